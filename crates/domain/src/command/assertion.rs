@@ -1,0 +1,91 @@
+//! Writes to assertions.
+
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::{Patch, Ref, patch};
+use crate::{
+    Id, Sensitivity,
+    record::{Act, AssertionKind, Category, CommitmentState, Predicate},
+};
+
+vocabulary! {
+    pub enum EndpointKind { Owner, Agent, Person, Organization, Mention }
+
+    pub enum CorrectionKind { Correct, Changed, Reject, Affirm, Transition }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EndpointRef {
+    pub kind: EndpointKind,
+    /// Needed for a person, an organization or a mention.
+    pub id: Option<Ref>,
+    /// Ignored, so that an endpoint from a reply can be sent back as it is.
+    pub label: Option<String>,
+}
+
+/// A new assertion or, as a `replacement`, the fields that differ.
+///
+/// A fact needs `subject`, and `statement` or `birthday`. A relationship needs `subject`,
+/// `predicate` and `object`. A commitment needs `debtor`, `beneficiary` and `description`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AssertionFields {
+    pub kind: Option<AssertionKind>,
+    #[serde(default, deserialize_with = "patch")]
+    #[schema(value_type = Option<String>, max_length = 4000)]
+    pub statement: Patch<String>,
+    pub subject: Option<EndpointRef>,
+    pub category: Option<Category>,
+    /// `YYYY-MM-DD`, or `--MM-DD` when the year is unknown.
+    #[serde(default, deserialize_with = "patch")]
+    #[schema(value_type = Option<String>)]
+    pub birthday: Patch<String>,
+    pub predicate: Option<Predicate>,
+    pub object: Option<EndpointRef>,
+    #[serde(default, deserialize_with = "patch")]
+    #[schema(value_type = Option<String>, max_length = 200)]
+    pub qualifier: Patch<String>,
+    pub debtor: Option<EndpointRef>,
+    pub beneficiary: Option<EndpointRef>,
+    #[schema(max_length = 4000)]
+    pub description: Option<String>,
+    pub act: Option<Act>,
+    #[serde(default, deserialize_with = "patch")]
+    #[schema(value_type = Option<String>)]
+    pub due: Patch<String>,
+    pub state: Option<CommitmentState>,
+    #[serde(default, deserialize_with = "patch")]
+    #[schema(value_type = Option<String>)]
+    pub valid_from: Patch<String>,
+    #[serde(default, deserialize_with = "patch")]
+    #[schema(value_type = Option<String>)]
+    pub valid_to: Patch<String>,
+    #[serde(default, deserialize_with = "patch")]
+    #[schema(value_type = Option<String>)]
+    pub timezone: Patch<String>,
+    /// When the writer learned it; now by default, and never in the future.
+    pub evidence_at: Option<String>,
+    pub sensitivity: Option<Sensitivity>,
+}
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Correction {
+    /// May be left out where the path names the assertion.
+    pub assertion_id: Option<Ref>,
+    pub expected_revision: u32,
+    pub operation: CorrectionKind,
+    /// For `changed` and `transition`; now by default.
+    pub effective_at: Option<String>,
+    /// The zone of `effective_at`; the assertion's by default.
+    pub timezone: Option<String>,
+    /// For `transition`.
+    pub state: Option<CommitmentState>,
+    /// For `correct` and `changed`.
+    pub replacement: Option<AssertionFields>,
+    /// The person whom the assertion must be about.
+    #[serde(skip)]
+    pub person: Option<Id>,
+}

@@ -1,0 +1,85 @@
+//! What a caller can ask Kith to write. Values here are unchecked; [`crate::decide`] checks them.
+
+mod assertion;
+mod interaction;
+mod person;
+
+pub use assertion::*;
+pub use interaction::*;
+pub use person::*;
+use serde::{Deserialize, Deserializer};
+use utoipa::ToSchema;
+
+use crate::Id;
+
+/// One write. In a batch it is an object with a single key, which names the write.
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Command {
+    CreatePerson(NewPerson),
+    UpdatePerson {
+        id: Ref,
+        change: PersonChange,
+    },
+    CreateOrganization(NewOrganization),
+    UpdateOrganization {
+        id: Ref,
+        change: OrganizationChange,
+    },
+    UpdateOwner(OwnerChange),
+    CreateAssertion(Box<AssertionFields>),
+    CorrectAssertion(Box<Correction>),
+    CreateInteraction(InteractionFields),
+    CorrectInteraction {
+        id: Ref,
+        correction: InteractionCorrection,
+    },
+    #[serde(skip)]
+    Batch(Batch),
+    /// The first command of every log.
+    #[serde(skip)]
+    OpenSpace,
+}
+
+/// Writes that succeed or fail together.
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Batch {
+    #[schema(min_items = 1, max_items = 1000, no_recursion)]
+    pub writes: Vec<Command>,
+}
+
+/// A record's id or, inside a batch, `$N` for the record that write number N (from 0) returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ToSchema)]
+#[schema(value_type = String)]
+pub struct Ref(pub Target);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Id(Id),
+    Earlier(usize),
+}
+
+impl From<Id> for Ref {
+    fn from(id: Id) -> Ref {
+        Ref(Target::Id(id))
+    }
+}
+
+impl<'de> Deserialize<'de> for Ref {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let target = match text.strip_prefix('$') {
+            Some(index) => index.parse().ok().map(Target::Earlier),
+            None => text.parse().ok().map(Target::Id),
+        };
+        target.map(Ref).ok_or_else(|| serde::de::Error::custom("must be a UUID"))
+    }
+}
+
+/// A field that can be left alone (absent), cleared (`null`) or set.
+pub type Patch<T> = Option<Option<T>>;
+
+fn patch<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> Result<Patch<T>, D::Error> {
+    Option::deserialize(input).map(Some)
+}

@@ -1,0 +1,203 @@
+//! A command in the making: what every decision uses to read records and append revisions.
+
+use itertools::Itertools;
+
+use super::Context;
+use crate::{
+    ActorKind, Entry, Id, Instant, Record, Refusal, Result, Revision, Sensitivity, State, View,
+    command::{EndpointKind, EndpointRef, Ref, Target},
+    record::{Body, Evidence, Organization, Party, Person, Provenance, Source, Status, Support},
+};
+
+/// A copy of a record, to be changed and appended as its next revision.
+#[derive(Clone)]
+pub struct Held<T> {
+    pub id: Id,
+    pub number: u32,
+    pub by: ActorKind,
+    pub sensitivity: Sensitivity,
+    pub body: T,
+}
+
+impl<T: Body> From<Entry<'_, T>> for Held<T> {
+    fn from(entry: Entry<'_, T>) -> Self {
+        let Revision { id, number, by, sensitivity, .. } = *entry.revision;
+        Held { id, number, by, sensitivity, body: entry.body.clone() }
+    }
+}
+
+impl<T> Held<T> {
+    pub fn expecting(self, revision: u32) -> Result<Self> {
+        if self.number == revision {
+            return Ok(self);
+        }
+        Err(Refusal::StaleRevision { field: "expected_revision".into(), current: self.number })
+    }
+}
+
+pub fn held<T: Body>(entries: Vec<Entry<'_, T>>) -> Vec<Held<T>> {
+    entries.into_iter().map(Held::from).collect()
+}
+
+pub struct Draft<'a> {
+    pub state: &'a mut State,
+    pub context: Context,
+    /// What each earlier write of a batch returned.
+    pub earlier: Vec<Option<Id>>,
+    minted: u32,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(state: &'a mut State, context: Context) -> Self {
+        Draft { state, context, earlier: Vec::new(), minted: 0 }
+    }
+
+    pub fn view(&self) -> View<'_> {
+        View { state: self.state, ceiling: self.context.ceiling }
+    }
+
+    pub fn now(&self) -> Instant {
+        self.context.now
+    }
+
+    pub fn by_owner(&self) -> bool {
+        self.context.actor.kind == ActorKind::Owner
+    }
+
+    pub fn require_owner(&self, field: &str) -> Result<()> {
+        if self.by_owner() {
+            return Ok(());
+        }
+        Err(Refusal::forbidden(field, "owner_required", "only the owner can do this"))
+    }
+
+    pub fn mint(&mut self) -> Id {
+        self.minted += 1;
+        Id::mint(self.context.now, self.minted, self.context.seed)
+    }
+
+    fn append(&mut self, id: Id, number: u32, sensitivity: Sensitivity, record: Record) {
+        self.state.append(Revision {
+            id,
+            number,
+            position: self.state.position().next(),
+            recorded_at: self.context.now,
+            by: self.context.actor.kind,
+            sensitivity,
+            level: sensitivity,
+            depends_on: record.depends_on().into_iter().unique().collect(),
+            record,
+        });
+    }
+
+    /// Appends the first revision of a record whose id was minted ahead.
+    pub fn create(&mut self, id: Id, sensitivity: Sensitivity, body: impl Into<Record>) -> Id {
+        self.append(id, 1, sensitivity, body.into());
+        id
+    }
+
+    pub fn add(&mut self, sensitivity: Sensitivity, body: impl Into<Record>) -> Id {
+        let id = self.mint();
+        self.create(id, sensitivity, body)
+    }
+
+    /// Appends the next revision. Making a record more sensitive does the same to the text
+    /// of its direct writes, which would otherwise show again if it were later lowered.
+    pub fn revise<T: Body>(&mut self, next: Held<T>) -> Id {
+        let before = self.state.record(next.id).map(|current| current.sensitivity);
+        if before.is_some_and(|before| before < next.sensitivity) {
+            for source in held(self.state.referrers::<Source>(next.id)) {
+                if source.sensitivity < next.sensitivity {
+                    self.append(source.id, source.number + 1, next.sensitivity, source.body.into());
+                }
+            }
+        }
+        self.append(next.id, next.number + 1, next.sensitivity, next.body.into());
+        next.id
+    }
+
+    pub fn id(&self, field: &str, reference: Ref) -> Result<Id> {
+        match reference.0 {
+            Target::Id(id) => Ok(id),
+            Target::Earlier(index) => {
+                (self.earlier.get(index).copied().flatten()).ok_or_else(|| {
+                    Refusal::invalid(field, "must refer to an earlier write of a batch")
+                })
+            }
+        }
+    }
+
+    /// A visible record of one kind, which `field` names.
+    pub fn find<T: Body>(&self, field: &str, reference: impl Into<Ref>) -> Result<Held<T>> {
+        let id = self.id(field, reference.into())?;
+        self.view().get(id).map(Held::from).ok_or_else(|| Refusal::not_found(field))
+    }
+
+    /// The id that a visible person goes by today.
+    pub fn person(&self, field: &str, reference: impl Into<Ref>) -> Result<Id> {
+        Ok(self.view().survivor(self.find::<Person>(field, reference)?.id))
+    }
+
+    pub fn party(&self, field: &str, endpoint: &EndpointRef) -> Result<Party> {
+        let id = endpoint.id.ok_or_else(|| Refusal::required("id"));
+        let party = match endpoint.kind {
+            EndpointKind::Owner | EndpointKind::Agent if id.is_ok() => {
+                Err(Refusal::invalid("id", "must be left out for the owner or the agent"))
+            }
+            EndpointKind::Owner => Ok(Party::Owner),
+            EndpointKind::Agent => Ok(Party::Agent),
+            EndpointKind::Person => id.and_then(|id| self.person("id", id)).map(Party::Person),
+            EndpointKind::Organization => id.and_then(|id| self.organization(id)),
+            EndpointKind::Mention => Err(Refusal::not_found("id")),
+        };
+        party.map_err(|refusal| refusal.within(field))
+    }
+
+    fn organization(&self, reference: Ref) -> Result<Party> {
+        let organization = self.find::<Organization>("id", reference)?;
+        match organization.body.status {
+            Status::Active => Ok(Party::Organization(organization.id)),
+            Status::Retracted => Err(Refusal::conflict("id", "retracted", "reinstate it first")),
+        }
+    }
+
+    /// The sensitivity of a new record, which the writer must be able to read back.
+    pub fn classify(&self, asked: Option<Sensitivity>) -> Result<Sensitivity> {
+        let sensitivity = asked.unwrap_or(Sensitivity::Sensitive);
+        if sensitivity > self.context.ceiling {
+            let advice = "is above your ceiling; records are `sensitive` unless you say otherwise";
+            return Err(Refusal::forbidden("sensitivity", "above_ceiling", advice));
+        }
+        Ok(sensitivity)
+    }
+
+    /// The sensitivity of a record's next revision.
+    pub fn reclassify(&self, now: Sensitivity, asked: Option<Sensitivity>) -> Result<Sensitivity> {
+        match asked {
+            Some(asked) if asked != now => {
+                self.require_owner("sensitivity")?;
+                self.classify(Some(asked))
+            }
+            _ => Ok(now),
+        }
+    }
+
+    /// Records the text of a direct write as its source.
+    pub fn direct_source(&mut self, about: Vec<Id>, text: &str, sensitivity: Sensitivity) -> Id {
+        let provenance = Provenance::Direct { about };
+        self.add(sensitivity, Source { text: text.to_owned(), at: self.now(), provenance })
+    }
+
+    /// Makes a direct write the evidence for the revision of `subject` just appended.
+    pub fn cite_write(&mut self, subject: Id, naming: &[Id], text: &str, support: Support) {
+        let Some(&Revision { number, sensitivity, .. }) = self.state.record(subject) else {
+            return;
+        };
+        let source = self.direct_source([&[subject], naming].concat(), text, sensitivity);
+        let (revision, end, quote) = (number, text.len(), text.to_owned());
+        self.add(
+            sensitivity,
+            Evidence { subject, revision, support, source, start: 0, end, quote },
+        );
+    }
+}

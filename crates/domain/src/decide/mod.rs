@@ -1,0 +1,119 @@
+//! Deciding: a command and the current state give new revisions, or a refusal.
+
+mod assertion;
+mod correction;
+mod draft;
+mod interaction;
+mod organization;
+mod owner;
+mod person;
+mod text;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use self::draft::Draft;
+use crate::{
+    Actor, Id, Instant, Refusal, Result, Revision, Sensitivity, State,
+    command::{Batch, Command},
+    limits,
+    policy::Policy,
+    record::Owner,
+};
+
+/// All that a decision needs from the world besides the state.
+#[derive(Clone, Copy, Debug)]
+pub struct Context {
+    pub actor: Actor,
+    pub ceiling: Sensitivity,
+    /// The command's recorded time.
+    pub now: Instant,
+    /// Randomness for new ids.
+    pub seed: u64,
+}
+
+/// Which records a command's reply shows. It is stored with the idempotency key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Record(Id),
+    Correction { assertion: Id, replacement: Option<Id> },
+    Batch(Vec<Outcome>),
+}
+
+impl Outcome {
+    /// The record that `$N` stands for.
+    pub fn id(&self) -> Option<Id> {
+        match *self {
+            Outcome::Record(id) => Some(id),
+            Outcome::Correction { assertion, replacement } => replacement.or(Some(assertion)),
+            Outcome::Batch(_) => None,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Decision {
+    pub revisions: Vec<Arc<Revision>>,
+    pub outcome: Outcome,
+}
+
+/// Decides a command and applies its revisions to `state`. A refusal leaves `state` as it was.
+///
+/// If `state` is partial, the result stands only when [`State::take_missing`] is empty.
+pub fn decide(state: &mut State, context: Context, command: &Command) -> Result<Decision> {
+    let start = state.mark();
+    let outcome = run(&mut Draft::new(state, context), command).and_then(|outcome| {
+        let within_limit = state.appended_since(start).len() <= limits::COMMAND_EVENTS;
+        let problem = || format!("would append more than {} events", limits::COMMAND_EVENTS);
+        within_limit.then_some(outcome).ok_or_else(|| Refusal::invalid("body", problem()))
+    });
+    if outcome.is_err() {
+        state.roll_back(start);
+    }
+    Ok(Decision { outcome: outcome?, revisions: state.appended_since(start).cloned().collect() })
+}
+
+fn run(draft: &mut Draft, command: &Command) -> Result<Outcome> {
+    let id = match command {
+        Command::CreatePerson(new) => person::create(draft, new),
+        Command::UpdatePerson { id, change } => person::update(draft, *id, change),
+        Command::CreateOrganization(new) => organization::create(draft, new),
+        Command::UpdateOrganization { id, change } => organization::update(draft, *id, change),
+        Command::UpdateOwner(change) => owner::update(draft, change),
+        Command::CreateAssertion(fields) => assertion::create(draft, fields),
+        Command::CreateInteraction(fields) => interaction::create(draft, fields),
+        Command::CorrectInteraction { id, correction } => {
+            interaction::correct(draft, *id, correction)
+        }
+        Command::OpenSpace => {
+            draft.add(Sensitivity::Public, Policy::standard().clone());
+            Ok(draft.add(Sensitivity::Sensitive, Owner::default()))
+        }
+        Command::CorrectAssertion(correction) => return correction::apply(draft, correction),
+        Command::Batch(writes) => return batch(draft, writes),
+    };
+    id.map(Outcome::Record)
+}
+
+fn batch(draft: &mut Draft, Batch { writes }: &Batch) -> Result<Outcome> {
+    text::count("writes", writes.len(), 1, limits::BATCH_WRITES)?;
+    let mut outcomes = Vec::with_capacity(writes.len());
+    let mut first_refusal = None;
+    for (index, write) in writes.iter().enumerate() {
+        let outcome = run(draft, write);
+        draft.earlier.push(outcome.as_ref().ok().and_then(Outcome::id));
+        match outcome {
+            Ok(outcome) => outcomes.push(outcome),
+            Err(refusal) => {
+                first_refusal.get_or_insert(refusal.within(&format!("writes[{index}]")));
+                // While lookups are unanswered, going on finds all of them in one pass.
+                if !draft.state.is_lacking() {
+                    break;
+                }
+            }
+        }
+    }
+    first_refusal.map_or(Ok(Outcome::Batch(outcomes)), Err)
+}

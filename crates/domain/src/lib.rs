@@ -1,0 +1,28 @@
+//! What Kith knows and how it decides: records, dates, policy, and a pure [`decide`].
+//!
+//! Nothing here reads a clock, draws a random number or touches a database.
+
+#[macro_use]
+mod vocabulary;
+
+pub mod command;
+pub mod dates;
+mod decide;
+mod event;
+mod id;
+pub mod limits;
+pub mod normalise;
+pub mod policy;
+pub mod record;
+mod refusal;
+mod state;
+mod visibility;
+
+pub use dates::{Instant, When};
+pub use decide::{Context, Decision, Outcome, decide};
+pub use event::{Actor, ActorKind, ContentError, Revision, Sensitivity};
+pub use id::{Id, Key, Position, Scope, SpaceName};
+pub use record::{Kind, Record};
+pub use refusal::{Refusal, Result};
+pub use state::{Entry, Lookup, Mark, State};
+pub use visibility::View;

@@ -1,0 +1,46 @@
+//! Every stated limit. `docs/limits.md` lists them, and a test keeps the two in step.
+
+macro_rules! limits {
+    ($($(#[doc = $doc:literal])+ $name:ident = $value:expr;)+) => {
+        $($(#[doc = $doc])+ pub const $name: usize = $value;)+
+        /// Each limit with its description.
+        pub const ALL: &[(&str, usize)] = &[$((concat!($($doc),+), $name)),+];
+    };
+}
+
+limits! {
+    /// Bytes in a request body
+    BODY_BYTES = 4 * 1024 * 1024;
+    /// Levels of nesting in a request body
+    BODY_DEPTH = 16;
+    /// Seconds to send a request body
+    BODY_SECONDS = 30;
+    /// Characters in an `Idempotency-Key`
+    IDEMPOTENCY_KEY_CHARS = 255;
+    /// Writes in a batch
+    BATCH_WRITES = 1_000;
+    /// Events that one write or batch may append
+    COMMAND_EVENTS = 50_000;
+    /// Writes waiting in one server before it answers 503
+    QUEUED_WRITES = 1_024;
+    /// Characters in a name, qualifier, namespace or search
+    NAME_CHARS = 200;
+    /// Characters in an identifier
+    IDENTIFIER_CHARS = 320;
+    /// Characters in a statement, description or summary
+    STATEMENT_CHARS = 4_000;
+    /// Identifiers in one write; also the owner's names, and the owner's addresses
+    IDENTIFIERS = 100;
+    /// Participants in an interaction
+    PARTICIPANTS = 500;
+    /// State changes of one commitment
+    TRANSITIONS = 100;
+    /// Items on a page when `limit` is not given
+    PAGE_DEFAULT = 50;
+    /// Items on a page
+    PAGE_MAX = 100;
+    /// Items in each section of a profile
+    SECTION_ITEMS = 5;
+    /// Revisions shown with an assertion, newest kept
+    REVISIONS_SHOWN = 100;
+}

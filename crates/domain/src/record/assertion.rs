@@ -1,0 +1,223 @@
+//! Assertions: facts, relationships and commitments.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Links, Status};
+use crate::{
+    Id, Instant, When,
+    dates::{Holds, Period},
+    policy::Horizons,
+};
+
+vocabulary! {
+    pub enum AssertionKind { Fact, Relationship, Commitment }
+
+    pub enum Category { Fact, Preference, PlaybookRule, Entity }
+
+    /// Read as "subject *predicate* object". `child` is accepted, and stored as `parent` reversed.
+    pub enum Predicate {
+        Parent, Child, Sibling, Relative, Partner, Spouse, Friend, Colleague, Collaborator,
+        IntroducedBy, ReportsTo, Employment, Founder, BoardMember, Investor, Other,
+    }
+
+    pub enum Act { Request, Offer, Promise }
+
+    pub enum CommitmentState { Proposed, Open, Completed, Cancelled, Uncertain }
+
+    /// Whose word a claim rests on, from least to most: a third party's, an agent's,
+    /// the owner's in a message, or the owner's in a direct write.
+    pub enum Authority { Reported, Agent, OwnerStated, Owner }
+
+    pub enum Freshness { Current, LastKnown }
+
+    /// What made a revision.
+    pub enum Cause {
+        Created, Corrected, Changed, Rejected, Affirmed, Transitioned, Reclassified, Reassigned,
+    }
+}
+
+impl Predicate {
+    pub fn is_kinship(self) -> bool {
+        matches!(self, Self::Parent | Self::Child | Self::Sibling | Self::Relative)
+    }
+
+    /// What the subject is to the object, and what the object is to the subject.
+    pub fn labels(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Parent => ("parent", "child"),
+            Self::Child => ("child", "parent"),
+            Self::IntroducedBy => ("introduced_by", "introduced"),
+            Self::ReportsTo => ("reports_to", "manages"),
+            Self::Employment => ("employment", "employs"),
+            Self::Founder => ("founder", "founded_by"),
+            Self::BoardMember => ("board_member", "has_board_member"),
+            Self::Investor => ("investor", "has_investor"),
+            symmetric => (symmetric.into(), symmetric.into()),
+        }
+    }
+}
+
+/// Someone or something that a record is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Party {
+    Owner,
+    Agent,
+    Person(Id),
+    Organization(Id),
+}
+
+impl Party {
+    /// The record that stands for the party.
+    pub fn id(self) -> Option<Id> {
+        match self {
+            Party::Owner | Party::Agent => None,
+            Party::Person(id) | Party::Organization(id) => Some(id),
+        }
+    }
+
+    pub fn person(self) -> Option<Id> {
+        match self {
+            Party::Person(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// Every record that the party refers to.
+    pub fn records(self) -> impl Iterator<Item = Id> {
+        self.id().into_iter()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Claim {
+    Fact {
+        subject: Party,
+        category: Category,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        birthday: Option<String>,
+    },
+    Relationship {
+        subject: Party,
+        predicate: Predicate,
+        object: Party,
+        qualifier: Option<String>,
+    },
+    Commitment {
+        debtor: Party,
+        beneficiary: Party,
+        description: String,
+        act: Act,
+        due: Option<When>,
+        state: CommitmentState,
+        /// Later states, in the order of their dates.
+        transitions: Vec<Transition>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transition {
+    pub state: CommitmentState,
+    pub at: When,
+}
+
+impl Claim {
+    pub fn kind(&self) -> AssertionKind {
+        match self {
+            Claim::Fact { .. } => AssertionKind::Fact,
+            Claim::Relationship { .. } => AssertionKind::Relationship,
+            Claim::Commitment { .. } => AssertionKind::Commitment,
+        }
+    }
+
+    /// The subject or debtor, then the object or beneficiary.
+    pub fn parties(&self) -> Vec<Party> {
+        match *self {
+            Claim::Fact { subject, .. } => vec![subject],
+            Claim::Relationship { subject, object, .. } => vec![subject, object],
+            Claim::Commitment { debtor, beneficiary, .. } => vec![debtor, beneficiary],
+        }
+    }
+
+    /// A commitment's state at a time.
+    pub fn state_at(&self, at: Instant) -> Option<CommitmentState> {
+        let Claim::Commitment { state, transitions, .. } = self else { return None };
+        let latest = transitions.iter().rfind(|transition| transition.at.from <= at);
+        Some(latest.map_or(*state, |transition| transition.state))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assertion {
+    pub claim: Claim,
+    /// The writer's own words. Without them a sentence is composed on read,
+    /// so that no name is stored here.
+    pub statement: Option<String>,
+    /// The claim's words, folded for search.
+    pub search: String,
+    pub period: Period,
+    pub status: Status,
+    pub authority: Authority,
+    pub first_evidence_at: Instant,
+    pub evidence_at: Instant,
+    /// Evidence cited before this revision was for a claim since corrected.
+    pub supported_since: u32,
+    pub cause: Cause,
+    /// Lineage across a change. It is no dependency: either side can be erased alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<Id>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaced_by: Option<Id>,
+}
+
+impl Assertion {
+    pub fn holds(&self, at: Instant) -> Holds {
+        match self.status {
+            Status::Active => self.period.holds(at, self.first_evidence_at),
+            Status::Retracted => Holds::No,
+        }
+    }
+
+    pub fn freshness(&self, at: Instant, horizons: &Horizons) -> Freshness {
+        let days = match &self.claim {
+            _ if self.authority == Authority::Owner => None,
+            Claim::Fact { birthday: Some(_), .. } => None,
+            Claim::Fact { category, .. } => Some(horizons.of(*category)),
+            Claim::Relationship { predicate, .. } => {
+                let lasting = predicate.is_kinship() && self.authority == Authority::OwnerStated;
+                (!lasting).then_some(horizons.relationship)
+            }
+            Claim::Commitment { .. } => Some(horizons.commitment),
+        };
+        match days {
+            Some(days) if at > self.evidence_at.plus_days(days) => Freshness::LastKnown,
+            _ => Freshness::Current,
+        }
+    }
+
+    /// The claim in the writer's words or, failing those, in words that name nobody.
+    pub fn words(&self) -> String {
+        match (&self.statement, &self.claim) {
+            (Some(statement), _) => statement.clone(),
+            (None, Claim::Fact { birthday, .. }) => {
+                format!("birthday {}", birthday.as_deref().unwrap_or_default())
+            }
+            (None, Claim::Relationship { predicate, qualifier: Some(qualifier), .. }) => {
+                format!("{predicate} ({qualifier})")
+            }
+            (None, Claim::Relationship { predicate, .. }) => predicate.to_string(),
+            (None, Claim::Commitment { description, .. }) => description.clone(),
+        }
+    }
+}
+
+impl Links for Assertion {
+    fn depends_on(&self) -> Vec<Id> {
+        self.claim.parties().into_iter().flat_map(Party::records).collect()
+    }
+
+    fn reveals(&self) -> Vec<Id> {
+        self.claim.parties().into_iter().filter_map(Party::id).collect()
+    }
+}

@@ -1,0 +1,140 @@
+//! People, their identifiers, organizations and the owner.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, Links, Status};
+use crate::{Id, Instant, Key, dates::Period};
+
+vocabulary! {
+    /// `dismissed` marks an entry that the owner said is not a person.
+    pub enum Standing { Provisional, Active, Dismissed }
+
+    /// How a person joined, from the weakest claim to the strongest.
+    pub enum Admission { Correspondence, Agent, OwnerStated, Owner }
+
+    pub enum IdentifierKind { Name, Email, Phone, Handle, Role }
+
+    /// How sure Kith is that an identifier belongs to its holder, from least to most.
+    pub enum Verification { Unverified, ChannelObserved, OwnerConfirmed }
+}
+
+impl IdentifierKind {
+    /// Whether it reaches someone, as an address does, instead of describing them.
+    pub fn is_contact(self) -> bool {
+        matches!(self, Self::Email | Self::Phone | Self::Handle)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Person {
+    pub display_name: String,
+    pub sort_key: String,
+    pub terms: Vec<String>,
+    pub standing: Standing,
+    pub pinned: bool,
+    pub admission: Admission,
+    /// Where the display name came from.
+    pub source: Option<Id>,
+}
+
+impl Links for Person {
+    fn depends_on(&self) -> Vec<Id> {
+        self.source.into_iter().collect()
+    }
+}
+
+/// A name, role, address, number or handle, as shown and as compared.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Label {
+    pub kind: IdentifierKind,
+    pub value: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    pub normalised: String,
+    /// The version of the rules that gave `normalised`.
+    pub normaliser: u32,
+}
+
+impl Label {
+    /// The key of the records of one kind that carry this label.
+    pub fn key(&self, carrier: Kind) -> Key {
+        Key::of(&[carrier.into(), self.kind.into(), &self.normalised])
+    }
+
+    pub fn same_as(&self, other: &Label) -> bool {
+        self.kind == other.kind && self.normalised == other.normalised
+    }
+}
+
+/// One assignment of a label to a person, for a period.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Identifier {
+    pub person: Id,
+    pub label: Label,
+    pub terms: Vec<String>,
+    pub period: Period,
+    pub verification: Verification,
+    pub evidence_at: Instant,
+    pub status: Status,
+    pub source: Option<Id>,
+}
+
+impl Links for Identifier {
+    fn depends_on(&self) -> Vec<Id> {
+        [self.person].into_iter().chain(self.source).collect()
+    }
+
+    fn reveals(&self) -> Vec<Id> {
+        vec![self.person]
+    }
+
+    fn keys(&self) -> Vec<Key> {
+        match self.status {
+            Status::Active => vec![self.label.key(Kind::Identifier)],
+            Status::Retracted => Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Organization {
+    pub name: Label,
+    pub terms: Vec<String>,
+    pub status: Status,
+    pub source: Option<Id>,
+}
+
+impl Links for Organization {
+    fn depends_on(&self) -> Vec<Id> {
+        self.source.into_iter().collect()
+    }
+
+    fn keys(&self) -> Vec<Key> {
+        vec![Kind::Organization.key(), self.name.key(Kind::Organization)]
+    }
+}
+
+/// The one whose memory this is. The owner is never an entry in the directory.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Owner {
+    pub names: Vec<Label>,
+    pub addresses: Vec<OwnerAddress>,
+    pub timezone: Option<String>,
+    pub country: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OwnerAddress {
+    pub label: Label,
+    pub period: Period,
+}
+
+impl Links for Owner {
+    fn depends_on(&self) -> Vec<Id> {
+        Vec::new()
+    }
+
+    fn keys(&self) -> Vec<Key> {
+        vec![Kind::Owner.key()]
+    }
+}

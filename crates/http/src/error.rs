@@ -1,0 +1,107 @@
+//! The one place where errors become statuses and codes.
+
+use axum::{
+    http::StatusCode,
+    response::{IntoResponse, Response},
+};
+use kith_domain::Refusal;
+use kith_service::Error;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+#[derive(Clone, Debug)]
+pub struct ApiError {
+    pub status: StatusCode,
+    pub problem: Problem,
+    /// For the server's log, never for the client.
+    pub cause: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ErrorReply {
+    pub error: Problem,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Problem {
+    pub code: &'static str,
+    pub message: String,
+    pub details: Details,
+    pub request_id: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+pub struct Details {
+    /// The field, parameter or header at fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub current_revision: Option<u32>,
+}
+
+impl ApiError {
+    pub fn new(status: StatusCode, code: &'static str, message: impl ToString) -> ApiError {
+        let (message, details) = (message.to_string(), Details::default());
+        let problem = Problem { code, message, details, request_id: String::new() };
+        ApiError { status, problem, cause: None }
+    }
+
+    pub fn about(mut self, field: &str) -> ApiError {
+        self.problem.details.field = Some(field.to_owned());
+        self
+    }
+}
+
+impl From<Refusal> for ApiError {
+    fn from(refusal: Refusal) -> ApiError {
+        let (status, code) = match refusal {
+            Refusal::Invalid { .. } => (StatusCode::BAD_REQUEST, "invalid_request"),
+            Refusal::NotFound { .. } => (StatusCode::NOT_FOUND, "not_found"),
+            Refusal::StaleRevision { .. } => (StatusCode::CONFLICT, "stale_revision"),
+            Refusal::Conflict { code, .. } => (StatusCode::CONFLICT, code),
+            Refusal::Forbidden { code, .. } => (StatusCode::FORBIDDEN, code),
+        };
+        let mut error = ApiError::new(status, code, &refusal).about(refusal.field());
+        if let Refusal::StaleRevision { current, .. } = refusal {
+            error.problem.details.current_revision = Some(current);
+        }
+        error
+    }
+}
+
+impl From<Error> for ApiError {
+    fn from(error: Error) -> ApiError {
+        let cause = Some(error.to_string());
+        match error {
+            Error::Refused(refusal) => refusal.into(),
+            Error::Unauthenticated => {
+                ApiError::new(StatusCode::UNAUTHORIZED, "unauthenticated", error)
+                    .about("Authorization")
+            }
+            Error::MissingScope(_) => {
+                ApiError::new(StatusCode::FORBIDDEN, "missing_scope", error).about("Authorization")
+            }
+            _ if error.is_transient() => {
+                let message = "Kith cannot answer just now; retry, with the same Idempotency-Key";
+                ApiError {
+                    cause,
+                    ..ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", message)
+                }
+            }
+            _ => {
+                let message = "something went wrong; the server's log has it under this request id";
+                ApiError {
+                    cause,
+                    ..ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", message)
+                }
+            }
+        }
+    }
+}
+
+impl IntoResponse for ApiError {
+    /// The body is written by [`crate::reply::finish`], which knows the request's id.
+    fn into_response(self) -> Response {
+        (self.status, axum::Extension(self), ()).into_response()
+    }
+}

@@ -1,0 +1,144 @@
+//! Facts, relationships, commitments and their corrections.
+
+use axum::http::StatusCode;
+use kith_domain::{
+    Refusal,
+    command::{AssertionFields, Command, Correction},
+    record::{AssertionKind, Category, CommitmentState, Predicate},
+};
+use kith_projections::{
+    answer::{Assertion, Corrected},
+    query::{AssertionHistory, ClaimFilter},
+};
+use kith_service::{Paged, Section};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::{
+    reply::{Reply, ok},
+    request::{List, PageParams, Read, Write, parsed},
+};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(create_assertion))
+        .routes(routes!(get_assertion))
+        .routes(routes!(correct_assertion))
+        .routes(routes!(correct_for_person))
+        .routes(routes!(list_memories))
+        .routes(routes!(list_commitments))
+        .routes(routes!(list_person_relationships))
+        .routes(routes!(list_person_facts))
+        .routes(routes!(list_person_commitments))
+}
+
+/// Record a fact, a relationship or a commitment.
+#[utoipa::path(post, path = "/v1/assertions", request_body = AssertionFields, responses((status = 201, body = Assertion)))]
+async fn create_assertion(write: Write<Box<AssertionFields>>) -> Reply {
+    write.submit(StatusCode::CREATED, Command::CreateAssertion).await
+}
+
+/// Read an assertion with its revisions and lineage.
+#[utoipa::path(get, path = "/v1/assertions/{id}", responses((status = 200, body = AssertionHistory)))]
+async fn get_assertion(read: Read) -> Reply {
+    ok(read.kith.assertion(&read.caller, &read.moment, read.id()).await)
+}
+
+/// Correct any assertion.
+#[utoipa::path(post, path = "/v1/assertions/{id}/corrections", request_body = Correction, responses((status = 200, body = Corrected)))]
+async fn correct_assertion(mut write: Write<Box<Correction>>) -> Reply {
+    if *write.body.assertion_id.get_or_insert(write.id.into()) != write.id.into() {
+        return Err(Refusal::invalid("assertion_id", "must be the id in the path").into());
+    }
+    correct(write).await
+}
+
+/// Correct an assertion about a person.
+#[utoipa::path(post, path = "/v1/people/{id}/corrections", request_body = Correction, responses((status = 200, body = Corrected)))]
+async fn correct_for_person(mut write: Write<Box<Correction>>) -> Reply {
+    write.body.person = Some(write.id);
+    correct(write).await
+}
+
+async fn correct(write: Write<Box<Correction>>) -> Reply {
+    write.submit(StatusCode::OK, Command::CorrectAssertion).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct ClaimParams {
+    /// Words that are each in the claim, or begin the name of one of its parties.
+    text: Option<String>,
+    /// `owner`, `agent`, or the id of a person or organization at either end.
+    subject: Option<String>,
+    #[param(inline)]
+    kind: Option<AssertionKind>,
+    #[param(inline)]
+    category: Option<Category>,
+    #[param(inline)]
+    predicate: Option<Predicate>,
+    /// Repeatable: a commitment's state at `as_of`.
+    #[serde(default)]
+    #[param(inline)]
+    state: Vec<CommitmentState>,
+    due_before: Option<String>,
+    /// Also list what is retracted, or does not hold at `as_of`.
+    include_inactive: Option<bool>,
+}
+
+/// Lists assertions, of the route's own `kind` if it has one, and of the person in its path.
+async fn list(list: List<ClaimParams>, kind: Option<AssertionKind>, of_person: bool) -> Reply {
+    let List(read, listing) = list;
+    let section = kind.filter(|_| of_person).map(|kind| Section { person: read.id(), kind });
+    let params = read.params;
+    if of_person && params.subject.is_some() {
+        return Err(Refusal::invalid("subject", "is set by the path").into());
+    }
+    if kind.zip(params.kind).is_some_and(|(own, asked)| own != asked) {
+        return Err(Refusal::invalid("kind", "is set by the path").into());
+    }
+    let filter = ClaimFilter {
+        subject: parsed("subject", &params.subject)?,
+        kind: kind.or(params.kind),
+        category: params.category,
+        predicate: params.predicate,
+        states: params.state,
+        due_before: parsed("due_before", &params.due_before)?,
+        text: params.text,
+        include_inactive: params.include_inactive.unwrap_or(false),
+    };
+    ok(read.kith.assertions(&read.caller, &listing, section, filter).await)
+}
+
+/// List every assertion, linked to a person or not.
+#[utoipa::path(get, path = "/v1/memories", params(ClaimParams, PageParams), responses((status = 200, body = Paged<Assertion>)))]
+async fn list_memories(page: List<ClaimParams>) -> Reply {
+    list(page, None, false).await
+}
+
+/// List commitments.
+#[utoipa::path(get, path = "/v1/commitments", params(ClaimParams, PageParams), responses((status = 200, body = Paged<Assertion>)))]
+async fn list_commitments(page: List<ClaimParams>) -> Reply {
+    list(page, Some(AssertionKind::Commitment), false).await
+}
+
+/// List a person's relationships.
+#[utoipa::path(get, path = "/v1/people/{id}/relationships", params(ClaimParams, PageParams), responses((status = 200, body = Paged<Assertion>)))]
+async fn list_person_relationships(page: List<ClaimParams>) -> Reply {
+    list(page, Some(AssertionKind::Relationship), true).await
+}
+
+/// List the facts about a person.
+#[utoipa::path(get, path = "/v1/people/{id}/facts", params(ClaimParams, PageParams), responses((status = 200, body = Paged<Assertion>)))]
+async fn list_person_facts(page: List<ClaimParams>) -> Reply {
+    list(page, Some(AssertionKind::Fact), true).await
+}
+
+/// List what a person owes and is owed.
+#[utoipa::path(get, path = "/v1/people/{id}/commitments", params(ClaimParams, PageParams), responses((status = 200, body = Paged<Assertion>)))]
+async fn list_person_commitments(page: List<ClaimParams>) -> Reply {
+    list(page, Some(AssertionKind::Commitment), true).await
+}

@@ -1,0 +1,35 @@
+//! The routes under `/v1`.
+
+mod assertions;
+mod audit;
+mod interactions;
+mod organizations;
+mod people;
+mod sources;
+
+use axum::http::StatusCode;
+use kith_domain::command::{Batch, Command};
+use kith_projections::answer::BatchResults;
+use kith_service::Kith;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use crate::{reply::Reply, request::Write};
+
+type Routes = OpenApiRouter<Kith>;
+
+pub fn all() -> Routes {
+    Routes::new()
+        .merge(people::routes())
+        .merge(assertions::routes())
+        .merge(interactions::routes())
+        .merge(organizations::routes())
+        .merge(sources::routes())
+        .merge(audit::routes())
+        .routes(routes!(batch))
+}
+
+/// Make up to 1,000 writes, all or none.
+#[utoipa::path(post, path = "/v1/batch", request_body = Batch, responses((status = 200, body = BatchResults)))]
+async fn batch(write: Write<Batch>) -> Reply {
+    write.submit(StatusCode::OK, Command::Batch).await
+}

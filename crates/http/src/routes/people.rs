@@ -1,0 +1,101 @@
+//! People, the owner, and what changed.
+
+use axum::http::StatusCode;
+use kith_domain::{
+    command::{Command, NewPerson, OwnerChange, PersonChange},
+    record::Predicate,
+};
+use kith_projections::{
+    answer::{IdentifiedPerson, Owner, Person, PersonState},
+    query::{Change, DirectoryFilter, Profile, Sort},
+};
+use kith_service::Paged;
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::{
+    reply::{Reply, ok},
+    request::{List, PageParams, Read, Write, parsed},
+};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_people, create_person))
+        .routes(routes!(get_person, update_person))
+        .routes(routes!(list_changes))
+        .routes(routes!(get_owner, update_owner))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct DirectoryParams {
+    /// Words that each begin a name, alias or identifier.
+    text: Option<String>,
+    /// Repeatable. Provisional and active people by default.
+    #[serde(default)]
+    #[param(inline)]
+    state: Vec<PersonState>,
+    /// What the person is to the owner.
+    #[param(inline)]
+    relationship: Option<Predicate>,
+    pinned: Option<bool>,
+    #[param(inline)]
+    sort: Option<Sort>,
+}
+
+/// List or search people.
+#[utoipa::path(get, path = "/v1/people", params(DirectoryParams, PageParams), responses((status = 200, body = Paged<Person>)))]
+async fn list_people(List(read, listing): List<DirectoryParams>) -> Reply {
+    let DirectoryParams { text, state: states, relationship, pinned, sort } = read.params;
+    let filter = DirectoryFilter { text, states, relationship, pinned, sort };
+    ok(read.kith.directory(&read.caller, &listing, &filter).await)
+}
+
+/// Add a person.
+#[utoipa::path(post, path = "/v1/people", request_body = NewPerson, responses((status = 201, body = IdentifiedPerson)))]
+async fn create_person(write: Write<NewPerson>) -> Reply {
+    write.submit(StatusCode::CREATED, Command::CreatePerson).await
+}
+
+/// Read a profile.
+#[utoipa::path(get, path = "/v1/people/{id}", responses((status = 200, body = Profile)))]
+async fn get_person(read: Read) -> Reply {
+    ok(read.kith.profile(&read.caller, &read.moment, read.id()).await)
+}
+
+/// Rename, pin, confirm or reclassify a person, or change their identifiers.
+#[utoipa::path(patch, path = "/v1/people/{id}", request_body = PersonChange, responses((status = 200, body = IdentifiedPerson)))]
+async fn update_person(write: Write<PersonChange>) -> Reply {
+    let id = write.id.into();
+    write.submit(StatusCode::OK, |change| Command::UpdatePerson { id, change }).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct ChangeParams {
+    /// A recorded time or a log position; the start of the log by default.
+    since: Option<String>,
+}
+
+/// List what was learned about a person, newest first.
+#[utoipa::path(get, path = "/v1/people/{id}/changes", params(ChangeParams, PageParams), responses((status = 200, body = Paged<Change>)))]
+async fn list_changes(List(read, listing): List<ChangeParams>) -> Reply {
+    let since = parsed("since", &read.params.since)?;
+    ok(read.kith.changes(&read.caller, &listing, read.id(), since).await)
+}
+
+/// Read the owner's own names, addresses, time zone and country.
+#[utoipa::path(get, path = "/v1/owner", responses((status = 200, body = Owner)))]
+async fn get_owner(read: Read) -> Reply {
+    ok(read.kith.owner(&read.caller, &read.moment).await)
+}
+
+/// Change them.
+#[utoipa::path(patch, path = "/v1/owner", request_body = OwnerChange, responses((status = 200, body = Owner)))]
+async fn update_owner(write: Write<OwnerChange>) -> Reply {
+    write.submit(StatusCode::OK, Command::UpdateOwner).await
+}

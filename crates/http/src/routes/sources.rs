@@ -1,0 +1,37 @@
+//! Sources: the text behind each record.
+
+use kith_projections::answer::Source;
+use kith_service::Paged;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::{
+    reply::{Reply, ok},
+    request::{List, PageParams, Read},
+};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_sources))
+        .routes(routes!(get_source))
+        .routes(routes!(get_evidence))
+}
+
+/// List sources, newest first. Needs `sources.read`.
+#[utoipa::path(get, path = "/v1/sources", params(PageParams), responses((status = 200, body = Paged<Source>)))]
+async fn list_sources(List(read, listing): List) -> Reply {
+    ok(read.kith.sources(&read.caller, &listing).await)
+}
+
+/// Read a source. Needs `sources.read`.
+#[utoipa::path(get, path = "/v1/sources/{id}", responses((status = 200, body = Source)))]
+async fn get_source(read: Read) -> Reply {
+    ok(read.kith.source(&read.caller, &read.moment, read.id()).await)
+}
+
+/// Read a source that is cited about a person. Needs `people.read` and `sources.read`.
+#[utoipa::path(get, path = "/v1/people/{id}/evidence/{source_id}", responses((status = 200, body = Source)))]
+async fn get_evidence(read: Read) -> Reply {
+    let [person, source] = read.ids.0;
+    ok(read.kith.evidence(&read.caller, &read.moment, person, source).await)
+}

@@ -1,0 +1,130 @@
+//! The command line's arguments.
+
+use std::{net::SocketAddr, path::PathBuf};
+
+use clap::{Args, Parser, Subcommand};
+use kith_domain::{Id, Instant, Position, Sensitivity, SpaceName};
+use kith_service::{Known, Moment};
+
+use crate::commands::{people, token};
+
+/// A mistake in the arguments that only shows once the database is open.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub &'static str);
+
+/// People and relationship memory for AI assistants.
+#[derive(Parser)]
+#[command(name = "kith", bin_name = "kith", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Where the private database and the keys are kept [default: ~/.local/share/kith]
+    #[arg(long, global = true, env = "KITH_DATA", value_name = "DIR", help_heading = "Storage")]
+    pub data: Option<PathBuf>,
+    /// Use this PostgreSQL database instead of the private one
+    #[arg(long, global = true, env = "KITH_DATABASE_URL", hide_env_values = true)]
+    #[arg(value_name = "URL", help_heading = "Storage")]
+    pub database_url: Option<String>,
+    /// Where the keys are kept [default: keys in the data directory]
+    #[arg(long, global = true, env = "KITH_KEYS", value_name = "DIR", help_heading = "Storage")]
+    pub keys: Option<PathBuf>,
+    /// personal:user:ID, ai:agent:ID or org:tenant:ID; a read may leave it out if there is only one
+    #[arg(long, global = true, help_heading = "Storage")]
+    pub space: Option<SpaceName>,
+    /// The tenant that the space is in
+    #[arg(long, global = true, default_value = "default", help_heading = "Storage")]
+    pub tenant: String,
+    /// Print one JSON value
+    #[arg(long, global = true, help_heading = "Output")]
+    pub json: bool,
+    /// What to log on stderr: error, warn, info, or debug for every request
+    #[arg(long, global = true, env = "KITH_LOG", default_value = "info")]
+    #[arg(value_name = "LEVEL", help_heading = "Output")]
+    pub log: tracing::Level,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve the HTTP API
+    Serve(Serve),
+    /// Create, list and revoke tokens
+    #[command(subcommand)]
+    Token(token::Command),
+    /// Look people up, and repair what is known of them
+    #[command(subcommand)]
+    People(people::Command),
+    /// Fold the log to a cutoff and print what was known
+    Replay(Replay),
+    /// Check the chain, and the projections against the log
+    Verify,
+    /// Rebuild the projections from the log, and swap them in
+    Rebuild,
+    /// The database
+    #[command(subcommand)]
+    Db(Db),
+}
+
+#[derive(Subcommand)]
+pub enum Db {
+    /// Print an administrator's URL, for psql and pg_dump
+    Url,
+    /// Keep the private database running while it has users
+    #[command(hide = true)]
+    Supervise,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    /// The address and port to listen on
+    #[arg(long, env = "KITH_LISTEN", default_value = "127.0.0.1:7410", value_name = "ADDR")]
+    #[arg(value_parser = address)]
+    pub listen: SocketAddr,
+    /// Add a small fictional circle in a space of its own, and print a request to try
+    #[arg(long)]
+    pub demo: bool,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let mut resolved = std::net::ToSocketAddrs::to_socket_addrs(text).into_iter().flatten();
+    resolved.next().ok_or("must be HOST:PORT")
+}
+
+#[derive(Args)]
+pub struct Replay {
+    #[command(flatten)]
+    pub clocks: Clocks,
+    /// Only this person
+    #[arg(long, value_name = "ID")]
+    pub person: Option<Id>,
+    /// Also print what is retracted, or does not hold at --as-of
+    #[arg(long)]
+    pub include_inactive: bool,
+}
+
+#[derive(Args)]
+pub struct Clocks {
+    /// What was true then: an RFC 3339 time or a date [default: the cutoff's time, or now]
+    #[arg(long, value_name = "TIME")]
+    as_of: Option<Instant>,
+    /// What Kith knew then
+    #[arg(long, value_name = "TIME", conflicts_with = "position")]
+    known_at: Option<Instant>,
+    /// What Kith knew at this log position
+    #[arg(long, visible_alias = "known-position", value_name = "N")]
+    position: Option<i64>,
+    /// The most sensitive records to show: public, internal, sensitive or restricted
+    #[arg(long, default_value = "restricted")]
+    ceiling: Sensitivity,
+}
+
+impl Clocks {
+    pub fn moment(&self) -> Moment {
+        let position = self.position.map(|position| Known::Position(Position(position)));
+        Moment {
+            as_of: self.as_of,
+            known: self.known_at.map(Known::At).or(position),
+            ceiling: self.ceiling,
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Running each command.
+
+mod audit;
+pub mod people;
+mod serve;
+pub mod token;
+
+use anyhow::{Result, anyhow, bail};
+use kith_service::{Caller, Kith, Space};
+use serde::Serialize;
+
+use crate::{
+    cli::{Cli, Command, Db, Usage},
+    cluster,
+    output::{self, Lines},
+    storage::{self, Storage},
+};
+
+/// An open database, and the arguments that every command shares.
+pub struct Session<'a> {
+    pub kith: Kith,
+    pub cli: &'a Cli,
+}
+
+impl Session<'_> {
+    /// The space that `--space` names. Commands that change anything insist on it.
+    pub fn named_space(&self) -> Result<Space> {
+        let name = self.cli.space.clone().ok_or(Usage("this command needs --space"))?;
+        Ok(Space { tenant: self.cli.tenant.clone(), name })
+    }
+
+    pub async fn writer(&self) -> Result<Caller> {
+        self.kith.operator(&self.named_space()?).await.map_err(|error| match error {
+            kith_service::Error::Refused(_) => {
+                anyhow!("this tenant has no such space; `kith token create` makes one")
+            }
+            other => other.into(),
+        })
+    }
+
+    /// The id of the space that `--space` names, for commands that otherwise cover all.
+    pub async fn chosen_space(&self) -> Result<Option<kith_domain::Id>> {
+        match self.cli.space {
+            Some(_) => Ok(Some(self.writer().await?.space)),
+            None => Ok(None),
+        }
+    }
+
+    /// The caller for a read, which may leave `--space` out if the tenant has only one.
+    pub async fn reader(&self) -> Result<Caller> {
+        if self.cli.space.is_some() {
+            return self.writer().await;
+        }
+        let spaces = self.kith.spaces().await?.into_iter().filter_map(|(_, space)| space);
+        match &spaces.filter(|space| space.tenant == self.cli.tenant).collect::<Vec<_>>()[..] {
+            [only] => Ok(self.kith.operator(only).await?),
+            _ => bail!(Usage("give --space; `kith token list` shows the spaces")),
+        }
+    }
+
+    pub fn print<T: Serialize>(
+        &self,
+        value: &T,
+        describe: impl FnOnce(&mut Lines, &T),
+    ) -> Result<()> {
+        output::print(self.cli.json, value, describe)
+    }
+}
+
+pub async fn run(cli: Cli) -> Result<()> {
+    if let Command::Db(Db::Supervise) = cli.command {
+        return cluster::supervise(&storage::data_directory(&cli)?).await;
+    }
+    let storage = Storage::open(&cli).await?;
+    if let Command::Db(Db::Url) = cli.command {
+        // Kith itself stays closed: this must work on a database that is about to be restored.
+        storage.cluster.iter().try_for_each(cluster::Cluster::lease)?;
+        let url = serde_json::json!({ "url": storage.url });
+        return output::print(cli.json, &url, |lines, _| lines.add(&storage.url));
+    }
+    let session = Session { kith: Kith::open(storage.settings.clone()).await?, cli: &cli };
+    let result = match &cli.command {
+        Command::Serve(serve) => serve::run(&session, serve, storage.cluster.as_ref()).await,
+        Command::Token(command) => token::run(&session, command).await,
+        Command::People(command) => people::run(&session, command).await,
+        Command::Replay(replay) => audit::replay(&session, replay).await,
+        Command::Verify => audit::verify(&session).await,
+        Command::Rebuild => audit::rebuild(&session).await,
+        Command::Db(_) => Ok(()),
+    };
+    session.kith.close().await;
+    result
+}

@@ -1,0 +1,126 @@
+//! `kith people`: looking people up.
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use kith_domain::{Id, record::Predicate};
+use kith_projections::{
+    answer::PersonState,
+    query::{DirectoryFilter, HistoryFilter, Sort},
+};
+use kith_service::Listing;
+
+use super::Session;
+use crate::{cli::Clocks, output::Lines};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List or search people
+    List(List),
+    /// Show a profile
+    Get {
+        id: Id,
+        #[command(flatten)]
+        clocks: Clocks,
+    },
+    /// List a person's interactions, newest first
+    History {
+        id: Id,
+        #[command(flatten)]
+        page: PageArgs,
+    },
+}
+
+#[derive(Args)]
+pub struct List {
+    /// Words that each begin a name, alias or identifier
+    #[arg(long)]
+    text: Option<String>,
+    /// provisional, active or merged; repeatable
+    #[arg(long)]
+    state: Vec<PersonState>,
+    /// What they are to the owner, such as sibling or colleague
+    #[arg(long)]
+    relationship: Option<Predicate>,
+    /// Only pinned people
+    #[arg(long)]
+    pinned: bool,
+    /// name or recent
+    #[arg(long)]
+    sort: Option<Sort>,
+    #[command(flatten)]
+    page: PageArgs,
+}
+
+#[derive(Args)]
+pub struct PageArgs {
+    #[command(flatten)]
+    clocks: Clocks,
+    /// Items to show, at most 100 [default: 50]
+    #[arg(long)]
+    limit: Option<usize>,
+    /// Where the page before ended
+    #[arg(long, allow_hyphen_values = true)]
+    cursor: Option<String>,
+}
+
+impl PageArgs {
+    pub fn listing(&self) -> Listing {
+        Listing { moment: self.clocks.moment(), cursor: self.cursor.clone(), limit: self.limit }
+    }
+}
+
+pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
+    match command {
+        Command::List(asked) => list(session, asked).await,
+        Command::Get { id, clocks } => get(session, *id, clocks).await,
+        Command::History { id, page } => history(session, *id, page).await,
+    }
+}
+
+async fn list(session: &Session<'_>, asked: &List) -> Result<()> {
+    let filter = DirectoryFilter {
+        text: asked.text.clone(),
+        states: asked.state.clone(),
+        relationship: asked.relationship,
+        pinned: asked.pinned.then_some(true),
+        sort: asked.sort,
+    };
+    let caller = session.reader().await?;
+    let page = session.kith.directory(&caller, &asked.page.listing(), &filter).await?;
+    session.print(&page.body, |lines, page| {
+        page.items.iter().for_each(|person| lines.person(person));
+        if page.items.is_empty() {
+            lines.add("Nobody found.");
+        }
+        lines.more(&page.next_cursor);
+    })
+}
+
+async fn get(session: &Session<'_>, id: Id, clocks: &Clocks) -> Result<()> {
+    let profile = session.kith.profile(&session.reader().await?, &clocks.moment(), id).await?;
+    session.print(&profile.body, |lines, profile| {
+        lines.identified_person(&profile.person);
+        lines.section("Relationships", &profile.relationships, Lines::assertion);
+        lines.section("Facts", &profile.facts, Lines::assertion);
+        lines.section("Commitments", &profile.commitments, Lines::assertion);
+        lines.section("History", &profile.history, Lines::interaction);
+        lines.add("");
+        lines.add(profile.coverage.note);
+        if !profile.more.is_empty() {
+            let sections = profile.more.join(", ");
+            lines.add(format!(
+                "There is more in {sections}; `kith replay --person {id}` prints all."
+            ));
+        }
+    })
+}
+
+async fn history(session: &Session<'_>, id: Id, page: &PageArgs) -> Result<()> {
+    let (caller, filter) = (session.reader().await?, HistoryFilter::default());
+    let history = session.kith.history(&caller, &page.listing(), id, &filter).await?;
+    session.print(&history.body, |lines, history| {
+        history.items.iter().for_each(|interaction| lines.interaction(interaction));
+        lines.add(history.coverage.note);
+        lines.more(&history.next_cursor);
+    })
+}

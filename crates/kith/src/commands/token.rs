@@ -1,0 +1,66 @@
+//! `kith token`.
+
+use anyhow::Result;
+use clap::{
+    Subcommand,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use kith_domain::{ActorKind, Scope, Sensitivity};
+use kith_service::NewToken;
+use serde_json::json;
+
+use super::Session;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Create a token, and the space if it is new. Prints the token alone, this once
+    Create {
+        /// Whose word its writes are
+        #[arg(long, default_value = "owner")]
+        #[arg(value_parser = PossibleValuesParser::new(["owner", "agent"]).try_map(|kind| kind.parse::<ActorKind>()))]
+        actor: ActorKind,
+        /// Any of people.read, people.write, sources.read and audit [default: all]
+        #[arg(long, value_delimiter = ',', num_args = 1..)]
+        scopes: Vec<Scope>,
+        /// The most sensitive records that it sees: public, internal, sensitive or restricted
+        #[arg(long, default_value = "restricted")]
+        ceiling: Sensitivity,
+    },
+    /// List the tokens of one space, or of all
+    List,
+    /// Revoke a token, from its next request on
+    Revoke {
+        /// Its id, or the token itself
+        token: String,
+    },
+}
+
+pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
+    match command {
+        Command::Create { actor, scopes, ceiling } => {
+            let scopes =
+                if scopes.is_empty() { NewToken::default().scopes } else { scopes.clone() };
+            let new = NewToken { actor: *actor, scopes, ceiling: *ceiling };
+            let (id, token) = session.kith.create_token(&session.named_space()?, &new).await?;
+            session.print(&json!({ "id": id, "token": token }), |lines, _| lines.add(&token))
+        }
+        Command::List => {
+            let tokens = session.kith.tokens(session.chosen_space().await?).await?;
+            session.print(&tokens, |lines, tokens| {
+                for token in tokens {
+                    let space = token.space.as_deref().unwrap_or("(erased)");
+                    let revoked = if token.revoked_at.is_some() { "  revoked" } else { "" };
+                    let (id, actor, ceiling) = (token.id, &token.actor, &token.ceiling);
+                    lines.add(format!(
+                        "{id}  {space}  {actor}  {ceiling}  {}{revoked}",
+                        token.scopes.join(",")
+                    ));
+                }
+            })
+        }
+        Command::Revoke { token } => {
+            let id = session.kith.revoke_token(session.chosen_space().await?, token).await?;
+            session.print(&json!({ "revoked": id }), |lines, _| lines.add(format!("Revoked {id}")))
+        }
+    }
+}

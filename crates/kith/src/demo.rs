@@ -1,0 +1,90 @@
+//! The demo: a small circle with a job change and a late correction. Everyone in it is fictional.
+
+use anyhow::{Context, Result};
+use kith_domain::{
+    Id, Position, Sensitivity,
+    command::{Batch, Command},
+    record::Predicate,
+};
+use kith_projections::{answer::Detail, query::ClaimFilter};
+use kith_service::{Caller, Kith, Listing, Moment, NewToken, Space};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::output::Lines;
+
+const SPACE: &str = "personal:user:kith-demo";
+
+#[derive(Serialize)]
+pub struct Demo {
+    space: &'static str,
+    token: String,
+    /// Who changed jobs, unless the demo has been edited since.
+    person_id: Option<Id>,
+    /// The last position before the correction.
+    before_correction: Option<Position>,
+}
+
+/// Fills the demo's space if it is empty, and issues a token for it.
+pub async fn prepare(kith: &Kith, tenant: &str) -> Result<Demo> {
+    let space = Space { tenant: tenant.to_owned(), name: SPACE.parse()? };
+    let (_, token) = kith.create_token(&space, &NewToken::default()).await?;
+    let caller = kith.operator(&space).await?;
+    let moment = Moment::now(Sensitivity::Restricted);
+    if kith.owner(&caller, &moment).await?.body.revision == 1 {
+        fill(kith, &caller).await?;
+    }
+    let listing = Listing { moment, cursor: None, limit: None };
+    let jobs = ClaimFilter { predicate: Some(Predicate::Employment), ..ClaimFilter::default() };
+    let job = kith.assertions(&caller, &listing, None, jobs).await?.body.items.pop();
+    let mut demo = Demo { space: SPACE, token, person_id: None, before_correction: None };
+    if let Some(job) = job
+        && let Detail::Relationship { subject, .. } = job.detail
+    {
+        (demo.person_id, demo.before_correction) = (subject.id, Some(Position(job.position.0 - 1)));
+    }
+    Ok(demo)
+}
+
+async fn fill(kith: &Kith, caller: &Caller) -> Result<()> {
+    let writes = serde_json::from_str(include_str!("demo.json"))?;
+    let written = kith.write(caller, None, Command::Batch(Batch { writes })).await?;
+    let written = serde_json::to_value(written.body)?;
+    let change = written["results"].as_array().and_then(|results| results.last());
+    let change = change.context("the demo ends with the job change")?;
+    // Later it turns out that the move was in June, not September.
+    let correct = |job: &str, bound: &str| {
+        json!({ "correct_assertion": {
+            "assertion_id": change[job]["id"],
+            "expected_revision": change[job]["revision"],
+            "operation": "correct",
+            "replacement": { bound: "2024-06" },
+        }})
+    };
+    let writes = json!([correct("replacement", "valid_from"), correct("assertion", "valid_to")]);
+    kith.write(caller, None, Command::Batch(Batch { writes: serde_json::from_value(writes)? }))
+        .await?;
+    Ok(())
+}
+
+impl Demo {
+    pub fn invite(&self, lines: &mut Lines, url: &str) {
+        let mut request = |question: &str, path: String| {
+            lines.add("");
+            lines.add(question);
+            lines
+                .add(format!("  curl -H 'Authorization: Bearer {}' '{url}/v1/{path}'", self.token));
+        };
+        request(&format!("The fictional people in {SPACE}:"), "people?ceiling=sensitive".into());
+        if let (Some(person), Some(position)) = (self.person_id, self.before_correction) {
+            let path = format!(
+                "people/{person}/relationships?ceiling=sensitive&predicate=employment&as_of=2024-07-15"
+            );
+            request("Where Ines worked in July 2024:", path.clone());
+            request(
+                "What Kith believed about that before a late correction:",
+                format!("{path}&known_position={position}"),
+            );
+        }
+    }
+}

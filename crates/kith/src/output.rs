@@ -1,0 +1,140 @@
+//! Printing for people and for programs.
+
+use std::io::{ErrorKind, Write};
+
+use anyhow::Result;
+use kith_domain::{
+    dates::Holds,
+    normalise,
+    record::{Freshness, Status},
+};
+use kith_projections::answer::{Assertion, Detail, IdentifiedPerson, Interaction, Person};
+use serde::Serialize;
+
+/// Makes stored text safe for a terminal: escape codes and direction overrides are spelled out.
+pub fn plain(text: &str) -> String {
+    let spell = |c: char| match c {
+        // Joiners shape words in Persian and Indic scripts, and emoji.
+        '\u{200c}' | '\u{200d}' => c.to_string(),
+        c if c.is_control() || normalise::is_invisible(c) => c.escape_default().to_string(),
+        c => c.to_string(),
+    };
+    text.chars().map(spell).collect()
+}
+
+/// Lines for people. Each is escaped as it is added.
+#[derive(Default)]
+pub struct Lines(String);
+
+impl Lines {
+    pub fn add(&mut self, line: impl AsRef<str>) {
+        self.0 += &plain(line.as_ref());
+        self.0.push('\n');
+    }
+
+    /// A heading and its items, or nothing if there are none.
+    pub fn section<T>(&mut self, heading: &str, items: &[T], show: impl Fn(&mut Lines, &T)) {
+        if !items.is_empty() {
+            self.add("");
+            self.add(heading);
+            items.iter().for_each(|item| show(self, item));
+        }
+    }
+
+    pub fn person(&mut self, person: &Person) {
+        let pin = if person.pinned { ", pinned" } else { "" };
+        let merged = person.merged_into.map(|id| format!(" into {id}")).unwrap_or_default();
+        self.add(format!("{}  {} ({}{merged}{pin})", person.id, person.display_name, person.state));
+    }
+
+    pub fn identified_person(&mut self, person: &IdentifiedPerson) {
+        self.person(&person.person);
+        for held in person.identifiers.iter().filter(|id| id.value != person.person.display_name) {
+            let period = period(&held.valid_from, &held.valid_to).map(|p| format!(", {p}"));
+            let (kind, value, how) = (held.kind, &held.value, held.verification);
+            self.add(format!("    {kind} {value} ({how}{})", period.unwrap_or_default()));
+        }
+    }
+
+    pub fn assertion(&mut self, claim: &Assertion) {
+        let mut notes = Vec::from_iter(period(&claim.valid_from, &claim.valid_to));
+        let mut about = String::new();
+        match &claim.detail {
+            Detail::Commitment { state, due, .. } => {
+                notes.push(state.to_string());
+                notes.extend(due.as_ref().map(|due| format!("due {due}")));
+            }
+            Detail::Fact { subject, .. } if !claim.statement.contains(&subject.label) => {
+                about = format!("{}: ", subject.label);
+            }
+            _ => {}
+        }
+        let flags = [
+            (claim.status == Status::Retracted, "retracted"),
+            (claim.status == Status::Active && claim.holds == Holds::No, "not true at this time"),
+            (claim.holds == Holds::Maybe, "maybe true at this time"),
+            (claim.freshness == Freshness::LastKnown, "last known"),
+        ];
+        notes.extend(flags.iter().filter(|flag| flag.0).map(|flag| flag.1.to_owned()));
+        let notes =
+            if notes.is_empty() { String::new() } else { format!(" [{}]", notes.join("; ")) };
+        self.add(format!("  {about}{}{notes}", claim.statement));
+    }
+
+    /// An assertion with who recorded it, when, and on what evidence.
+    pub fn cited_assertion(&mut self, claim: &Assertion) {
+        self.assertion(claim);
+        let Assertion { id, revision, cause, actor, recorded_at, position, .. } = claim;
+        self.add(format!(
+            "      {id} revision {revision}, {cause} by the {actor} at {recorded_at} (position {position})"
+        ));
+        for cited in &claim.evidence {
+            self.add(format!("      evidence: \"{}\" (source {})", cited.quote, cited.source_id));
+        }
+    }
+
+    pub fn interaction(&mut self, event: &Interaction) {
+        let who: Vec<_> =
+            event.participants.iter().map(|p| format!("{} ({})", p.label, p.role)).collect();
+        let when = event.occurred_at.as_deref().unwrap_or("date unknown");
+        let retracted = if event.status == Status::Retracted { ", retracted" } else { "" };
+        self.add(format!(
+            "  {when}  {} [{}{retracted}]: {}",
+            event.kind,
+            event.attribution,
+            who.join(", ")
+        ));
+        event.summary.iter().for_each(|summary| self.add(format!("      {summary}")));
+    }
+
+    pub fn more(&mut self, next_cursor: &Option<String>) {
+        next_cursor.iter().for_each(|cursor| self.add(format!("More: add --cursor {cursor}")));
+    }
+}
+
+fn period(from: &Option<String>, to: &Option<String>) -> Option<String> {
+    match (from, to) {
+        (Some(from), Some(to)) => Some(format!("{from} to {to}")),
+        (Some(from), None) => Some(format!("since {from}")),
+        (None, Some(to)) => Some(format!("until {to}")),
+        (None, None) => None,
+    }
+}
+
+/// Prints a value as JSON, or as `describe` puts it.
+pub fn print<T: Serialize>(
+    json: bool,
+    value: &T,
+    describe: impl FnOnce(&mut Lines, &T),
+) -> Result<()> {
+    let mut lines = Lines::default();
+    if json {
+        lines.0 = serde_json::to_string_pretty(value)? + "\n";
+    } else {
+        describe(&mut lines, value);
+    }
+    match std::io::stdout().write_all(lines.0.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,126 @@
+//! Connections, and the only place where a transaction begins.
+
+use std::time::Duration;
+
+use kith_domain::Id;
+use sqlx::{
+    AssertSqlSafe, ConnectOptions, PgConnection, PgPool, Postgres, Transaction,
+    postgres::{PgConnectOptions, PgPoolOptions},
+};
+
+use crate::Result;
+
+const SERVING_CONNECTIONS: u32 = 16;
+const OWNER_CONNECTIONS: u32 = 4;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// Every query is written for an index, and plans are cached from the time when tables are tiny,
+/// so the planner is kept from the choices that suit only tiny tables.
+const SETTINGS: [(&str, &str); 5] = [
+    ("jit", "off"),
+    ("plan_cache_mode", "force_generic_plan"),
+    ("enable_seqscan", "off"),
+    ("enable_bitmapscan", "off"),
+    ("client_min_messages", "warning"),
+];
+
+/// Held by every transaction that uses projections, so that a swap falls between transactions.
+/// Unlike an advisory lock, it is taken before the transaction's snapshot is.
+const GATE: &str = "LOCK kith.projection IN ACCESS SHARE MODE";
+
+#[derive(Clone)]
+pub struct Database {
+    serving: PgPool,
+    owner: PgPool,
+}
+
+impl Database {
+    /// Prepares pools that connect on first use. Whoever logs in, each pool takes its plain role.
+    pub fn new(serving: PgConnectOptions, owner: PgConnectOptions) -> Database {
+        let pool = |login: PgConnectOptions, size| {
+            let login = login.options(SETTINGS).statement_cache_capacity(256);
+            PgPoolOptions::new()
+                .max_connections(size)
+                .acquire_timeout(CONNECT_TIMEOUT)
+                // A dead connection fails one request with 503; a ping would slow all of them.
+                .test_before_acquire(false)
+                .before_acquire(|connection, idle| {
+                    Box::pin(async move {
+                        if idle.idle_for > Duration::from_millis(200) {
+                            sqlx::Connection::ping(connection).await?;
+                        }
+                        Ok(true)
+                    })
+                })
+                .connect_lazy_with(login.application_name("kith").disable_statement_logging())
+        };
+        let timeouts = [("statement_timeout", "60s"), ("lock_timeout", "20s")];
+        Database {
+            serving: pool(
+                serving.options([("role", "kith_server")]).options(timeouts),
+                SERVING_CONNECTIONS,
+            ),
+            owner: pool(owner.options([("role", "kith_owner")]), OWNER_CONNECTIONS),
+        }
+    }
+
+    /// For single statements on the tables that belong to no space.
+    pub fn directory(&self) -> &PgPool {
+        &self.serving
+    }
+
+    /// One consistent snapshot of one space.
+    pub async fn read(&self, space: Id) -> Result<Tx> {
+        let mode = "ISOLATION LEVEL REPEATABLE READ READ ONLY";
+        begin(&self.serving, format!("BEGIN {mode}; SET LOCAL kith.spaces = '{space}'; {GATE}"))
+            .await
+    }
+
+    /// A transaction that may append to the given spaces, and sees no others.
+    pub async fn write(&self, spaces: &[Id]) -> Result<Tx> {
+        let spaces = spaces.iter().map(Id::to_string).collect::<Vec<_>>().join(",");
+        let mode = "ISOLATION LEVEL READ COMMITTED";
+        begin(&self.serving, format!("BEGIN {mode}; SET LOCAL kith.spaces = '{spaces}'; {GATE}"))
+            .await
+    }
+
+    /// A transaction as the owner role, across all spaces, that may also append.
+    pub async fn administer(&self) -> Result<Tx> {
+        begin(&self.owner, format!("BEGIN ISOLATION LEVEL READ COMMITTED; {GATE}")).await
+    }
+
+    /// A transaction as the owner role for a rebuild, which manages the gate itself.
+    pub async fn maintain(&self, snapshot: bool) -> Result<Tx> {
+        let level = if snapshot { "REPEATABLE READ" } else { "READ COMMITTED" };
+        begin(&self.owner, format!("BEGIN ISOLATION LEVEL {level}")).await
+    }
+
+    pub async fn close(&self) {
+        self.serving.close().await;
+        self.owner.close().await;
+    }
+}
+
+#[expect(clippy::disallowed_methods, reason = "this is the wrapper")]
+async fn begin(pool: &PgPool, statement: String) -> Result<Tx> {
+    Ok(Tx(pool.begin_with(AssertSqlSafe(statement)).await?))
+}
+
+/// An open transaction. Dropping it rolls it back.
+pub struct Tx(Transaction<'static, Postgres>);
+
+impl Tx {
+    pub fn connection(&mut self) -> &mut PgConnection {
+        &mut self.0
+    }
+
+    /// Runs statements that hold no caller's text.
+    pub async fn script(&mut self, sql: String) -> Result<()> {
+        sqlx::Executor::execute(self.connection(), AssertSqlSafe(sql)).await?;
+        Ok(())
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        Ok(self.0.commit().await?)
+    }
+}

@@ -1,0 +1,90 @@
+//! Kith's use cases. HTTP and the command line are thin adapters over [`Kith`].
+
+mod access;
+mod audit;
+mod commit;
+mod cursor;
+mod keys;
+mod queue;
+mod reads;
+mod startup;
+mod write;
+
+use std::{path::PathBuf, sync::Arc};
+
+pub use access::{Caller, NewToken, Space, TokenInfo};
+pub use audit::{EventEnvelope, SpaceVerdict};
+pub use cursor::{Listing, Paged};
+use kith_domain::{Position, Refusal, Scope};
+use kith_log::Database;
+pub use reads::{History, Known, Moment, Section};
+pub use startup::Settings;
+pub use write::Idempotency;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("the token is missing, unknown or revoked")]
+    Unauthenticated,
+    #[error("the token lacks the `{0}` scope")]
+    MissingScope(Scope),
+    #[error("too many writes are waiting")]
+    Overloaded,
+    #[error(transparent)]
+    Storage(#[from] kith_log::Error),
+    /// Something that an operator must put right before Kith can go on.
+    #[error("{0}")]
+    Setup(String),
+    #[error("cannot use {path}: {cause}")]
+    File { path: PathBuf, cause: std::io::Error },
+    #[error("a write failed unexpectedly")]
+    Crashed,
+}
+
+impl Error {
+    /// Whether the same request may succeed later, or on another server.
+    pub fn is_transient(&self) -> bool {
+        use kith_log::Error::{Busy, ProjectionVersion, Unavailable};
+        matches!(
+            self,
+            Error::Overloaded | Error::Storage(Unavailable(_) | Busy | ProjectionVersion(_))
+        )
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Error {
+        Error::Storage(error.into())
+    }
+}
+
+/// A result, and the log position at which it was answered or committed.
+#[derive(Debug)]
+pub struct Answer<T> {
+    pub position: Position,
+    pub body: T,
+}
+
+/// A handle to one Kith database. Clones share its connections and its write queue.
+#[derive(Clone)]
+pub struct Kith {
+    database: Database,
+    keys: Arc<keys::Keys>,
+    queue: Arc<queue::Queue>,
+}
+
+impl Kith {
+    /// Whether the database answers.
+    pub async fn check_health(&self) -> Result<()> {
+        kith_log::clock(&self.database).await?;
+        Ok(())
+    }
+
+    /// Waits for transactions in progress, then closes the connections.
+    pub async fn close(&self) {
+        self.database.close().await;
+    }
+}

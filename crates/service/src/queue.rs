@@ -1,0 +1,131 @@
+//! Group commit: writes that wait together share one transaction and one flush to disk.
+
+use std::{
+    collections::{HashSet, VecDeque},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use kith_domain::{Id, command::Command, limits};
+use kith_log::Database;
+use tokio::sync::oneshot;
+
+use crate::{
+    Error, Result,
+    commit::{Commit, Done, Job},
+};
+
+/// Groups in flight at once. A space is in one of them at most.
+const LANES: usize = 3;
+/// Writes in a group. A larger batch goes alone, so that other spaces do not wait for it.
+const GROUP_WRITES: usize = 128;
+
+struct Waiting {
+    job: Arc<Job>,
+    reply: oneshot::Sender<Result<Done>>,
+}
+
+#[derive(Default)]
+struct Backlog {
+    waiting: VecDeque<Waiting>,
+    busy: HashSet<Id>,
+    lanes: usize,
+}
+
+#[derive(Default)]
+pub struct Queue(Mutex<Backlog>);
+
+impl Queue {
+    fn backlog(&self) -> MutexGuard<'_, Backlog> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns once the job is durable or refused. The commit does not depend on this future,
+    /// so a client that disconnects disturbs nobody else's write.
+    pub async fn submit(self: &Arc<Self>, database: &Database, job: Job) -> Result<Done> {
+        let (reply, done) = oneshot::channel();
+        {
+            let mut backlog = self.backlog();
+            if backlog.waiting.len() >= limits::QUEUED_WRITES {
+                return Err(Error::Overloaded);
+            }
+            let is_free = !backlog.busy.contains(&job.caller.space);
+            backlog.waiting.push_back(Waiting { job: Arc::new(job), reply });
+            if is_free && backlog.lanes < LANES {
+                backlog.lanes += 1;
+                tokio::spawn(self.clone().lane(database.clone()));
+            }
+        }
+        done.await.map_err(|_| Error::Crashed)?
+    }
+
+    async fn lane(self: Arc<Self>, database: Database) {
+        let mut spaces = Vec::new();
+        loop {
+            let group = self.backlog().next_group(&mut spaces);
+            if group.is_empty() {
+                return;
+            }
+            let jobs = group.iter().map(|waiting| waiting.job.clone()).collect();
+            match commit(&database, jobs).await {
+                Ok(done) => group.into_iter().zip(done).for_each(|(w, d)| _ = w.reply.send(Ok(d))),
+                Err(error) => isolate(&database, group, error).await,
+            }
+        }
+    }
+}
+
+impl Backlog {
+    /// Releases a lane's `spaces`, and gives it the next group and its spaces.
+    /// An empty group ends the lane.
+    fn next_group(&mut self, spaces: &mut Vec<Id>) -> Vec<Waiting> {
+        spaces.drain(..).for_each(|space| _ = self.busy.remove(&space));
+        let (mut group, mut writes) = (Vec::<Waiting>::new(), 0);
+        for waiting in std::mem::take(&mut self.waiting) {
+            let job = &waiting.job;
+            let size =
+                if let Command::Batch(batch) = &job.command { batch.writes.len() } else { 1 };
+            let key = |job: &Job| job.attempt.map(|(key, _)| key);
+            let fits = (group.is_empty() || writes + size <= GROUP_WRITES)
+                && !self.busy.contains(&job.caller.space)
+                && !group.iter().any(|taken| key(job).is_some() && key(&taken.job) == key(job));
+            if fits {
+                writes += size;
+                group.push(waiting);
+            } else {
+                self.waiting.push_back(waiting);
+            }
+        }
+        let taken = group.iter().map(|waiting| waiting.job.caller.space);
+        spaces.extend(taken.filter(|space| self.busy.insert(*space)));
+        self.lanes -= usize::from(group.is_empty());
+        group
+    }
+}
+
+/// Commits in a task of its own, so that a panic costs the group and not the lane.
+async fn commit(database: &Database, jobs: Vec<Arc<Job>>) -> Result<Vec<Done>> {
+    let database = database.clone();
+    let task = tokio::spawn(async move {
+        let spaces: HashSet<Id> = jobs.iter().map(|job| job.caller.space).collect();
+        let mut commit = Commit::begin(&database, &Vec::from_iter(spaces)).await?;
+        let done = commit.run(&jobs.iter().map(AsRef::as_ref).collect::<Vec<_>>()).await?;
+        commit.finish().await?;
+        Ok(done)
+    });
+    task.await.unwrap_or(Err(Error::Crashed))
+}
+
+/// After a group has failed, lets each job fail or succeed by itself.
+async fn isolate(database: &Database, mut group: Vec<Waiting>, error: Error) {
+    if let Error::Storage(kith_log::Error::Unavailable(cause)) = &error {
+        let unavailable = || Err(kith_log::Error::Unavailable(cause.clone()).into());
+        group.into_iter().for_each(|waiting| _ = waiting.reply.send(unavailable()));
+    } else if group.len() == 1 {
+        _ = group.remove(0).reply.send(Err(error));
+    } else {
+        for waiting in group {
+            let done = commit(database, vec![waiting.job]).await;
+            _ = waiting.reply.send(done.and_then(|mut done| done.pop().ok_or(Error::Crashed)));
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Forward-only SQL for the log, its roles and row-level security.
+//!
+//! A released file is never edited: its checksum is stored, and start-up would stop.
+
+use sqlx::{
+    SqlSafeStr,
+    migrate::{Migration, MigrationType, Migrator},
+};
+
+/// Creates the two roles and the `kith` schema where they are missing.
+pub const ROLES: &str = include_str!("../sql/roles.sql");
+
+const MIGRATIONS: &[(&str, &str)] = &[("log", include_str!("../sql/0001_log.sql"))];
+
+/// The version of the newest migration.
+pub const LATEST: i64 = MIGRATIONS.len() as i64;
+
+/// The migrations, to be run as `kith_owner`.
+pub fn migrator() -> Migrator {
+    let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
+        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+    });
+    let mut migrator = Migrator::with_migrations(migrations.collect());
+    migrator.dangerous_set_table_name("kith.migration");
+    migrator
+}

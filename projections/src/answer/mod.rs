@@ -1,0 +1,27 @@
+//! Answers: records rendered for one caller at one time.
+//!
+//! Rendering is pure, so the live projections and a fold of the log give answers of one shape.
+
+mod assertion;
+mod interaction;
+mod person;
+mod source;
+mod written;
+
+pub use assertion::*;
+pub use interaction::*;
+use kith_domain::{Instant, View, When};
+pub use person::*;
+pub use source::*;
+pub use written::*;
+
+/// What a caller may see, and the time asked about.
+#[derive(Clone, Copy)]
+pub struct Lens<'a> {
+    pub view: View<'a>,
+    pub as_of: Instant,
+}
+
+fn date(when: &Option<When>) -> Option<String> {
+    when.as_ref().map(|when| when.text.clone())
+}

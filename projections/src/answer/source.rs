@@ -1,0 +1,96 @@
+//! Sources and the evidence that cites them.
+
+use std::ops::RangeInclusive;
+
+use kith_domain::{
+    ActorKind, Entry, Id, Sensitivity,
+    record::{self, Provenance},
+    vocabulary,
+};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Lens;
+
+vocabulary! {
+    pub enum SourceKind { Direct }
+}
+
+/// `start` and `end` are UTF-8 byte offsets into the source's text.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Evidence {
+    pub source_id: Id,
+    pub start: usize,
+    pub end: usize,
+    pub quote: String,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Source {
+    pub id: Id,
+    pub revision: u32,
+    pub kind: SourceKind,
+    pub text: String,
+    pub sent_at: String,
+    pub recorded_at: String,
+    pub actor: ActorKind,
+    pub sensitivity: Sensitivity,
+}
+
+impl<'a> Lens<'a> {
+    /// The visible links that some revisions of a record cited.
+    pub(super) fn citations(
+        &self,
+        subject: Id,
+        revisions: RangeInclusive<u32>,
+    ) -> Vec<Entry<'a, record::Evidence>> {
+        let mut links = self.view.only(self.view.state.parts::<record::Evidence>(subject));
+        links.retain(|link| revisions.contains(&link.body.revision));
+        links
+    }
+
+    pub(super) fn evidence(&self, subject: Id, revisions: RangeInclusive<u32>) -> Vec<Evidence> {
+        let cite = |link: Entry<record::Evidence>| Evidence {
+            source_id: link.source,
+            start: link.start,
+            end: link.end,
+            quote: link.quote.clone(),
+        };
+        self.citations(subject, revisions).into_iter().map(cite).collect()
+    }
+
+    pub fn source(&self, id: Id) -> Option<Source> {
+        let source = self.view.get::<record::Source>(id)?;
+        Some(Source {
+            id,
+            revision: source.revision.number,
+            kind: match source.provenance {
+                Provenance::Direct { .. } => SourceKind::Direct,
+            },
+            text: source.text.clone(),
+            sent_at: source.at.to_string(),
+            recorded_at: source.revision.recorded_at.to_string(),
+            actor: source.revision.by,
+            sensitivity: source.revision.level,
+        })
+    }
+
+    /// A source, if it is evidence for something about a person.
+    pub fn source_for(&self, person: Id, id: Id) -> Option<Source> {
+        let (state, cluster) = (self.view.state, self.view.cluster(person));
+        let is_theirs = |id: &Id| cluster.contains(id);
+        let cited = state.referrers::<record::Evidence>(id).into_iter().map(|link| link.subject);
+        let about = state.root(id).map(|source| source.depends_on.clone()).unwrap_or_default();
+        let concerns = |subject: &Id| {
+            let Some(subject) = state.root(*subject).filter(|root| self.view.shows(root)) else {
+                return false;
+            };
+            let shares = state.parts::<record::Participant>(subject.id);
+            let people = shares.iter().filter_map(|share| share.party.person());
+            let mut linked = people.chain(subject.depends_on.iter().copied()).chain([subject.id]);
+            linked.any(|id| is_theirs(&id))
+        };
+        let concerned = cited.chain(about).filter(concerns).count() > 0;
+        self.person(person).and(self.source(id)).filter(|_| concerned)
+    }
+}

@@ -1,0 +1,63 @@
+//! The reply to a write.
+
+use kith_domain::{Id, Kind, Outcome};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Assertion, IdentifiedPerson, Interaction, Lens, Organization, Owner};
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum Written {
+    Person(IdentifiedPerson),
+    Organization(Organization),
+    Owner(Owner),
+    Assertion(Box<Assertion>),
+    Interaction(Interaction),
+    Correction(Box<Corrected>),
+    Batch(BatchResults),
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Corrected {
+    pub assertion: Assertion,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replacement: Option<Assertion>,
+}
+
+/// One result for each write, as each record stands at the end of the batch.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct BatchResults {
+    #[schema(no_recursion)]
+    pub results: Vec<Written>,
+}
+
+impl Lens<'_> {
+    pub fn written(&self, outcome: &Outcome) -> Option<Written> {
+        match outcome {
+            Outcome::Record(id) => self.record(*id),
+            Outcome::Correction { assertion, replacement } => {
+                let replacement = replacement.and_then(|id| self.assertion(id));
+                let assertion = self.assertion(*assertion)?;
+                Some(Written::Correction(Box::new(Corrected { assertion, replacement })))
+            }
+            Outcome::Batch(outcomes) => {
+                let results: Vec<_> =
+                    outcomes.iter().map(|outcome| self.written(outcome)).collect();
+                let results = results.into_iter().collect::<Option<_>>()?;
+                Some(Written::Batch(BatchResults { results }))
+            }
+        }
+    }
+
+    fn record(&self, id: Id) -> Option<Written> {
+        match self.view.state.root(id)?.kind() {
+            Kind::Person => self.identified_person(id).map(Written::Person),
+            Kind::Organization => self.organization(id).map(Written::Organization),
+            Kind::Owner => self.owner().map(Written::Owner),
+            Kind::Assertion => self.assertion(id).map(Box::new).map(Written::Assertion),
+            Kind::Interaction => self.interaction(id).map(Written::Interaction),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Projections: tables folded from the log, and the queries and answers built on them.
+//!
+//! Every row holds the interval `[from_position, to_position)` in which it was believed,
+//! so a past cutoff is an index condition like the present one.
+
+pub mod answer;
+pub mod fold;
+pub mod load;
+pub mod query;
+mod reader;
+pub mod schema;
+mod sql;
+pub mod store;
+
+pub use reader::{Cut, Page, Paging, Place, Reader};
+
+/// Raised whenever a table or a fold changes. A binary that finds an older version rebuilds.
+pub const VERSION: i32 = 1;

@@ -1,0 +1,15 @@
+//! The queries. Each finds candidates by index, and leaves the last word to [`crate::answer`].
+
+mod changes;
+mod claims;
+mod directory;
+mod history;
+mod listing;
+mod profile;
+mod recent;
+
+pub use changes::Change;
+pub use claims::{AssertionHistory, ClaimFilter, Lineage, Subject};
+pub use directory::{DirectoryFilter, Sort};
+pub use history::{Coverage, HistoryFilter};
+pub use profile::Profile;

@@ -1,0 +1,149 @@
+//! The projection tables, described as data so that storing, copying, purging and comparing
+//! are written once for all of them.
+
+use uuid::Uuid;
+
+/// The schema that serves.
+pub const LIVE: &str = "kith_live";
+/// The schema that a rebuild fills.
+pub const NEXT: &str = "kith_next";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Uuid,
+    Big,
+    Small,
+    Bool,
+    Text,
+    Bytes,
+}
+
+impl Type {
+    pub fn sql(self) -> &'static str {
+        match self {
+            Type::Uuid => "uuid",
+            Type::Big => "bigint",
+            Type::Small => "smallint",
+            Type::Bool => "boolean",
+            Type::Text => "text",
+            Type::Bytes => "bytea",
+        }
+    }
+}
+
+/// One value of a row. There are no nulls; an open bound is the type's extreme.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cell {
+    Uuid(Uuid),
+    Big(i64),
+    Small(i16),
+    Bool(bool),
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+/// The columns with which every table begins. `level` is the sensitivity enforced.
+const STAMP: &[(&str, Type)] = &[
+    ("space", Type::Uuid),
+    ("record", Type::Uuid),
+    ("from_position", Type::Big),
+    ("to_position", Type::Big),
+    ("level", Type::Small),
+];
+
+/// Where `from_position` lies in every row.
+pub const FROM_POSITION: usize = 2;
+
+macro_rules! tables {
+    ($($(#[$doc:meta])* $table:ident $name:literal ($($column:ident $type:ident),+) $indexes:expr;)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Table { $($(#[$doc])* $table,)+ }
+
+        impl Table {
+            pub const ALL: &[Table] = &[$(Table::$table),+];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Table::$table => $name,)+ }
+            }
+
+            fn own_columns(self) -> &'static [(&'static str, Type)] {
+                match self { $(Table::$table => &[$((stringify!($column), Type::$type)),+],)+ }
+            }
+
+            /// Besides the index by record that every table has. Each begins with the space.
+            fn indexes(self) -> &'static [&'static str] {
+                match self { $(Table::$table => &$indexes,)+ }
+            }
+        }
+    };
+}
+
+tables! {
+    /// Every revision with its content. A family is a record and its parts.
+    Record "record" (kind Small, version Small, revision Big, recorded_at Big, family Uuid, content Bytes)
+        ["(space, family)"];
+    /// What each revision depends on, for every kind of record.
+    Dependency "dependency" (kind Small, target_revision Small, target Uuid)
+        ["(space, target, kind, from_position)"];
+    /// Exact-value lookups.
+    Lookup "lookup" (key Uuid)
+        ["(space, key, record)"];
+    /// The directory.
+    Person "person" (standing Small, pinned Bool, sort_key Text)
+        ["(space, sort_key, record)"];
+    /// Search terms of people and organizations.
+    Term "term" (holder Uuid, term Text)
+        ["(space, term)"];
+    /// Assertions, once for each party: the relationship projection, with facts and commitments.
+    Claim "claim" (kind Small, topic Small, place Small, party Uuid, other Uuid, active Bool,
+                   starts Big, ends Big, due Big, search Text)
+        ["(space, party, kind, record)", "(space, kind, record) WHERE place = 0"];
+    /// Each person's share of each interaction.
+    History "history" (role Small, kind Small, channel Small, active Bool, person Uuid,
+                       interaction Uuid, occurred Big)
+        ["(space, person, occurred, interaction, from_position)", "(space, occurred, from_position)"];
+}
+
+impl Table {
+    pub fn columns(self) -> impl Iterator<Item = (&'static str, Type)> {
+        STAMP.iter().chain(self.own_columns()).copied()
+    }
+
+    /// Creates the bare table, which `COPY` can fill.
+    pub fn create(self, schema: &str) -> String {
+        let column = |(name, kind): (&str, Type)| {
+            // Byte order makes prefixes into ranges, whatever the database's locale.
+            let collation = if kind == Type::Text { " COLLATE \"C\"" } else { "" };
+            format!("{name} {}{collation} NOT NULL", kind.sql())
+        };
+        let columns: Vec<_> = self.columns().map(column).collect();
+        format!("CREATE TABLE {schema}.{} ({});", self.name(), columns.join(", "))
+    }
+
+    pub fn create_indexes(self, schema: &str) -> String {
+        let indexes = ["(space, record, from_position)"].iter().chain(self.indexes());
+        indexes.map(|index| format!("CREATE INDEX ON {schema}.{} {index};", self.name())).collect()
+    }
+
+    /// Turns row-level security on, and lets the serving role in.
+    pub fn protect(self, schema: &str) -> String {
+        let table = format!("{schema}.{}", self.name());
+        format!(
+            "CALL kith.isolate('{table}'); GRANT USAGE ON SCHEMA {schema} TO kith_server;
+             GRANT SELECT, INSERT, DELETE, UPDATE (to_position, level) ON {table} TO kith_server;"
+        )
+    }
+}
+
+/// Statements that make every dependency point at a record of the same space. They run in
+/// separate transactions, because only the brief first one holds up writes to the log.
+pub fn same_space_key(schema: &str) -> [String; 2] {
+    [
+        format!(
+            "ALTER TABLE {schema}.dependency ADD CONSTRAINT same_space
+             FOREIGN KEY (space, target, target_revision)
+             REFERENCES kith.event (space, record, revision) NOT VALID"
+        ),
+        format!("ALTER TABLE {schema}.dependency VALIDATE CONSTRAINT same_space"),
+    ]
+}

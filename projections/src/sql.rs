@@ -1,0 +1,71 @@
+//! Building statements. Callers' values only ever enter as bound arguments.
+
+use kith_domain::Id;
+use kith_log::{Result, Tx};
+use sqlx::{
+    Arguments, AssertSqlSafe, Encode, FromRow, Postgres, Type,
+    error::BoxDynError,
+    postgres::{PgArguments, PgRow},
+};
+
+use crate::Cut;
+
+#[derive(Default)]
+pub struct Sql {
+    arguments: PgArguments,
+    failure: Option<BoxDynError>,
+}
+
+impl Sql {
+    /// A statement about one cut. Its space is `$1`, its position `$2` and its ceiling `$3`.
+    pub fn at(cut: &Cut) -> Sql {
+        let mut sql = Sql::default();
+        sql.arg(cut.space.0);
+        sql.arg(cut.position.0);
+        sql.arg(cut.ceiling as i16);
+        sql
+    }
+
+    /// Binds a value and returns its placeholder.
+    pub fn arg<'q, T: Encode<'q, Postgres> + Type<Postgres>>(&mut self, value: T) -> String {
+        if let Err(failure) = self.arguments.add(value) {
+            self.failure = Some(failure);
+        }
+        format!("${}", self.arguments.len())
+    }
+
+    pub fn ids(&mut self, ids: &[Id]) -> String {
+        self.arg(ids.iter().map(|id| id.0).collect::<Vec<_>>())
+    }
+
+    /// ` AND column = value`, or nothing when there is no value to match.
+    pub fn and_is(&mut self, column: &str, value: Option<i16>) -> String {
+        value.map(|value| format!(" AND {column} = {}", self.arg(value))).unwrap_or_default()
+    }
+
+    /// The filter that every query shares: the row was believed at the cut, and may be seen.
+    pub fn seen(&self, row: &str) -> String {
+        format!("{} AND {row}.to_position > $2", self.seen_ever(row))
+    }
+
+    /// The same, for rows believed at the cut or before it.
+    pub fn seen_ever(&self, row: &str) -> String {
+        format!("{row}.space = $1 AND {row}.from_position <= $2 AND {row}.level <= $3")
+    }
+
+    pub async fn fetch<T>(self, tx: &mut Tx, text: String) -> Result<Vec<T>>
+    where
+        T: for<'r> FromRow<'r, PgRow> + Send + Unpin,
+    {
+        let rows = self.rows(tx, text).await?;
+        Ok(rows.iter().map(T::from_row).collect::<sqlx::Result<_>>()?)
+    }
+
+    pub async fn rows(self, tx: &mut Tx, text: String) -> Result<Vec<PgRow>> {
+        if let Some(failure) = self.failure {
+            return Err(sqlx::Error::Encode(failure).into());
+        }
+        let query = sqlx::query_with(AssertSqlSafe(text), self.arguments);
+        Ok(query.fetch_all(tx.connection()).await?)
+    }
+}

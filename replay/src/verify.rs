@@ -1,0 +1,156 @@
+//! Checking a space's chain, and its projections against its log.
+
+use std::collections::BTreeSet;
+
+use kith_domain::{Id, Position};
+use kith_log::{Envelope, Event, Hash, Head, Result, Tx, read};
+use kith_projections::{
+    fold::Rows,
+    schema::{Cell, FROM_POSITION, Table},
+    store,
+};
+use serde::Serialize;
+
+use crate::Walk;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("position {position}: {problem}")]
+pub struct Fault {
+    pub position: Position,
+    pub problem: String,
+}
+
+impl Fault {
+    pub fn at(position: Position, problem: impl Into<String>) -> Fault {
+        Fault { position, problem: problem.into() }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Verdict {
+    pub events: i64,
+    pub erased_events: usize,
+    /// The first fault, if there is one.
+    pub fault: Option<Fault>,
+}
+
+/// Follows a chain from its first event.
+#[derive(Default)]
+pub struct Chain {
+    last: Option<(Envelope, Hash)>,
+    blanked: BTreeSet<Position>,
+}
+
+impl Chain {
+    pub fn position(&self) -> Position {
+        self.last.map_or(Position(0), |(envelope, _)| envelope.position)
+    }
+
+    pub fn hash(&self) -> Hash {
+        self.last.map_or(Envelope::GENESIS, |(_, hash)| hash)
+    }
+
+    pub fn push(&mut self, event: &Event) -> Result<(), Fault> {
+        let (expected, envelope) = (self.position().next(), event.envelope);
+        let problem = if envelope.position != expected {
+            "the event is missing"
+        } else if envelope.chain(&self.hash(), &event.digest) != event.hash {
+            "the hash does not follow from the event before; it was edited, moved or replaced"
+        } else if event.content.as_ref().is_some_and(|content| content.digest() != event.digest) {
+            "the content does not match its digest"
+        } else if self.last.is_some_and(|(before, _)| !follows(&before, &envelope)) {
+            "the event is out of order in time or in its command"
+        } else {
+            self.blanked.extend(event.content.is_none().then_some(expected));
+            self.last = Some((envelope, event.hash));
+            return Ok(());
+        };
+        Err(Fault::at(expected, problem))
+    }
+
+    /// Checks what can be known only at the end of the log.
+    pub fn finish(&self, head: (Position, Hash)) -> Result<(), Fault> {
+        let position = self.position();
+        if let Some(blanked) = self.blanked.first() {
+            Err(Fault::at(*blanked, "the content is blank, and no erasure covers it"))
+        } else if position < head.0 || self.last.is_some_and(|(last, _)| !last.ends_command) {
+            Err(Fault::at(position.next(), "the event is missing"))
+        } else if position > head.0 {
+            Err(Fault::at(head.0.next(), "the event lies beyond the head"))
+        } else if self.hash() != head.1 {
+            Err(Fault::at(position, "the hash differs from the head's"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn follows(before: &Envelope, next: &Envelope) -> bool {
+    if before.ends_command {
+        next.step == 0 && next.recorded_at > before.recorded_at && next.epoch >= before.epoch
+    } else {
+        (next.step, next.command, next.recorded_at)
+            == (before.step + 1, before.command, before.recorded_at)
+    }
+}
+
+/// Verifies one space. `tx` must be a single snapshot, so that writes can go on meanwhile.
+pub async fn space(tx: &mut Tx, head: &Head) -> Result<Verdict> {
+    let mut chain = Chain::default();
+    let fault = match log(tx, head, &mut chain).await? {
+        None => projections(tx, head.space).await?,
+        fault => fault,
+    };
+    Ok(Verdict { events: chain.position().0, erased_events: chain.blanked.len(), fault })
+}
+
+/// Checks the chain alone.
+pub async fn log(tx: &mut Tx, head: &Head, chain: &mut Chain) -> Result<Option<Fault>> {
+    let mut walk = Walk::new(head.space);
+    while let Some(events) = walk.next(tx).await? {
+        if let Err(fault) = events.iter().try_for_each(|event| chain.push(event)) {
+            return Ok(Some(fault));
+        }
+    }
+    Ok(chain.finish((head.position, head.hash)).err())
+}
+
+async fn projections(tx: &mut Tx, space: Id) -> Result<Option<Fault>> {
+    let (mut after, mut first) = (Id::NIL, None::<Fault>);
+    while after != Id::MAX {
+        let (events, covered) = read::next_records(tx, space, after, Position::END).await?;
+        let folded = match Rows::of_records(&events) {
+            Ok(rows) => rows,
+            Err(unreadable) => {
+                return Ok(Some(Fault::at(unreadable.0, "the content is unreadable")));
+            }
+        };
+        for &table in Table::ALL {
+            let stored = store::stored(tx, table, space, (after, covered)).await?;
+            let fault = first_difference(folded.of(table), &stored).map(|position| {
+                let name = table.name();
+                Fault::at(
+                    position,
+                    format!("the `{name}` projection differs from the log; rebuild it"),
+                )
+            });
+            first = first.into_iter().chain(fault).min_by_key(|fault| fault.position);
+        }
+        after = covered;
+    }
+    Ok(first)
+}
+
+/// The earliest position whose rows are not the same on both sides.
+fn first_difference(left: &[Vec<Cell>], right: &[Vec<Cell>]) -> Option<Position> {
+    let mut tagged: Vec<_> = left.iter().map(|row| (row, 1)).collect();
+    tagged.extend(right.iter().map(|row| (row, -1)));
+    tagged.sort_unstable();
+    let unmatched = (tagged.chunk_by(|a, b| a.0 == b.0))
+        .filter(|same| same.iter().map(|(_, side)| side).sum::<i32>() != 0);
+    let position = |same: &[(&Vec<Cell>, i32)]| match same[0].0[FROM_POSITION] {
+        Cell::Big(position) => Some(Position(position)),
+        _ => None,
+    };
+    unmatched.filter_map(position).min()
+}
