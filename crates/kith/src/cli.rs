@@ -60,9 +60,18 @@ pub enum Command {
     Verify,
     /// Rebuild the projections from the log, and swap them in
     Rebuild,
+    /// The signing key
+    #[command(subcommand)]
+    Key(Key),
     /// The database
     #[command(subcommand)]
     Db(Db),
+}
+
+#[derive(Subcommand)]
+pub enum Key {
+    /// Print the public key
+    Show,
 }
 
 #[derive(Subcommand)]

@@ -83,6 +83,11 @@ impl Kith {
         Ok(())
     }
 
+    /// The key that checks this log's signatures, in hex.
+    pub fn public_key(&self) -> String {
+        hex::encode(self.keys.signing.verifying_key())
+    }
+
     /// Waits for transactions in progress, then closes the connections.
     pub async fn close(&self) {
         self.database.close().await;

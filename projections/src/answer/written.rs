@@ -15,6 +15,7 @@ pub enum Written {
     Assertion(Box<Assertion>),
     Interaction(Interaction),
     Correction(Box<Corrected>),
+    #[schema(no_recursion)]
     Batch(BatchResults),
 }
 
@@ -28,7 +29,6 @@ pub struct Corrected {
 /// One result for each write, as each record stands at the end of the batch.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct BatchResults {
-    #[schema(no_recursion)]
     pub results: Vec<Written>,
 }
 

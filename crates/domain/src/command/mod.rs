@@ -45,7 +45,7 @@ pub enum Command {
 #[derive(Clone, Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Batch {
-    #[schema(min_items = 1, max_items = 1000, no_recursion)]
+    #[schema(min_items = 1, max_items = 1000)]
     pub writes: Vec<Command>,
 }
 

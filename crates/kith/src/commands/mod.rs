@@ -10,7 +10,7 @@ use kith_service::{Caller, Kith, Space};
 use serde::Serialize;
 
 use crate::{
-    cli::{Cli, Command, Db, Usage},
+    cli::{Cli, Command, Db, Key, Usage},
     cluster,
     output::{self, Lines},
     storage::{self, Storage},
@@ -86,6 +86,10 @@ pub async fn run(cli: Cli) -> Result<()> {
         Command::Replay(replay) => audit::replay(&session, replay).await,
         Command::Verify => audit::verify(&session).await,
         Command::Rebuild => audit::rebuild(&session).await,
+        Command::Key(Key::Show) => {
+            let key = session.kith.public_key();
+            session.print(&serde_json::json!({ "public_key": key }), |lines, _| lines.add(&key))
+        }
         Command::Db(_) => Ok(()),
     };
     session.kith.close().await;

@@ -1,0 +1,234 @@
+//! A real `kith serve` process on a real PostgreSQL database of its own.
+
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+};
+
+use kith::cluster::Cluster;
+use kith_domain::{Id, Position};
+use kith_log::Event;
+use kith_replay::Walk;
+use kith_service::{Kith, NewToken, Settings, Space};
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
+use serde_json::Value;
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
+use tempfile::TempDir;
+use tokio::sync::OnceCell;
+
+use crate::Client;
+
+pub const SPACE: &str = "personal:user:test";
+
+/// One cluster serves most tests. It stops when this process ends.
+static SHARED: OnceCell<Cluster> = OnceCell::const_new();
+
+pub struct App {
+    /// An owner with every scope, in [`SPACE`].
+    pub owner: Client,
+    /// The same database, without HTTP in between.
+    pub kith: Kith,
+    pub database_url: String,
+    pub data: PathBuf,
+    pub folder: TempDir,
+    program: PathBuf,
+    server: Option<Child>,
+    /// The name of its database in the shared cluster, unless it has a private one.
+    shared: Option<String>,
+}
+
+/// A finished command.
+#[derive(Debug)]
+pub struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.code, 0, "{self:?}");
+        self.stdout
+    }
+
+    #[track_caller]
+    pub fn json(self) -> Value {
+        serde_json::from_str(&self.ok()).unwrap()
+    }
+}
+
+async fn execute(url: &str, sql: String) -> sqlx::Result<u64> {
+    Ok(PgConnection::connect(url).await?.execute(AssertSqlSafe(sql)).await?.rows_affected())
+}
+
+impl App {
+    /// On a new database in the shared cluster.
+    pub async fn start(program: &Path) -> App {
+        let home = program.with_file_name("test-cluster");
+        let cluster =
+            SHARED.get_or_init(async || Cluster::join(&home, program).await.unwrap()).await;
+        let name = format!("test_{:x}", rand::random::<u64>());
+        execute(&cluster.url(), format!("CREATE DATABASE {name}")).await.unwrap();
+        let url = cluster.url().replace("/kith?", &format!("/{name}?"));
+        let folder = TempDir::new().unwrap();
+        App::open(program, url, folder.path().join("data"), folder, Some(name)).await
+    }
+
+    /// On a private cluster, in `data` or else in a temporary folder.
+    pub async fn private(program: &Path, data: Option<PathBuf>) -> App {
+        let folder = TempDir::new().unwrap();
+        let data = data.unwrap_or(folder.path().join("data"));
+        let claim = Cluster::join(&data, program).await.unwrap();
+        App::open(program, claim.url(), data, folder, None).await
+    }
+
+    async fn open(
+        program: &Path,
+        url: String,
+        data: PathBuf,
+        folder: TempDir,
+        shared: Option<String>,
+    ) -> App {
+        let settings =
+            Settings { database: url.parse().unwrap(), serving: None, keys: data.join("keys") };
+        let kith = Kith::open(settings).await.unwrap();
+        let (owner, program) = (Client::default(), program.to_owned());
+        let mut app =
+            App { owner, kith, database_url: url, data, folder, program, server: None, shared };
+        app.serve("127.0.0.1:0", &[]);
+        app.owner = app.client(SPACE, NewToken::default()).await;
+        app
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(arguments).env("KITH_DATA", &self.data).env_remove("KITH_DATABASE_URL");
+        if self.shared.is_some() {
+            command.env("KITH_DATABASE_URL", &self.database_url);
+        }
+        command
+    }
+
+    /// Runs a command line whose arguments hold no spaces.
+    pub fn run(&self, line: &str) -> Run {
+        let output = self.command(&line.split(' ').collect::<Vec<_>>()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run {
+            code: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
+    /// Starts the server, and returns what it printed.
+    fn serve(&mut self, address: &str, options: &[&str]) -> Value {
+        let log = File::options().create(true).append(true).open(self.folder.path().join("log"));
+        let level = if cfg!(debug_assertions) { "debug" } else { "info" };
+        let mut command = self.command(&["serve", "--json", "--log", level, "--listen", address]);
+        let mut server =
+            command.args(options).stdout(Stdio::piped()).stderr(log.unwrap()).spawn().unwrap();
+        let said =
+            serde_json::Deserializer::from_reader(server.stdout.take().unwrap()).into_iter().next();
+        self.server = Some(server);
+        let said: Value = said.unwrap_or_else(|| panic!("no start: {}", self.log())).unwrap();
+        self.owner.base = said["url"].as_str().unwrap().to_owned();
+        said
+    }
+
+    /// Starts the server again on the same port.
+    pub fn restart(&mut self, options: &[&str]) -> Value {
+        self.stop(Signal::SIGTERM);
+        let address = self.owner.base.trim_start_matches("http://").to_owned();
+        self.owner.http = reqwest::Client::new();
+        self.serve(&address, options)
+    }
+
+    /// Signals the server, and says whether it then exited cleanly.
+    pub fn stop(&mut self, signal: Signal) -> bool {
+        self.server.take().is_some_and(|mut server| {
+            kill(Pid::from_raw(server.id() as i32), signal).unwrap();
+            server.wait().unwrap().success()
+        })
+    }
+
+    /// The private cluster's main process, if it runs.
+    pub fn postmaster(&self) -> Option<Pid> {
+        let file = fs::read_to_string(self.data.join("postgres/postmaster.pid")).ok()?;
+        Some(Pid::from_raw(file.lines().next()?.parse().ok()?))
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.folder.path().join("log")).unwrap()
+    }
+
+    pub async fn client(&self, space: &str, new: NewToken) -> Client {
+        let token = self.kith.create_token(&named(space), &new).await.unwrap().1;
+        Client { token, base: self.owner.base.clone(), ..Client::default() }
+    }
+
+    pub async fn space_id(&self, space: &str) -> Id {
+        self.kith.operator(&named(space)).await.unwrap().space
+    }
+
+    /// A superuser's connection.
+    pub async fn admin(&self) -> PgConnection {
+        PgConnection::connect(&self.database_url).await.unwrap()
+    }
+
+    /// A superuser's connection to another database of the shared cluster.
+    pub async fn admin_of_cluster(&self) -> PgConnection {
+        PgConnection::connect(&SHARED.get().unwrap().url()).await.unwrap()
+    }
+
+    /// Runs statements as a superuser, with the log's triggers and keys switched off.
+    pub async fn tamper(&self, sql: &str) -> u64 {
+        let sql = format!("SET session_replication_role = replica; {sql}");
+        execute(&self.database_url, sql).await.unwrap()
+    }
+
+    /// The whole log of [`SPACE`].
+    pub async fn events(&self) -> Vec<Event> {
+        let options: sqlx::postgres::PgConnectOptions = self.database_url.parse().unwrap();
+        let (database, space) =
+            (kith_log::Database::new(options.clone(), options), self.space_id(SPACE).await);
+        let (mut tx, mut walk) = (database.read(space).await.unwrap(), Walk::new(space));
+        let mut events = Vec::new();
+        while let Some(chunk) = walk.next(&mut tx).await.unwrap() {
+            events.extend(chunk);
+        }
+        events
+    }
+
+    pub async fn head(&self) -> Position {
+        Position(self.owner.get("/owner").await.position.unwrap())
+    }
+
+    pub async fn assert_verified(&self) {
+        for (space, _) in self.kith.spaces().await.unwrap() {
+            assert_eq!(self.kith.verify(space).await.unwrap().verdict.fault, None);
+        }
+    }
+}
+
+fn named(space: &str) -> Space {
+    Space { tenant: "default".into(), name: space.parse().unwrap() }
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        self.stop(if self.shared.is_some() { Signal::SIGKILL } else { Signal::SIGTERM });
+        if let Some((name, cluster)) = self.shared.take().zip(SHARED.get()) {
+            let dropping = std::thread::spawn(move || {
+                let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+                let sql = format!("DROP DATABASE {name} WITH (FORCE)");
+                runtime.unwrap().block_on(execute(&cluster.url(), sql))
+            });
+            _ = dropping.join();
+        }
+    }
+}

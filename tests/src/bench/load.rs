@@ -1,0 +1,106 @@
+//! The load: 10,000 people, 100,000 assertions and 1,000,000 participant links, written through
+//! the API over ten simulated years. A few people take part in most interactions, as in real mail.
+
+use std::time::Instant;
+
+use itertools::Itertools;
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+use serde_json::{Value, json};
+
+use crate::{App, Client, id, items, person_ref};
+
+const SYLLABLES: &[&str] = &[
+    "an", "bel", "cor", "da", "el", "fin", "gra", "hal", "is", "jo", "ka", "lin", "mar", "nor",
+    "o", "pe", "qui", "ro", "sa", "tor", "u", "vi", "wen", "xi", "ya", "zo",
+];
+const FIRST_DAY: i64 = 1_420_070_400_000_000;
+const TEN_YEARS: i64 = 3_650 * 86_400_000_000;
+
+pub struct Load {
+    /// The busiest first.
+    pub people: Vec<Value>,
+    /// A position halfway through the log.
+    pub midway: i64,
+}
+
+async fn batch(client: &Client, writes: Vec<Value>) -> Vec<Value> {
+    let reply = client.post("/batch", json!({ "writes": writes })).await.ok();
+    reply["results"].as_array().unwrap().clone()
+}
+
+pub async fn ensure(app: &App, scale: usize) -> Load {
+    let client = &app.owner;
+    if items(&client.get("/people").await.ok()).is_empty() {
+        let started = Instant::now();
+        fill(client, scale).await;
+        let (events, seconds) = (app.head().await.0, started.elapsed().as_secs_f64());
+        println!(
+            "Loaded {events} events in {seconds:.0} s ({:.0} events/s, one client)",
+            events as f64 / seconds
+        );
+        sqlx::raw_sql("VACUUM ANALYZE").execute(&mut app.admin().await).await.unwrap();
+    }
+    let sizes = "SELECT pg_total_relation_size('kith.event') / count(*),
+                     (SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE relkind = 'r'
+                      AND relnamespace = 'kith_live'::regnamespace)::bigint / count(*),
+                     (SELECT count(*) FROM kith_live.history), current_setting('server_version')
+                 FROM kith.event";
+    let (log, projections, links, version): (i64, i64, i64, String) =
+        sqlx::query_as(sizes).fetch_one(&mut app.admin().await).await.unwrap();
+    let people = client.all("/people?limit=100").await.into_iter().sorted_by_key(id).collect_vec();
+    println!(
+        "PostgreSQL {version}; {} people, {links} participant links; bytes per event: {log} in the log, {projections} in projections",
+        people.len()
+    );
+    Load { people, midway: app.head().await.0 / 2 }
+}
+
+fn word(random: &mut StdRng) -> String {
+    let word: String = (0..3).map(|_| SYLLABLES[random.random_range(0..SYLLABLES.len())]).collect();
+    word[..1].to_uppercase() + &word[1..]
+}
+
+async fn fill(client: &Client, scale: usize) {
+    let random = &mut StdRng::seed_from_u64(7);
+    let mut people = Vec::new();
+    for _ in 0..20 / scale {
+        let person = |_| {
+            let (given, family) = (word(random), word(random));
+            let email =
+                json!({ "kind": "email", "value": format!("{given}.{family}@example.org") });
+            json!({ "create_person": { "display_name": format!("{given} {family}"), "identifiers": [email] } })
+        };
+        people.extend(batch(client, (0..500).map(person).collect()).await.iter().map(id));
+    }
+    // A rank is drawn with a chance inverse to it.
+    let skewed = |random: &mut StdRng| (people.len() as f64).powf(random.random()) as usize - 1;
+    let rounds = 500 / scale;
+    for round in 0..rounds {
+        let assertion = |at: usize| {
+            let subject = person_ref(&people[random.random_range(0..people.len())]);
+            json!({ "create_assertion": match at % 10 {
+                0..6 => json!({ "kind": "fact", "subject": subject, "statement": format!("Often talks about {}.", word(random)) }),
+                6..9 => json!({ "kind": "relationship", "subject": subject, "predicate": "colleague", "object": { "kind": "owner" }, "valid_from": "2014" }),
+                _ => json!({ "kind": "commitment", "debtor": subject, "beneficiary": { "kind": "owner" }, "description": "send the notes" }),
+            }})
+        };
+        let made = batch(client, (0..200).map(assertion).collect()).await;
+        let correct = |old: &Value| {
+            json!({ "correct_assertion": {
+                "assertion_id": old["id"], "expected_revision": 1, "operation": "correct", "replacement": { "valid_from": "2013-05" },
+            }})
+        };
+        let mut writes = made.iter().step_by(21).map(correct).collect_vec();
+        for at in 0..500 {
+            let who =
+                std::iter::repeat_with(|| skewed(random)).unique().take([1, 2, 3, 10][at % 4]);
+            let participants = who.map(|rank| json!({ "person_id": people[rank] })).collect_vec();
+            let elapsed = TEN_YEARS / (rounds as i64 * 500) * (round * 500 + at) as i64;
+            writes.push(json!({ "create_interaction": {
+                "kind": "email", "occurred_at": kith_domain::Instant(FIRST_DAY + elapsed).to_string(),
+                "summary": format!("Exchanged notes on the {} plan.", word(random)), "participants": participants,
+            }}));
+        }
+        batch(client, writes).await;
+    }
+}

@@ -1,0 +1,61 @@
+//! Page latency over HTTP, beside a bare 50-row indexed page in a transaction under row security.
+
+use std::time::Instant;
+
+use sqlx::{AssertSqlSafe, Executor};
+
+use super::{load::Load, row};
+use crate::{App, SPACE, id};
+
+/// The 95th percentile of some runs, in milliseconds, after a few to warm up.
+pub async fn p95(samples: usize, mut run: impl AsyncFnMut(usize)) -> f64 {
+    let mut times = Vec::new();
+    for sample in 0..samples + samples / 10 {
+        let started = Instant::now();
+        run(sample).await;
+        times.push(started.elapsed().as_secs_f64() * 1e3);
+    }
+    let measured = &mut times[samples / 10..];
+    measured.sort_by(f64::total_cmp);
+    measured[samples * 95 / 100]
+}
+
+pub async fn run(app: &App, load: &Load, samples: usize) {
+    // The busiest tenth, all of whom have a full page of history.
+    let someone = |sample: usize| &load.people[sample * 37 % (load.people.len() / 10)];
+    let (mut bare, space) = (app.admin().await, app.space_id(SPACE).await);
+    bare.execute("SET ROLE kith_server").await.unwrap();
+    let baseline = p95(samples, async |sample| {
+        let page = "SELECT * FROM kith_live.history WHERE space = $1 AND person = $2
+                    ORDER BY occurred DESC, interaction DESC LIMIT 50";
+        let person: uuid::Uuid = id(someone(sample)).parse().unwrap();
+        bare.execute(AssertSqlSafe(format!("BEGIN; SET LOCAL kith.spaces = '{space}'")))
+            .await
+            .unwrap();
+        sqlx::query(page).bind(space.0).bind(person).fetch_all(&mut bare).await.unwrap();
+        bare.execute("COMMIT").await.unwrap();
+    })
+    .await;
+    let busiest = id(&load.people[0]);
+    let prefix = |sample| someone(sample)["display_name"].as_str().unwrap()[..3].to_owned();
+    let pages: [(&str, &dyn Fn(usize) -> String); 7] = [
+        ("history", &|sample| format!("/people/{}/history?", id(someone(sample)))),
+        ("history of the busiest person", &|_| format!("/people/{busiest}/history?")),
+        ("profile", &|sample| format!("/people/{}?", id(someone(sample)))),
+        ("directory by name", &|_| "/people?".into()),
+        ("directory searched", &|sample| format!("/people?text={}&", prefix(sample))),
+        ("directory by recent contact", &|_| "/people?sort=recent&".into()),
+        ("memories", &|_| "/memories?".into()),
+    ];
+    for (name, path) in pages {
+        for (when, clocks) in
+            [("now", String::new()), ("past", format!("known_position={}", load.midway))]
+        {
+            let time = p95(samples, async |sample| {
+                let response = app.owner.reading(&(path(sample) + &clocks)).send().await.unwrap();
+                response.error_for_status().unwrap().bytes().await.unwrap();
+            });
+            row(&format!("p95, {name}, {when}"), time.await, baseline, "ms");
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Durable writes over HTTP, beside bare inserts.
+
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+use kith_service::NewToken;
+use reqwest::Method;
+use serde_json::{Value, json};
+use sqlx::Executor;
+
+use super::row;
+use crate::{App, Client, person_ref};
+
+const CLIENTS: usize = 16;
+const BATCH: usize = 500;
+
+/// How many times a second the workers together get through their work.
+async fn rate<W>(seconds: f64, workers: Vec<W>, work: impl AsyncFn(&mut W)) -> f64 {
+    let (started, work) = (Instant::now(), &work);
+    let repeat = async |mut worker| {
+        let mut count = 0;
+        while started.elapsed() < Duration::from_secs_f64(seconds) {
+            work(&mut worker).await;
+            count += 1;
+        }
+        count
+    };
+    let total: u64 = join_all(workers.into_iter().map(repeat)).await.into_iter().sum();
+    total as f64 / started.elapsed().as_secs_f64()
+}
+
+async fn writer(app: &App, space: usize) -> (Client, Value) {
+    let client = app.client(&format!("ai:agent:bench{space}"), NewToken::default()).await;
+    let subject = person_ref(&client.person("Vi Tormar").await);
+    (client, json!({ "kind": "fact", "subject": subject, "statement": "Prefers the early train." }))
+}
+
+async fn send(client: &Client, path: &str, body: &Value) {
+    let response = client.writing(Method::POST, path).json(body).send().await.unwrap();
+    response.error_for_status().unwrap().bytes().await.unwrap();
+}
+
+pub async fn run(app: &App, seconds: f64) {
+    for spaces in [1, CLIENTS] {
+        let writers = join_all((0..CLIENTS).map(|client| writer(app, client % spaces))).await;
+        let kith =
+            rate(seconds, writers, async |(client, fact)| send(client, "/assertions", fact).await);
+        let work = format!("writes, {CLIENTS} clients, {spaces} space(s)");
+        row(&work, kith.await, locked_inserts(app, spaces, seconds).await, "/s");
+    }
+    let (client, fact) = writer(app, 0).await;
+    let batch = json!({ "writes": vec![json!({ "create_assertion": fact }); BATCH] });
+    let kith = rate(seconds, vec![()], async |()| send(&client, "/batch", &batch).await).await;
+    // A fact is three events: the assertion, its source and the link between them.
+    let events = 3.0 * BATCH as f64;
+    row(
+        "batched writes, in events",
+        kith * events,
+        array_inserts(app, seconds).await * events,
+        "/s",
+    );
+}
+
+/// The least that a gapless log can do: one row for each commit, under a lock on its head.
+async fn locked_inserts(app: &App, spaces: usize, seconds: f64) -> f64 {
+    app.tamper(
+        "DROP TABLE IF EXISTS bare_head, bare_log;
+         CREATE TABLE bare_head AS SELECT space, 0 AS position FROM generate_series(0, 15) space;
+         ALTER TABLE bare_head ADD PRIMARY KEY (space);
+         CREATE TABLE bare_log (space int, position int, content text, PRIMARY KEY (space, position))",
+    )
+    .await;
+    let append =
+        "WITH head AS (UPDATE bare_head SET position = position + 1 WHERE space = $1 RETURNING *)
+                  INSERT INTO bare_log SELECT space, position, repeat('x', 200) FROM head";
+    let workers =
+        join_all((0..CLIENTS).map(async |at| (app.admin().await, (at % spaces) as i32))).await;
+    rate(seconds, workers, async |(connection, space)| {
+        sqlx::query(append).bind(*space).execute(connection).await.unwrap();
+    })
+    .await
+}
+
+/// Batches a second, when the rows of one batch are only inserted into tables of the same shape.
+async fn array_inserts(app: &App, seconds: f64) -> f64 {
+    let space = app.space_id("ai:agent:bench0").await;
+    let tables = ["kith.event", "kith_live.record", "kith_live.dependency", "kith_live.claim"];
+    let (mut prepare, mut insert) =
+        ("DROP SCHEMA IF EXISTS bare CASCADE; CREATE SCHEMA bare;".to_owned(), String::new());
+    for (at, table) in tables.iter().enumerate() {
+        let position = if at == 0 { "position" } else { "from_position" };
+        prepare += &format!(
+            "CREATE TABLE bare.t{at} (LIKE {table} INCLUDING INDEXES);
+             CREATE TABLE bare.batch{at} AS SELECT * FROM {table} WHERE space = '{space}' AND {position} >
+                 (SELECT position - {} FROM kith.head WHERE space = '{space}');",
+            3 * BATCH
+        );
+        insert += &format!("INSERT INTO bare.t{at} SELECT * FROM bare.batch{at};");
+    }
+    app.tamper(&prepare).await;
+    // Each round moves the rows to a new space, outside the time measured.
+    let (mut connection, mut spent, mut rounds) = (app.admin().await, 0.0, 0.0);
+    while spent < seconds / 2.0 {
+        let fresh = uuid::Uuid::from_u128(rounds as u128);
+        let moves: String =
+            (0..4).map(|at| format!("UPDATE bare.batch{at} SET space = '{fresh}';")).collect();
+        connection.execute(sqlx::AssertSqlSafe(moves)).await.unwrap();
+        let started = Instant::now();
+        connection.execute(sqlx::AssertSqlSafe(insert.clone())).await.unwrap();
+        (spent, rounds) = (spent + started.elapsed().as_secs_f64(), rounds + 1.0);
+    }
+    app.tamper("DROP SCHEMA bare CASCADE; DROP TABLE bare_head, bare_log").await;
+    rounds / spent
+}

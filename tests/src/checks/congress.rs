@@ -1,0 +1,197 @@
+//! Loads the legislators' edit history through HTTP, then asks about it under both clocks.
+
+use std::{collections::HashMap, path::Path};
+
+use itertools::Itertools;
+use kith_domain::{Position, Sensitivity};
+use kith_replay::{Fold, Question};
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IteratorRandom};
+use serde_json::{Value, json};
+
+use super::congress_file::{self as file, Edit, Records};
+use crate::{App, Client, Reply, id, person_ref};
+
+const PAIRS: usize = 1_000;
+
+struct Loader<'a> {
+    client: &'a Client,
+    chambers: HashMap<&'static str, Value>,
+    /// The latest reply about each legislator, and about each of their keys.
+    people: HashMap<&'a str, Value>,
+    assertions: HashMap<(&'a str, &'a str), Value>,
+}
+
+impl<'a> Loader<'a> {
+    async fn send(&mut self, edit: &'a Edit) -> Reply {
+        let (value, key) = (&edit.value, edit.key());
+        let Some(person) = self.people.get(&*edit.bioguide) else {
+            assert_eq!(key, "name");
+            let new = json!({ "display_name": file::full_name(value) });
+            let reply = self.client.post("/people", new).await;
+            self.people.insert(&edit.bioguide, reply.body.clone());
+            return reply;
+        };
+        let subject = person_ref(&id(person));
+        let fields = match key {
+            "name" => {
+                return self.change(edit, json!({ "display_name": file::full_name(value) })).await;
+            }
+            "phone" => return self.change(edit, phone_change(person, edit)).await,
+            _ if value.is_null() => Value::Null,
+            "birthday" => json!({ "kind": "fact", "subject": subject, "birthday": value }),
+            "family" | "other_names" => {
+                json!({ "kind": "fact", "subject": subject, "statement": format!("{key}: {value}") })
+            }
+            _ => json!({
+                "kind": "relationship", "subject": subject, "predicate": "employment",
+                "object": self.chambers[file::chamber(value)], "qualifier": file::seat(value),
+                "valid_from": value["start"], "valid_to": value["end"],
+            }),
+        };
+        let reply = match self.assertions.get(&(&*edit.bioguide, key)) {
+            Some(old) if fields.is_null() => {
+                self.client.correct(old, json!({ "operation": "reject" })).await
+            }
+            Some(old) => {
+                self.client
+                    .correct(old, json!({ "operation": "correct", "replacement": fields }))
+                    .await
+            }
+            // The retraction of a term that was refused has nothing to retract.
+            None if fields.is_null() => self.client.get("/owner").await,
+            None => self.client.post("/assertions", fields).await,
+        };
+        let assertion = reply.body.get("assertion").unwrap_or(&reply.body);
+        if assertion.get("id").is_some() {
+            self.assertions.insert((&edit.bioguide, key), assertion.clone());
+        }
+        reply
+    }
+
+    async fn change(&mut self, edit: &'a Edit, mut change: Value) -> Reply {
+        let person = self.people.get_mut(&*edit.bioguide).unwrap();
+        change["expected_revision"] = person["revision"].clone();
+        let reply = self.client.patch(&format!("/people/{}", id(person)), change).await;
+        *person = reply.body.clone();
+        reply
+    }
+}
+
+/// Ends the number that a legislator has, and starts the new one, at the time of the edit.
+fn phone_change(person: &Value, edit: &Edit) -> Value {
+    let mut change = json!({});
+    let mut held = person["identifiers"].as_array().unwrap().iter();
+    if let Some(old) = held.find(|held| held["kind"] == "phone" && held["valid_to"].is_null()) {
+        let start = old["valid_from"].as_str().unwrap();
+        // Commit times are not always in order, and a number cannot end before it starts.
+        let later = [start, &edit.recorded_at].into_iter().max_by_key(|time| instant(time));
+        change["end_identifier"] = json!({ "id": old["id"], "valid_to": later });
+    }
+    if !edit.value.is_null() {
+        change["add_identifier"] =
+            json!({ "kind": "phone", "value": edit.value, "valid_from": edit.recorded_at });
+    }
+    change
+}
+
+fn instant(time: &str) -> kith_domain::Instant {
+    time.parse().unwrap()
+}
+
+fn lines(assertions: &[Value]) -> Vec<String> {
+    let terms = assertions.iter().filter(|found| found["predicate"] == "employment");
+    let fields =
+        ["/subject/label", "/object/label", "/qualifier", "/valid_from", "/valid_to", "/holds"];
+    let line = |term: &Value| {
+        fields.map(|at| term.pointer(at).unwrap().as_str().unwrap().to_owned()).join("|")
+    };
+    terms.map(line).sorted().collect()
+}
+
+pub async fn run(program: &Path, path: &Path) {
+    let (edits, app) = (file::read(path), App::start(program).await);
+    let client = &app.owner;
+    client.patch("/owner", json!({ "country": "US" })).await.ok();
+    let chambers = [
+        ("Senate", client.organization("Senate").await),
+        ("House", client.organization("House").await),
+    ];
+    let mut loader = Loader {
+        client,
+        chambers: chambers.into(),
+        people: HashMap::new(),
+        assertions: HashMap::new(),
+    };
+    let (mut positions, mut refused) = (Vec::<i64>::new(), 0);
+    for edit in &edits {
+        let reply = loader.send(edit).await;
+        positions.extend(reply.position.or(positions.last().copied()));
+        if edit.ends_before_it_starts() {
+            reply.refused(400, "valid_to");
+            refused += 1;
+        } else {
+            reply.ok();
+        }
+    }
+    println!(
+        "congress: loaded {} edits of {} people; {refused} impossible terms refused",
+        edits.len(),
+        loader.people.len()
+    );
+    compare(&app, &edits, &positions, &loader).await;
+    app.assert_verified().await;
+}
+
+async fn compare(app: &App, edits: &[Edit], positions: &[i64], loader: &Loader<'_>) {
+    let mut random = StdRng::seed_from_u64(1789);
+    let cutoffs = (0..PAIRS).map(|_| random.random_range(0..edits.len())).sorted();
+    let mut events = app.events().await.into_iter().peekable();
+    let (mut records, mut applied, mut fold) = (Records::default(), 0, Fold::new(Position(0)));
+    let (mut terms_compared, mut rosters) = (0, 0);
+    for (pair, line) in cutoffs.enumerate() {
+        edits[applied..=line].iter().for_each(|edit| records.apply(edit));
+        (applied, fold.cutoff) = (line + 1, Position(positions[line]));
+        while let Some(event) = events.next_if(|event| event.envelope.position <= fold.cutoff) {
+            fold.apply(&event).unwrap();
+        }
+        // The legislator just edited, or anyone; on a bound of one of their terms, or in its year.
+        let anyone = *records.0.keys().choose(&mut random).unwrap();
+        let who = if random.random() { &*edits[line].bioguide } else { anyone };
+        let bounds = records.0[who].values().flat_map(|value| [&value["start"], &value["end"]]);
+        let bound = bounds.filter_map(Value::as_str).choose(&mut random).unwrap_or("2000-01-01");
+        let day = match random.random_bool(0.3) {
+            true => bound.to_owned(),
+            false => format!("{}-{:02}-15", &bound[..4], random.random_range(1..=12)),
+        };
+        let clocks = format!("as_of={day}&known_position={}", fold.cutoff);
+        let person = id(&loader.people[who]);
+        let question = Question {
+            as_of: instant(&day),
+            ceiling: Sensitivity::Restricted,
+            person: person.parse().ok(),
+            include_inactive: false,
+        };
+        let expected = records.terms(who, &day).into_iter().sorted().collect_vec();
+        let served = app.owner.all(&format!("/people/{person}/relationships?{clocks}")).await;
+        let folded = json!(fold.account(&question).unwrap().assertions);
+        assert_eq!(lines(&served), expected, "HTTP, {who}, {clocks}");
+        assert_eq!(lines(folded.as_array().unwrap()), expected, "fold, {who}, {clocks}");
+        terms_compared += expected.len();
+        if pair % 20 == 0 {
+            let expected =
+                records.0.keys().flat_map(|who| records.terms(who, &day)).sorted().collect_vec();
+            let served =
+                app.owner.all(&format!("/memories?predicate=employment&limit=100&{clocks}")).await;
+            let folded =
+                json!(fold.account(&Question { person: None, ..question }).unwrap().assertions);
+            assert_eq!(lines(&served), expected, "HTTP, everyone, {clocks}");
+            assert_eq!(lines(folded.as_array().unwrap()), expected, "fold, everyone, {clocks}");
+            (terms_compared, rosters) = (terms_compared + expected.len(), rosters + 1);
+        }
+    }
+    assert!(terms_compared > PAIRS / 2, "the pairs asked about too few terms");
+    println!(
+        "congress: HTTP and the fold agree with the file at {PAIRS} pairs of clocks \
+         ({rosters} also for everyone; {terms_compared} terms in all)"
+    );
+}

@@ -1,0 +1,84 @@
+//! The edit history of legislators' records, and answers worked out from that file alone.
+//! Nothing here uses Kith's code.
+
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    io::{BufRead, BufReader},
+    path::Path,
+};
+
+use flate2::read::GzDecoder;
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Deserialize)]
+pub struct Edit {
+    pub recorded_at: String,
+    pub bioguide: String,
+    pub key: Option<String>,
+    /// Null for a retraction.
+    pub value: Value,
+}
+
+pub fn read(path: &Path) -> Vec<Edit> {
+    let file = File::open(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    let lines = BufReader::new(GzDecoder::new(file)).lines();
+    let edits = lines.map(|line| serde_json::from_str::<Edit>(&line.unwrap()).unwrap());
+    edits.filter(|edit| edit.key.is_some()).collect()
+}
+
+impl Edit {
+    pub fn key(&self) -> &str {
+        self.key.as_deref().unwrap()
+    }
+
+    pub fn ends_before_it_starts(&self) -> bool {
+        self.key().starts_with("term:") && self.value["end"].as_str() < self.value["start"].as_str()
+    }
+}
+
+pub fn full_name(name: &Value) -> String {
+    let parts = ["first", "middle", "last", "suffix"].map(|part| name[part].as_str());
+    let joined = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    name["official_full"].as_str().unwrap_or(&joined).trim().to_owned()
+}
+
+pub fn chamber(term: &Value) -> &'static str {
+    if term["type"] == "sen" { "Senate" } else { "House" }
+}
+
+pub fn seat(term: &Value) -> String {
+    let parts = ["state", "district", "party"].map(|part| term[part].as_str());
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// The records as they stand after some of the edits.
+#[derive(Default)]
+pub struct Records<'a>(pub BTreeMap<&'a str, BTreeMap<&'a str, &'a Value>>);
+
+impl<'a> Records<'a> {
+    pub fn apply(&mut self, edit: &'a Edit) {
+        let record = self.0.entry(&edit.bioguide).or_default();
+        if edit.value.is_null() {
+            record.remove(edit.key());
+        } else if !edit.ends_before_it_starts() {
+            record.insert(edit.key(), &edit.value);
+        }
+    }
+
+    /// One line for each of a legislator's terms that may hold on a day.
+    pub fn terms(&self, bioguide: &str, day: &str) -> Vec<String> {
+        let record = &self.0[bioguide];
+        let terms = record.iter().filter(|(key, _)| key.starts_with("term:"));
+        let line = |(_, term): (_, &&Value)| {
+            let (start, end) = (term["start"].as_str()?, term["end"].as_str()?);
+            let holds = if day == start || day == end { "maybe" } else { "yes" };
+            let (name, chamber, seat) = (full_name(record["name"]), chamber(term), seat(term));
+            (start..=end)
+                .contains(&day)
+                .then(|| format!("{name}|{chamber}|{seat}|{start}|{end}|{holds}"))
+        };
+        terms.filter_map(line).collect()
+    }
+}

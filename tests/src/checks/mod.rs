@@ -1,0 +1,10 @@
+//! Checks on public data, which is read from a folder and never committed.
+
+mod congress;
+mod congress_file;
+
+use std::path::Path;
+
+pub async fn run(program: &Path, folder: &Path) {
+    congress::run(program, &folder.join("congress/revisions.jsonl.gz")).await;
+}

@@ -1,0 +1,161 @@
+//! A small HTTP client for Kith.
+
+use reqwest::{Method, RequestBuilder};
+use serde_json::{Value, json};
+
+#[derive(Clone, Default)]
+pub struct Client {
+    pub base: String,
+    pub token: String,
+    pub http: reqwest::Client,
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub status: u16,
+    pub position: Option<i64>,
+    pub body: Value,
+}
+
+impl Reply {
+    pub async fn of(request: RequestBuilder) -> reqwest::Result<Reply> {
+        let response = request.send().await?;
+        let position = response.headers().get("kith-position");
+        let position = position.map(|position| position.to_str().unwrap().parse().unwrap());
+        Ok(Reply { status: response.status().as_u16(), position, body: response.json().await? })
+    }
+
+    pub fn is_ok(&self) -> bool {
+        [200, 201].contains(&self.status)
+    }
+
+    #[track_caller]
+    pub fn ok(self) -> Value {
+        assert!(self.is_ok() && self.position.is_some(), "{self:?}");
+        self.body
+    }
+
+    /// Checks the status and the field named, and returns the error's code.
+    #[track_caller]
+    pub fn refused(self, status: u16, field: &str) -> String {
+        let error = &self.body["error"];
+        assert_eq!(
+            (self.status, error["details"]["field"].as_str()),
+            (status, Some(field)),
+            "{self:?}"
+        );
+        error["code"].as_str().unwrap().to_owned()
+    }
+}
+
+impl Client {
+    /// A request under `/v1` with nothing but the token.
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("{}/v1{path}", self.base)).bearer_auth(&self.token)
+    }
+
+    /// A read, at the highest ceiling unless the path names one.
+    pub fn reading(&self, path: &str) -> RequestBuilder {
+        let ceiling = match (path.contains("ceiling="), path.contains('?')) {
+            (true, _) => "",
+            (false, true) => "&ceiling=restricted",
+            (false, false) => "?ceiling=restricted",
+        };
+        self.request(Method::GET, &format!("{path}{ceiling}"))
+    }
+
+    /// A write with a new idempotency key.
+    pub fn writing(&self, method: Method, path: &str) -> RequestBuilder {
+        self.request(method, path).header("Idempotency-Key", rand::random::<u128>().to_string())
+    }
+
+    pub async fn get(&self, path: &str) -> Reply {
+        Reply::of(self.reading(path)).await.unwrap()
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Reply {
+        Reply::of(self.writing(Method::POST, path).json(&body)).await.unwrap()
+    }
+
+    pub async fn patch(&self, path: &str, body: Value) -> Reply {
+        Reply::of(self.writing(Method::PATCH, path).json(&body)).await.unwrap()
+    }
+
+    pub async fn post_with_key(
+        &self,
+        key: &str,
+        path: &str,
+        body: &Value,
+    ) -> reqwest::Result<Reply> {
+        Reply::of(self.request(Method::POST, path).header("Idempotency-Key", key).json(body)).await
+    }
+
+    /// Every item of a list, following its cursors.
+    pub async fn all(&self, path: &str) -> Vec<Value> {
+        let (mut all, mut page) = (Vec::new(), self.get(path).await.ok());
+        loop {
+            all.extend_from_slice(items(&page));
+            let Some(cursor) = page["next_cursor"].as_str() else { return all };
+            let joint = if path.contains('?') { '&' } else { '?' };
+            page = self.get(&format!("{path}{joint}cursor={cursor}")).await.ok();
+        }
+    }
+
+    /// One text field of every item of a list.
+    pub async fn list(&self, path: &str, field: &str) -> Vec<String> {
+        texts(&self.all(path).await, field)
+    }
+
+    pub async fn person(&self, name: &str) -> String {
+        id(&self.post("/people", json!({ "display_name": name })).await.ok())
+    }
+
+    pub async fn organization(&self, name: &str) -> Value {
+        let organization = self.post("/organizations", json!({ "name": name })).await.ok();
+        json!({ "kind": "organization", "id": organization["id"] })
+    }
+
+    pub async fn fact(&self, person: &str, statement: &str) -> Value {
+        let fact = json!({ "kind": "fact", "subject": person_ref(person), "statement": statement });
+        self.post("/assertions", fact).await.ok()
+    }
+
+    pub async fn meeting(&self, people: &[&str], date: impl Into<Value>, summary: &str) -> Value {
+        let participants: Vec<_> = people.iter().map(|id| json!({ "person_id": id })).collect();
+        let meeting = json!({
+            "kind": "meeting", "occurred_at": date.into(), "summary": summary, "participants": participants,
+        });
+        self.post("/interactions", meeting).await.ok()
+    }
+
+    /// Sends a correction for the revision that `assertion` shows.
+    pub async fn correct(&self, assertion: &Value, mut correction: Value) -> Reply {
+        correction["expected_revision"] = assertion["revision"].clone();
+        self.post(&format!("/assertions/{}/corrections", id(assertion)), correction).await
+    }
+
+    /// Changes a person at their present revision.
+    pub async fn change(&self, person: &str, mut change: Value) -> Reply {
+        let path = format!("/people/{person}");
+        change["expected_revision"] = self.get(&path).await.ok()["revision"].clone();
+        self.patch(&path, change).await
+    }
+}
+
+#[track_caller]
+pub fn id(record: &Value) -> String {
+    record["id"].as_str().unwrap_or_else(|| panic!("no id in {record}")).to_owned()
+}
+
+#[track_caller]
+pub fn items(page: &Value) -> &[Value] {
+    page["items"].as_array().unwrap()
+}
+
+pub fn texts(records: &[Value], field: &str) -> Vec<String> {
+    records.iter().map(|record| record[field].as_str().unwrap_or("null").to_owned()).collect()
+}
+
+pub fn person_ref(id: &str) -> Value {
+    json!({ "kind": "person", "id": id })
+}

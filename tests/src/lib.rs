@@ -1,0 +1,10 @@
+//! What the integration tests, the checks on public data and the benchmark share.
+
+mod app;
+pub mod bench;
+pub mod checks;
+mod client;
+pub mod histories;
+
+pub use app::{App, Run, SPACE};
+pub use client::{Client, Reply, id, items, person_ref, texts};

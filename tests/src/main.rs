@@ -1,0 +1,29 @@
+//! The benchmark and the checks on public data. Given any other command, this binary is `kith`
+//! itself, so that whatever it runs is built from the same sources.
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::Parser;
+use kith_tests::{bench, checks};
+
+#[derive(Parser)]
+enum Lab {
+    /// Measure Kith beside bare PostgreSQL
+    Bench(bench::Options),
+    /// Check Kith against public data
+    Check { folder: PathBuf },
+}
+
+fn main() -> ExitCode {
+    if !std::env::args().nth(1).is_some_and(|command| command == "bench" || command == "check") {
+        return kith::main();
+    }
+    let program = std::env::current_exe().unwrap();
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        match Lab::parse() {
+            Lab::Bench(options) => bench::run(&program, options).await,
+            Lab::Check { folder } => checks::run(&program, &folder).await,
+        }
+    });
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,236 @@
+//! Every route, for a missing token, a wrong scope, a foreign space and a low ceiling.
+
+use std::collections::BTreeSet;
+
+use kith_domain::{Scope, Sensitivity};
+use kith_service::NewToken;
+use kith_tests::{App, Client, Reply, SPACE, id, person_ref};
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::app;
+
+/// What a caller gets who cannot see the records in the table.
+#[derive(Clone, Copy, PartialEq)]
+enum Outsider {
+    /// The same 404 as for a record that never existed.
+    Missing,
+    /// Success, with nothing of those records in it.
+    Blind,
+    /// A foreign caller writes in its own space; a low one may not write above its ceiling.
+    Creates,
+    /// A foreign caller reaches its own record; a low one gets 404.
+    Own,
+}
+
+struct Route {
+    /// The method and the pattern, as in the OpenAPI document.
+    name: &'static str,
+    ids: Vec<String>,
+    body: Value,
+    scopes: &'static [Scope],
+    outsider: Outsider,
+}
+
+async fn table(owner: &Client) -> (Vec<Route>, Vec<String>) {
+    use Outsider::{Blind, Creates, Missing, Own};
+    const READ: &[Scope] = &[Scope::PeopleRead];
+    const WRITE: &[Scope] = &[Scope::PeopleWrite];
+    const SOURCES: &[Scope] = &[Scope::SourcesRead];
+    const AUDIT: &[Scope] = &[Scope::Audit];
+    owner.patch("/owner", json!({ "names": ["Canary"] })).await.ok();
+    let (person, organization) =
+        (owner.person("Canary").await, id(&owner.organization("Canary").await));
+    let (fact, other_fact) =
+        (owner.fact(&person, "Canary").await, id(&owner.fact(&person, "Canary").await));
+    let (source, fact) = (fact["evidence"][0]["source_id"].as_str().unwrap().to_owned(), id(&fact));
+    let meeting = id(&owner.meeting(&[&person], "2024", "Canary").await);
+    let promise = json!({ "kind": "commitment", "debtor": person_ref(&person), "beneficiary": { "kind": "owner" }, "description": "Canary" });
+    owner.post("/assertions", promise.clone()).await.ok();
+    let affirm = json!({ "assertion_id": fact, "expected_revision": 1, "operation": "affirm" });
+    let route = |name, ids: &[&String], body, scopes, outsider| Route {
+        name,
+        ids: ids.iter().map(|id| id.to_string()).collect(),
+        body,
+        scopes,
+        outsider,
+    };
+    let get =
+        |name, ids: &[&String], scopes, outsider| route(name, ids, Value::Null, scopes, outsider);
+    let routes = vec![
+        get("GET /people", &[], READ, Blind),
+        get("GET /people/{id}", &[&person], READ, Missing),
+        get("GET /people/{id}/relationships", &[&person], READ, Missing),
+        get("GET /people/{id}/facts", &[&person], READ, Missing),
+        get("GET /people/{id}/commitments", &[&person], READ, Missing),
+        get("GET /people/{id}/history", &[&person], READ, Missing),
+        get("GET /people/{id}/changes", &[&person], READ, Missing),
+        get(
+            "GET /people/{id}/evidence/{source_id}",
+            &[&person, &source],
+            &[Scope::PeopleRead, Scope::SourcesRead],
+            Missing,
+        ),
+        get("GET /owner", &[], READ, Own),
+        get("GET /organizations", &[], READ, Blind),
+        get("GET /organizations/{id}", &[&organization], READ, Missing),
+        get("GET /assertions/{id}", &[&fact], READ, Missing),
+        get("GET /memories", &[], READ, Blind),
+        get("GET /commitments", &[], READ, Blind),
+        get("GET /interactions/{id}", &[&meeting], READ, Missing),
+        get("GET /sources", &[], SOURCES, Blind),
+        get("GET /sources/{id}", &[&source], SOURCES, Missing),
+        get("GET /events", &[], AUDIT, Blind),
+        get("GET /replay", &[], AUDIT, Blind),
+        route("POST /people", &[], json!({ "display_name": "New" }), WRITE, Creates),
+        route("POST /organizations", &[], json!({ "name": "New" }), WRITE, Creates),
+        route("PATCH /owner", &[], json!({ "country": "NO" }), WRITE, Own),
+        route(
+            "PATCH /people/{id}",
+            &[&person],
+            json!({ "expected_revision": 1, "pinned": true }),
+            WRITE,
+            Missing,
+        ),
+        route(
+            "PATCH /organizations/{id}",
+            &[&organization],
+            json!({ "expected_revision": 1, "name": "New" }),
+            WRITE,
+            Missing,
+        ),
+        route("POST /assertions", &[], promise.clone(), WRITE, Missing),
+        route(
+            "POST /batch",
+            &[],
+            json!({ "writes": [{ "create_assertion": promise }] }),
+            WRITE,
+            Missing,
+        ),
+        route("POST /people/{id}/corrections", &[&person], affirm, WRITE, Missing),
+        route(
+            "POST /assertions/{id}/corrections",
+            &[&other_fact],
+            json!({ "expected_revision": 1, "operation": "affirm" }),
+            WRITE,
+            Missing,
+        ),
+        route(
+            "POST /interactions",
+            &[],
+            json!({ "kind": "call", "participants": [{ "person_id": person }] }),
+            WRITE,
+            Missing,
+        ),
+        route(
+            "POST /interactions/{id}/corrections",
+            &[&meeting],
+            json!({ "expected_revision": 1, "operation": "reject" }),
+            WRITE,
+            Missing,
+        ),
+    ];
+    (routes, vec![person, organization, fact, other_fact, source, meeting])
+}
+
+impl Route {
+    /// Sends the request, with `unknown` ids replaced by one that never existed.
+    async fn send(&self, client: &Client, unknown: &[String]) -> Reply {
+        let (method, pattern) = self.name.split_once(' ').unwrap();
+        let mut ids = self.ids.iter();
+        let parts = pattern
+            .split('/')
+            .map(|part| if part.starts_with('{') { ids.next().unwrap() } else { part });
+        let forget = |text: String| {
+            unknown
+                .iter()
+                .fold(text, |text, id| text.replace(id, &uuid::Uuid::from_u128(7).to_string()))
+        };
+        let path = forget(parts.collect::<Vec<_>>().join("/"));
+        let request = match method.parse().unwrap() {
+            Method::GET if self.body.is_null() => client.reading(&path),
+            Method::GET => client.reading(&format!("{path}?{}", self.body.as_str().unwrap())),
+            method => client.writing(method, &path).body(forget(self.body.to_string())),
+        };
+        let mut reply = Reply::of(request).await.unwrap();
+        reply.body.pointer_mut("/error/request_id").map(Value::take);
+        reply
+    }
+}
+
+async fn scoped(app: &App, scopes: Vec<Scope>) -> Client {
+    app.client(SPACE, NewToken { scopes, ..NewToken::default() }).await
+}
+
+#[tokio::test]
+async fn every_route_checks_token_scope_space_and_ceiling() {
+    let app = app().await;
+    let (routes, ids) = table(&app.owner).await;
+    let document = serde_json::to_value(kith_http::openapi()).unwrap();
+    let documented = document["paths"].as_object().unwrap().iter().flat_map(|(path, item)| {
+        item.as_object()
+            .unwrap()
+            .keys()
+            .map(|method| format!("{} {}", method.to_uppercase(), &path[3..]))
+    });
+    assert_eq!(
+        BTreeSet::from_iter(routes.iter().map(|route| route.name.to_owned())),
+        documented.collect()
+    );
+
+    let foreign = app.client("personal:user:other", NewToken::default()).await;
+    let low =
+        app.client(SPACE, NewToken { ceiling: Sensitivity::Internal, ..NewToken::default() }).await;
+    let revoked = scoped(&app, NewToken::default().scopes).await;
+    app.run(&format!("token revoke {}", revoked.token)).ok();
+    let nameless = Client { token: String::new(), ..app.owner.clone() };
+    for route in &routes {
+        let (name, head) = (route.name, app.head().await);
+        for stranger in [&nameless, &revoked] {
+            assert_eq!(route.send(stranger, &[]).await.status, 401, "{name}");
+        }
+        for needed in route.scopes {
+            let others = NewToken::default().scopes.into_iter().filter(|scope| scope != needed);
+            assert_eq!(
+                route.send(&scoped(&app, others.collect()).await, &[]).await.status,
+                403,
+                "{name}"
+            );
+        }
+        for (outsider, is_low) in [(&foreign, false), (&low, true)] {
+            let reply = route.send(outsider, &[]).await;
+            assert!(!reply.body.to_string().contains("Canary"), "{name}");
+            match (route.outsider, is_low) {
+                (Outsider::Missing, _) => {
+                    assert_eq!(
+                        (reply.status, reply.body),
+                        (404, route.send(&app.owner, &ids).await.body),
+                        "{name}"
+                    );
+                }
+                (Outsider::Creates, true) => {
+                    assert_eq!(reply.refused(403, "sensitivity"), "above_ceiling")
+                }
+                (Outsider::Own, true) => assert_eq!(reply.status, 404, "{name}"),
+                _ => assert!(reply.is_ok(), "{name}: {reply:?}"),
+            }
+        }
+        assert_eq!(app.head().await, head, "{name}");
+        let allowed = route.send(&scoped(&app, route.scopes.to_vec()).await, &[]).await;
+        assert!(allowed.is_ok(), "{name}: {allowed:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_token_reaches_only_its_own_space_and_is_stored_hashed() {
+    let app = app().await;
+    app.client("personal:user:other", NewToken::default()).await;
+    let asking = async |space| {
+        Reply::of(app.owner.reading("/people").header("Kith-Space", space)).await.unwrap()
+    };
+    asking(SPACE).await.ok();
+    asking("personal:user:other").await.refused(403, "Kith-Space");
+    let stored = sqlx::query_scalar("SELECT string_agg(t::text, '') FROM kith.token t");
+    let stored: String = stored.fetch_one(&mut app.admin().await).await.unwrap();
+    assert!(!stored.contains(&app.owner.token) && !stored.contains(&hex::encode(&app.owner.token)));
+}

@@ -1,0 +1,127 @@
+//! What the database enforces about the log, and what `verify` catches when a superuser does not.
+
+use kith_service::NewToken;
+use kith_tests::{App, SPACE};
+use sqlx::{AssertSqlSafe, Executor, PgConnection};
+
+use crate::app;
+
+async fn filled() -> App {
+    let app = app().await;
+    for name in ["Ana", "Bo", "Cy"] {
+        app.owner.fact(&app.owner.person(name).await, "Sails").await;
+    }
+    app
+}
+
+async fn server(app: &App) -> PgConnection {
+    let (mut connection, space) = (app.admin().await, app.space_id(SPACE).await);
+    connection
+        .execute(AssertSqlSafe(format!("SET ROLE kith_server; SET kith.spaces = '{space}'")))
+        .await
+        .unwrap();
+    connection
+}
+
+async fn error_code(connection: &mut PgConnection, sql: &str) -> String {
+    let error = connection.execute(AssertSqlSafe(sql)).await.expect_err(sql);
+    error.as_database_error().unwrap().code().unwrap().into_owned()
+}
+
+#[tokio::test]
+async fn verify_names_the_position_that_a_superuser_touched() {
+    let app = filled().await;
+    assert_eq!(app.head().await.0, 20);
+    app.tamper("CREATE TABLE saved AS TABLE kith.event").await;
+    let cases = [
+        ("UPDATE kith.event SET content = content || ' ' WHERE position = 7", 7),
+        ("UPDATE kith.event SET recorded_at = recorded_at - 1 WHERE position = 8", 8),
+        ("UPDATE kith.event SET actor = record WHERE position = 1", 1),
+        ("UPDATE kith.event SET hash = '' WHERE position = 4", 4),
+        ("DELETE FROM kith.event WHERE position = 9", 9),
+        ("DELETE FROM kith.event WHERE position >= 18", 18),
+        ("UPDATE kith.event SET salt = NULL, content = NULL WHERE position = 12", 12),
+        ("UPDATE kith.event SET salt = NULL WHERE position = 13", 13),
+        (
+            "UPDATE kith.event SET position = position + 100 WHERE position IN (10, 11);
+             UPDATE kith.event SET position = 121 - position WHERE position > 100",
+            10,
+        ),
+    ];
+    for (damage, position) in cases {
+        app.tamper(damage).await;
+        let run = app.run("verify");
+        assert!(
+            run.code == 1 && run.stderr.contains(&format!("position {position}:")),
+            "{damage}: {run:?}"
+        );
+        app.tamper("DELETE FROM kith.event; INSERT INTO kith.event TABLE saved").await;
+    }
+    assert_eq!(app.run("verify --json").json()["ok"], true);
+}
+
+#[tokio::test]
+async fn verify_catches_a_damaged_projection_and_a_rebuild_mends_it() {
+    let mut app = filled().await;
+    let damages = [
+        "UPDATE kith_live.person SET pinned = true WHERE from_position = 10",
+        "DELETE FROM kith_live.term WHERE from_position = 10",
+        "INSERT INTO kith_live.record SELECT * FROM kith_live.record WHERE from_position = 10",
+    ];
+    for damage in damages {
+        app.tamper(damage).await;
+        assert!(app.run("verify").stderr.contains("position 10:"), "{damage}");
+        assert_eq!(
+            app.run("rebuild --json").json()["differing_tables"].as_array().unwrap().len(),
+            1
+        );
+        app.assert_verified().await;
+    }
+    app.tamper("DROP SCHEMA kith_live CASCADE").await;
+    app.restart(&[]);
+    assert_eq!(app.owner.list("/people", "display_name").await, ["Ana", "Bo", "Cy"]);
+}
+
+#[tokio::test]
+async fn the_serving_role_cannot_rewrite_the_log() {
+    let app = filled().await;
+    let mut server = server(&app).await;
+    for attempt in [
+        "DELETE FROM kith.event",
+        "TRUNCATE kith.event CASCADE",
+        "UPDATE kith.event SET content = 'x'",
+        "UPDATE kith.event SET content = NULL",
+        "UPDATE kith.event SET hash = digest",
+        "UPDATE kith.head SET position = 1",
+        "DELETE FROM kith.idempotency",
+        "ALTER TABLE kith.event DISABLE TRIGGER only_blanking",
+        "UPDATE kith.token SET ceiling = 'restricted'",
+    ] {
+        assert_eq!(error_code(&mut server, attempt).await, "42501", "{attempt}");
+    }
+    assert_eq!(error_code(&mut app.admin().await, "DELETE FROM kith.event").await, "42501");
+}
+
+#[tokio::test]
+async fn row_security_and_keys_keep_spaces_apart() {
+    let app = filled().await;
+    let stranger = app.client("ai:agent:other", NewToken::default()).await.person("Dee").await;
+    let (own, other, mut server) =
+        (app.space_id(SPACE).await, app.space_id("ai:agent:other").await, server(&app).await);
+    let tables = "SELECT attrelid::regclass::text, relforcerowsecurity FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+                  WHERE attname = 'space' AND relkind = 'r' AND relname <> 'token'";
+    let tables: Vec<(String, bool)> = sqlx::query_as(tables).fetch_all(&mut server).await.unwrap();
+    assert!(tables.len() >= 10);
+    for (table, forced) in tables {
+        let foreign = AssertSqlSafe(format!("SELECT count(*) FROM {table} WHERE space <> '{own}'"));
+        let foreign: i64 = sqlx::query_scalar(foreign).fetch_one(&mut server).await.unwrap();
+        assert_eq!((forced, foreign), (true, 0), "{table}");
+    }
+    let link = |space| {
+        format!(
+            "INSERT INTO kith_live.dependency VALUES ('{space}', '{own}', 1, 2, 0, 7, 1, '{stranger}')"
+        )
+    };
+    assert_eq!(error_code(&mut server, &link(own)).await, "23503");
+    assert_eq!(error_code(&mut server, &link(other)).await, "42501");
+}

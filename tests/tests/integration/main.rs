@@ -1,0 +1,43 @@
+//! Kith's tests, on real PostgreSQL through a real server process.
+
+mod access;
+mod bad_input;
+mod cli;
+mod clocks;
+mod crashes;
+mod dates;
+mod format;
+mod log;
+mod paging;
+mod property;
+mod records;
+mod writes;
+
+use std::path::Path;
+
+use kith_domain::ActorKind;
+use kith_service::NewToken;
+use kith_tests::{App, Client, SPACE};
+
+fn program() -> &'static Path {
+    Path::new(env!("CARGO_BIN_EXE_kith-lab"))
+}
+
+async fn app() -> App {
+    App::start(program()).await
+}
+
+async fn agent(app: &App) -> Client {
+    app.client(SPACE, NewToken { actor: ActorKind::Agent, ..NewToken::default() }).await
+}
+
+/// Waits for something that happens in the background.
+async fn eventually(what: &str, mut happened: impl AsyncFnMut() -> bool) {
+    for _ in 0..2_400 {
+        if happened().await {
+            return;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(25)).await;
+    }
+    panic!("it never happened that {what}");
+}

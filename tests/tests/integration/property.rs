@@ -1,0 +1,145 @@
+//! The central invariant, on random histories: at every cutoff the live projections, rebuilt
+//! projections and a fold of the log agree, and no later write changes an earlier answer.
+//! `KITH_SEEDS=100..200` runs other seeds.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use kith_domain::{Position, Sensitivity};
+use kith_log::Event;
+use kith_replay::{Fold, Question};
+use kith_tests::{
+    Client,
+    histories::{COMMANDS, History},
+    id,
+};
+use serde_json::{Value, json};
+
+use crate::{agent, app};
+
+const STEPS: usize = 110;
+
+/// A cutoff, and what is asked at it.
+#[derive(Clone, Copy, Debug)]
+struct Probe {
+    position: i64,
+    question: Question,
+}
+
+/// The answers for the whole space and for one person, through HTTP.
+async fn served(client: &Client, Probe { position, question }: Probe) -> Value {
+    let Question { as_of, ceiling, include_inactive, person } = question;
+    let clocks = format!("ceiling={ceiling}&as_of={as_of}&known_position={position}");
+    let list = async |path: &str| {
+        client.all(&format!("{path}{clocks}&include_inactive={include_inactive}&limit=20")).await
+    };
+    let mut answers = json!({
+        "people": client.all(&format!("/people?{clocks}&state=active&state=provisional&state=merged")).await,
+        "organizations": list("/organizations?").await,
+        "assertions": list("/memories?").await,
+    });
+    let Some(person) = person else { return answers };
+    let profile = client.get(&format!("/people/{person}?{clocks}")).await;
+    if profile.is_ok() {
+        answers["person"] = json!({
+            "identifiers": profile.body["identifiers"],
+            "assertions": list(&format!("/memories?subject={person}&")).await,
+            "interactions": list(&format!("/people/{person}/history?")).await,
+        });
+    }
+    answers
+}
+
+/// The same answers, from the log alone.
+fn folded(events: &[Event], Probe { position, question }: Probe) -> Value {
+    let mut fold = Fold::new(Position(position));
+    events.iter().for_each(|event| fold.apply(event).unwrap());
+    let space = fold.account(&Question { person: None, ..question }).unwrap();
+    let people = space.people.iter().map(|entry| &entry.person).collect_vec();
+    let mut answers = json!({ "people": people, "organizations": space.organizations, "assertions": space.assertions });
+    if let Some(own) = question.person.and_then(|_| fold.account(&question)) {
+        answers["person"] = json!({
+            "identifiers": own.people[0].identifiers, "assertions": own.assertions, "interactions": own.interactions,
+        });
+    }
+    answers
+}
+
+/// A raised sensitivity is the one thing that may change about the past.
+fn privacy_aside(answer: &Value) -> Value {
+    match answer {
+        Value::Array(items) => items.iter().map(privacy_aside).collect(),
+        Value::Object(fields) => {
+            let kept = fields.iter().filter(|(name, _)| *name != "sensitivity");
+            Value::Object(kept.map(|(name, value)| (name.clone(), privacy_aside(value))).collect())
+        }
+        other => other.clone(),
+    }
+}
+
+async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
+    use Sensitivity::{Internal, Restricted, Sensitive};
+    let app = app().await;
+    let mut history = History::new(seed, app.owner.clone(), agent(&app).await);
+    let mut probes = Vec::new();
+    for _ in 0..STEPS {
+        let Some(position) = history.step().await else { continue };
+        let question = Question {
+            as_of: history
+                .pick(&["2020-06-10", "2021-03-15T12:00:00Z", "2023-01-01", "2100-01-01"])
+                .parse()
+                .unwrap(),
+            ceiling: history.pick(&[Internal, Sensitive, Restricted, Restricted]),
+            include_inactive: history.pick(&[true, false]),
+            person: history.any("/people").map(|person| person.parse().unwrap()),
+        };
+        let probe = Probe { position, question };
+        let at_the_time = match question.ceiling {
+            Restricted => Some(privacy_aside(&served(&app.owner, probe).await)),
+            _ => None,
+        };
+        probes.push((probe, at_the_time));
+    }
+    let events = app.events().await;
+    for (probe, at_the_time) in &probes {
+        let live = served(&app.owner, *probe).await;
+        assert_eq!(live, folded(&events, *probe), "seed {seed}: live and fold differ at {probe:?}");
+        if let Some(then) = at_the_time {
+            assert_eq!(&privacy_aside(&live), then, "seed {seed}: the past changed at {probe:?}");
+        }
+    }
+    app.assert_verified().await;
+    // The rebuild compares every row of every table, which covers every cutoff.
+    assert_eq!(
+        app.kith.rebuild(&|_| ()).await.unwrap().differing_tables,
+        Some(vec![]),
+        "seed {seed}"
+    );
+    for (probe, _) in probes.iter().step_by(8) {
+        assert_eq!(
+            served(&app.owner, *probe).await,
+            folded(&events, *probe),
+            "seed {seed}: rebuilt, {probe:?}"
+        );
+    }
+    let by_name = app.owner.all("/people").await.iter().map(id).sorted().collect_vec();
+    assert_eq!(
+        app.owner.all("/people?sort=recent&limit=3").await.iter().map(id).sorted().collect_vec(),
+        by_name
+    );
+    history.accepted
+}
+
+#[tokio::test]
+async fn live_rebuilt_and_folded_answers_agree_and_the_past_never_changes() {
+    let seeds = std::env::var("KITH_SEEDS").unwrap_or("0..4".into());
+    let (first, last) =
+        seeds.split("..").map(|seed| seed.parse().unwrap()).collect_tuple().unwrap();
+    let mut accepted = Vec::new();
+    for seed in first..last {
+        accepted.extend(
+            check(seed).await.into_iter().filter(|(_, count)| *count > 0).map(|(name, _)| name),
+        );
+    }
+    assert_eq!(COMMANDS.iter().find(|command| !accepted.contains(command)), None, "never accepted");
+}
