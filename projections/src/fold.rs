@@ -96,6 +96,9 @@ impl Rows {
             Record::Identifier(identifier) if identifier.status == Status::Active => {
                 terms = (identifier.person, &identifier.terms);
             }
+            Record::Redirect(redirect) if redirect.active => {
+                add(Table::Redirect, vec![id(redirect.from), id(redirect.to)])
+            }
             Record::Organization(organization) => terms.1 = &organization.terms,
             Record::Assertion(assertion) => claims(assertion).for_each(|c| add(Table::Claim, c)),
             Record::Participant(share) => {

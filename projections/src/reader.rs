@@ -19,9 +19,19 @@ pub struct Cut {
     pub space: Id,
     /// What was known.
     pub position: Position,
+    /// No record known at the position was made later than this.
+    pub known_until: Instant,
     /// What was true.
     pub as_of: Instant,
     pub ceiling: Sensitivity,
+}
+
+impl Cut {
+    /// Where a list by id, newest first, goes on. Ids sort by time, so a past cutoff starts
+    /// at its own newest record instead of skipping all later ones.
+    pub(crate) fn below(&self, after: Option<Place>) -> Uuid {
+        after.map_or(Id::mint(Instant(self.known_until.0.max(0) + 1), 0, 0), |place| place.id).0
+    }
 }
 
 /// An item's place in a list: its rank, with its id to break ties.

@@ -91,6 +91,9 @@ tables! {
     /// The directory.
     Person "person" (standing Small, pinned Bool, sort_key Text)
         ["(space, sort_key, record)"];
+    /// The merges in force.
+    Redirect "redirect" (source Uuid, target Uuid)
+        [];
     /// Search terms of people and organizations.
     Term "term" (holder Uuid, term Text)
         ["(space, term)"];

@@ -134,6 +134,36 @@ impl Client {
         self.post(&format!("/assertions/{}/corrections", id(assertion)), correction).await
     }
 
+    /// Stores something that the owner said in 2020, with its mentions.
+    pub async fn say(&self, conversation: &str, text: &str, names: &[&str], tied: bool) -> Value {
+        let mentions: Vec<_> =
+            names.iter().map(|name| json!({ "quote": name, "tied_to_owner": tied })).collect();
+        let message = json!({
+            "conversation": conversation, "key": rand::random::<u64>().to_string(), "role": "owner",
+            "sent_at": "2020-01-01", "text": text, "mentions": mentions,
+        });
+        self.post("/sources", message).await.ok()
+    }
+
+    /// Records some words of a source as a fact about its first mention.
+    pub async fn claim_from(&self, source: &Value, quote: &str) -> Value {
+        let fact = json!({
+            "kind": "fact", "subject": { "kind": "mention", "id": source["mentions"][0]["id"] },
+            "statement": quote, "evidence": [{ "source_id": source["id"], "quote": quote }],
+        });
+        self.post("/assertions", fact).await.ok()
+    }
+
+    pub async fn apply(&self, preview: &Value) -> Reply {
+        let apply = json!({ "operation": "apply", "operation_id": preview["id"] });
+        self.post("/people/identity-operations", apply).await
+    }
+
+    /// Previews an identity operation, and applies it.
+    pub async fn operate(&self, request: Value) -> Value {
+        self.apply(&self.post("/people/identity-operations", request).await.ok()).await.ok()
+    }
+
     /// Changes a person at their present revision.
     pub async fn change(&self, person: &str, mut change: Value) -> Reply {
         let path = format!("/people/{person}");
@@ -158,4 +188,15 @@ pub fn texts(records: &[Value], field: &str) -> Vec<String> {
 
 pub fn person_ref(id: &str) -> Value {
     json!({ "kind": "person", "id": id })
+}
+
+/// The body of a source for mail that the `owner` sent to an address, or an `other` sent from it.
+pub fn mail(author: &str, name: &str, address: &str, date: &str) -> Value {
+    let role = if author == "owner" { "recipient" } else { "sender" };
+    let name = Some(name).filter(|name| !name.trim().is_empty());
+    let text = format!("{} <{address}>", name.unwrap_or_default());
+    json!({
+        "account": "mail", "key": format!("{author} {date} {text}"), "role": author, "sent_at": date, "text": text,
+        "mentions": [{ "quote": address, "kind": "email", "name": name, "role": role }],
+    })
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 
-use crate::{Client, Reply, id, person_ref};
+use crate::{Client, Reply, id, mail, person_ref};
 
 const NAMES: &[&str] =
     &["Ana Ruiz", "Ana Ruiz", "Bo Lund", "Zoë Hart", "山田太郎", "Kit O'Neil", "Bo"];
@@ -47,6 +47,19 @@ pub const COMMANDS: &[&str] = &[
     "transition",
     "correct_interaction",
     "batch",
+    "mail",
+    "mail",
+    "chat",
+    "cited",
+    "cited",
+    "merge",
+    "merge",
+    "split",
+    "assign",
+    "not_a_person",
+    "keep_apart",
+    "undo",
+    "undo",
 ];
 
 impl History {
@@ -96,6 +109,8 @@ impl History {
         let reply = writer.post(path, body).await;
         if reply.is_ok() {
             self.made.entry(list).or_default().push(id(&reply.body));
+            let mentioned = reply.body["mentions"][0]["person_id"].as_str().map(str::to_owned);
+            self.made.entry("/people").or_default().extend(mentioned);
         }
         Some(reply)
     }
@@ -144,6 +159,38 @@ impl History {
                     "kind": "meeting", "occurred_at": from, "summary": words, "participants": self.participants()?,
                 }),
             ),
+            "mail" => {
+                let (author, day) = (
+                    self.pick(&["owner", "owner", "other"]),
+                    self.pick(&["2019-05-05", "2022-02-02", "2024-04-04"]),
+                );
+                ("/sources", mail(author, name, self.pick(ADDRESSES), day))
+            }
+            "chat" => {
+                let who = self.pick(&[name, "my brother"]);
+                (
+                    "/sources",
+                    json!({
+                        "conversation": self.pick(&["one", "two"]), "key": words, "role": "owner", "sent_at": "2022-02-02",
+                        "text": format!("{who} {words}"), "mentions": [{ "quote": who, "tied_to_owner": self.random.random::<bool>() }],
+                    }),
+                )
+            }
+            "cited" => {
+                let source = self.current("/sources").await?;
+                let mention = source["mentions"][0].get("id")?;
+                let fact = json!({
+                    "kind": "fact", "subject": { "kind": "mention", "id": mention }, "statement": words,
+                    "evidence": [{ "source_id": source["id"], "quote": source["text"] }],
+                });
+                let exchange = json!({
+                    "kind": "email", "summary": words, "source_ids": [source["id"]], "participants": [{ "mention_id": mention }],
+                });
+                self.pick(&[("/assertions", fact), ("/interactions", exchange)])
+            }
+            "merge" | "split" | "assign" | "not_a_person" | "keep_apart" | "undo" => {
+                return self.identity(command).await;
+            }
             "owner" => return Some(self.owner.patch("/owner", json!({ "names": [words] })).await),
             "batch" => {
                 let fact = json!({ "kind": "fact", "subject": self.party()?, "statement": words });
@@ -158,6 +205,40 @@ impl History {
             _ => return self.revise(command, words, address).await,
         };
         self.create(path, body).await
+    }
+
+    async fn identity(&mut self, command: &str) -> Option<Reply> {
+        let (source, target) = (self.any("/people")?, self.any("/people")?);
+        let mut request = match command {
+            "split" => {
+                let evidence = self.owner.get(&format!("/people/{source}/identity-evidence")).await;
+                let selected = evidence.body["items"]
+                    .as_array()?
+                    .sample(&mut self.random, 2)
+                    .map(id)
+                    .collect::<Vec<_>>();
+                let to = self.pick(&[("target_id", &*target), ("display_name", "Split Off")]);
+                json!({ "source_id": source, "selected_ids": selected, to.0: to.1 })
+            }
+            "assign" => {
+                json!({ "source_id": self.current("/sources").await?["mentions"][0]["id"], "target_id": target })
+            }
+            "not_a_person" => json!({ "source_id": source }),
+            "undo" => json!({ "operation_id": self.any("/people/operations")? }),
+            _ => json!({ "source_id": source, "target_id": target }),
+        };
+        request["operation"] = command.into();
+        let preview = self.owner.post("/people/identity-operations", request).await;
+        if !preview.is_ok() {
+            return Some(preview);
+        }
+        let done = self.owner.apply(&preview.body).await;
+        assert!(done.is_ok(), "a fresh preview must apply: {done:?}");
+        self.made
+            .entry("/people/operations")
+            .or_default()
+            .extend((command != "undo").then(|| id(&done.body)));
+        Some(done)
     }
 
     async fn revise(&mut self, command: &str, words: String, address: Value) -> Option<Reply> {

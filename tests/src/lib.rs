@@ -7,4 +7,4 @@ mod client;
 pub mod histories;
 
 pub use app::{App, Run, SPACE};
-pub use client::{Client, Reply, id, items, person_ref, texts};
+pub use client::{Client, Reply, id, items, mail, person_ref, texts};

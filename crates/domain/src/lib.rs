@@ -10,6 +10,7 @@ pub mod dates;
 mod decide;
 mod event;
 mod id;
+pub mod identity;
 pub mod limits;
 pub mod normalise;
 pub mod policy;

@@ -23,9 +23,9 @@ limits! {
     COMMAND_EVENTS = 50_000;
     /// Writes waiting in one server before it answers 503
     QUEUED_WRITES = 1_024;
-    /// Characters in a name, qualifier, namespace or search
+    /// Characters in a name, qualifier or namespace
     NAME_CHARS = 200;
-    /// Characters in an identifier
+    /// Characters in an identifier, a search, a message key, or the name of a conversation or account
     IDENTIFIER_CHARS = 320;
     /// Characters in a statement, description or summary
     STATEMENT_CHARS = 4_000;
@@ -35,6 +35,22 @@ limits! {
     PARTICIPANTS = 500;
     /// State changes of one commitment
     TRANSITIONS = 100;
+    /// Characters in the text of a message
+    SOURCE_CHARS = 100_000;
+    /// Mentions in a message
+    MENTIONS = 500;
+    /// Citations in one write
+    CITATIONS = 32;
+    /// Candidates named for an ambiguous mention
+    CANDIDATES = 20;
+    /// Earlier mentions of one label that a write resolves anew, oldest first
+    REVISITED_MENTIONS = 5_000;
+    /// Records selected in one identity operation
+    SELECTED = 1_000;
+    /// Entries merged into one person
+    CLUSTER_PEOPLE = 200;
+    /// Minutes for which a preview can be applied
+    PREVIEW_MINUTES = 10;
     /// Items on a page when `limit` is not given
     PAGE_DEFAULT = 50;
     /// Items on a page

@@ -18,6 +18,7 @@ pub struct Policy {
     pub role_mailboxes: BTreeSet<String>,
     /// Words that mark a label as a group, company or service.
     pub group_words: BTreeSet<String>,
+    pub pronouns: BTreeSet<String>,
     /// Labels that name nobody in particular.
     pub anonymous_labels: BTreeSet<String>,
     pub freshness: Horizons,

@@ -40,6 +40,15 @@ impl Refusal {
         Self::Forbidden { field: field.into(), code, advice }
     }
 
+    pub fn merged(field: &str) -> Self {
+        Self::conflict(field, "already_merged", "is merged into another person; use `merged_into`")
+    }
+
+    pub fn stale_preview() -> Self {
+        let advice = "what it covers has changed since the preview; make a new preview";
+        Self::conflict("operation_id", "stale_preview", advice)
+    }
+
     pub fn field(&self) -> &str {
         let (Self::Invalid { field, .. }
         | Self::NotFound { field }
@@ -56,7 +65,7 @@ impl Refusal {
         | Self::StaleRevision { field, .. }
         | Self::Conflict { field, .. }
         | Self::Forbidden { field, .. }) = &mut self;
-        *field = format!("{parent}.{field}");
+        *field = if field.is_empty() { parent.to_owned() } else { format!("{parent}.{field}") };
         self
     }
 }

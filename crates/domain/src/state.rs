@@ -136,6 +136,14 @@ impl State {
         self.journal[mark.0..].iter().map(|(revision, _)| revision)
     }
 
+    /// Each revision appended since a mark, with the one that it replaced.
+    pub fn changes_since(
+        &self,
+        mark: Mark,
+    ) -> impl Iterator<Item = (&Revision, Option<&Revision>)> {
+        self.journal[mark.0..].iter().map(|(after, before)| (after.as_ref(), before.as_deref()))
+    }
+
     pub fn roll_back(&mut self, mark: Mark) {
         for (revision, previous) in self.journal.split_off(mark.0).into_iter().rev() {
             self.set(revision.id, previous);
@@ -157,7 +165,7 @@ impl State {
     pub fn want(&self, lookup: Lookup) {
         let Some(loaded) = &self.loaded else { return };
         let known = match lookup {
-            Lookup::Record(id) => self.records.contains_key(&id),
+            Lookup::Record(id) => self.records.contains_key(&id) || self.unsaved.contains(&id),
             Lookup::Family(id) | Lookup::Referrers(id, _) => self.unsaved.contains(&id),
             Lookup::Key(_) => false,
         };

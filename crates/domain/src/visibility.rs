@@ -1,8 +1,8 @@
-//! The one visibility rule, shared by every read, every write and replay.
+//! The one visibility rule, shared by every read, every write and replay, and the merges that it follows.
 
 use crate::{
-    Entry, Id, Record, Revision, Sensitivity, State,
-    record::{Body, Standing},
+    Entry, Id, Record, Revision, Sensitivity, State, limits,
+    record::{Body, Redirect, Separation, Standing},
 };
 
 /// A state as a caller with a given ceiling may see it.
@@ -15,9 +15,22 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     /// A revision is visible if it is within the ceiling, and so is all that it reveals.
     pub fn shows(&self, revision: &Revision) -> bool {
-        let dismissed =
-            matches!(&revision.record, Record::Person(p) if p.standing == Standing::Dismissed);
-        revision.level <= self.ceiling && !dismissed && self.shows_all(&revision.record.reveals())
+        revision.level <= self.ceiling
+            && match &revision.record {
+                // A merged person is the same human as their survivor.
+                Record::Person(person) => {
+                    let survivor = self.survivor(revision.id);
+                    person.standing != Standing::Dismissed
+                        && (survivor == revision.id || self.shows_all(&[survivor]))
+                }
+                // An operation stays in sight after dismissing someone, so that it can be undone.
+                Record::Operation(operation) => {
+                    let within =
+                        |id: &&Id| self.state.root(**id).is_some_and(|p| p.level <= self.ceiling);
+                    operation.people.iter().filter(within).count() == operation.people.len()
+                }
+                record => self.shows_all(&record.reveals()),
+            }
     }
 
     /// Looks at every id even after one fails, so that a partial state loads them all at once.
@@ -36,13 +49,43 @@ impl<'a> View<'a> {
         entries
     }
 
-    /// The id that a person goes by.
-    pub fn survivor(&self, person: Id) -> Id {
-        person
+    /// The same state with nothing hidden, for decisions that must not depend on who asks.
+    pub fn unrestricted(&self) -> View<'a> {
+        View { ceiling: Sensitivity::Restricted, ..*self }
     }
 
-    /// Everyone who is the same person as `person`, the survivor first.
+    /// The id that a person goes by, after all merges.
+    pub fn survivor(&self, person: Id) -> Id {
+        let next =
+            |id: &Id| self.state.parts::<Redirect>(*id).iter().find(|r| r.active).map(|r| r.to);
+        std::iter::successors(Some(person), next)
+            .take(limits::CLUSTER_PEOPLE)
+            .last()
+            .unwrap_or(person)
+    }
+
+    /// Everyone merged with a person, visible or not, the survivor first.
+    pub fn members(&self, person: Id) -> Vec<Id> {
+        let (mut members, mut next) = (vec![self.survivor(person)], 0);
+        while let Some(&member) = members.get(next).filter(|_| next < limits::CLUSTER_PEOPLE) {
+            let redirects = self.state.referrers::<Redirect>(member).into_iter();
+            members.extend(redirects.filter(|r| r.active && r.to == member).map(|r| r.from));
+            next += 1;
+        }
+        members
+    }
+
+    /// The visible members of a person's cluster, the survivor first.
     pub fn cluster(&self, person: Id) -> Vec<Id> {
-        vec![person]
+        self.members(person).into_iter().filter(|member| self.shows_all(&[*member])).collect()
+    }
+
+    /// What keeps two people's clusters apart.
+    pub fn separations(&self, one: Id, other: Id) -> Vec<Entry<'a, Separation>> {
+        let others = self.members(other);
+        let all =
+            self.members(one).into_iter().flat_map(|id| self.state.referrers::<Separation>(id));
+        all.filter(|apart| apart.active && apart.people.iter().any(|id| others.contains(id)))
+            .collect()
     }
 }

@@ -92,6 +92,9 @@ pub struct Serve {
     /// Add a small fictional circle in a space of its own, and print a request to try
     #[arg(long)]
     pub demo: bool,
+    /// How often to look for duplicate people
+    #[arg(long, default_value_t = 900, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
+    pub dedupe_every: u64,
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

@@ -1,6 +1,9 @@
 //! Printing for people and for programs.
 
-use std::io::{ErrorKind, Write};
+use std::{
+    collections::BTreeMap,
+    io::{ErrorKind, Write},
+};
 
 use anyhow::Result;
 use kith_domain::{
@@ -8,7 +11,9 @@ use kith_domain::{
     normalise,
     record::{Freshness, Status},
 };
-use kith_projections::answer::{Assertion, Detail, IdentifiedPerson, Interaction, Person};
+use kith_projections::answer::{
+    Assertion, Detail, IdentifiedPerson, Interaction, Operation, Person, Suggestion,
+};
 use serde::Serialize;
 
 /// Makes stored text safe for a terminal: escape codes and direction overrides are spelled out.
@@ -105,6 +110,32 @@ impl Lines {
             who.join(", ")
         ));
         event.summary.iter().for_each(|summary| self.add(format!("      {summary}")));
+    }
+
+    pub fn operation(&mut self, done: &Operation) {
+        let automatic = if done.automatic { ", automatic" } else { "" };
+        self.add(format!("{}  {} ({}{automatic})", done.id, done.operation, done.state));
+        done.people
+            .iter()
+            .for_each(|person| self.add(format!("    {}  {}", person.id, person.display_name)));
+        self.counts("covers", &done.counts);
+    }
+
+    fn counts(&mut self, label: &str, counts: &BTreeMap<String, usize>) {
+        let counts = counts.iter().filter(|(_, count)| **count > 0);
+        let counts: Vec<_> =
+            counts.map(|(kind, count)| format!("{} {count}", kind.replace('_', " "))).collect();
+        self.add(format!(
+            "    {label}: {}",
+            if counts.is_empty() { "nothing".into() } else { counts.join(", ") }
+        ));
+    }
+
+    pub fn suggestion(&mut self, pair: &Suggestion) {
+        self.add(format!(
+            "{}  {} may be {} ({})",
+            pair.id, pair.source.display_name, pair.target.display_name, pair.reason
+        ));
     }
 
     pub fn more(&mut self, next_cursor: &Option<String>) {

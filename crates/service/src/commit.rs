@@ -133,7 +133,8 @@ impl Commit {
             let start = head.position.next();
             revisions.extend(first.clone());
             let events = appender.command(head, job.caller.actor.id, first);
-            if let Some((key, request)) = job.attempt {
+            // With no event there is no salt, and a repeat would add nothing anyway.
+            if let Some((key, request)) = job.attempt.filter(|_| !events.is_empty()) {
                 attempts.push(Attempt {
                     space: head.space,
                     key,

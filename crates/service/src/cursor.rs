@@ -4,7 +4,7 @@
 use std::fmt::Debug;
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use kith_domain::{Id, Instant, Position, Refusal, Scope, limits};
+use kith_domain::{Id, Instant, Position, Refusal, Scope, limits, record::Operation};
 use kith_log::Hash;
 use kith_projections::{Page, Paging, Place, Reader};
 use serde::Serialize;
@@ -114,12 +114,18 @@ impl Kith {
         let cursor = cursor.ok_or(Refusal::invalid("cursor", problem))?;
         let known = Some(Known::Position(cursor.position));
         let pinned = Moment { as_of: Some(cursor.as_of), known, ..asked };
-        let (reader, head) = self.reader(caller, &pinned).await.map_err(|error| match error {
-            // The position lies in the future only if a backup was restored.
-            crate::Error::Refused(_) => restart().into(),
-            other => other,
-        })?;
-        if head.epoch != cursor.epoch {
+        let (mut reader, head) =
+            self.reader(caller, &pinned).await.map_err(|error| match error {
+                // The position lies in the future only if a backup was restored.
+                crate::Error::Refused(_) => restart().into(),
+                other => other,
+            })?;
+        // A walk at the present would go on showing people who have since been merged or split.
+        let follows_present = asked.known.is_none() && scope == Scope::PeopleRead;
+        if head.epoch != cursor.epoch
+            || (follows_present
+                && reader.has_since(Operation::upheaval_key(), cursor.position).await?)
+        {
             return Err(restart().into());
         }
         let paging = Paging { after: Some(cursor.after), limit };

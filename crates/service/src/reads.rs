@@ -1,12 +1,13 @@
 //! Reading people and what is known of them, under both clocks.
 
 use kith_domain::{
-    Id, Instant, Position, Refusal, Scope, Sensitivity, limits, record::AssertionKind,
+    Id, Instant, Key, Position, Refusal, Scope, Sensitivity, limits,
+    record::{self, AssertionKind, OriginKind},
 };
 use kith_log::{Head, Tx, read};
 use kith_projections::{
     Cut, Reader,
-    answer::{Assertion, Interaction, Lens, Organization, Owner, Person, Source},
+    answer::{Assertion, Interaction, Lens, Organization, Origin, Owner, Person, Source},
     query::{
         AssertionHistory, Change, ClaimFilter, Coverage, DirectoryFilter, HistoryFilter, Profile,
         Subject,
@@ -66,11 +67,11 @@ pub(crate) fn found<T>(reader: &Reader, body: Option<T>) -> Result<Answer<T>> {
     Ok(Answer { position: reader.cut.position, body: body.ok_or(Refusal::not_found("id"))? })
 }
 
-fn check_search(text: Option<&str>) -> Result<()> {
-    let problem = format!("must be at most {} characters, with no NUL", limits::NAME_CHARS);
+pub(crate) fn check_search(field: &str, text: Option<&str>) -> Result<()> {
+    let problem = format!("must be at most {} characters, with no NUL", limits::IDENTIFIER_CHARS);
     match text {
-        Some(text) if text.chars().count() > limits::NAME_CHARS || text.contains('\0') => {
-            Err(Refusal::invalid("text", problem).into())
+        Some(text) if text.chars().count() > limits::IDENTIFIER_CHARS || text.contains('\0') => {
+            Err(Refusal::invalid(field, problem).into())
         }
         _ => Ok(()),
     }
@@ -103,7 +104,7 @@ impl Kith {
             }
         };
         let (as_of, ceiling) = (moment.as_of.unwrap_or(time), moment.ceiling.min(caller.ceiling));
-        Ok((Reader::new(tx, Cut { space, position, as_of, ceiling }), head))
+        Ok((Reader::new(tx, Cut { space, position, known_until: time, as_of, ceiling }), head))
     }
 
     pub(crate) async fn snapshot(&self, space: Id) -> Result<(Tx, Head)> {
@@ -130,6 +131,29 @@ impl Kith {
         found(&reader, body)
     }
 
+    /// Lists the records filed under a key.
+    pub(crate) async fn keyed<T>(
+        &self,
+        caller: (&Caller, Scope),
+        listing: &Listing,
+        key: Key,
+        render: impl Fn(&Lens, Id) -> Option<T>,
+    ) -> Result<Answer<Paged<T>>> {
+        let mut walk = self.walk(caller, listing, &key).await?;
+        let page = walk.reader.keyed(key, walk.paging, render).await?;
+        Ok(walk.finish(page))
+    }
+
+    pub async fn origins(
+        &self,
+        caller: &Caller,
+        listing: &Listing,
+        kind: OriginKind,
+    ) -> Result<Answer<Paged<Origin>>> {
+        let key = record::Origin::list_key(kind);
+        self.keyed((caller, Scope::SourcesRead), listing, key, |lens, id| lens.origin(id)).await
+    }
+
     pub async fn owner(&self, caller: &Caller, moment: &Moment) -> Result<Answer<Owner>> {
         self.show(caller, moment, |lens| lens.owner()).await
     }
@@ -140,7 +164,7 @@ impl Kith {
         listing: &Listing,
         filter: &DirectoryFilter,
     ) -> Result<Answer<Paged<Person>>> {
-        check_search(filter.text.as_deref())?;
+        check_search("text", filter.text.as_deref())?;
         let mut walk = self.walk((caller, Scope::PeopleRead), listing, filter).await?;
         let page = walk.reader.directory(filter, walk.paging).await?;
         Ok(walk.finish(page))
@@ -153,7 +177,7 @@ impl Kith {
         id: Id,
     ) -> Result<Answer<Profile>> {
         let mut reader = self.open_read(caller, moment).await?;
-        let profile = reader.profile(id, None).await?;
+        let profile = reader.profile(id).await?;
         found(&reader, profile)
     }
 
@@ -197,7 +221,7 @@ impl Kith {
         section: Option<Section>,
         mut filter: ClaimFilter,
     ) -> Result<Answer<Paged<Assertion>>> {
-        check_search(filter.text.as_deref())?;
+        check_search("text", filter.text.as_deref())?;
         if let Some(Section { person, kind }) = section {
             (filter.subject, filter.kind) = (Some(Subject::Record(person)), Some(kind));
         }
@@ -245,7 +269,7 @@ impl Kith {
         text: Option<&str>,
         include_inactive: bool,
     ) -> Result<Answer<Paged<Organization>>> {
-        check_search(text)?;
+        check_search("text", text)?;
         let what = ("organizations", text, include_inactive);
         let mut walk = self.walk((caller, Scope::PeopleRead), listing, &what).await?;
         let page = walk.reader.organizations(text, include_inactive, walk.paging).await?;

@@ -128,7 +128,11 @@ impl Lens<'_> {
         let (kind, id, label) = match party {
             Party::Owner => (EndpointKind::Owner, None, "the owner".to_owned()),
             Party::Agent => (EndpointKind::Agent, None, "the agent".to_owned()),
-            Party::Person(id) => {
+            Party::Mention { mention, person: None } => {
+                let label = self.view.get::<record::Mention>(mention)?.label.value.clone();
+                (EndpointKind::Mention, Some(mention), label)
+            }
+            Party::Person(id) | Party::Mention { person: Some(id), .. } => {
                 let person = self.view.get::<record::Person>(self.view.survivor(id))?;
                 (EndpointKind::Person, Some(person.id()), person.display_name.clone())
             }

@@ -32,6 +32,9 @@ pub struct Interaction {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 pub struct Participant {
     pub person_id: Option<Id>,
+    /// Set instead of `person_id` while the participant is an unresolved mention.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mention_id: Option<Id>,
     pub role: Role,
     pub label: String,
 }
@@ -43,7 +46,9 @@ impl Lens<'_> {
         let shares = self.view.only(self.view.state.parts::<record::Participant>(id));
         let participants = shares.iter().filter(|share| share.listed).filter_map(|share| {
             let endpoint = self.endpoint(share.party)?;
-            Some(Participant { person_id: endpoint.id, role: share.role, label: endpoint.label })
+            let person_id = share.party.person().and(endpoint.id);
+            let mention_id = share.party.mention().filter(|_| person_id.is_none());
+            Some(Participant { person_id, mention_id, role: share.role, label: endpoint.label })
         });
         let cited = self.citations(id, entry.supported_since..=entry.revision.number);
         Some(Interaction {

@@ -3,12 +3,14 @@
 //! Rendering is pure, so the live projections and a fold of the log give answers of one shape.
 
 mod assertion;
+mod identity;
 mod interaction;
 mod person;
 mod source;
 mod written;
 
 pub use assertion::*;
+pub use identity::*;
 pub use interaction::*;
 use kith_domain::{Instant, View, When};
 pub use person::*;

@@ -4,16 +4,16 @@ use std::ops::RangeInclusive;
 
 use kith_domain::{
     ActorKind, Entry, Id, Sensitivity,
-    record::{self, Provenance},
+    record::{self, Author, OriginKind, Provenance},
     vocabulary,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Lens;
+use super::{Lens, Mention};
 
 vocabulary! {
-    pub enum SourceKind { Direct }
+    pub enum SourceKind { Direct, Message }
 }
 
 /// `start` and `end` are UTF-8 byte offsets into the source's text.
@@ -35,6 +35,19 @@ pub struct Source {
     pub recorded_at: String,
     pub actor: ActorKind,
     pub sensitivity: Sensitivity,
+    /// For a message: its conversation or account, its key there, and who wrote it.
+    pub origin: Option<Origin>,
+    pub key: Option<String>,
+    pub role: Option<Author>,
+    pub mentions: Vec<Mention>,
+}
+
+/// A conversation or a mail account.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Origin {
+    pub id: Id,
+    pub kind: OriginKind,
+    pub name: String,
 }
 
 impl<'a> Lens<'a> {
@@ -59,14 +72,27 @@ impl<'a> Lens<'a> {
         self.citations(subject, revisions).into_iter().map(cite).collect()
     }
 
+    pub fn origin(&self, id: Id) -> Option<Origin> {
+        let origin = self.view.get::<record::Origin>(id)?;
+        Some(Origin { id, kind: origin.kind, name: origin.name.clone() })
+    }
+
     pub fn source(&self, id: Id) -> Option<Source> {
         let source = self.view.get::<record::Source>(id)?;
+        let message = match &source.provenance {
+            Provenance::Direct { .. } => None,
+            Provenance::Message(message) => Some(message),
+        };
+        let mentions =
+            message.iter().flat_map(|_| self.view.state.referrers::<record::Mention>(id));
         Some(Source {
             id,
             revision: source.revision.number,
-            kind: match source.provenance {
-                Provenance::Direct { .. } => SourceKind::Direct,
-            },
+            kind: message.map_or(SourceKind::Direct, |_| SourceKind::Message),
+            origin: message.and_then(|message| self.origin(message.origin)),
+            key: message.map(|message| message.key.clone()),
+            role: message.map(|message| message.author),
+            mentions: mentions.filter_map(|mention| self.mention(mention.id())).collect(),
             text: source.text.clone(),
             sent_at: source.at.to_string(),
             recorded_at: source.revision.recorded_at.to_string(),
@@ -90,7 +116,9 @@ impl<'a> Lens<'a> {
             let mut linked = people.chain(subject.depends_on.iter().copied()).chain([subject.id]);
             linked.any(|id| is_theirs(&id))
         };
-        let concerned = cited.chain(about).filter(concerns).count() > 0;
+        let mentions =
+            state.referrers::<record::Mention>(id).into_iter().map(|mention| mention.id());
+        let concerned = cited.chain(about).chain(mentions).filter(concerns).count() > 0;
         self.person(person).and(self.source(id)).filter(|_| concerned)
     }
 }

@@ -4,7 +4,10 @@ use kith_domain::{Id, Kind, Outcome};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Assertion, IdentifiedPerson, Interaction, Lens, Organization, Owner};
+use super::{
+    Assertion, IdentifiedPerson, Interaction, Lens, Operation, Organization, Owner, Source,
+    Suggestion,
+};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(untagged)]
@@ -15,6 +18,9 @@ pub enum Written {
     Assertion(Box<Assertion>),
     Interaction(Interaction),
     Correction(Box<Corrected>),
+    Source(Source),
+    Operation(Operation),
+    Suggestion(Box<Suggestion>),
     #[schema(no_recursion)]
     Batch(BatchResults),
 }
@@ -57,6 +63,9 @@ impl Lens<'_> {
             Kind::Owner => self.owner().map(Written::Owner),
             Kind::Assertion => self.assertion(id).map(Box::new).map(Written::Assertion),
             Kind::Interaction => self.interaction(id).map(Written::Interaction),
+            Kind::Source => self.source(id).map(Written::Source),
+            Kind::Operation => self.operation(id).map(Written::Operation),
+            Kind::Suggestion => self.suggestion(id).map(Box::new).map(Written::Suggestion),
             _ => None,
         }
     }

@@ -2,17 +2,19 @@
 
 use kith_domain::{
     ActorKind, Entry, Id, Kind, Position, Record, Revision,
-    record::{Cause, Status},
+    record::{Cause, OperationState, Status},
 };
 use kith_log::Result;
 use serde::Serialize;
+use sqlx::Row;
 use utoipa::ToSchema;
 
 use crate::{
-    Page, Paging, Reader,
-    answer::{Assertion, Identifier, Interaction, Lens},
+    Page, Paging, Place, Reader,
+    answer::{Assertion, Identifier, Interaction, Lens, Operation},
     load,
     schema::LIVE,
+    sql::Sql,
 };
 
 /// One revision that concerns the person. The field that matches `kind` is present.
@@ -33,10 +35,14 @@ pub struct Change {
     /// As it stands at the cutoff.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub interaction: Option<Interaction>,
+    /// A merge, split or other decision about who they are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation: Option<Operation>,
 }
 
 /// The kinds of record that make a change to the person they depend on.
-const KINDS: [Kind; 3] = [Kind::Identifier, Kind::Assertion, Kind::Participant];
+const KINDS: [Kind; 5] =
+    [Kind::Identifier, Kind::Assertion, Kind::Participant, Kind::Summary, Kind::Operation];
 
 fn change(lens: &Lens, revision: &Revision) -> Option<Change> {
     let cause = |status| match status {
@@ -54,6 +60,7 @@ fn change(lens: &Lens, revision: &Revision) -> Option<Change> {
         identifier: None,
         assertion: None,
         interaction: None,
+        operation: None,
     };
     match &revision.record {
         Record::Person(person) => change.display_name = Some(person.display_name.clone()),
@@ -72,9 +79,60 @@ fn change(lens: &Lens, revision: &Revision) -> Option<Change> {
             change.cause = cause(if share.listed { share.status } else { Status::Retracted });
             change.interaction = Some(lens.interaction(share.interaction)?);
         }
+        Record::Summary(summary) if revision.number > 1 => {
+            change.kind = Kind::Interaction;
+            change.interaction = Some(lens.interaction(summary.interaction)?);
+        }
+        Record::Operation(operation) if operation.state == OperationState::Completed => {
+            change.cause = Cause::Reassigned;
+            change.operation = Some(lens.operation(revision.id)?);
+        }
         _ => return None,
     }
     Some(change)
+}
+
+/// Which revisions of the records that depend on a person are wanted.
+#[derive(Clone, Copy)]
+pub(super) enum Window {
+    InForce,
+    /// All after a position, with the person's own, and those that moved a record away from them.
+    Since(Position),
+}
+
+/// A query for the `(record, from_position)` of the newest revisions before a position.
+fn positions(
+    sql: &mut Sql,
+    cluster: &[Id],
+    kinds: &[Kind],
+    window: Window,
+    (before, limit): (i64, usize),
+) -> String {
+    let (members, before, limit) = (sql.ids(cluster), sql.arg(before), sql.arg(limit as i64));
+    let (seen, ever) = (sql.seen("x"), sql.seen_ever("x"));
+    let since = sql.arg(if let Window::Since(since) = window { since.0 } else { 0 });
+    let (opened, closed) = (
+        format!("{ever} AND from_position > {since}"),
+        format!("{ever} AND to_position BETWEEN {since} + 1 AND $2"),
+    );
+    let mut newest = |table: &str, kinds: &[Kind], column: &str, condition: &str| {
+        format!(
+            "SELECT hit.* FROM unnest({members}) member, unnest({}) wanted, LATERAL (
+                SELECT record, {column} FROM {LIVE}.{table} AND kind = wanted AND {condition}
+                AND {column} < {before} ORDER BY {column} DESC LIMIT {limit}) hit",
+            sql.arg(kinds.iter().map(|kind| *kind as i16).collect::<Vec<_>>()),
+        )
+    };
+    let dependents = "dependency x WHERE target = member";
+    let selects = match window {
+        Window::InForce => vec![newest(dependents, kinds, "from_position", &seen)],
+        Window::Since(_) => vec![
+            newest(dependents, kinds, "from_position", &opened),
+            newest("record x WHERE record = member", &[Kind::Person], "from_position", &opened),
+            newest(dependents, &[Kind::Identifier, Kind::Assertion], "to_position", &closed),
+        ],
+    };
+    format!("{} ORDER BY 2 DESC LIMIT {limit}", selects.join(" UNION "))
 }
 
 impl Reader {
@@ -85,45 +143,45 @@ impl Reader {
         since: Position,
         paging: Paging,
     ) -> Result<Page<Change>> {
+        self.revisions(cluster, &KINDS, Window::Since(since), paging, change).await
+    }
+
+    /// A page of the revisions that depend on a cluster, newest first.
+    pub(super) async fn revisions<T>(
+        &mut self,
+        cluster: &[Id],
+        kinds: &[Kind],
+        window: Window,
+        paging: Paging,
+        render: impl Fn(&Lens, &Revision) -> Option<T>,
+    ) -> Result<Page<T>> {
         let (mut before, mut found) = (paging.after.map_or(i64::MAX, |at| at.rank), Vec::new());
         loop {
             let mut sql = self.sql();
-            let (members, limit) = (sql.ids(cluster), sql.arg(paging.limit as i64 + 1));
-            let window = format!(
-                "{} AND from_position > {} AND from_position < {}
-                 ORDER BY from_position DESC LIMIT {limit}",
-                sql.seen_ever("x"),
-                sql.arg(since.0),
-                sql.arg(before),
-            );
+            let hits = positions(&mut sql, cluster, kinds, window, (before, paging.limit + 1));
             let text = format!(
-                "SELECT {} FROM (
-                    SELECT hit.* FROM unnest({members}) member, unnest({}) wanted, LATERAL (
-                        SELECT record, from_position FROM {LIVE}.dependency x
-                        WHERE target = member AND kind = wanted AND {window}) hit
-                    UNION
-                    SELECT hit.* FROM unnest({members}) member, LATERAL (
-                        SELECT record, from_position FROM {LIVE}.record x
-                        WHERE record = member AND {window}) hit
-                    ORDER BY 2 DESC LIMIT {limit}) hit,
-                 LATERAL (SELECT * FROM {LIVE}.record WHERE space = $1 AND record = hit.record
-                          AND from_position = hit.from_position LIMIT 1) r
-                 ORDER BY r.from_position DESC",
+                "SELECT {}, hit.position FROM ({hits}) hit(record, position) LEFT JOIN LATERAL (
+                    SELECT * FROM {LIVE}.record x WHERE {} AND record = hit.record
+                    AND from_position = hit.position LIMIT 1) r ON true
+                 ORDER BY hit.position DESC",
                 load::COLUMNS,
-                sql.arg(KINDS.map(|kind| kind as i16)),
+                sql.seen_ever("x"),
             );
             let rows = sql.rows(&mut self.tx, text).await?;
-            let revisions = rows.iter().map(load::revision).collect::<Result<Vec<_>>>()?;
+            // The revision that moved a record away may itself be hidden or erased.
+            let present = rows.iter().filter(|row| row.try_get::<i16, _>("kind").is_ok());
+            let revisions = present.map(load::revision).collect::<Result<Vec<_>>>()?;
             let placed = |lens: &Lens| {
-                let changes = revisions.iter().filter_map(|revision| {
-                    let place = crate::Place { rank: revision.position.0, id: revision.id };
-                    Some((place, change(lens, revision)?))
-                });
-                changes.collect::<Vec<_>>()
+                let place =
+                    |revision: &Revision| Place { rank: revision.position.0, id: revision.id };
+                revisions
+                    .iter()
+                    .filter_map(|one| Some((place(one), render(lens, one)?)))
+                    .collect::<Vec<_>>()
             };
             found.extend(self.resolve(placed).await?);
-            match revisions.get(paging.limit) {
-                Some(last) if found.len() <= paging.limit => before = last.position.0,
+            match rows.get(paging.limit) {
+                Some(last) if found.len() <= paging.limit => before = last.try_get("position")?,
                 _ => return Ok(Page::of(found, paging.limit)),
             }
         }

@@ -125,7 +125,7 @@ impl Reader {
             },
         };
         let words = self.words_and_names(filter.text.as_deref()).await?;
-        let as_of = self.cut.as_of;
+        let cut = self.cut.clone();
         let candidates = |sql: &mut Sql, after: Option<Place>, limit: &str| {
             let (each_party, of_party) = match &parties {
                 Some(ids) => (format!("unnest({}) who,", sql.ids(ids)), "party = who"),
@@ -137,8 +137,8 @@ impl Reader {
                     AND record < {} ORDER BY record DESC LIMIT {limit}) hit
                  ORDER BY hit.record DESC LIMIT {limit}",
                 sql.arg(filter.kinds()),
-                filter.conditions(sql, as_of, &words),
-                sql.arg(after.unwrap_or(Place::TOP).id.0),
+                filter.conditions(sql, cut.as_of, &words),
+                sql.arg(cut.below(after)),
             )
         };
         let viewpoint = parties.as_ref().and_then(|ids| ids.first().copied());

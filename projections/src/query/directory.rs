@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use kith_domain::{
-    Id, normalise,
+    Id, limits, normalise,
     record::{AssertionKind, Predicate, Standing},
     vocabulary,
 };
@@ -32,15 +32,18 @@ pub struct DirectoryFilter {
     /// What the person is to the owner.
     pub relationship: Option<Predicate>,
     pub pinned: Option<bool>,
+    /// Whether they belong under Needs review.
+    pub review: Option<bool>,
     pub sort: Option<Sort>,
 }
 
 impl DirectoryFilter {
     fn render(&self, lens: &Lens, id: Id) -> Option<Person> {
-        lens.person(id).filter(|person| match self.states.is_empty() {
+        let listed = lens.person(id).filter(|person| match self.states.is_empty() {
             true => person.state != PersonState::Merged,
             false => self.states.contains(&person.state),
-        })
+        });
+        listed.filter(|person| self.review.is_none_or(|review| lens.needs_review(person) == review))
     }
 
     /// The conditions that the `person` table `p` can check.
@@ -134,7 +137,24 @@ impl Reader {
     }
 
     pub(super) async fn survivors(&mut self) -> Result<Survivors> {
-        Ok(Survivors::default())
+        let sql = self.sql();
+        let text = format!(
+            "SELECT source, target, (SELECT true FROM {LIVE}.person p WHERE {} AND p.record = source
+                                     ORDER BY from_position DESC LIMIT 1) IS TRUE
+             FROM {LIVE}.redirect r WHERE {}",
+            sql.seen("p"),
+            sql.seen("r"),
+        );
+        let redirects = sql.fetch::<(Uuid, Uuid, bool)>(&mut self.tx, text).await?;
+        let next: HashMap<Uuid, Uuid> =
+            redirects.iter().map(|(from, to, _)| (*from, *to)).collect();
+        let last = |from| {
+            let chain = std::iter::successors(Some(from), |id| next.get(id).copied());
+            chain.take(limits::CLUSTER_PEOPLE).last().unwrap_or(from)
+        };
+        // A hidden member lends the survivor neither search terms nor contacts.
+        let visible = redirects.iter().filter(|(_, _, is_visible)| *is_visible);
+        Ok(Survivors(visible.map(|(from, _, _)| (Id(*from), Id(last(*from)))).collect()))
     }
 
     /// The people and organizations that have a term for every word of a search, each under the
@@ -164,11 +184,10 @@ impl Reader {
 
     /// Those who stand in a relationship to the owner at the time asked.
     async fn tied_to_owner(&mut self, predicate: Predicate) -> Result<Vec<Id>> {
-        // The owner's place tells parents from children; other predicates match either way round.
-        let (predicate, owners_place) = match predicate {
-            Predicate::Parent => (Predicate::Parent, Some(1)),
-            Predicate::Child => (Predicate::Parent, Some(0)),
-            other => (other, None),
+        // Where the direction matters, the person is the subject and the owner the object.
+        let (predicate, owners_place) = match predicate.labels() {
+            _ if predicate == Predicate::Child => (Predicate::Parent, Some(0)),
+            (forward, inverse) => (predicate, (forward != inverse).then_some(1)),
         };
         let mut sql = self.sql();
         let as_of = sql.arg(self.cut.as_of.0);

@@ -4,7 +4,7 @@ use kith_domain::{Key, Kind, record::Status};
 use kith_log::Result;
 
 use crate::{
-    Page, Paging, Place, Reader,
+    Page, Paging, Reader,
     answer::{Lens, Organization, Source},
     schema::LIVE,
 };
@@ -17,10 +17,11 @@ impl Reader {
         paging: Paging,
         render: impl Fn(&Lens, kith_domain::Id) -> Option<T>,
     ) -> Result<Page<T>> {
+        let cut = self.cut.clone();
         self.page(
             paging,
             |sql, after, limit| {
-                let (key, after) = (sql.arg(key.0), sql.arg(after.unwrap_or(Place::TOP).id.0));
+                let (key, after) = (sql.arg(key.0), sql.arg(cut.below(after)));
                 format!(
                     "SELECT 0::bigint, record FROM {LIVE}.lookup l WHERE {} AND key = {key}
                      AND record < {after} ORDER BY record DESC LIMIT {limit}",
@@ -48,10 +49,11 @@ impl Reader {
     }
 
     pub async fn sources(&mut self, paging: Paging) -> Result<Page<Source>> {
+        let cut = self.cut.clone();
         self.page(
             paging,
             |sql, after, limit| {
-                let after = sql.arg(after.unwrap_or(Place::TOP).id.0);
+                let after = sql.arg(cut.below(after));
                 format!(
                     "SELECT 0::bigint, record FROM {LIVE}.record r WHERE {} AND kind = {}
                      AND record < {after} ORDER BY record DESC LIMIT {limit}",

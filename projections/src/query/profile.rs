@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::{ClaimFilter, Coverage, HistoryFilter, Subject};
 use crate::{
     Paging, Reader,
-    answer::{Assertion, IdentifiedPerson, Interaction},
+    answer::{Assertion, IdentifiedPerson, Interaction, Lens, Operation, Suggestion},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -20,17 +20,29 @@ pub struct Profile {
     pub facts: Vec<Assertion>,
     pub commitments: Vec<Assertion>,
     pub history: Vec<Interaction>,
+    /// Merges into this person that Kith made unasked. Each can be undone.
+    pub automatic_merges: Vec<Operation>,
+    pub merge_suggestions: Vec<Suggestion>,
     /// The sections that have more items than are shown here.
     pub more: Vec<&'static str>,
 }
 
 impl Reader {
-    /// A profile with up to `items` in each section, or the usual few.
-    pub async fn profile(&mut self, id: Id, items: Option<usize>) -> Result<Option<Profile>> {
-        let found =
-            self.resolve(|lens| (lens.identified_person(id), lens.view.cluster(id))).await?;
-        let (Some(person), cluster) = found else { return Ok(None) };
-        let paging = Paging::first(items.unwrap_or(limits::SECTION_ITEMS));
+    pub async fn profile(&mut self, id: Id) -> Result<Option<Profile>> {
+        let identity = |lens: &Lens| {
+            (
+                lens.identified_person(id),
+                lens.view.cluster(id),
+                lens.automatic_merges(id),
+                lens.suggestions_for(id),
+            )
+        };
+        let (Some(person), cluster, automatic_merges, merge_suggestions) =
+            self.resolve(identity).await?
+        else {
+            return Ok(None);
+        };
+        let paging = Paging::first(limits::SECTION_ITEMS);
         let mut more = Vec::new();
         let mut sections = [
             ("relationships", AssertionKind::Relationship, Vec::new()),
@@ -49,6 +61,16 @@ impl Reader {
         more.extend(history.next.map(|_| "history"));
         let [relationships, facts, commitments] = sections.map(|section| section.2);
         let (coverage, history) = (self.coverage(&cluster).await?, history.items);
-        Ok(Some(Profile { person, coverage, relationships, facts, commitments, history, more }))
+        Ok(Some(Profile {
+            person,
+            coverage,
+            relationships,
+            facts,
+            commitments,
+            history,
+            automatic_merges,
+            merge_suggestions,
+            more,
+        }))
     }
 }

@@ -60,17 +60,26 @@ fn word(random: &mut StdRng) -> String {
     word[..1].to_uppercase() + &word[1..]
 }
 
+pub async fn add_people(client: &Client, random: &mut StdRng, count: usize) -> Vec<String> {
+    let person = |_| {
+        let (given, family) = (word(random), word(random));
+        let email = json!({ "kind": "email", "value": format!("{given}.{family}@example.org") });
+        json!({ "create_person": { "display_name": format!("{given} {family}"), "identifiers": [email] } })
+    };
+    let mut people = Vec::new();
+    for some in (0..count).map(person).collect_vec().chunks(500) {
+        people.extend(batch(client, some.to_vec()).await.iter().map(id));
+    }
+    people
+}
+
 async fn fill(client: &Client, scale: usize) {
     let random = &mut StdRng::seed_from_u64(7);
-    let mut people = Vec::new();
-    for _ in 0..20 / scale {
-        let person = |_| {
-            let (given, family) = (word(random), word(random));
-            let email =
-                json!({ "kind": "email", "value": format!("{given}.{family}@example.org") });
-            json!({ "create_person": { "display_name": format!("{given} {family}"), "identifiers": [email] } })
-        };
-        people.extend(batch(client, (0..500).map(person).collect()).await.iter().map(id));
+    let people = add_people(client, random, 10_000 / scale).await;
+    for pair in people[people.len() / 2..].chunks(2).step_by(25) {
+        client
+            .operate(json!({ "operation": "merge", "source_id": pair[1], "target_id": pair[0] }))
+            .await;
     }
     // A rank is drawn with a chance inverse to it.
     let skewed = |random: &mut StdRng| (people.len() as f64).powf(random.random()) as usize - 1;

@@ -1,6 +1,7 @@
 //! The benchmark. Each figure is printed beside a bare PostgreSQL baseline from the same run,
 //! with fsync and row-level security on.
 
+mod dedupe;
 mod load;
 mod reads;
 mod rebuild;
@@ -18,7 +19,7 @@ pub struct Options {
     /// Keep the database here, and reuse its load on the next run
     #[arg(long)]
     data: Option<PathBuf>,
-    /// Run only these of: reads, writes, rebuild
+    /// Run only these of: reads, rebuild, writes, dedupe
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
 }
@@ -38,6 +39,9 @@ pub async fn run(program: &Path, options: Options) {
     }
     if wanted("writes") {
         writes::run(&app, if options.quick { 1.5 } else { 8.0 }).await;
+    }
+    if wanted("dedupe") {
+        dedupe::run(&app, if options.quick { 2_000 } else { 10_000 }).await;
     }
 }
 

@@ -79,7 +79,7 @@ impl<'a> Loader<'a> {
 
 /// Ends the number that a legislator has, and starts the new one, at the time of the edit.
 fn phone_change(person: &Value, edit: &Edit) -> Value {
-    let mut change = json!({});
+    let mut change = json!({ "confirm": true });
     let mut held = person["identifiers"].as_array().unwrap().iter();
     if let Some(old) = held.find(|held| held["kind"] == "phone" && held["valid_to"].is_null()) {
         let start = old["valid_from"].as_str().unwrap();
@@ -139,7 +139,40 @@ pub async fn run(program: &Path, path: &Path) {
         loader.people.len()
     );
     compare(&app, &edits, &positions, &loader).await;
+    resolve_phones(client, &edits, &loader).await;
     app.assert_verified().await;
+}
+
+/// Asks who had each number just after every edit to it.
+async fn resolve_phones(client: &Client, edits: &[Edit], loader: &Loader<'_>) {
+    let spans = file::phone_spans(edits, |time| instant(time).0);
+    let mut by_holders = [0; 3];
+    for (number, spans) in &spans {
+        let edges =
+            spans.iter().flat_map(|span| [span.from, span.until]).filter(|at| *at != i64::MAX);
+        for at in edges.unique() {
+            let holders = spans.iter().filter(|span| (span.from..span.until).contains(&at));
+            let expected =
+                holders.map(|span| id(&loader.people[span.holder])).unique().sorted().collect_vec();
+            let path = format!(
+                "/people/resolve?kind=phone&value=%2B1{number}&as_of={}",
+                kith_domain::Instant(at)
+            );
+            let found = client.get(&path).await.ok();
+            let candidates =
+                found["candidates"].as_array().unwrap().iter().map(id).sorted().collect_vec();
+            let class = expected.len().min(2);
+            let status = ["unresolved", "matched", "ambiguous"][class];
+            assert_eq!((&found["status"], candidates), (&json!(status), expected), "{path}");
+            by_holders[class] += 1;
+        }
+    }
+    let [vacant, matched, shared] = by_holders;
+    println!(
+        "congress: {} phones resolve as the file says: {matched} times to their one holder, \
+         {vacant} to nobody, and {shared} to all of several",
+        spans.len()
+    );
 }
 
 async fn compare(app: &App, edits: &[Edit], positions: &[i64], loader: &Loader<'_>) {

@@ -25,7 +25,10 @@ pub fn read(path: &Path) -> Vec<Edit> {
     let file = File::open(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     let lines = BufReader::new(GzDecoder::new(file)).lines();
     let edits = lines.map(|line| serde_json::from_str::<Edit>(&line.unwrap()).unwrap());
-    edits.filter(|edit| edit.key.is_some()).collect()
+    // A phone that was set to nothing is one that was taken away.
+    let cleared =
+        |edit: Edit| if edit.value == "" { Edit { value: Value::Null, ..edit } } else { edit };
+    edits.filter(|edit| edit.key.is_some()).map(cleared).collect()
 }
 
 impl Edit {
@@ -81,4 +84,29 @@ impl<'a> Records<'a> {
         };
         terms.filter_map(line).collect()
     }
+}
+
+/// A time in which a legislator had a number.
+pub struct PhoneSpan<'a> {
+    pub holder: &'a str,
+    pub from: i64,
+    pub until: i64,
+}
+
+/// The spans of each number, by its digits. A number is held from its edit until the next one.
+pub fn phone_spans(
+    edits: &[Edit],
+    time: impl Fn(&str) -> i64,
+) -> BTreeMap<String, Vec<PhoneSpan<'_>>> {
+    let phones: Vec<&Edit> = edits.iter().filter(|edit| edit.key() == "phone").collect();
+    let mut spans: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (at, edit) in phones.iter().enumerate() {
+        let Some(number) = edit.value.as_str() else { continue };
+        let next = phones[at + 1..].iter().find(|next| next.bioguide == edit.bioguide);
+        let (from, until) =
+            (time(&edit.recorded_at), next.map_or(i64::MAX, |next| time(&next.recorded_at)));
+        let digits = number.chars().filter(char::is_ascii_digit).collect();
+        spans.entry(digits).or_default().push(PhoneSpan { holder: &edit.bioguide, from, until });
+    }
+    spans
 }

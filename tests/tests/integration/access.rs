@@ -32,13 +32,24 @@ struct Route {
     outsider: Outsider,
 }
 
-async fn table(owner: &Client) -> (Vec<Route>, Vec<String>) {
+async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
     use Outsider::{Blind, Creates, Missing, Own};
     const READ: &[Scope] = &[Scope::PeopleRead];
     const WRITE: &[Scope] = &[Scope::PeopleWrite];
     const SOURCES: &[Scope] = &[Scope::SourcesRead];
     const AUDIT: &[Scope] = &[Scope::Audit];
-    owner.patch("/owner", json!({ "names": ["Canary"] })).await.ok();
+    let owner = &app.owner;
+    owner.patch("/owner", json!({ "names": ["Owner Canary"] })).await.ok();
+    let twins = [owner.person("Twin Canary").await, owner.person("Twin Canary").await];
+    let suggestion =
+        app.kith.dedupe(app.space_id(SPACE).await).await.unwrap().body.suggested[0].id.to_string();
+    owner.say("Canary", "Unknown Canary", &["Unknown Canary"], false).await;
+    owner
+        .post("/sources", kith_tests::mail("other", "Canary", "c@example.org", "2024-01-01"))
+        .await
+        .ok();
+    let apart = |other: &String| json!({ "operation": "keep_apart", "source_id": twins[0], "target_id": other });
+    let operation = id(&owner.operate(apart(&owner.person("Third Canary").await)).await);
     let (person, organization) =
         (owner.person("Canary").await, id(&owner.organization("Canary").await));
     let (fact, other_fact) =
@@ -69,6 +80,29 @@ async fn table(owner: &Client) -> (Vec<Route>, Vec<String>) {
             "GET /people/{id}/evidence/{source_id}",
             &[&person, &source],
             &[Scope::PeopleRead, Scope::SourcesRead],
+            Missing,
+        ),
+        get("GET /people/{id}/identity-evidence", &[&person], READ, Missing),
+        route("GET /people/resolve", &[], json!("kind=name&value=canary"), READ, Blind),
+        get("GET /people/identity-operations", &[], READ, Blind),
+        get("GET /people/operations/{id}", &[&operation], READ, Missing),
+        get("GET /people/merge-suggestions", &[], READ, Blind),
+        get("GET /mentions", &[], READ, Blind),
+        get("GET /conversations", &[], SOURCES, Blind),
+        get("GET /accounts", &[], SOURCES, Blind),
+        route(
+            "POST /sources",
+            &[],
+            kith_tests::mail("other", "", "new@example.org", "2024-01-01"),
+            WRITE,
+            Creates,
+        ),
+        route("POST /people/identity-operations", &[], apart(&person), WRITE, Missing),
+        route(
+            "POST /people/merge-suggestions/{id}",
+            &[&suggestion],
+            json!({ "expected_revision": 1, "decision": "separate" }),
+            WRITE,
             Missing,
         ),
         get("GET /owner", &[], READ, Own),
@@ -130,7 +164,20 @@ async fn table(owner: &Client) -> (Vec<Route>, Vec<String>) {
             Missing,
         ),
     ];
-    (routes, vec![person, organization, fact, other_fact, source, meeting])
+    (
+        routes,
+        vec![
+            person,
+            organization,
+            fact,
+            other_fact,
+            source,
+            meeting,
+            suggestion,
+            operation,
+            twins[0].clone(),
+        ],
+    )
 }
 
 impl Route {
@@ -165,7 +212,7 @@ async fn scoped(app: &App, scopes: Vec<Scope>) -> Client {
 #[tokio::test]
 async fn every_route_checks_token_scope_space_and_ceiling() {
     let app = app().await;
-    let (routes, ids) = table(&app.owner).await;
+    let (routes, ids) = table(&app).await;
     let document = serde_json::to_value(kith_http::openapi()).unwrap();
     let documented = document["paths"].as_object().unwrap().iter().flat_map(|(path, item)| {
         item.as_object()

@@ -4,13 +4,16 @@ mod access;
 mod bad_input;
 mod cli;
 mod clocks;
+mod collisions;
 mod crashes;
 mod dates;
 mod format;
+mod identity;
 mod log;
 mod paging;
 mod property;
 mod records;
+mod resolving;
 mod writes;
 
 use std::path::Path;

@@ -9,7 +9,7 @@ use kith_domain::{Position, Sensitivity};
 use kith_log::Event;
 use kith_replay::{Fold, Question};
 use kith_tests::{
-    Client,
+    Client, SPACE,
     histories::{COMMANDS, History},
     id,
 };
@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 
 use crate::{agent, app};
 
-const STEPS: usize = 110;
+const STEPS: usize = 140;
 
 /// A cutoff, and what is asked at it.
 #[derive(Clone, Copy, Debug)]
@@ -65,16 +65,20 @@ fn folded(events: &[Event], Probe { position, question }: Probe) -> Value {
     answers
 }
 
-/// A raised sensitivity is the one thing that may change about the past.
-fn privacy_aside(answer: &Value) -> Value {
+fn without(answer: &Value, names: &[&str]) -> Value {
     match answer {
-        Value::Array(items) => items.iter().map(privacy_aside).collect(),
+        Value::Array(items) => items.iter().map(|item| without(item, names)).collect(),
         Value::Object(fields) => {
-            let kept = fields.iter().filter(|(name, _)| *name != "sensitivity");
-            Value::Object(kept.map(|(name, value)| (name.clone(), privacy_aside(value))).collect())
+            let kept = fields.iter().filter(|(name, _)| !names.contains(&name.as_str()));
+            Value::Object(kept.map(|(name, value)| (name.clone(), without(value, names))).collect())
         }
         other => other.clone(),
     }
+}
+
+/// A raised sensitivity is the one thing that may change about the past.
+fn privacy_aside(answer: &Value) -> Value {
+    without(answer, &["sensitivity"])
 }
 
 async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
@@ -84,6 +88,9 @@ async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
     let mut probes = Vec::new();
     for _ in 0..STEPS {
         let Some(position) = history.step().await else { continue };
+        if probes.len() % 20 == 19 {
+            app.kith.dedupe(app.space_id(SPACE).await).await.unwrap();
+        }
         let question = Question {
             as_of: history
                 .pick(&["2020-06-10", "2021-03-15T12:00:00Z", "2023-01-01", "2100-01-01"])
@@ -127,7 +134,41 @@ async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
         app.owner.all("/people?sort=recent&limit=3").await.iter().map(id).sorted().collect_vec(),
         by_name
     );
+    merge_and_undo(&app.owner, &by_name, seed).await;
     history.accepted
+}
+
+/// Merging two people and undoing it gives back every earlier answer.
+async fn merge_and_undo(client: &Client, people: &[String], seed: u64) {
+    for (source, target) in people.iter().tuples().take(3) {
+        let answers = async || {
+            let position = client.get("/people").await.position.unwrap();
+            let (as_of, ceiling) = ("2100-01-01".parse().unwrap(), Sensitivity::Restricted);
+            let question = |id: &String| Question {
+                as_of,
+                ceiling,
+                person: id.parse().ok(),
+                include_inactive: true,
+            };
+            let [one, other] = [source, target]
+                .map(|id| served(client, Probe { position, question: question(id) }));
+            // A claim whose mention the merge settled has been revised there and back.
+            without(
+                &json!([one.await, other.await]),
+                &["revision", "position", "recorded_at", "actor"],
+            )
+        };
+        let before = answers().await;
+        let merge = json!({ "operation": "merge", "source_id": source, "target_id": target, "override_keep_apart": true });
+        let merge = client.operate(merge).await;
+        assert_ne!(answers().await, before, "seed {seed}");
+        client.operate(json!({ "operation": "undo", "operation_id": merge["id"] })).await;
+        assert_eq!(
+            answers().await,
+            before,
+            "seed {seed}: undo did not give the earlier answers back"
+        );
+    }
 }
 
 #[tokio::test]

@@ -213,3 +213,72 @@ async fn people_identifiers_and_organizations_can_be_changed_and_retracted() {
     client.patch("/owner", owner).await.ok();
     assert_eq!(client.get("/owner").await.ok()["addresses"][0]["valid_to"], "2021");
 }
+
+#[tokio::test]
+async fn the_text_of_a_claim_that_was_moved_stays_hidden_with_its_first_subject() {
+    let app = app().await;
+    let (client, ana, bo) =
+        (&app.owner, app.owner.person("Ana").await, app.owner.person("Bo").await);
+    let (fact, since) = (client.fact(&ana, "Ana is ill").await, app.head().await);
+    let replacement = json!({ "subject": person_ref(&bo), "statement": "Bo sails" });
+    client.correct(&fact, json!({ "operation": "correct", "replacement": replacement })).await.ok();
+    assert_eq!(
+        client.list(&format!("/people/{ana}/changes?since={since}"), "cause").await,
+        ["corrected"]
+    );
+    client.change(&ana, json!({ "sensitivity": "restricted" })).await.ok();
+    assert_eq!(client.list("/sources?ceiling=sensitive", "text").await, ["Bo sails", "Bo"]);
+}
+
+#[tokio::test]
+async fn a_correction_changes_only_what_it_names() {
+    let app = app().await;
+    let (client, ana) = (&app.owner, app.owner.person("Ana").await);
+    let path = format!(
+        "/interactions/{}/corrections",
+        id(&client.meeting(&[&ana], "2024", "Lunch").await)
+    );
+    client.post(&path, json!({ "expected_revision": 1, "operation": "reject" })).await.ok();
+    let raise = json!({ "expected_revision": 2, "operation": "correct", "replacement": { "sensitivity": "restricted" } });
+    assert_eq!(client.post(&path, raise).await.ok()["status"], "retracted");
+
+    let end = json!({ "operation": "changed", "effective_at": "2024-06-15", "timezone": "Pacific/Auckland", "replacement": { "statement": "Rows" } });
+    let ended =
+        client.correct(&client.fact(&ana, "Sials").await, end.clone()).await.ok()["assertion"]
+            .clone();
+    assert_eq!(client.correct(&ended, end).await.refused(409, "replacement"), "already_replaced");
+    client
+        .correct(&ended, json!({ "operation": "correct", "replacement": { "statement": "Sails" } }))
+        .await
+        .ok();
+    assert_eq!(client.list("/memories?as_of=2024-06-15T18:00:00Z", "statement").await, ["Rows"]);
+
+    let again = json!({ "add_identifier": { "kind": "name", "value": "Ana", "sensitivity": "restricted" } });
+    assert_eq!(
+        texts(
+            client.change(&ana, again).await.ok()["identifiers"].as_array().unwrap(),
+            "sensitivity"
+        ),
+        ["restricted"]
+    );
+}
+
+#[tokio::test]
+async fn a_transition_dated_today_follows_one_made_earlier_today() {
+    let app = app().await;
+    let ana = person_ref(&app.owner.person("Ana").await);
+    let offer = json!({ "kind": "commitment", "act": "offer", "debtor": ana, "beneficiary": { "kind": "owner" }, "description": "drive" });
+    let offer = app.owner.post("/assertions", offer).await.ok();
+    let open =
+        app.owner.correct(&offer, json!({ "operation": "transition", "state": "open" })).await.ok()
+            ["assertion"]
+            .clone();
+    let today = json!({ "operation": "transition", "state": "cancelled", "effective_at": open["recorded_at"].as_str().unwrap()[..10] });
+    let closed = app.owner.correct(&open, today).await.ok()["assertion"].clone();
+    assert_eq!(closed["state"], "cancelled");
+    agent(&app)
+        .await
+        .correct(&closed, json!({ "operation": "transition", "state": "open" }))
+        .await
+        .refused(403, "operation");
+}

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{Patch, Ref, patch};
+use super::{Citation, Patch, Ref, patch};
 use crate::{
     Id, Sensitivity,
     record::{Act, AssertionKind, Category, CommitmentState, Predicate},
@@ -67,6 +67,11 @@ pub struct AssertionFields {
     pub timezone: Patch<String>,
     /// When the writer learned it; now by default, and never in the future.
     pub evidence_at: Option<String>,
+    /// Stored messages that support it, which then set its evidence time and authority.
+    /// Without them, the write is its own evidence.
+    #[serde(default)]
+    #[schema(max_items = 32)]
+    pub evidence: Vec<Citation>,
     pub sensitivity: Option<Sensitivity>,
 }
 
@@ -85,6 +90,9 @@ pub struct Correction {
     pub state: Option<CommitmentState>,
     /// For `correct` and `changed`.
     pub replacement: Option<AssertionFields>,
+    /// For `affirm`: further messages that support it.
+    #[serde(default)]
+    pub evidence: Vec<Citation>,
     /// The person whom the assertion must be about.
     #[serde(skip)]
     pub person: Option<Id>,

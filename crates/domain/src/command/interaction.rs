@@ -35,6 +35,10 @@ pub struct InteractionFields {
     pub summary: Patch<String>,
     #[schema(min_items = 1, max_items = 500)]
     pub participants: Option<Vec<NewParticipant>>,
+    /// Stored messages that are the exchange, which makes it `observed`.
+    #[serde(default)]
+    #[schema(max_items = 32)]
+    pub source_ids: Vec<Ref>,
     pub sensitivity: Option<Sensitivity>,
 }
 
@@ -42,6 +46,8 @@ pub struct InteractionFields {
 #[serde(deny_unknown_fields)]
 pub struct NewParticipant {
     pub person_id: Option<Ref>,
+    /// Instead of `person_id`: whoever this mention is resolved to, now or later.
+    pub mention_id: Option<Ref>,
     /// `participant` by default.
     pub role: Option<Role>,
 }

@@ -1,16 +1,18 @@
 //! What a caller can ask Kith to write. Values here are unchecked; [`crate::decide`] checks them.
 
 mod assertion;
+mod identity;
 mod interaction;
 mod person;
 
 pub use assertion::*;
+pub use identity::*;
 pub use interaction::*;
 pub use person::*;
 use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
 
-use crate::Id;
+use crate::{Id, identity::duplicates::Proposal};
 
 /// One write. In a batch it is an object with a single key, which names the write.
 #[derive(Clone, Debug, Deserialize, ToSchema)]
@@ -34,6 +36,16 @@ pub enum Command {
         id: Ref,
         correction: InteractionCorrection,
     },
+    CreateSource(NewSource),
+    #[serde(skip)]
+    Identity(IdentityRequest),
+    #[serde(skip)]
+    DecideSuggestion {
+        id: Id,
+        decision: SuggestionDecision,
+    },
+    #[serde(skip)]
+    Dedupe(Vec<Proposal>),
     #[serde(skip)]
     Batch(Batch),
     /// The first command of every log.

@@ -33,7 +33,7 @@ pub struct NewIdentifier {
     pub valid_from: Option<String>,
     pub valid_to: Option<String>,
     pub timezone: Option<String>,
-    /// At most what the caller can vouch for, which is also the default.
+    /// `owner_confirmed` from the owner, and `stated` from an agent, by default.
     pub verification: Option<crate::record::Verification>,
     pub sensitivity: Option<Sensitivity>,
 }

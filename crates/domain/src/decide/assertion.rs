@@ -1,8 +1,14 @@
 //! Building an assertion from a caller's fields, alone or laid over an earlier one.
 
-use super::{draft::Draft, text};
+use itertools::Itertools;
+
+use super::{
+    draft::Draft,
+    source::{self, Cited},
+    text,
+};
 use crate::{
-    Id, Instant, Refusal, Result, When,
+    Id, Instant, Refusal, Result, Sensitivity, When,
     command::{AssertionFields, EndpointRef, Patch},
     dates::{self, Period, Zone},
     limits, normalise,
@@ -13,12 +19,33 @@ use crate::{
 };
 
 pub fn create(draft: &mut Draft, fields: &AssertionFields) -> Result<Id> {
-    let assertion = compose(draft, None, fields)?;
-    let sensitivity = draft.classify(fields.sensitivity)?;
+    let cited = source::citations(draft, &fields.evidence);
+    let (assertion, cited) = (compose(draft, None, fields)?, cited?);
+    // A claim gives away what its sources say, so it is as private as they are unless told.
+    let usual = cited.iter().map(|cited| cited.sensitivity).max();
+    let sensitivity = draft.classify(fields.sensitivity.or(usual))?;
+    Ok(add(draft, sensitivity, assertion, cited))
+}
+
+/// Appends a new assertion with its evidence: the cited messages, or else the write itself.
+pub fn add(
+    draft: &mut Draft,
+    sensitivity: Sensitivity,
+    mut assertion: Assertion,
+    cited: Vec<Cited>,
+) -> Id {
     let words = assertion.words();
+    if let Some((first, last)) = cited.iter().map(|cited| cited.at).minmax().into_option() {
+        (assertion.first_evidence_at, assertion.evidence_at) = (first, last);
+        assertion.authority =
+            cited.iter().map(|cited| cited.authority).max().unwrap_or(assertion.authority);
+    }
     let id = draft.add(sensitivity, assertion);
-    draft.cite_write(id, &[], &words, Support::Whole);
-    Ok(id)
+    if cited.is_empty() {
+        draft.cite_write(id, &[], &words, Support::Whole);
+    }
+    source::link(draft, id, 1, cited);
+    id
 }
 
 pub fn authority(draft: &Draft) -> Authority {
@@ -48,11 +75,16 @@ pub fn compose(
     };
     refuse_foreign_fields(kind, fields)?;
     let before = base.map(|base| base.period.clone()).unwrap_or_default();
-    let period = Period::parse(
+    let mut period = Period::parse(
         patched(&fields.valid_from, date_text(&before.from)),
         patched(&fields.valid_to, date_text(&before.to)),
         patched(&fields.timezone, before.timezone.as_deref()),
     )?;
+    if fields.timezone.is_none() {
+        // A bound that is left alone keeps the span that it was given.
+        period.from = before.from.filter(|_| fields.valid_from.is_none()).or(period.from);
+        period.to = before.to.filter(|_| fields.valid_to.is_none()).or(period.to);
+    }
     let base_claim = base.map(|base| &base.claim);
     let claim = match kind {
         AssertionKind::Fact => fact(draft, base_claim, fields)?,
@@ -110,13 +142,13 @@ fn search_text(assertion: &Assertion) -> String {
 }
 
 fn evidence_time(draft: &Draft, fields: &AssertionFields) -> Result<Instant> {
-    let Some(given) = &fields.evidence_at else { return Ok(draft.now()) };
-    let at: Instant = given.parse().map_err(|problem| Refusal::invalid("evidence_at", problem))?;
-    // A client's clock may run a little ahead of the database's.
-    if at > draft.now().plus_minutes(1) {
-        return Err(Refusal::invalid("evidence_at", "must not be in the future"));
+    match &fields.evidence_at {
+        None => Ok(draft.now()),
+        Some(_) if !fields.evidence.is_empty() => {
+            Err(Refusal::invalid("evidence_at", "is set by `evidence`"))
+        }
+        Some(given) => Ok(draft.past("evidence_at", given)?.min(draft.now())),
     }
-    Ok(at.min(draft.now()))
 }
 
 fn refuse_foreign_fields(kind: AssertionKind, fields: &AssertionFields) -> Result<()> {
@@ -161,7 +193,9 @@ fn pair(
 ) -> Result<(Party, Party)> {
     let ends = (party(draft, first, base, 0), party(draft, second, base, 1));
     let (one, other) = (ends.0?, ends.1?);
-    if one == other || one.person().is_some_and(|person| other.person() == Some(person)) {
+    let who = |party: Party| party.id().map(|id| draft.view().survivor(id));
+    let is_new = first.1.is_some() || second.1.is_some();
+    if is_new && (one == other || (who(one).is_some() && who(one) == who(other))) {
         return Err(Refusal::invalid(second.0, format!("must differ from `{}`", first.0)));
     }
     Ok((one, other))

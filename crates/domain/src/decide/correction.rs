@@ -2,16 +2,16 @@
 
 use super::{
     Outcome,
-    assertion::{authority, compose},
+    assertion::{self, authority, compose},
     draft::{Draft, Held},
-    text,
+    source, text,
 };
 use crate::{
-    Id, Refusal, Result, When,
+    Id, Instant, Refusal, Result, When,
     command::{AssertionFields, Correction, CorrectionKind},
     dates::Zone,
     limits,
-    record::{Assertion, Authority, Cause, Claim, Status, Support, Transition},
+    record::{Assertion, Authority, Cause, Claim, CommitmentState, Status, Support, Transition},
 };
 
 pub fn apply(draft: &mut Draft, asked: &Correction) -> Result<Outcome> {
@@ -32,6 +32,7 @@ pub fn apply(draft: &mut Draft, asked: &Correction) -> Result<Outcome> {
             let body = Assertion { status: Status::Retracted, ..held.body };
             amend(draft, Held { body, ..held }, Cause::Rejected, "rejected");
         }
+        CorrectionKind::Affirm if !asked.evidence.is_empty() => corroborate(draft, held, asked)?,
         CorrectionKind::Affirm => {
             let body = Assertion { status: Status::Active, evidence_at: draft.now(), ..held.body };
             restate(draft, Held { body, ..held }, Cause::Affirmed);
@@ -48,7 +49,9 @@ fn target(draft: &Draft, asked: &Correction) -> Result<Held<Assertion>> {
     let (person, held) = (person?, held?);
     let mut people = held.body.claim.parties().into_iter().filter_map(|party| party.person());
     match person {
-        Some(person) if !people.any(|id| draft.view().survivor(id) == person) => {
+        Some(person)
+            if !people.any(|id| draft.view().survivor(id) == draft.view().survivor(person)) =>
+        {
             Err(Refusal::not_found("assertion_id"))
         }
         _ => Ok(held),
@@ -62,17 +65,20 @@ fn permit(draft: &Draft, asked: &Correction, current: &Assertion) -> Result<()> 
     let stray = [
         ("effective_at", !dated && asked.effective_at.is_some()),
         ("timezone", !dated && asked.timezone.is_some()),
+        ("evidence", operation != Affirm && !asked.evidence.is_empty()),
         ("state", operation != Transition && asked.state.is_some()),
         ("replacement", matches!(operation, Affirm | Reject) && asked.replacement.is_some()),
     ];
     text::absent(&stray, "does not go with this operation")?;
     let retracted = current.status == Status::Retracted;
     // An agent may add to what the owner said, but never overrule it.
-    let adds_only = matches!(operation, Affirm | Transition) && !retracted;
+    let state = current.claim.state_at(Instant::MAX);
+    let is_closed = matches!(state, Some(CommitmentState::Completed | CommitmentState::Cancelled));
+    let adds_only = !retracted && (operation == Affirm || (operation == Transition && !is_closed));
     if current.authority >= Authority::OwnerStated && !adds_only {
         draft.require_owner("operation")?;
     }
-    if retracted && !matches!(operation, Affirm | Correct) {
+    if retracted && !(matches!(operation, Affirm | Correct) && asked.evidence.is_empty()) {
         let advice = "the assertion is retracted; affirm or correct it first";
         return Err(Refusal::conflict("operation", "retracted", advice));
     }
@@ -100,7 +106,23 @@ fn amend(draft: &mut Draft, next: Held<Assertion>, cause: Cause, words: &str) {
     draft.cite_write(id, &[], words, Support::Part);
 }
 
+/// Adds messages as evidence. Old words do not make a claim fresh.
+fn corroborate(draft: &mut Draft, mut held: Held<Assertion>, asked: &Correction) -> Result<()> {
+    let (cited, claim) = (source::citations(draft, &asked.evidence)?, &mut held.body);
+    for cited in &cited {
+        claim.first_evidence_at = claim.first_evidence_at.min(cited.at);
+        claim.evidence_at = claim.evidence_at.max(cited.at);
+        claim.authority = claim.authority.max(cited.authority);
+    }
+    claim.cause = Cause::Affirmed;
+    let since = claim.supported_since;
+    let id = draft.revise(held);
+    source::link(draft, id, since, cited);
+    Ok(())
+}
+
 fn correct(draft: &mut Draft, mut held: Held<Assertion>, fields: &AssertionFields) -> Result<()> {
+    text::absent(&[("evidence", !fields.evidence.is_empty())], "goes with `affirm` or `changed`")?;
     let before = held.sensitivity;
     held.sensitivity = draft.reclassify(before, fields.sensitivity)?;
     if *fields == (AssertionFields { sensitivity: fields.sensitivity, ..Default::default() }) {
@@ -134,7 +156,15 @@ fn changed(draft: &mut Draft, mut held: Held<Assertion>, asked: &Correction) -> 
         let problem = "is after the assertion ended; use `correct` to move its end";
         return Err(Refusal::invalid("effective_at", problem));
     }
-    let ended = held.body.period.ending("effective_at", at.clone())?;
+    let earlier = held.body.replaced_by.and_then(|id| draft.state.get::<Assertion>(id));
+    if asked.replacement.is_some() && earlier.is_some_and(|next| next.status == Status::Active) {
+        let advice = "the assertion has a replacement already; correct or change that one";
+        return Err(Refusal::conflict("replacement", "already_replaced", advice));
+    }
+    let mut ended = held.body.period.ending("effective_at", at.clone())?;
+    if ended.from.is_none() && asked.timezone.is_some() {
+        ended.timezone = asked.timezone.clone();
+    }
     let replacement = (asked.replacement.as_ref())
         .map(|fields| successor(draft, &held, fields, &at, asked.timezone.clone()))
         .transpose()
@@ -158,10 +188,9 @@ fn successor(
     base.period.to = None;
     base.period.timezone = timezone.or(base.period.timezone);
     let next = Assertion { replaces: Some(old.id), ..compose(draft, Some(&base), fields)? };
-    let words = next.words();
-    let id = draft.add(draft.reclassify(old.sensitivity, fields.sensitivity)?, next);
-    draft.cite_write(id, &[], &words, Support::Whole);
-    Ok(id)
+    let cited = source::citations(draft, &fields.evidence)?;
+    let sensitivity = draft.reclassify(old.sensitivity, fields.sensitivity)?;
+    Ok(assertion::add(draft, sensitivity, next, cited))
 }
 
 fn transition(draft: &mut Draft, mut held: Held<Assertion>, asked: &Correction) -> Result<()> {
@@ -183,7 +212,9 @@ fn transition(draft: &mut Draft, mut held: Held<Assertion>, asked: &Correction) 
         return Err(Refusal::invalid("operation", problem));
     }
     let words = format!("{state} {}", at.text);
-    let place = transitions.partition_point(|earlier| earlier.at.from <= at.from);
+    // "Today" comes after a time earlier today, because it was said later.
+    let place =
+        transitions.iter().rposition(|other| !at.precedes(&other.at)).map_or(0, |at| at + 1);
     transitions.insert(place, Transition { state, at });
     held.body.evidence_at = draft.now();
     amend(draft, held, Cause::Transitioned, &words);

@@ -6,7 +6,9 @@ use super::Context;
 use crate::{
     ActorKind, Entry, Id, Instant, Record, Refusal, Result, Revision, Sensitivity, State, View,
     command::{EndpointKind, EndpointRef, Ref, Target},
-    record::{Body, Evidence, Organization, Party, Person, Provenance, Source, Status, Support},
+    record::{
+        Body, Evidence, Mention, Organization, Party, Person, Provenance, Source, Status, Support,
+    },
 };
 
 /// A copy of a record, to be changed and appended as its next revision.
@@ -76,7 +78,7 @@ impl<'a> Draft<'a> {
         Id::mint(self.context.now, self.minted, self.context.seed)
     }
 
-    fn append(&mut self, id: Id, number: u32, sensitivity: Sensitivity, record: Record) {
+    pub fn append(&mut self, id: Id, number: u32, sensitivity: Sensitivity, record: Record) {
         self.state.append(Revision {
             id,
             number,
@@ -133,9 +135,24 @@ impl<'a> Draft<'a> {
         self.view().get(id).map(Held::from).ok_or_else(|| Refusal::not_found(field))
     }
 
-    /// The id that a visible person goes by today.
+    /// A visible person. The id is kept even if they are merged, so that what is written
+    /// about them goes back to them if the merge is undone.
     pub fn person(&self, field: &str, reference: impl Into<Ref>) -> Result<Id> {
-        Ok(self.view().survivor(self.find::<Person>(field, reference)?.id))
+        Ok(self.find::<Person>(field, reference)?.id)
+    }
+
+    pub fn mention(&self, field: &str, reference: Ref) -> Result<Party> {
+        let mention = self.find::<Mention>(field, reference)?;
+        Ok(Party::Mention { mention: mention.id, person: mention.body.resolution.person })
+    }
+
+    /// A time that is not in the future. A client's clock may run a little ahead of the database's.
+    pub fn past(&self, field: &str, time: &str) -> Result<Instant> {
+        let at: Instant = time.parse().map_err(|problem| Refusal::invalid(field, problem))?;
+        if at > self.now().plus_minutes(1) {
+            return Err(Refusal::invalid(field, "must not be in the future"));
+        }
+        Ok(at)
     }
 
     pub fn party(&self, field: &str, endpoint: &EndpointRef) -> Result<Party> {
@@ -148,7 +165,7 @@ impl<'a> Draft<'a> {
             EndpointKind::Agent => Ok(Party::Agent),
             EndpointKind::Person => id.and_then(|id| self.person("id", id)).map(Party::Person),
             EndpointKind::Organization => id.and_then(|id| self.organization(id)),
-            EndpointKind::Mention => Err(Refusal::not_found("id")),
+            EndpointKind::Mention => id.and_then(|id| self.mention("id", id)),
         };
         party.map_err(|refusal| refusal.within(field))
     }
@@ -188,12 +205,13 @@ impl<'a> Draft<'a> {
         self.add(sensitivity, Source { text: text.to_owned(), at: self.now(), provenance })
     }
 
-    /// Makes a direct write the evidence for the revision of `subject` just appended.
+    /// Makes a direct write the evidence for the revision of `subject` just appended. Its text is
+    /// tied to that revision's parties, and to whomever else it may be `naming`.
     pub fn cite_write(&mut self, subject: Id, naming: &[Id], text: &str, support: Support) {
-        let Some(&Revision { number, sensitivity, .. }) = self.state.record(subject) else {
-            return;
-        };
-        let source = self.direct_source([&[subject], naming].concat(), text, sensitivity);
+        let Some(cited) = self.state.record(subject) else { return };
+        let (number, sensitivity) = (cited.number, cited.sensitivity);
+        let about = [subject].iter().chain(&cited.depends_on).chain(naming).copied().collect();
+        let source = self.direct_source(about, text, sensitivity);
         let (revision, end, quote) = (number, text.len(), text.to_owned());
         self.add(
             sensitivity,

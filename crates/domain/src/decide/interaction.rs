@@ -5,10 +5,11 @@ use itertools::Itertools;
 use super::{
     assertion::{date_text, patched},
     draft::{Draft, Held, held},
+    source::{self, Cited},
     text,
 };
 use crate::{
-    Id, Refusal, Result, Sensitivity, When,
+    ActorKind, Id, Refusal, Result, Sensitivity, When,
     command::{InteractionCorrection, InteractionCorrectionKind, InteractionFields, Ref},
     dates::Zone,
     limits,
@@ -20,14 +21,15 @@ type Roster = Vec<(Party, Role)>;
 pub fn create(draft: &mut Draft, fields: &InteractionFields) -> Result<Id> {
     let interaction = compose(draft, None, fields)?;
     let roster = roster(draft, fields)?.ok_or_else(|| Refusal::required("participants"))?;
-    let sensitivity = draft.classify(fields.sensitivity)?;
+    let usual = messages(draft, fields)?.iter().map(|cited| cited.sensitivity).max();
+    let sensitivity = draft.classify(fields.sensitivity.or(usual))?;
     let id = draft.add(sensitivity, interaction.clone());
     write_parts(draft, (id, sensitivity), &interaction, Some(roster), fields)
 }
 
 pub fn correct(draft: &mut Draft, id: Ref, asked: &InteractionCorrection) -> Result<Id> {
     let mut held = draft.find::<Interaction>("id", id)?.expecting(asked.expected_revision)?;
-    if held.body.attribution != Attribution::AgentReported {
+    if held.by != ActorKind::Agent {
         draft.require_owner("operation")?;
     }
     let unchanged = InteractionFields::default();
@@ -38,9 +40,13 @@ pub fn correct(draft: &mut Draft, id: Ref, asked: &InteractionCorrection) -> Res
         (InteractionCorrectionKind::Correct, Some(fields)) => {
             held.sensitivity =
                 draft.reclassify(held.sensitivity, fields.sensitivity).map_err(within)?;
-            held.body = compose(draft, Some(&held.body), fields).map_err(within)?;
-            held.body.supported_since = held.number + 1;
-            new_roster = roster(draft, fields).map_err(within)?;
+            if *fields
+                != (InteractionFields { sensitivity: fields.sensitivity, ..unchanged.clone() })
+            {
+                held.body = compose(draft, Some(&held.body), fields).map_err(within)?;
+                held.body.supported_since = held.number + 1;
+                new_roster = roster(draft, fields).map_err(within)?;
+            }
         }
         (InteractionCorrectionKind::Correct, None) => return Err(Refusal::required("replacement")),
         (InteractionCorrectionKind::Reject, None) => {
@@ -70,7 +76,11 @@ fn compose(
     Ok(Interaction {
         kind: fields.kind.or(base.map(|base| base.kind)).ok_or(Refusal::required("kind"))?,
         channel: fields.channel.unwrap_or(base.and_then(|base| base.channel)),
-        attribution: attribution(draft),
+        attribution: if fields.source_ids.is_empty() {
+            attribution(draft)
+        } else {
+            Attribution::Observed
+        },
         direction: fields.direction.unwrap_or(base.and_then(|base| base.direction)),
         occurred: When::parse_optional("occurred_at", occurred, Zone::parse(timezone)?)?,
         timezone: timezone.map(str::to_owned),
@@ -84,8 +94,16 @@ fn roster(draft: &Draft, fields: &InteractionFields) -> Result<Option<Roster>> {
     text::count("participants", participants.len(), 1, limits::PARTICIPANTS)?;
     let mut roster = Roster::new();
     for member in text::each("participants", participants, |new| {
-        let person = new.person_id.ok_or_else(|| Refusal::required("person_id"))?;
-        let party = Party::Person(draft.person("person_id", person)?);
+        let party = match (new.person_id, new.mention_id) {
+            (Some(person), None) => Party::Person(draft.person("person_id", person)?),
+            (None, Some(mention)) => draft.mention("mention_id", mention)?,
+            _ => {
+                return Err(Refusal::invalid(
+                    "person_id",
+                    "or `mention_id` is required, but not both",
+                ));
+            }
+        };
         Ok((party, new.role.unwrap_or(Role::Participant)))
     })? {
         if !roster.contains(&member) {
@@ -93,6 +111,11 @@ fn roster(draft: &Draft, fields: &InteractionFields) -> Result<Option<Roster>> {
         }
     }
     Ok(Some(roster))
+}
+
+fn messages(draft: &Draft, fields: &InteractionFields) -> Result<Vec<Cited>> {
+    text::count("source_ids", fields.source_ids.len(), 0, limits::CITATIONS)?;
+    text::each("source_ids", &fields.source_ids, |id| Ok(source::message(draft, "", *id)?.0))
 }
 
 /// Brings the participants, summary and evidence in line with the revision just appended.
@@ -104,6 +127,8 @@ fn write_parts(
     fields: &InteractionFields,
 ) -> Result<Id> {
     let mut about = write_participants(draft, (id, sensitivity), interaction, roster);
+    let cited = messages(draft, fields)?;
+    about.extend(cited.iter().map(|cited| cited.link.source));
     let old = held(draft.state.parts::<Summary>(id)).pop();
     let text = match (&fields.summary, &old) {
         (Some(Some(text)), _) => text::statement("summary", text)?,
@@ -123,6 +148,7 @@ fn write_parts(
     }
     match interaction.status {
         Status::Retracted => draft.cite_write(id, &[], "rejected", Support::Part),
+        _ if !cited.is_empty() => source::link(draft, id, interaction.supported_since, cited),
         _ if text.is_empty() => draft.cite_write(id, &[], interaction.kind.into(), Support::Whole),
         _ => draft.cite_write(id, &about, &text, Support::Whole),
     }

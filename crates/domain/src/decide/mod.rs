@@ -3,10 +3,12 @@
 mod assertion;
 mod correction;
 mod draft;
+mod identity;
 mod interaction;
 mod organization;
 mod owner;
 mod person;
+mod source;
 mod text;
 
 use std::sync::Arc;
@@ -19,7 +21,7 @@ use crate::{
     command::{Batch, Command},
     limits,
     policy::Policy,
-    record::Owner,
+    record::{OperationState, Owner},
 };
 
 /// All that a decision needs from the world besides the state.
@@ -87,6 +89,15 @@ fn run(draft: &mut Draft, command: &Command) -> Result<Outcome> {
         Command::CorrectInteraction { id, correction } => {
             interaction::correct(draft, *id, correction)
         }
+        Command::CreateSource(new) => source::create(draft, new),
+        Command::Identity(request) => identity::request(draft, request),
+        Command::DecideSuggestion { id, decision } => {
+            identity::decide_suggestion(draft, *id, decision)
+        }
+        Command::Dedupe(proposals) => {
+            let made = identity::automatic::dedupe(draft, proposals);
+            return Ok(Outcome::Batch(made.into_iter().map(Outcome::Record).collect()));
+        }
         Command::OpenSpace => {
             draft.add(Sensitivity::Public, Policy::standard().clone());
             Ok(draft.add(Sensitivity::Sensitive, Owner::default()))
@@ -116,4 +127,16 @@ fn batch(draft: &mut Draft, Batch { writes }: &Batch) -> Result<Outcome> {
         }
     }
     first_refusal.map_or(Ok(Outcome::Batch(outcomes)), Err)
+}
+
+/// Checks that an operation is a preview that can still be applied.
+fn check_preview(draft: &Draft, state: OperationState, expires_at: Option<Instant>) -> Result<()> {
+    let refuse = |code, advice| Err(Refusal::conflict("operation_id", code, advice));
+    if state != OperationState::Preview {
+        refuse("already_applied", "was applied already; read it to see its state")
+    } else if expires_at.is_some_and(|expiry| draft.now() > expiry) {
+        refuse("preview_expired", "has expired; make a new preview")
+    } else {
+        Ok(())
+    }
 }

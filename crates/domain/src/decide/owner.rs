@@ -2,6 +2,7 @@
 
 use super::{
     draft::{Draft, Held},
+    identity::automatic,
     text,
 };
 use crate::{
@@ -39,7 +40,11 @@ pub fn update(draft: &mut Draft, change: &OwnerChange) -> Result<Id> {
         let country = owner.body.country.as_deref();
         owner.body.addresses = text::each("addresses", addresses, |new| address(new, country))?;
     }
-    Ok(draft.revise(owner))
+    let id = draft.revise(owner.clone());
+    if change.addresses.is_some() {
+        automatic::repair_admissions(draft, &owner.body);
+    }
+    Ok(id)
 }
 
 fn address(new: &NewOwnerAddress, country: Option<&str>) -> Result<OwnerAddress> {

@@ -1,13 +1,15 @@
 //! Creating and changing people and their identifiers.
 
 use super::{
-    draft::{Draft, Held},
+    draft::{Draft, Held, held},
+    identity::mention,
     text,
 };
 use crate::{
     ActorKind, Entry, Id, Refusal, Result, Sensitivity, When,
     command::{EndIdentifier, NewIdentifier, NewPerson, PersonChange, Ref},
     dates::{Period, Zone},
+    identity::{Reference, is_pronoun, is_role_phrase, why_not_a_person},
     limits, normalise,
     record::{
         Admission, Identifier, IdentifierKind, Label, Person, Standing, Status, Verification,
@@ -15,28 +17,70 @@ use crate::{
 };
 
 pub fn create(draft: &mut Draft, new: &NewPerson) -> Result<Id> {
-    let name = text::name("display_name", &new.display_name)?;
+    let id = enrol(draft, new)?;
+    mention::revisit_person(draft, id);
+    Ok(id)
+}
+
+/// Adds a person without revisiting any mention.
+pub fn enrol(draft: &mut Draft, new: &NewPerson) -> Result<Id> {
+    let name = display_name(draft, &new.display_name)?;
     let sensitivity = draft.classify(new.sensitivity)?;
     text::count("identifiers", new.identifiers.len(), 0, limits::IDENTIFIERS)?;
     let id = draft.mint();
     let mut identifiers = text::each("identifiers", &new.identifiers, |new| {
         checked_identifier(draft, id, new, sensitivity)
     })?;
-    if !identifiers.iter().any(|(_, given)| given.label.normalised == name.normalised) {
-        identifiers.push((sensitivity, identifier(draft, id, name.clone())));
+    if !identifiers.iter().any(|(_, given)| given.label.same_as(&name)) {
+        identifiers.push((sensitivity, alias(draft, id, name.clone())));
     }
-    let (standing, admission) = match draft.by_owner() {
-        true => (Standing::Active, Admission::Owner),
-        false => (Standing::Provisional, Admission::Agent),
-    };
+    let admission = if draft.by_owner() { Admission::Owner } else { Admission::Agent };
     let source = Some(draft.direct_source(vec![id], &name.value, sensitivity));
-    draft.create(id, sensitivity, Person { source, ..named(&name, standing, admission) });
+    draft.create(
+        id,
+        sensitivity,
+        Person { source, ..named(&name, standing(draft, &name), admission) },
+    );
     for (sensitivity, identifier) in identifiers {
         if held_already(draft, &identifier).is_none() {
             draft.add(sensitivity, Identifier { source, ..identifier });
         }
     }
     Ok(id)
+}
+
+/// A name, or a phrase such as "my brother" for someone who has none yet. The owner may add
+/// anyone but a pronoun; an agent may not add the owner, a team or a service either.
+fn display_name(draft: &Draft, text: &str) -> Result<Label> {
+    let mut name = text::name("display_name", text)?;
+    if is_role_phrase(&name.value) {
+        name.kind = IdentifierKind::Role;
+    }
+    let reference = Reference { label: &name, name: None, at: draft.now(), context: None };
+    let is_refused = match draft.by_owner() {
+        true => is_pronoun(&name, draft.state.policy()),
+        false => why_not_a_person(draft.state, &reference).is_some(),
+    };
+    let problem = "must name a person: not a pronoun, the owner, an address, a team or a service";
+    if is_refused { Err(Refusal::invalid("display_name", problem)) } else { Ok(name) }
+}
+
+/// Only the owner's naming of someone makes them active.
+fn standing(draft: &Draft, name: &Label) -> Standing {
+    if draft.by_owner() && name.kind == IdentifierKind::Name {
+        Standing::Active
+    } else {
+        Standing::Provisional
+    }
+}
+
+/// A display name as an identifier. A phrase is no key: there may be another brother.
+fn alias(draft: &Draft, person: Id, name: Label) -> Identifier {
+    let alias = identifier(draft, person, name);
+    match alias.label.kind {
+        IdentifierKind::Role => Identifier { verification: Verification::Unverified, ..alias },
+        _ => alias,
+    }
 }
 
 pub fn named(name: &Label, standing: Standing, admission: Admission) -> Person {
@@ -60,11 +104,12 @@ pub fn identifier(draft: &Draft, person: Id, label: Label) -> Identifier {
         period: Period::default(),
         verification: match draft.by_owner() {
             true => Verification::OwnerConfirmed,
-            false => Verification::Unverified,
+            false => Verification::Stated,
         },
         evidence_at: draft.now(),
         status: Status::Active,
         source: None,
+        context: None,
     }
 }
 
@@ -81,7 +126,7 @@ fn checked_identifier(
     identifier.period =
         Period::parse(new.valid_from.as_deref(), new.valid_to.as_deref(), new.timezone.as_deref())?;
     if let Some(verification) = new.verification {
-        if verification > identifier.verification {
+        if verification == Verification::OwnerConfirmed {
             draft.require_owner("verification")?;
         }
         identifier.verification = verification;
@@ -99,47 +144,60 @@ fn held_already(draft: &Draft, new: &Identifier) -> Option<Held<Identifier>> {
 
 /// Adds an assignment, or strengthens the one that it repeats.
 fn assign(draft: &mut Draft, sensitivity: Sensitivity, new: Identifier) {
-    match held_already(draft, &new) {
-        Some(mut old) if old.body.verification < new.verification => {
-            old.body = new;
-            draft.revise(old);
-        }
-        Some(_) => {}
-        None => {
-            let id = draft.mint();
-            let own_source = || draft.direct_source(vec![id], &new.label.value, sensitivity);
-            let source = Some(new.source.unwrap_or_else(own_source));
-            draft.create(id, sensitivity, Identifier { source, ..new });
-        }
+    let old = held_already(draft, &new);
+    let adds_nothing = |old: &Held<Identifier>| {
+        old.body.verification >= new.verification && old.sensitivity >= sensitivity
+    };
+    if old.as_ref().is_some_and(adds_nothing) {
+        return;
     }
+    let id = old.as_ref().map_or_else(|| draft.mint(), |old| old.id);
+    let source = Some(
+        new.source.unwrap_or_else(|| draft.direct_source(vec![id], &new.label.value, sensitivity)),
+    );
+    match old {
+        Some(old) => {
+            let body = Identifier {
+                source,
+                verification: new.verification.max(old.body.verification),
+                ..old.body
+            };
+            draft.revise(Held { sensitivity: sensitivity.max(old.sensitivity), body, ..old })
+        }
+        None => draft.create(id, sensitivity, Identifier { source, ..new }),
+    };
 }
 
 pub fn update(draft: &mut Draft, id: Ref, change: &PersonChange) -> Result<Id> {
     let mut person = draft.find::<Person>("id", id)?.expecting(change.expected_revision)?;
     let id = person.id;
-    let edits_identifier = change_identifiers(draft, &person, change)?;
+    if draft.view().survivor(id) != id {
+        return Err(Refusal::merged("id"));
+    }
+    let mut labels = change_identifiers(draft, &person, change)?;
+    let Person { standing: now, admission, pinned, .. } = person.body;
+    let is_owners = now == Standing::Active || pinned || admission == Admission::Owner;
     let owners_only = [
         ("pinned", change.pinned.is_some()),
         ("confirm", change.confirm.is_some()),
         ("sensitivity", change.sensitivity.is_some()),
-        ("display_name", change.display_name.is_some() && person.body.standing == Standing::Active),
+        ("display_name", change.display_name.is_some() && is_owners),
     ];
     let asked = owners_only.iter().find(|(_, asked)| *asked);
     match asked {
         Some((field, _)) => draft.require_owner(field)?,
-        None if edits_identifier || change.display_name.is_some() => {}
+        None if !labels.is_empty() || change.display_name.is_some() => {}
         None => return Err(Refusal::invalid("body", "must hold a change besides the revision")),
     }
-    let before = person.sensitivity;
-    person.sensitivity = draft.reclassify(before, change.sensitivity)?;
+    person.sensitivity = draft.reclassify(person.sensitivity, change.sensitivity)?;
     if let Some(name) = &change.display_name {
-        let name = text::name("display_name", name)?;
+        let name = display_name(draft, name)?;
         let source = Some(draft.direct_source(vec![id], &name.value, person.sensitivity));
-        let Person { standing, admission, pinned, .. } = person.body;
+        let standing = now.max(standing(draft, &name));
         person.body = Person { source, pinned, ..named(&name, standing, admission) };
+        labels.push(name.clone());
         // The former name stays as an alias, so that older mentions still resolve.
-        let alias = Identifier { source, ..identifier(draft, id, name) };
-        assign(draft, person.sensitivity, alias);
+        assign(draft, person.sensitivity, Identifier { source, ..alias(draft, id, name) });
     }
     person.body.pinned = change.pinned.unwrap_or(person.body.pinned);
     person.body.standing = match change.confirm {
@@ -147,27 +205,33 @@ pub fn update(draft: &mut Draft, id: Ref, change: &PersonChange) -> Result<Id> {
         Some(false) => Standing::Provisional,
         None => person.body.standing,
     };
-    Ok(draft.revise(person))
+    draft.revise(person);
+    labels.iter().for_each(|label| mention::revisit(draft, label));
+    Ok(id)
 }
 
-/// Applies the changes to identifiers, and says whether there were any.
+/// Applies the changes to identifiers, and returns the labels that they concern.
 fn change_identifiers(
     draft: &mut Draft,
     person: &Held<Person>,
     change: &PersonChange,
-) -> Result<bool> {
+) -> Result<Vec<Label>> {
+    let mut labels = Vec::new();
     if let Some(new) = &change.add_identifier {
         let (sensitivity, new) = checked_identifier(draft, person.id, new, person.sensitivity)
             .map_err(|refusal| refusal.within("add_identifier"))?;
+        labels.push(new.label.clone());
         assign(draft, sensitivity, new);
     }
     if let Some(end) = &change.end_identifier {
-        end_identifier(draft, person.id, end).map_err(|no| no.within("end_identifier"))?;
+        labels
+            .push(end_identifier(draft, person.id, end).map_err(|no| no.within("end_identifier"))?);
     }
     if let Some(retract) = &change.retract_identifier {
         let mut wrong = identifier_of(draft, person.id, retract.id)
             .map_err(|refusal| refusal.within("retract_identifier"))?;
         wrong.body.status = Status::Retracted;
+        labels.push(wrong.body.label.clone());
         draft.revise(wrong);
     }
     if let Some(asked) = &change.reclassify_identifier {
@@ -175,12 +239,10 @@ fn change_identifiers(
         let mut held = identifier_of(draft, person.id, asked.id).map_err(within)?;
         held.sensitivity =
             draft.reclassify(held.sensitivity, Some(asked.sensitivity)).map_err(within)?;
+        labels.push(held.body.label.clone());
         draft.revise(held);
     }
-    Ok(change.add_identifier.is_some()
-        || change.end_identifier.is_some()
-        || change.retract_identifier.is_some()
-        || change.reclassify_identifier.is_some())
+    Ok(labels)
 }
 
 /// One of a person's identifiers that the caller may change.
@@ -195,15 +257,29 @@ fn identifier_of(draft: &Draft, person: Id, id: Id) -> Result<Held<Identifier>> 
     Ok(identifier)
 }
 
-fn end_identifier(draft: &mut Draft, person: Id, end: &EndIdentifier) -> Result<()> {
+/// Ends an assignment, and every observed copy of it that the same person holds.
+fn end_identifier(draft: &mut Draft, person: Id, end: &EndIdentifier) -> Result<Label> {
     let mut identifier = identifier_of(draft, person, end.id)?;
-    let period = &identifier.body.period;
+    let (label, period) = (identifier.body.label.clone(), identifier.body.period.clone());
     let zone = Zone::parse(period.timezone.as_deref())?;
     identifier.body.period = match &end.valid_to {
         None => period.ending("valid_to", When::at(draft.now()))?,
         Some(Some(date)) => period.ending("valid_to", When::parse("valid_to", date, zone)?)?,
         Some(None) => Period { to: None, ..period.clone() },
     };
+    let ended = identifier.body.period.to.clone();
     draft.revise(identifier);
-    Ok(())
+    for mut copy in held(draft.view().identifiers_of(person)) {
+        let is_observed = copy.body.verification == Verification::ChannelObserved
+            && copy.body.period.from.is_none();
+        if copy.id != end.id
+            && is_observed
+            && copy.body.label.same_as(&label)
+            && copy.body.period.to == period.to
+        {
+            copy.body.period.to = ended.clone();
+            draft.revise(copy);
+        }
+    }
+    Ok(label)
 }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Links, Status};
+use super::{Links, Mention, Status};
 use crate::{
-    Id, Instant, When,
+    Id, Instant, Key, When,
     dates::{Holds, Period},
     policy::Horizons,
 };
@@ -65,27 +65,34 @@ pub enum Party {
     Agent,
     Person(Id),
     Organization(Id),
+    /// Whoever a mention stands for: the person that it is resolved to, if any.
+    Mention {
+        mention: Id,
+        person: Option<Id>,
+    },
 }
 
 impl Party {
-    /// The record that stands for the party.
+    /// The record that stands for the party. A resolved mention is not it, so that a claim with
+    /// other support outlives the message that held the mention.
     pub fn id(self) -> Option<Id> {
         match self {
             Party::Owner | Party::Agent => None,
             Party::Person(id) | Party::Organization(id) => Some(id),
+            Party::Mention { mention, person } => person.or(Some(mention)),
         }
     }
 
     pub fn person(self) -> Option<Id> {
         match self {
             Party::Person(id) => Some(id),
+            Party::Mention { person, .. } => person,
             _ => None,
         }
     }
 
-    /// Every record that the party refers to.
-    pub fn records(self) -> impl Iterator<Item = Id> {
-        self.id().into_iter()
+    pub fn mention(self) -> Option<Id> {
+        if let Party::Mention { mention, .. } = self { Some(mention) } else { None }
     }
 }
 
@@ -214,10 +221,14 @@ impl Assertion {
 
 impl Links for Assertion {
     fn depends_on(&self) -> Vec<Id> {
-        self.claim.parties().into_iter().flat_map(Party::records).collect()
+        self.claim.parties().into_iter().filter_map(Party::id).collect()
     }
 
     fn reveals(&self) -> Vec<Id> {
-        self.claim.parties().into_iter().filter_map(Party::id).collect()
+        self.depends_on()
+    }
+
+    fn keys(&self) -> Vec<Key> {
+        self.claim.parties().into_iter().filter_map(Party::mention).map(Mention::via_key).collect()
     }
 }

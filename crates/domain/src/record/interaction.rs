@@ -3,8 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Links, Party, Status};
-use crate::{Id, Instant, When};
+use super::{Links, Mention, Party, Status};
+use crate::{Id, Instant, Key, When};
 
 vocabulary! {
     pub enum InteractionKind {
@@ -60,7 +60,7 @@ pub struct Participant {
 
 impl Links for Participant {
     fn depends_on(&self) -> Vec<Id> {
-        [self.interaction].into_iter().chain(self.party.records()).collect()
+        [self.interaction].into_iter().chain(self.party.id()).collect()
     }
 
     fn parent(&self) -> Option<Id> {
@@ -70,13 +70,17 @@ impl Links for Participant {
     fn reveals(&self) -> Vec<Id> {
         self.party.id().into_iter().collect()
     }
+
+    fn keys(&self) -> Vec<Key> {
+        self.party.mention().map(Mention::via_key).into_iter().collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub interaction: Id,
     pub text: String,
-    /// Everyone whom the text may name.
+    /// Everyone whom the text may name, and the messages that it sums up.
     pub about: Vec<Id>,
 }
 

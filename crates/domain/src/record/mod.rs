@@ -4,11 +4,13 @@
 //! removed or given a new meaning without a new content version.
 
 mod assertion;
+mod identity;
 mod interaction;
 mod person;
 mod source;
 
 pub use assertion::*;
+pub use identity::*;
 pub use interaction::*;
 pub use person::*;
 use serde::{Deserialize, Serialize};
@@ -114,6 +116,12 @@ records! {
     Interaction = 9,
     Participant = 10,
     Summary = 11,
+    Origin = 12,
+    Mention = 13,
+    Redirect = 14,
+    Separation = 15,
+    Suggestion = 16,
+    Operation = 17,
 }
 
 impl Kind {

@@ -15,7 +15,8 @@ vocabulary! {
     pub enum IdentifierKind { Name, Email, Phone, Handle, Role }
 
     /// How sure Kith is that an identifier belongs to its holder, from least to most.
-    pub enum Verification { Unverified, ChannelObserved, OwnerConfirmed }
+    /// An `unverified` one, such as a display name from mail, never resolves anything.
+    pub enum Verification { Unverified, Stated, ChannelObserved, OwnerConfirmed }
 }
 
 impl IdentifierKind {
@@ -77,6 +78,9 @@ pub struct Identifier {
     pub evidence_at: Instant,
     pub status: Status,
     pub source: Option<Id>,
+    /// The only conversation in which it resolves, for a phrase such as "my brother".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<Id>,
 }
 
 impl Links for Identifier {

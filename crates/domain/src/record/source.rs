@@ -3,11 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::Links;
-use crate::{Id, Instant};
+use crate::{Id, Instant, Key};
 
 vocabulary! {
     /// Whether a citation supports a whole claim, or only what one revision added to it.
     pub enum Support { Whole, Part }
+
+    /// Who wrote a message.
+    pub enum Author { Owner, Assistant, Other }
+
+    pub enum OriginKind { Conversation, Account }
 }
 
 /// Something that was said or written, with its text.
@@ -23,18 +28,73 @@ pub struct Source {
 #[serde(rename_all = "snake_case")]
 pub enum Provenance {
     /// A direct write. Its text is hidden and erased with the records that it is about.
-    Direct { about: Vec<Id> },
+    Direct {
+        about: Vec<Id>,
+    },
+    Message(Message),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    pub origin: Id,
+    /// Its id in its conversation or account, where alone that id means anything.
+    pub key: String,
+    pub author: Author,
+}
+
+impl Message {
+    pub fn key(&self) -> Key {
+        Key::of(&["message", &self.origin.to_string(), &self.key])
+    }
 }
 
 impl Links for Source {
     fn depends_on(&self) -> Vec<Id> {
         match &self.provenance {
             Provenance::Direct { about } => about.clone(),
+            Provenance::Message(message) => vec![message.origin],
         }
     }
 
     fn reveals(&self) -> Vec<Id> {
-        self.depends_on()
+        match &self.provenance {
+            Provenance::Direct { about } => about.clone(),
+            Provenance::Message(_) => Vec::new(),
+        }
+    }
+
+    fn keys(&self) -> Vec<Key> {
+        match &self.provenance {
+            Provenance::Direct { .. } => Vec::new(),
+            Provenance::Message(message) => vec![message.key()],
+        }
+    }
+}
+
+/// A conversation or a mail account.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub kind: OriginKind,
+    pub name: String,
+}
+
+impl Origin {
+    pub fn key(&self) -> Key {
+        Key::of(&["origin", self.kind.into(), &self.name])
+    }
+
+    pub fn list_key(kind: OriginKind) -> Key {
+        Key::of(&["origins", kind.into()])
+    }
+}
+
+impl Links for Origin {
+    fn depends_on(&self) -> Vec<Id> {
+        Vec::new()
+    }
+
+    fn keys(&self) -> Vec<Key> {
+        vec![self.key(), Origin::list_key(self.kind)]
     }
 }
 

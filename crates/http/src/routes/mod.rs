@@ -2,6 +2,7 @@
 
 mod assertions;
 mod audit;
+mod identity;
 mod interactions;
 mod organizations;
 mod people;
@@ -21,6 +22,7 @@ pub fn all() -> Routes {
     Routes::new()
         .merge(people::routes())
         .merge(assertions::routes())
+        .merge(identity::routes())
         .merge(interactions::routes())
         .merge(organizations::routes())
         .merge(sources::routes())

@@ -42,6 +42,8 @@ struct DirectoryParams {
     #[param(inline)]
     relationship: Option<Predicate>,
     pinned: Option<bool>,
+    /// Needs review: provisional people with no firm identifier, and possible duplicates.
+    review: Option<bool>,
     #[param(inline)]
     sort: Option<Sort>,
 }
@@ -49,8 +51,8 @@ struct DirectoryParams {
 /// List or search people.
 #[utoipa::path(get, path = "/v1/people", params(DirectoryParams, PageParams), responses((status = 200, body = Paged<Person>)))]
 async fn list_people(List(read, listing): List<DirectoryParams>) -> Reply {
-    let DirectoryParams { text, state: states, relationship, pinned, sort } = read.params;
-    let filter = DirectoryFilter { text, states, relationship, pinned, sort };
+    let DirectoryParams { text, state: states, relationship, pinned, review, sort } = read.params;
+    let filter = DirectoryFilter { text, states, relationship, pinned, review, sort };
     ok(read.kith.directory(&read.caller, &listing, &filter).await)
 }
 

@@ -1,18 +1,25 @@
 //! Sources: the text behind each record.
 
-use kith_projections::answer::Source;
+use axum::http::StatusCode;
+use kith_domain::{
+    command::{Command, NewSource},
+    record::OriginKind,
+};
+use kith_projections::answer::{Origin, Source};
 use kith_service::Paged;
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::{
     reply::{Reply, ok},
-    request::{List, PageParams, Read},
+    request::{List, PageParams, Read, Write},
 };
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_sources))
+        .routes(routes!(list_sources, create_source))
+        .routes(routes!(list_conversations))
+        .routes(routes!(list_accounts))
         .routes(routes!(get_source))
         .routes(routes!(get_evidence))
 }
@@ -34,4 +41,22 @@ async fn get_source(read: Read) -> Reply {
 async fn get_evidence(read: Read) -> Reply {
     let [person, source] = read.ids.0;
     ok(read.kith.evidence(&read.caller, &read.moment, person, source).await)
+}
+
+/// Store a message, and resolve the mentions marked in it.
+#[utoipa::path(post, path = "/v1/sources", request_body = NewSource, responses((status = 201, body = Source)))]
+async fn create_source(write: Write<NewSource>) -> Reply {
+    write.submit(StatusCode::CREATED, Command::CreateSource).await
+}
+
+/// List conversations. Needs `sources.read`.
+#[utoipa::path(get, path = "/v1/conversations", params(PageParams), responses((status = 200, body = Paged<Origin>)))]
+async fn list_conversations(List(read, listing): List) -> Reply {
+    ok(read.kith.origins(&read.caller, &listing, OriginKind::Conversation).await)
+}
+
+/// List mail accounts. Needs `sources.read`.
+#[utoipa::path(get, path = "/v1/accounts", params(PageParams), responses((status = 200, body = Paged<Origin>)))]
+async fn list_accounts(List(read, listing): List) -> Reply {
+    ok(read.kith.origins(&read.caller, &listing, OriginKind::Account).await)
 }

@@ -9,7 +9,7 @@ mod supervisor;
 
 use std::{
     fs::{self, File},
-    os::unix::{ffi::OsStrExt, process::CommandExt},
+    os::unix::{ffi::OsStrExt, fs::MetadataExt, process::CommandExt},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     time::{Duration, Instant, SystemTime},
@@ -37,7 +37,12 @@ impl Layout {
             fs::create_dir_all(data.join("run"))?;
             data.canonicalize()
         };
-        create().map(Layout).with_context(|| format!("cannot use {}", data.display()))
+        let layout =
+            create().map(Layout).with_context(|| format!("cannot use {}", data.display()))?;
+        if fs::metadata(layout.0.join("run"))?.uid() != nix::unistd::geteuid().as_raw() {
+            bail!("{} is another user's data directory; run Kith as that user", data.display());
+        }
+        Ok(layout)
     }
 
     fn run(&self, name: &str) -> PathBuf {

@@ -1,12 +1,13 @@
 //! Running each command.
 
 mod audit;
+mod identity;
 pub mod people;
 mod serve;
 pub mod token;
 
 use anyhow::{Result, anyhow, bail};
-use kith_service::{Caller, Kith, Space};
+use kith_service::{Answer, Caller, Kith, Paged, Space};
 use serde::Serialize;
 
 use crate::{
@@ -64,6 +65,20 @@ impl Session<'_> {
         describe: impl FnOnce(&mut Lines, &T),
     ) -> Result<()> {
         output::print(self.cli.json, value, describe)
+    }
+
+    pub fn print_page<T: Serialize>(
+        &self,
+        page: Answer<Paged<T>>,
+        describe: impl Fn(&mut Lines, &T),
+    ) -> Result<()> {
+        self.print(&page.body, |lines, page| {
+            page.items.iter().for_each(|item| describe(lines, item));
+            if page.items.is_empty() {
+                lines.add("None found.");
+            }
+            lines.more(&page.next_cursor);
+        })
     }
 }
 

@@ -9,7 +9,7 @@ use kith_projections::{
 };
 use kith_service::Listing;
 
-use super::Session;
+use super::{Session, identity};
 use crate::{cli::Clocks, output::Lines};
 
 #[derive(Subcommand)]
@@ -28,6 +28,8 @@ pub enum Command {
         #[command(flatten)]
         page: PageArgs,
     },
+    #[command(flatten)]
+    Identity(identity::Command),
 }
 
 #[derive(Args)]
@@ -44,6 +46,9 @@ pub struct List {
     /// Only pinned people
     #[arg(long)]
     pinned: bool,
+    /// Only those who need review
+    #[arg(long)]
+    review: bool,
     /// name or recent
     #[arg(long)]
     sort: Option<Sort>,
@@ -56,7 +61,7 @@ pub struct PageArgs {
     #[command(flatten)]
     clocks: Clocks,
     /// Items to show, at most 100 [default: 50]
-    #[arg(long)]
+    #[arg(long, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=100))]
     limit: Option<usize>,
     /// Where the page before ended
     #[arg(long, allow_hyphen_values = true)]
@@ -72,6 +77,7 @@ impl PageArgs {
 pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     match command {
         Command::List(asked) => list(session, asked).await,
+        Command::Identity(command) => identity::run(session, command).await,
         Command::Get { id, clocks } => get(session, *id, clocks).await,
         Command::History { id, page } => history(session, *id, page).await,
     }
@@ -83,17 +89,12 @@ async fn list(session: &Session<'_>, asked: &List) -> Result<()> {
         states: asked.state.clone(),
         relationship: asked.relationship,
         pinned: asked.pinned.then_some(true),
+        review: asked.review.then_some(true),
         sort: asked.sort,
     };
     let caller = session.reader().await?;
     let page = session.kith.directory(&caller, &asked.page.listing(), &filter).await?;
-    session.print(&page.body, |lines, page| {
-        page.items.iter().for_each(|person| lines.person(person));
-        if page.items.is_empty() {
-            lines.add("Nobody found.");
-        }
-        lines.more(&page.next_cursor);
-    })
+    session.print_page(page, Lines::person)
 }
 
 async fn get(session: &Session<'_>, id: Id, clocks: &Clocks) -> Result<()> {
@@ -104,6 +105,8 @@ async fn get(session: &Session<'_>, id: Id, clocks: &Clocks) -> Result<()> {
         lines.section("Facts", &profile.facts, Lines::assertion);
         lines.section("Commitments", &profile.commitments, Lines::assertion);
         lines.section("History", &profile.history, Lines::interaction);
+        lines.section("Merged automatically", &profile.automatic_merges, Lines::operation);
+        lines.section("Possible duplicates", &profile.merge_suggestions, Lines::suggestion);
         lines.add("");
         lines.add(profile.coverage.note);
         if !profile.more.is_empty() {

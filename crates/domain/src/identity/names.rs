@@ -1,0 +1,162 @@
+//! Comparing personal names. A likeness can stop a link or suggest a merge; it never makes either.
+
+use crate::{normalise, policy::Policy};
+
+/// Generational suffixes, each with its other spellings.
+const GENERATIONS: &[&[&str]] = &[
+    &["jr", "jnr", "junior", "filho"],
+    &["sr", "snr", "senior"],
+    &["ii", "2nd"],
+    &["iii", "3rd", "neto"],
+    &["iv", "4th"],
+];
+
+/// Titles. Two from different groups cannot be the same person's; the first group says nothing.
+const TITLES: &[&[&str]] = &[
+    &["dr", "prof", "rev", "mx", "phd", "md", "esq"],
+    &["mr", "sir", "herr", "monsieur"],
+    &["mrs", "ms", "miss", "dame", "frau", "madame"],
+];
+
+fn group_of(groups: &[&[&str]], word: &str) -> Option<usize> {
+    groups.iter().position(|group| group.contains(&word))
+}
+
+fn is_affix(part: &str) -> bool {
+    let word = normalise::searchable(part).replace(' ', "");
+    group_of(GENERATIONS, &word).or(group_of(TITLES, &word)).is_some()
+}
+
+/// A display name as one would say it: unquoted, and with "Last, First" turned round.
+pub fn display_form(text: &str) -> String {
+    let parts = text.trim_matches(['"', '\'', ' ']).split(',').map(str::trim);
+    let (affixes, mut names): (Vec<_>, Vec<_>) =
+        parts.filter(|part| !part.is_empty()).partition(|part| is_affix(part));
+    if names.len() == 2 {
+        names.reverse();
+    }
+    [names, affixes].concat().join(" ")
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    /// They name different people.
+    Conflicting,
+    /// They say nothing about each other, like a user name beside a full name.
+    Unrelated,
+    /// One is a shorter form of the other.
+    Compatible,
+    Same,
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    /// Folded for search, without titles and suffixes.
+    pub words: Vec<String>,
+    generation: Option<usize>,
+    title: Option<usize>,
+    /// False for a user name such as `jdoe` or `kit42`.
+    is_personal: bool,
+}
+
+impl Name {
+    pub fn parse(text: &str) -> Name {
+        // What follows in brackets is a remark, such as a department.
+        let before_remark = text.split(['(', '[']).next().filter(|name| !name.trim().is_empty());
+        let spoken = display_form(before_remark.unwrap_or(text));
+        let folded = normalise::searchable(&spoken);
+        let mut words: Vec<String> = folded.split_whitespace().map(str::to_owned).collect();
+        let (mut generation, mut title) = (None, None);
+        while let [first, .., last] = &words[..] {
+            if let Some(group) = group_of(TITLES, first) {
+                title = title.or(Some(group).filter(|group| *group > 0));
+                words.remove(0);
+            } else if is_affix(last) {
+                generation = generation.or(group_of(GENERATIONS, last));
+                words.pop();
+            } else {
+                break;
+            }
+        }
+        let is_capitalised = !spoken.starts_with(char::is_lowercase)
+            && spoken.chars().skip(1).all(|c| c.is_alphabetic() && !c.is_uppercase());
+        let is_personal = (spoken.contains(' ') || is_capitalised) && !spoken.contains('@');
+        Name { words, generation, title, is_personal }
+    }
+
+    /// Whether it has more than a given name.
+    pub fn is_full(&self) -> bool {
+        let unspaced = |word: &String| word.chars().all(normalise::is_unspaced);
+        self.is_personal && (self.words.len() > 1 || self.words.iter().any(unspaced))
+    }
+
+    fn script(&self) -> Option<u32> {
+        let first = self.words.first()?.chars().next()?;
+        Some(if normalise::is_unspaced(first) {
+            u32::MAX
+        } else {
+            u32::from(first).max(0x2ff) >> 8
+        })
+    }
+
+    pub fn likeness(&self, other: &Name, policy: &Policy) -> Likeness {
+        let differ = |a: Option<usize>, b: Option<usize>| a.zip(b).is_some_and(|(a, b)| a != b);
+        if differ(self.generation, other.generation) || differ(self.title, other.title) {
+            return Likeness::Conflicting;
+        }
+        let (mine, theirs) = (self.words.concat(), other.words.concat());
+        if mine == theirs && self.generation == other.generation {
+            return Likeness::Same;
+        }
+        let unspaced = mine.chars().chain(theirs.chars()).all(normalise::is_unspaced);
+        let shortens = |a: &Name, b: &Name| abbreviates(&a.words, &b.words, policy);
+        if mine == theirs
+            || shortens(self, other)
+            || shortens(other, self)
+            || (unspaced && (mine.contains(&theirs) || theirs.contains(&mine)))
+        {
+            Likeness::Compatible
+        } else if self.is_personal && other.is_personal && self.script() == other.script() {
+            Likeness::Conflicting
+        } else {
+            Likeness::Unrelated
+        }
+    }
+
+    /// How it compares with all the names that one person goes by.
+    pub fn likeness_to_any(&self, known: &[Name], policy: &Policy) -> Likeness {
+        let each = || known.iter().map(|name| (self.likeness(name, policy), name.is_full()));
+        let conflicts = each().any(|(likeness, _)| likeness == Likeness::Conflicting);
+        // A shared given name does not outweigh a conflict with a full name.
+        let telling = each().filter(|(likeness, is_full)| {
+            !conflicts
+                || *likeness == Likeness::Same
+                || (*is_full && *likeness != Likeness::Unrelated)
+        });
+        let otherwise = if conflicts { Likeness::Conflicting } else { Likeness::Unrelated };
+        telling.map(|(likeness, _)| likeness).max().unwrap_or(otherwise)
+    }
+}
+
+/// Whether each word of `short` stands, in order, for a word of `long`. Two words may be swapped,
+/// because a family name comes first in many languages.
+fn abbreviates(short: &[String], long: &[String], policy: &Policy) -> bool {
+    let in_order = |words: &[&String]| {
+        let mut rest = long.iter();
+        words.iter().all(|word| rest.any(|full| stands_for(word, full, policy)))
+    };
+    match short {
+        [] => false,
+        [first, last] => in_order(&[first, last]) || in_order(&[last, first]),
+        _ => in_order(&Vec::from_iter(short)),
+    }
+}
+
+/// The same word, its initial or its nickname. A prefix is not enough: Daniel is not Daniela.
+fn stands_for(word: &str, full: &str, policy: &Policy) -> bool {
+    let one_way = |short: &str, long: &str| {
+        (short.chars().count() == 1 && long.starts_with(short))
+            || policy.nicknames.get(long).is_some_and(|nicknames| nicknames.contains(short))
+    };
+    word == full || one_way(word, full) || one_way(full, word)
+}

@@ -1,0 +1,146 @@
+//! Resolving labels, listing what needs repair, and the duplicate pass.
+
+use kith_domain::{
+    Actor, Id, Kind, Refusal, Scope, Sensitivity, View,
+    command::Command,
+    identity::duplicates,
+    normalise,
+    record::{self, IdentifierKind, MentionOutcome},
+};
+use kith_projections::{
+    answer::{Lens, Mention, Operation, Resolved, Suggestion, Written},
+    query::Assigned,
+};
+use serde::Serialize;
+
+use crate::{Answer, Caller, Kith, Listing, Moment, Paged, Result, reads::check_search};
+
+/// Proposals acted on in one command, so that other writers get their turn.
+const PROPOSALS_AT_ONCE: usize = 100;
+
+/// A label to resolve.
+#[derive(Debug)]
+pub struct Wanted {
+    pub kind: IdentifierKind,
+    pub value: String,
+    pub namespace: Option<String>,
+    /// Where a national phone number is dialled; the owner's country by default.
+    pub country: Option<String>,
+}
+
+/// What one duplicate pass did.
+#[derive(Debug, Default, Serialize)]
+pub struct Deduped {
+    pub merged: Vec<Operation>,
+    pub suggested: Vec<Suggestion>,
+}
+
+impl Kith {
+    pub async fn resolve(
+        &self,
+        caller: &Caller,
+        moment: &Moment,
+        wanted: &Wanted,
+    ) -> Result<Answer<Resolved>> {
+        check_search("value", Some(&wanted.value))?;
+        wanted.country.as_deref().map(normalise::country).transpose()?;
+        let resolved = |lens: &Lens| {
+            let under = |country| {
+                normalise::label(wanted.kind, &wanted.value, wanted.namespace.as_deref(), country)
+            };
+            let found =
+                lens.resolved(&under(wanted.country.as_deref().or(lens.view.state.country()))?);
+            // A number stored before the owner's country was known has only its national digits.
+            Ok::<_, Refusal>(match under(None) {
+                Ok(national) if found.candidates.is_empty() && wanted.country.is_none() => {
+                    Some(lens.resolved(&national))
+                        .filter(|other| !other.candidates.is_empty())
+                        .unwrap_or(found)
+                }
+                _ => found,
+            })
+        };
+        let Answer { position, body } =
+            self.show(caller, moment, |lens| Some(resolved(lens))).await?;
+        Ok(Answer { position, body: body? })
+    }
+
+    /// Mentions with one outcome or, by default, those that are ambiguous or unresolved.
+    pub async fn mentions(
+        &self,
+        caller: &Caller,
+        listing: &Listing,
+        outcome: Option<MentionOutcome>,
+    ) -> Result<Answer<Paged<Mention>>> {
+        let key = record::Mention::list_key(outcome);
+        self.keyed((caller, Scope::PeopleRead), listing, key, |lens, id| lens.mention(id)).await
+    }
+
+    pub async fn suggestions(
+        &self,
+        caller: &Caller,
+        listing: &Listing,
+    ) -> Result<Answer<Paged<Suggestion>>> {
+        let key = Kind::Suggestion.key();
+        self.keyed((caller, Scope::PeopleRead), listing, key, |lens, id| lens.suggestion(id)).await
+    }
+
+    /// The identity operations that were applied.
+    pub async fn operations(
+        &self,
+        caller: &Caller,
+        listing: &Listing,
+    ) -> Result<Answer<Paged<Operation>>> {
+        let key = record::Operation::upheaval_key();
+        self.keyed((caller, Scope::PeopleRead), listing, key, |lens, id| lens.operation(id)).await
+    }
+
+    pub async fn operation(
+        &self,
+        caller: &Caller,
+        moment: &Moment,
+        id: Id,
+    ) -> Result<Answer<Operation>> {
+        self.show(caller, moment, |lens| lens.operation(id)).await
+    }
+
+    pub async fn identity_evidence(
+        &self,
+        caller: &Caller,
+        listing: &Listing,
+        person: Id,
+    ) -> Result<Answer<Paged<Assigned>>> {
+        let mut walk =
+            self.walk((caller, Scope::PeopleRead), listing, &("evidence", person)).await?;
+        let cluster = walk.reader.cluster(person).await?.ok_or(Refusal::not_found("id"))?;
+        let page = walk.reader.identity_evidence(&cluster, walk.paging).await?;
+        Ok(walk.finish(page))
+    }
+
+    /// Finds duplicates on a snapshot. Each proposal is checked again as it is written.
+    pub async fn dedupe(&self, space: Id) -> Result<Answer<Deduped>> {
+        let (caller, ceiling) = (Caller::internal(space, Actor::SYSTEM), Sensitivity::Restricted);
+        let mut reader = self.open_read(&caller, &Moment::now(ceiling)).await?;
+        let (state, history) = reader.identities().await?;
+        let mut answer = Answer { position: reader.cut.position, body: Deduped::default() };
+        drop(reader);
+        let finding = tokio::task::spawn_blocking(move || {
+            let view = View { state: &state, ceiling };
+            let mut proposals = duplicates::find(view, &history);
+            proposals.retain(|proposal| view.is_news(proposal));
+            proposals
+        });
+        for some in finding.await.map_err(|_| crate::Error::Crashed)?.chunks(PROPOSALS_AT_ONCE) {
+            let written = self.write(&caller, None, Command::Dedupe(some.to_vec())).await?;
+            let Written::Batch(batch) = written.body else { continue };
+            for result in batch.results {
+                match result {
+                    Written::Operation(merge) => answer.body.merged.push(merge),
+                    Written::Suggestion(suggestion) => answer.body.suggested.push(*suggestion),
+                    _ => {}
+                }
+            }
+        }
+        Ok(answer)
+    }
+}

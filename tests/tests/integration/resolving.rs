@@ -1,0 +1,219 @@
+//! Normalisation, search, the resolver, and who joins the directory.
+
+use kith_domain::{normalise, record::IdentifierKind};
+use kith_tests::{Client, id, mail, person_ref, texts};
+use serde_json::{Value, json};
+
+use crate::{agent, app};
+
+async fn resolve(client: &Client, query: &str) -> (String, Vec<String>) {
+    let found = client.get(&format!("/people/resolve?{query}")).await.ok();
+    (
+        found["status"].as_str().unwrap().to_owned(),
+        texts(found["candidates"].as_array().unwrap(), "display_name"),
+    )
+}
+
+#[test]
+fn values_are_equal_only_where_they_surely_mean_the_same() {
+    use IdentifierKind::{Email, Handle, Name, Phone};
+    let cases = [
+        (Name, "Zoë STRAUß", "zoe\u{308}  strauss", None, true),
+        (Name, "Zoë", "Zoe", None, false),
+        (Name, "O’Neil", "o'neil", None, true),
+        (Name, "Ann-Marie", "Ann Marie", None, false),
+        (Name, "Anna", "Аnna", None, false),
+        (Email, "A.Ruiz+news@GoogleMail.com", "aruiz@gmail.com", None, true),
+        (Email, "a.ruiz@example.org", "aruiz@example.org", None, false),
+        (Email, "a+b@example.org", "a@example.org", None, false),
+        (Email, "\u{212a}im@example.org", "kim@example.org", None, false),
+        (Phone, "(202) 555-0143", "+1 202 555 0143", Some("US"), true),
+        (Phone, "202 555 0143", "+1 202 555 0143", None, false),
+        (Phone, "+1 202 555 0143 ext. 2", "+1 202 555 0143", None, false),
+        (Handle, "@Kit", "kit", Some("github"), true),
+        (Handle, "U01a", "U01A", Some("slack"), false),
+    ];
+    for (kind, one, other, context, same) in cases {
+        let (namespace, country) = if kind == Handle { (context, None) } else { (None, context) };
+        let label = |value| normalise::label(kind, value, namespace, country).unwrap();
+        assert_eq!(label(one).same_as(&label(other)), same, "{one} and {other}");
+    }
+}
+
+#[tokio::test]
+async fn search_ignores_accents_and_finds_prefixes_surnames_and_unspaced_names() {
+    let app = app().await;
+    for name in ["Zoë O'Hara-Lund", "山田太郎", "Łukasz Bø"] {
+        app.owner.person(name).await;
+    }
+    let cases = [
+        ("zoe", "Zoë O'Hara-Lund"),
+        ("ZO", "Zoë O'Hara-Lund"),
+        ("lund ohara", "Zoë O'Hara-Lund"),
+        ("zoeohara", "Zoë O'Hara-Lund"),
+        ("山田", "山田太郎"),
+        ("太郎", "山田太郎"),
+        ("山田 太郎", "山田太郎"),
+        ("lukasz bo", "Łukasz Bø"),
+        ("zoe bo", ""),
+        ("%25", ""),
+    ];
+    for (text, found) in cases {
+        assert_eq!(
+            app.owner.list(&format!("/people?text={text}"), "display_name").await.concat(),
+            found,
+            "{text}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_address_resolves_to_its_holder_under_both_clocks() {
+    let app = app().await;
+    let holder = async |name, from, to: Value| {
+        let address = json!({ "kind": "email", "value": "desk7@example.org", "valid_from": from, "valid_to": to });
+        app.owner
+            .post("/people", json!({ "display_name": name, "identifiers": [address] }))
+            .await
+            .ok()
+    };
+    holder("Ana", "2015", json!("2019")).await;
+    let before_bo = app.head().await;
+    holder("Bo", "2021", Value::Null).await;
+    holder("Cy", "2024", Value::Null).await;
+    let cases = [
+        ("as_of=2017-01-01".to_owned(), "matched", "Ana"),
+        ("as_of=2020-06-01".to_owned(), "unresolved", ""),
+        ("as_of=2022-06-01".to_owned(), "matched", "Bo"),
+        ("as_of=2025-06-01".to_owned(), "ambiguous", "BoCy"),
+        (format!("as_of=2022-06-01&known_position={before_bo}"), "unresolved", ""),
+        ("as_of=2022-06-01&ceiling=internal".to_owned(), "unresolved", ""),
+    ];
+    for (clocks, status, names) in cases {
+        let found =
+            resolve(&app.owner, &format!("kind=email&value=Desk7@example.org&{clocks}")).await;
+        assert_eq!((&*found.0, &*found.1.concat()), (status, names), "{clocks}");
+    }
+    app.owner.get("/people/resolve?kind=phone&value=555").await.refused(400, "value");
+}
+
+#[tokio::test]
+async fn a_stranger_joins_on_the_owners_reply_and_their_earlier_mail_is_adopted() {
+    let app = app().await;
+    let client = &app.owner;
+    let received = client
+        .post("/sources", mail("other", "Ruiz, Ana", "ana@example.org", "2024-01-01"))
+        .await
+        .ok();
+    let mention = id(&received["mentions"][0]);
+    let exchange = json!({ "kind": "email", "source_ids": [received["id"]], "participants": [{ "mention_id": mention, "role": "sender" }] });
+    client.post("/interactions", exchange).await.ok();
+    assert!(client.all("/people").await.is_empty());
+    assert_eq!(client.list("/mentions", "id").await, [mention]);
+
+    let reply = mail("owner", "Ruiz, Ana", "ana@example.org", "2024-01-02");
+    let sent = client.post("/sources", reply.clone()).await.ok();
+    assert_eq!(client.post("/sources", reply).await.ok()["id"], sent["id"]);
+    let ana = client.all("/people").await.pop().unwrap();
+    assert_eq!((&ana["display_name"], &ana["state"]), (&json!("Ana Ruiz"), &json!("provisional")));
+    assert_eq!(
+        client.list(&format!("/people/{}/history", id(&ana)), "attribution").await,
+        ["observed"]
+    );
+    assert!(
+        client.all("/mentions").await.is_empty()
+            && client.all("/people?review=true").await.is_empty()
+    );
+    // A display name from mail is not an identity.
+    assert_eq!(
+        resolve(client, "kind=name&value=ana+ruiz").await,
+        ("unresolved".into(), vec!["Ana Ruiz".into()])
+    );
+}
+
+#[tokio::test]
+async fn admitting_a_person_gives_them_the_claims_about_their_earlier_mentions() {
+    let app = app().await;
+    let (client, said) =
+        (&app.owner, app.owner.say("chat", "Maya's partner Jules bakes", &["Jules"], false).await);
+    let fact = client.claim_from(&said, "Jules bakes").await;
+    assert_eq!(
+        (&fact["subject"]["kind"], &fact["authority"], &fact["freshness"]),
+        (&json!("mention"), &json!("owner_stated"), &json!("last_known"))
+    );
+    let (before, jules) = (app.head().await, client.person("Jules").await);
+    assert_eq!(client.list(&format!("/people/{jules}/facts"), "id").await, [id(&fact)]);
+    assert_eq!(
+        client.list(&format!("/mentions?known_position={before}"), "outcome").await,
+        ["unresolved"]
+    );
+
+    client.person("Jules").await;
+    let again = client.say("chat", "Jules called", &["Jules"], true).await;
+    assert_eq!(
+        (&again["mentions"][0]["outcome"], client.all("/people").await.len()),
+        (&json!("ambiguous"), 2)
+    );
+}
+
+#[tokio::test]
+async fn kinship_that_the_owner_stated_does_not_go_stale() {
+    let app = app().await;
+    let said = app.owner.say("chat", "Maya is my sister and my friend", &["Maya"], true).await;
+    for (predicate, freshness) in [("sibling", "current"), ("friend", "last_known")] {
+        let tie = json!({
+            "kind": "relationship", "subject": person_ref(said["mentions"][0]["person_id"].as_str().unwrap()),
+            "predicate": predicate, "object": { "kind": "owner" },
+            "evidence": [{ "source_id": said["id"], "quote": "Maya is my sister and my friend" }],
+        });
+        assert_eq!(app.owner.post("/assertions", tie).await.ok()["freshness"], freshness);
+    }
+}
+
+#[tokio::test]
+async fn unnamed_people_stay_distinct_need_review_and_can_gain_a_name() {
+    let app = app().await;
+    let client = &app.owner;
+    let brother = async |chat| {
+        client.say(chat, "I saw my brother", &["my brother"], true).await["mentions"][0]["person_id"].clone()
+    };
+    let (first, again, other) =
+        (brother("monday").await, brother("monday").await, brother("friday").await);
+    assert!(first == again && first != other);
+    let by_hand = client.person("My brother").await;
+    app.kith.dedupe(app.space_id(kith_tests::SPACE).await).await.unwrap();
+    assert_eq!(client.list("/people?review=true", "state").await, ["provisional"; 3]);
+    assert_eq!(resolve(client, "kind=role&value=my+brother").await.0, "ambiguous");
+    assert_eq!(
+        client.change(&by_hand, json!({ "display_name": "Teo" })).await.ok()["state"],
+        "active"
+    );
+    assert_eq!(
+        (
+            resolve(client, "kind=name&value=teo").await.0,
+            client.all("/people?review=true").await.len()
+        ),
+        ("matched".into(), 2)
+    );
+
+    client.post("/people", json!({ "display_name": "she" })).await.refused(400, "display_name");
+    agent(&app)
+        .await
+        .post("/people", json!({ "display_name": "Investment Team" }))
+        .await
+        .refused(400, "display_name");
+}
+
+#[tokio::test]
+async fn adding_an_own_address_repairs_earlier_admissions() {
+    let app = app().await;
+    let client = &app.owner;
+    for address in ["me@work.example", "ana@example.org"] {
+        client.post("/sources", mail("owner", "", address, "2024-01-01")).await.ok();
+    }
+    client.patch("/owner", json!({ "addresses": [{ "value": "ME@work.example" }] })).await.ok();
+    client.post("/sources", mail("owner", "", "me@work.example", "2024-02-01")).await.ok();
+    assert_eq!(client.list("/people", "display_name").await, ["ana"]);
+    assert_eq!(client.list("/mentions", "reason").await, ["the_owner"; 2]);
+    assert_eq!(client.list("/people/identity-operations", "operation").await, ["not_a_person"]);
+}
