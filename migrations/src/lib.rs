@@ -10,7 +10,10 @@ use sqlx::{
 /// Creates the two roles and the `kith` schema where they are missing.
 pub const ROLES: &str = include_str!("../sql/roles.sql");
 
-const MIGRATIONS: &[(&str, &str)] = &[("log", include_str!("../sql/0001_log.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("log", include_str!("../sql/0001_log.sql")),
+    ("erasure", include_str!("../sql/0002_erasure.sql")),
+];
 
 /// The version of the newest migration.
 pub const LATEST: i64 = MIGRATIONS.len() as i64;

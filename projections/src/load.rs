@@ -6,7 +6,7 @@ use std::{
 };
 
 use kith_domain::{Id, Instant, Kind, Lookup, Position, Revision, Sensitivity, State};
-use kith_log::{Result, Tx};
+use kith_log::{Result, Tx, erasure::Hidden};
 use sqlx::{Row, postgres::PgRow};
 use uuid::Uuid;
 
@@ -22,6 +22,7 @@ const CACHED_POLICIES: usize = 256;
 /// A partial state, and where its records are to be found.
 pub struct Wanted<'a> {
     pub space: Id,
+    pub hidden: &'a Hidden,
     pub state: &'a mut State,
 }
 
@@ -33,18 +34,27 @@ pub async fn missing(tx: &mut Tx, position: Position, states: Vec<Wanted<'_>>) -
         return Ok(false);
     }
     let lookups = asked.iter().flat_map(|(lookups, w)| lookups.iter().map(|l| (w.space, *l)));
-    let (sql, text) = statement(position, lookups);
+    let erasures: Vec<Id> = asked.iter().flat_map(|(_, w)| &w.hidden.erasures).copied().collect();
+    let (sql, text) = statement(position, &erasures, lookups);
     let mut found: HashMap<Uuid, Vec<Arc<Revision>>> = HashMap::new();
     for row in sql.rows(tx, text).await? {
         found.entry(row.try_get(0)?).or_default().push(revision(&row)?);
     }
     for (lookups, wanted) in asked {
-        wanted.state.supply(&lookups, found.remove(&wanted.space.0).unwrap_or_default());
+        let mut found = found.remove(&wanted.space.0).unwrap_or_default();
+        found.retain(|revision| {
+            !wanted.hidden.everything || revision.kind() as i16 >= Kind::FIRST_LASTING
+        });
+        wanted.state.supply(&lookups, found);
     }
     Ok(true)
 }
 
-fn statement(position: Position, lookups: impl Iterator<Item = (Id, Lookup)>) -> (Sql, String) {
+fn statement(
+    position: Position,
+    erasures: &[Id],
+    lookups: impl Iterator<Item = (Id, Lookup)>,
+) -> (Sql, String) {
     let mut by_path: [(Vec<Uuid>, Vec<Uuid>, Vec<i16>); 4] = Default::default();
     for (space, lookup) in lookups {
         let (path, id, kind) = match lookup {
@@ -77,12 +87,13 @@ fn statement(position: Position, lookups: impl Iterator<Item = (Id, Lookup)>) ->
         via("dependency WHERE target = q.id AND kind = q.kind", "from_position"),
         via("lookup WHERE key = q.id", "record"),
     ];
-    let mut selects = Vec::new();
+    let (mut selects, not_doomed) = (Vec::new(), sql.not_doomed("r", erasures));
     for (path, (spaces, ids, kinds)) in paths.iter().zip(by_path) {
         if !ids.is_empty() {
             let arrays = [sql.arg(spaces), sql.arg(ids), sql.arg(kinds)].join(",");
             selects.push(format!(
-                "SELECT {COLUMNS} FROM unnest({arrays}) q(space, id, kind), LATERAL {path} r"
+                "SELECT {COLUMNS} FROM unnest({arrays}) q(space, id, kind), LATERAL {path} r
+                 WHERE true{not_doomed}"
             ));
         }
     }

@@ -1,7 +1,7 @@
 //! One read of one space at one cutoff, and keyset paging over it.
 
 use kith_domain::{Id, Instant, Position, Sensitivity, State, View};
-use kith_log::{Result, Tx};
+use kith_log::{Result, Tx, erasure::Hidden};
 use uuid::Uuid;
 
 use crate::{
@@ -24,6 +24,7 @@ pub struct Cut {
     /// What was true.
     pub as_of: Instant,
     pub ceiling: Sensitivity,
+    pub hidden: Hidden,
 }
 
 impl Cut {
@@ -67,7 +68,7 @@ pub struct Page<T> {
 
 impl<T> Page<T> {
     /// Cuts placed items down to a page.
-    pub(crate) fn of(mut found: Vec<(Place, T)>, limit: usize) -> Page<T> {
+    pub fn of(mut found: Vec<(Place, T)>, limit: usize) -> Page<T> {
         let more = found.len() > limit;
         found.truncate(limit);
         let next = found.last().filter(|_| more).map(|(place, _)| *place);
@@ -91,7 +92,11 @@ impl Reader {
         loop {
             let view = View { state: &self.state, ceiling: self.cut.ceiling };
             let result = answer(&Lens { view, as_of: self.cut.as_of });
-            let wanted = vec![Wanted { space: self.cut.space, state: &mut self.state }];
+            let wanted = vec![Wanted {
+                space: self.cut.space,
+                hidden: &self.cut.hidden,
+                state: &mut self.state,
+            }];
             if !load::missing(&mut self.tx, self.cut.position, wanted).await? {
                 return Ok(result);
             }

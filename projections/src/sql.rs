@@ -14,6 +14,8 @@ use crate::Cut;
 pub struct Sql {
     arguments: PgArguments,
     failure: Option<BoxDynError>,
+    /// What a row `{row}` must also meet while an erasure is being cleaned up.
+    not_doomed: String,
 }
 
 impl Sql {
@@ -23,7 +25,23 @@ impl Sql {
         sql.arg(cut.space.0);
         sql.arg(cut.position.0);
         sql.arg(cut.ceiling as i16);
+        sql.not_doomed = match cut.hidden.everything {
+            true => " AND false".into(),
+            false => sql.not_doomed("{row}", &cut.hidden.erasures),
+        };
         sql
+    }
+
+    /// The condition that none of some erasures dooms a row. It costs nothing while there are none.
+    pub fn not_doomed(&mut self, row: &str, erasures: &[Id]) -> String {
+        if erasures.is_empty() {
+            return String::new();
+        }
+        format!(
+            " AND NOT EXISTS (SELECT FROM kith.doomed doomed WHERE doomed.space = {row}.space
+              AND doomed.erasure = ANY({}) AND doomed.position = {row}.from_position OFFSET 0)",
+            self.ids(erasures)
+        )
     }
 
     /// Binds a value and returns its placeholder.
@@ -50,7 +68,10 @@ impl Sql {
 
     /// The same, for rows believed at the cut or before it.
     pub fn seen_ever(&self, row: &str) -> String {
-        format!("{row}.space = $1 AND {row}.from_position <= $2 AND {row}.level <= $3")
+        format!(
+            "{row}.space = $1 AND {row}.from_position <= $2 AND {row}.level <= $3{}",
+            self.not_doomed.replace("{row}", row)
+        )
     }
 
     pub async fn fetch<T>(self, tx: &mut Tx, text: String) -> Result<Vec<T>>

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kith_domain::{ContentError, Id, Position, Revision, State};
-use kith_log::{Event, Result, Tx, read};
+use kith_log::{Event, Result, Tx, erasure::Hidden, read};
 
 /// A walk through a log in order, a chunk at a time.
 pub struct Walk {
@@ -37,9 +37,10 @@ impl Fold {
     }
 
     /// Folds a whole stored log. It reads no projection.
-    pub async fn of_log(tx: &mut Tx, space: Id, cutoff: Position) -> Result<Fold> {
+    pub async fn of_log(tx: &mut Tx, space: Id, cutoff: Position, hidden: &Hidden) -> Result<Fold> {
         let (mut fold, mut walk) = (Fold::new(cutoff), Walk::new(space));
-        while let Some(events) = walk.next(tx).await? {
+        while let Some(mut events) = walk.next(tx).await? {
+            hidden.mask(tx, &mut events).await?;
             events.iter().try_for_each(|event| fold.apply(event))?;
         }
         Ok(fold)

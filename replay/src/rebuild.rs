@@ -5,7 +5,7 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use kith_domain::{Id, Position};
+use kith_domain::{Id, Kind, Position, Record};
 use kith_log::{Database, Error, Head, Result, Tx, read};
 use kith_projections::{
     VERSION,
@@ -184,7 +184,16 @@ async fn catch_up(tx: &mut Tx, folded: &mut Folded) -> Result<i64> {
         behind += head.position.0 - at.0;
         while *at < head.position {
             let events = read::range(tx, head.space, (*at, head.position), read::CHUNK).await?;
-            let touched: Vec<_> = events.iter().map(|event| event.envelope.record).collect();
+            let mut touched: Vec<_> = events.iter().map(|event| event.envelope.record).collect();
+            for event in events.iter().filter(|event| event.envelope.kind == Kind::Blanking as i16)
+            {
+                if let Some(Record::Blanking(blanking)) = event.revision()?.map(|one| one.record) {
+                    let blanked =
+                        read::at(tx, head.space, &Vec::from_iter(blanking.positions())).await?;
+                    touched.extend(blanked.iter().map(|event| event.envelope.record));
+                    behind += blanked.len() as i64;
+                }
+            }
             store::refold(tx, NEXT, head.space, &touched, head.position).await?;
             *at = events.last().map_or(head.position, |event| event.envelope.position);
         }

@@ -1,8 +1,10 @@
-//! Checking a space's chain, and its projections against its log.
+//! Checking a space's chain and receipts, and its projections against its log.
 
 use std::collections::BTreeSet;
 
-use kith_domain::{Id, Position};
+use ed25519_dalek::Signature;
+pub use ed25519_dalek::VerifyingKey;
+use kith_domain::{Id, Kind, Position, Record, record::OperationState};
 use kith_log::{Envelope, Event, Hash, Head, Result, Tx, read};
 use kith_projections::{
     fold::Rows,
@@ -35,13 +37,29 @@ pub struct Verdict {
 }
 
 /// Follows a chain from its first event.
-#[derive(Default)]
 pub struct Chain {
+    key: VerifyingKey,
     last: Option<(Envelope, Hash)>,
-    blanked: BTreeSet<Position>,
+    /// Blank so far, with no erasure to account for it.
+    uncovered: BTreeSet<Position>,
+    /// Blank, and covered.
+    erased: usize,
+    /// The erasures that have begun and have no receipt yet.
+    begun: BTreeSet<Id>,
+}
+
+/// Whether `signature`, in hex, is the key's for a message.
+pub fn is_signed(key: &VerifyingKey, message: &[u8], signature: &str) -> bool {
+    let signature =
+        hex::decode(signature).ok().and_then(|bytes| Signature::from_slice(&bytes).ok());
+    signature.is_some_and(|signature| key.verify_strict(message, &signature).is_ok())
 }
 
 impl Chain {
+    pub fn new(key: VerifyingKey) -> Chain {
+        Chain { key, last: None, uncovered: BTreeSet::new(), erased: 0, begun: BTreeSet::new() }
+    }
+
     pub fn position(&self) -> Position {
         self.last.map_or(Position(0), |(envelope, _)| envelope.position)
     }
@@ -61,17 +79,56 @@ impl Chain {
         } else if self.last.is_some_and(|(before, _)| !follows(&before, &envelope)) {
             "the event is out of order in time or in its command"
         } else {
-            self.blanked.extend(event.content.is_none().then_some(expected));
+            self.uncovered.extend(event.content.is_none().then_some(expected));
             self.last = Some((envelope, event.hash));
-            return Ok(());
+            return if envelope.kind >= Kind::FIRST_LASTING { self.account(event) } else { Ok(()) };
         };
         Err(Fault::at(expected, problem))
+    }
+
+    /// Checks an event that records an erasure.
+    fn account(&mut self, event: &Event) -> Result<(), Fault> {
+        let fault = |problem| Err(Fault::at(event.envelope.position, problem));
+        let Ok(Some(revision)) = event.revision() else {
+            return fault("the record of an erasure is blank or unreadable");
+        };
+        match &revision.record {
+            Record::Erasure(erasure) if erasure.state == OperationState::CleanupPending => {
+                _ = self.begun.insert(revision.id)
+            }
+            Record::Erasure(_) if self.begun.contains(&revision.id) => {
+                return fault("the erasure ends without a receipt");
+            }
+            Record::Blanking(blanking) if !self.begun.contains(&blanking.erasure) => {
+                return fault("content was blanked for no erasure in progress");
+            }
+            Record::Blanking(blanking) => {
+                if let Some(position) =
+                    blanking.positions().find(|position| !self.uncovered.remove(position))
+                {
+                    return Err(Fault::at(position, "the content was erased, and is back"));
+                }
+                self.erased += blanking.positions().count();
+            }
+            Record::Receipt(receipt) => {
+                let said = &receipt.attestation;
+                let is_genuine = said.space == event.envelope.space
+                    && is_signed(&self.key, &said.message(), &receipt.signature);
+                if !is_genuine || !self.begun.remove(&said.erasure) {
+                    return fault(
+                        "the receipt is not signed with this key, for an erasure of this space",
+                    );
+                }
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// Checks what can be known only at the end of the log.
     pub fn finish(&self, head: (Position, Hash)) -> Result<(), Fault> {
         let position = self.position();
-        if let Some(blanked) = self.blanked.first() {
+        if let Some(blanked) = self.uncovered.first() {
             Err(Fault::at(*blanked, "the content is blank, and no erasure covers it"))
         } else if position < head.0 || self.last.is_some_and(|(last, _)| !last.ends_command) {
             Err(Fault::at(position.next(), "the event is missing"))
@@ -95,13 +152,13 @@ fn follows(before: &Envelope, next: &Envelope) -> bool {
 }
 
 /// Verifies one space. `tx` must be a single snapshot, so that writes can go on meanwhile.
-pub async fn space(tx: &mut Tx, head: &Head) -> Result<Verdict> {
-    let mut chain = Chain::default();
+pub async fn space(tx: &mut Tx, head: &Head, key: VerifyingKey) -> Result<Verdict> {
+    let mut chain = Chain::new(key);
     let fault = match log(tx, head, &mut chain).await? {
         None => projections(tx, head.space).await?,
         fault => fault,
     };
-    Ok(Verdict { events: chain.position().0, erased_events: chain.blanked.len(), fault })
+    Ok(Verdict { events: chain.position().0, erased_events: chain.erased, fault })
 }
 
 /// Checks the chain alone.

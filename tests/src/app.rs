@@ -94,8 +94,12 @@ impl App {
         folder: TempDir,
         shared: Option<String>,
     ) -> App {
-        let settings =
-            Settings { database: url.parse().unwrap(), serving: None, keys: data.join("keys") };
+        let settings = Settings {
+            database: url.parse().unwrap(),
+            serving: None,
+            keys: data.join("keys"),
+            receipts: data.join("receipts"),
+        };
         let kith = Kith::open(settings).await.unwrap();
         let (owner, program) = (Client::default(), program.to_owned());
         let mut app =
@@ -189,6 +193,23 @@ impl App {
     pub async fn tamper(&self, sql: &str) -> u64 {
         let sql = format!("SET session_replication_role = replica; {sql}");
         execute(&self.database_url, sql).await.unwrap()
+    }
+
+    /// Runs one of PostgreSQL's own programs on the database, and returns what it printed.
+    pub fn postgres_tool(&self, program: &str, arguments: &[&str]) -> String {
+        let mut tool = Command::new(kith::cluster::binaries(None).unwrap().join(program));
+        let output = tool.args(arguments).args(["--dbname", &self.database_url]).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Makes every batch of erasure cleanup fail, until [`App::resume_cleanup`].
+    pub async fn pause_cleanup(&self) {
+        self.tamper("REVOKE UPDATE (salt, content) ON kith.event FROM kith_server").await;
+    }
+
+    pub async fn resume_cleanup(&self) {
+        self.tamper("GRANT UPDATE (salt, content) ON kith.event TO kith_server").await;
     }
 
     /// The whole log of [`SPACE`].

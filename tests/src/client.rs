@@ -159,6 +159,34 @@ impl Client {
         self.post("/people/identity-operations", apply).await
     }
 
+    pub async fn preview_erasure(&self, kind: &str, id: &str, with_sources: bool) -> Value {
+        let preview = json!({ "phase": "preview", "target": { "kind": kind, "id": id }, "with_sources": with_sources });
+        self.post("/erasures", preview).await.ok()
+    }
+
+    pub async fn apply_erasure(&self, preview: &Value) -> Reply {
+        self.post("/erasures", json!({ "phase": "apply", "operation_id": preview["id"] })).await
+    }
+
+    /// Waits for an erasure's receipt.
+    pub async fn completed(&self, erasure: &Value) -> Value {
+        for _ in 0..30_000 {
+            let operation = self.get(&format!("/people/operations/{}", id(erasure))).await.ok();
+            if operation["state"] == "completed" {
+                return operation;
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        }
+        panic!("the erasure never completed");
+    }
+
+    pub async fn erase(&self, kind: &str, id: &str, with_sources: bool) -> Value {
+        self.completed(
+            &self.apply_erasure(&self.preview_erasure(kind, id, with_sources).await).await.ok(),
+        )
+        .await
+    }
+
     /// Previews an identity operation, and applies it.
     pub async fn operate(&self, request: Value) -> Value {
         self.apply(&self.post("/people/identity-operations", request).await.ok()).await.ok()

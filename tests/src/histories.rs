@@ -207,6 +207,22 @@ impl History {
         self.create(path, body).await
     }
 
+    /// Previews erasing a random record.
+    pub async fn preview_erasure(&mut self) -> Option<Value> {
+        let targets = [
+            ("person", "/people"),
+            ("person", "/people"),
+            ("source", "/sources"),
+            ("assertion", "/assertions"),
+            ("interaction", "/interactions"),
+            ("organization", "/organizations"),
+        ];
+        let (kind, path) = self.pick(&targets);
+        let (record, with_sources) =
+            (self.current(path).await?, kind == "person" && self.random.random());
+        Some(self.owner.preview_erasure(kind, &id(&record), with_sources).await)
+    }
+
     async fn identity(&mut self, command: &str) -> Option<Reply> {
         let (source, target) = (self.any("/people")?, self.any("/people")?);
         let mut request = match command {

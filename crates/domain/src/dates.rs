@@ -168,14 +168,15 @@ impl When {
     }
 }
 
-/// Checks `YYYY-MM-DD`, or `--MM-DD` for a birthday whose year is unknown.
+/// Checks a calendar date, or `--MM-DD` for a birthday whose year is unknown.
 pub fn check_birthday(text: &str) -> Result<()> {
-    // A leap year stands in, so that 29 February passes.
-    let dated = text.strip_prefix("--").map_or(text.to_owned(), |rest| format!("2000-{rest}"));
-    match calendar_span(&dated) {
-        Some(_) if dated.len() == 10 => Ok(()),
-        _ => Err(Refusal::invalid("birthday", "must be a real date as YYYY-MM-DD or --MM-DD")),
-    }
+    let span = match text.strip_prefix("--") {
+        // A leap year stands in, so that 29 February passes.
+        Some(day) => calendar_span(&format!("2000-{day}")).filter(|_| day.len() == 5),
+        None => calendar_span(text),
+    };
+    let problem = "must be a real date as YYYY, YYYY-MM, YYYY-MM-DD or --MM-DD";
+    span.map(drop).ok_or(Refusal::invalid("birthday", problem))
 }
 
 vocabulary! {

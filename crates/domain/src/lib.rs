@@ -8,6 +8,7 @@ mod vocabulary;
 pub mod command;
 pub mod dates;
 mod decide;
+pub mod erasure;
 mod event;
 mod id;
 pub mod identity;

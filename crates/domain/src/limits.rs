@@ -51,6 +51,8 @@ limits! {
     CLUSTER_PEOPLE = 200;
     /// Minutes for which a preview can be applied
     PREVIEW_MINUTES = 10;
+    /// Events blanked in one transaction of an erasure's cleanup
+    CLEANUP_EVENTS = 2_000;
     /// Items on a page when `limit` is not given
     PAGE_DEFAULT = 50;
     /// Items on a page

@@ -17,6 +17,8 @@ pub enum Refusal {
     Conflict { field: String, code: &'static str, advice: &'static str },
     #[error("`{field}`: {advice}")]
     Forbidden { field: String, code: &'static str, advice: &'static str },
+    #[error("an erasure is being cleaned up; send this again when it is complete")]
+    CleanupPending,
 }
 
 impl Refusal {
@@ -40,6 +42,10 @@ impl Refusal {
         Self::Forbidden { field: field.into(), code, advice }
     }
 
+    pub fn owner_required(field: &str) -> Self {
+        Self::forbidden(field, "owner_required", "only the owner can do this")
+    }
+
     pub fn merged(field: &str) -> Self {
         Self::conflict(field, "already_merged", "is merged into another person; use `merged_into`")
     }
@@ -54,7 +60,10 @@ impl Refusal {
         | Self::NotFound { field }
         | Self::StaleRevision { field, .. }
         | Self::Conflict { field, .. }
-        | Self::Forbidden { field, .. }) = self;
+        | Self::Forbidden { field, .. }) = self
+        else {
+            return "body";
+        };
         field
     }
 
@@ -64,7 +73,10 @@ impl Refusal {
         | Self::NotFound { field }
         | Self::StaleRevision { field, .. }
         | Self::Conflict { field, .. }
-        | Self::Forbidden { field, .. }) = &mut self;
+        | Self::Forbidden { field, .. }) = &mut self
+        else {
+            return self;
+        };
         *field = if field.is_empty() { parent.to_owned() } else { format!("{parent}.{field}") };
         self
     }

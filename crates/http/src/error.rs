@@ -58,6 +58,7 @@ impl From<Refusal> for ApiError {
             Refusal::Invalid { .. } => (StatusCode::BAD_REQUEST, "invalid_request"),
             Refusal::NotFound { .. } => (StatusCode::NOT_FOUND, "not_found"),
             Refusal::StaleRevision { .. } => (StatusCode::CONFLICT, "stale_revision"),
+            Refusal::CleanupPending => (StatusCode::SERVICE_UNAVAILABLE, "cleanup_pending"),
             Refusal::Conflict { code, .. } => (StatusCode::CONFLICT, code),
             Refusal::Forbidden { code, .. } => (StatusCode::FORBIDDEN, code),
         };

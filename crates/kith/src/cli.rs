@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use kith_domain::{Id, Instant, Position, Sensitivity, SpaceName};
 use kith_service::{Known, Moment};
 
-use crate::commands::{people, token};
+use crate::commands::{erasure, people, token};
 
 /// A mistake in the arguments that only shows once the database is open.
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +29,15 @@ pub struct Cli {
     /// Where the keys are kept [default: keys in the data directory]
     #[arg(long, global = true, env = "KITH_KEYS", value_name = "DIR", help_heading = "Storage")]
     pub keys: Option<PathBuf>,
+    /// Where erasure receipts are kept [default: receipts in the data directory]
+    #[arg(
+        long,
+        global = true,
+        env = "KITH_RECEIPTS",
+        value_name = "DIR",
+        help_heading = "Storage"
+    )]
+    pub receipts: Option<PathBuf>,
     /// personal:user:ID, ai:agent:ID or org:tenant:ID; a read may leave it out if there is only one
     #[arg(long, global = true, help_heading = "Storage")]
     pub space: Option<SpaceName>,
@@ -54,9 +63,15 @@ pub enum Command {
     /// Look people up, and repair what is known of them
     #[command(subcommand)]
     People(people::Command),
+    /// List sources, conversations and mail accounts
+    #[command(subcommand)]
+    Sources(erasure::Stored),
+    /// Erase for good, and handle the receipts
+    #[command(subcommand)]
+    Erasure(erasure::Command),
     /// Fold the log to a cutoff and print what was known
     Replay(Replay),
-    /// Check the chain, and the projections against the log
+    /// Check the chain, the receipts, and the projections against the log
     Verify,
     /// Rebuild the projections from the log, and swap them in
     Rebuild,

@@ -118,7 +118,13 @@ impl Lines {
         done.people
             .iter()
             .for_each(|person| self.add(format!("    {}  {}", person.id, person.display_name)));
-        self.counts("covers", &done.counts);
+        self.counts(if done.erasure.is_some() { "goes" } else { "covers" }, &done.counts);
+        if let Some(erasure) = &done.erasure {
+            self.counts("stays", &erasure.stays);
+            erasure.receipt.iter().for_each(|receipt| {
+                self.add(format!("    receipt signature: {}", receipt.signature))
+            });
+        }
     }
 
     fn counts(&mut self, label: &str, counts: &BTreeMap<String, usize>) {

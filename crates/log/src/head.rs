@@ -4,7 +4,7 @@ use kith_domain::{Id, Instant, Position};
 use sqlx::{AssertSqlSafe, Row, postgres::PgRow};
 use uuid::Uuid;
 
-use crate::{Database, Envelope, Hash, Result, Tx};
+use crate::{Database, Envelope, Hash, Result, Tx, erasure::Hidden};
 
 /// One clock serves every server, so their order of events cannot disagree.
 const NOW: &str = "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint";
@@ -20,6 +20,7 @@ pub struct Head {
     /// The time at which the head was read, and never before `sealed_until`.
     pub now: Instant,
     pub projection_version: i32,
+    pub hidden: Hidden,
 }
 
 impl Head {
@@ -67,6 +68,10 @@ async fn select(tx: &mut Tx, heads: &str, spaces: &[Id]) -> Result<Vec<Head>> {
             sealed_until: Instant(row.try_get("sealed_until")?),
             now: Instant(row.try_get("now")?),
             projection_version: row.try_get("projection_version")?,
+            hidden: Hidden {
+                erasures: row.try_get::<Vec<Uuid>, _>("erasing")?.into_iter().map(Id).collect(),
+                everything: row.try_get("closed")?,
+            },
         })
     };
     let query = sqlx::query(AssertSqlSafe(sql)).bind(spaces).try_map(head);

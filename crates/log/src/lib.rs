@@ -4,6 +4,7 @@
 
 mod append;
 mod database;
+pub mod erasure;
 mod event;
 mod head;
 pub mod idempotency;

@@ -49,6 +49,15 @@ pub async fn range(
     Ok(query.try_map(event).fetch_all(tx.connection()).await?)
 }
 
+/// The events at some positions, in the same order.
+pub async fn at(tx: &mut Tx, space: Id, positions: &[Position]) -> Result<Vec<Event>> {
+    let sql = "SELECT e.* FROM unnest($2::bigint[]) AS wanted, LATERAL (
+                   SELECT * FROM kith.event WHERE space = $1 AND position = wanted LIMIT 1) e";
+    let query =
+        sqlx::query(sql).bind(space.0).bind(positions.iter().map(|at| at.0).collect::<Vec<_>>());
+    Ok(query.try_map(event).fetch_all(tx.connection()).await?)
+}
+
 /// Every revision up to `through` of the given records, by record and then revision.
 pub async fn of_records(
     tx: &mut Tx,

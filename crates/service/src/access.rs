@@ -140,7 +140,7 @@ impl Kith {
             return Ok(self.operator(space).await?.space);
         }
         Head::create(&mut tx, id).await?;
-        let mut commit = Commit::within(tx, &[id]).await?;
+        let mut commit = Commit::within(tx, &[id], self.secret()).await?;
         commit.one(&Job::internal(id, Command::OpenSpace)).await?;
         commit.finish().await?;
         Ok(id)

@@ -72,7 +72,8 @@ impl Kith {
         let mut walk = self.walk((caller, Scope::Audit), listing, &"events").await?;
         let after = walk.paging.after.map_or(after, |place| Position(place.rank));
         let (span, limit) = ((after, walk.reader.cut.position), walk.paging.limit);
-        let events = read::range(&mut walk.reader.tx, caller.space, span, limit).await?;
+        let mut events = read::range(&mut walk.reader.tx, caller.space, span, limit).await?;
+        walk.reader.cut.hidden.mask(&mut walk.reader.tx, &mut events).await?;
         let last = events.last().map(|event| event.envelope.position).filter(|last| *last < span.1);
         let next = last.map(|last| Place { rank: last.0, id: Id::NIL });
         Ok(walk.finish(Page { items: events.iter().map(EventEnvelope::from).collect(), next }))
@@ -89,7 +90,7 @@ impl Kith {
         caller.require(Scope::Audit)?;
         let mut reader = self.reader(caller, moment).await?.0;
         let cut = &reader.cut;
-        let fold = Fold::of_log(&mut reader.tx, cut.space, cut.position).await?;
+        let fold = Fold::of_log(&mut reader.tx, cut.space, cut.position, &cut.hidden).await?;
         let question =
             Question { as_of: cut.as_of, ceiling: cut.ceiling, person, include_inactive };
         let body = fold.account(&question).ok_or(Refusal::not_found("person"))?;
@@ -98,7 +99,10 @@ impl Kith {
 
     pub async fn verify(&self, space: Id) -> Result<SpaceVerdict> {
         let (mut tx, head) = self.snapshot(space).await?;
-        Ok(SpaceVerdict { space_id: space, verdict: verify::space(&mut tx, &head).await? })
+        Ok(SpaceVerdict {
+            space_id: space,
+            verdict: verify::space(&mut tx, &head, self.keys.signing.verifying_key()).await?,
+        })
     }
 
     pub async fn rebuild(&self, report: &(dyn Fn(Progress) + Sync)) -> Result<Rebuilt> {

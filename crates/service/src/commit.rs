@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use kith_domain::{
-    Actor, Context, Decision, Id, Instant, Position, Refusal, State, View, command::Command, decide,
+    Actor, Context, Decision, Id, Instant, Position, Refusal, State, View, command::Command,
+    decide, erasure::Secret,
 };
 use kith_log::{
-    Appender, Database, Hash, Head, Tx,
+    Appender, Hash, Head, Tx,
     idempotency::{self, Attempt},
 };
 use kith_projections::{
@@ -55,28 +56,39 @@ type Decided = std::result::Result<(Decision, Answer<Written>), Refusal>;
 pub struct Commit {
     pub tx: Tx,
     books: BTreeMap<Id, Book>,
+    secret: Secret,
 }
 
 impl Commit {
-    pub async fn begin(database: &Database, spaces: &[Id]) -> Result<Commit> {
-        Commit::within(database.write(spaces).await?, spaces).await
-    }
-
-    pub async fn within(mut tx: Tx, spaces: &[Id]) -> Result<Commit> {
+    pub async fn within(mut tx: Tx, spaces: &[Id], secret: Secret) -> Result<Commit> {
         let mut books = BTreeMap::new();
         for head in Head::lock(&mut tx, spaces).await? {
             check_version(&head)?;
             books.insert(head.space, Book { state: State::partial(head.position), head });
         }
-        Ok(Commit { tx, books })
+        Ok(Commit { tx, books, secret })
+    }
+
+    pub fn head(&self, space: Id) -> Result<&Head> {
+        Ok(&self.books.get(&space).ok_or(Refusal::not_found("space"))?.head)
+    }
+
+    /// Puts the events that follow in a new epoch.
+    pub fn start_epoch(&mut self, space: Id) -> Result<()> {
+        self.books.get_mut(&space).ok_or(Refusal::not_found("space"))?.head.epoch += 1;
+        Ok(())
+    }
+
+    pub async fn only(&mut self, job: &Job) -> Result<Done> {
+        self.run(&[job]).await?.pop().ok_or(Error::Crashed)
     }
 
     /// Runs one job that has no idempotency key.
     pub async fn one(&mut self, job: &Job) -> Result<Answer<Written>> {
-        match self.run(&[job]).await?.pop() {
-            Some(Done::Written(answer)) => Ok(*answer),
-            Some(Done::Refused(refusal)) => Err(refusal.into()),
-            _ => Err(Error::Crashed),
+        match self.only(job).await? {
+            Done::Written(answer) => Ok(*answer),
+            Done::Refused(refusal) => Err(refusal.into()),
+            Done::Repeated(_) => Err(Error::Crashed),
         }
     }
 
@@ -106,7 +118,7 @@ impl Commit {
             let mut decided = Vec::with_capacity(jobs.len());
             for (turn, (job, seed)) in jobs.iter().zip(&seeds).enumerate() {
                 decided.push(match self.books.get_mut(&job.caller.space) {
-                    Some(book) => book.decide(job, turn, *seed),
+                    Some(book) => book.decide(job, turn, *seed, self.secret),
                     None => Err(Refusal::not_found("space")),
                 });
             }
@@ -116,7 +128,7 @@ impl Commit {
             let mut wanted = Vec::new();
             for (Book { head, state }, mark) in self.books.values_mut().zip(&marks) {
                 state.roll_back(*mark);
-                wanted.push(Wanted { space: head.space, state });
+                wanted.push(Wanted { space: head.space, hidden: &head.hidden, state });
             }
             load::missing(&mut self.tx, LATEST, wanted).await?;
         }
@@ -158,13 +170,18 @@ impl Commit {
 }
 
 impl Book {
-    fn decide(&mut self, job: &Job, turn: usize, seed: u64) -> Decided {
+    fn decide(&mut self, job: &Job, turn: usize, seed: u64, secret: Secret) -> Decided {
+        let is_cleanup =
+            job.caller.actor == Actor::SYSTEM && matches!(job.command, Command::ErasureStep(_));
+        if self.head.hidden.everything && !is_cleanup {
+            return Err(Refusal::not_found("space"));
+        }
         // Each command gets a later microsecond than the one before it.
         let now = Instant(self.head.now.max(self.head.sealed_until).0 + 1 + turn as i64);
         let Caller { actor, ceiling, .. } = job.caller;
         let start = self.state.mark();
         let decision =
-            decide(&mut self.state, Context { actor, ceiling, now, seed }, &job.command)?;
+            decide(&mut self.state, Context { actor, ceiling, now, seed, secret }, &job.command)?;
         let lens = Lens { view: View { state: &self.state, ceiling }, as_of: now };
         let Some(body) = lens.written(&decision.outcome) else {
             self.state.roll_back(start);

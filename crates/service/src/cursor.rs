@@ -4,7 +4,10 @@
 use std::fmt::Debug;
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use kith_domain::{Id, Instant, Position, Refusal, Scope, limits, record::Operation};
+use kith_domain::{
+    Id, Instant, Position, Refusal, Scope, limits,
+    record::{Erasure, Operation},
+};
 use kith_log::Hash;
 use kith_projections::{Page, Paging, Place, Reader};
 use serde::Serialize;
@@ -28,8 +31,11 @@ pub struct Paged<T> {
     pub next_cursor: Option<String>,
 }
 
+#[derive(Clone, Copy)]
 struct Cursor {
     epoch: i64,
+    /// The head when the walk began.
+    began: Position,
     position: Position,
     as_of: Instant,
     after: Place,
@@ -37,7 +43,7 @@ struct Cursor {
 
 impl Cursor {
     fn encode(&self, keys: &Keys, binding: &Hash) -> String {
-        let numbers = [self.epoch, self.position.0, self.as_of.0, self.after.rank];
+        let numbers = [self.epoch, self.began.0, self.position.0, self.as_of.0, self.after.rank];
         let mut bytes = numbers.map(i64::to_be_bytes).concat();
         bytes.extend(self.after.id.0.as_bytes());
         bytes.extend(keys.hash("cursor", &[&bytes, binding]));
@@ -46,17 +52,18 @@ impl Cursor {
 
     fn decode(text: &str, keys: &Keys, binding: &Hash) -> Option<Cursor> {
         let bytes = BASE64_URL_SAFE_NO_PAD.decode(text).ok()?;
-        let (payload, signature) = bytes.split_first_chunk::<48>()?;
+        let (payload, signature) = bytes.split_first_chunk::<56>()?;
         // Comparing as a BLAKE3 hash takes constant time.
         if blake3::Hash::from(keys.hash("cursor", &[payload, binding])) != *signature {
             return None;
         }
         let number = |at: usize| i64::from_be_bytes(payload.as_chunks::<8>().0[at]);
-        let after = Place { rank: number(3), id: Id(Uuid::from_slice(&payload[32..]).ok()?) };
+        let after = Place { rank: number(4), id: Id(Uuid::from_slice(&payload[40..]).ok()?) };
         Some(Cursor {
             epoch: number(0),
-            position: Position(number(1)),
-            as_of: Instant(number(2)),
+            began: Position(number(1)),
+            position: Position(number(2)),
+            as_of: Instant(number(3)),
             after,
         })
     }
@@ -66,15 +73,16 @@ impl Cursor {
 pub(crate) struct Walk<'a> {
     pub reader: Reader,
     pub paging: Paging,
-    pub epoch: i64,
+    /// The next cursor, but for its place.
+    cursor: Cursor,
     binding: Hash,
     keys: &'a Keys,
 }
 
 impl Walk<'_> {
     pub fn finish<T>(&self, page: Page<T>) -> Answer<Paged<T>> {
-        let (position, as_of) = (self.reader.cut.position, self.reader.cut.as_of);
-        let cursor = page.next.map(|after| Cursor { epoch: self.epoch, position, as_of, after });
+        let position = self.reader.cut.position;
+        let cursor = page.next.map(|after| Cursor { after, ..self.cursor });
         let next_cursor = cursor.map(|cursor| cursor.encode(self.keys, &self.binding));
         Answer { position, body: Paged { items: page.items, next_cursor } }
     }
@@ -106,8 +114,16 @@ impl Kith {
         let binding = blake3::hash(binding.as_bytes()).into();
         let Some(text) = &listing.cursor else {
             let (reader, head) = self.reader(caller, &asked).await?;
-            let paging = Paging::first(limit);
-            return Ok(Walk { reader, paging, epoch: head.epoch, binding, keys: &self.keys });
+            let (paging, position, as_of) =
+                (Paging::first(limit), reader.cut.position, reader.cut.as_of);
+            let cursor = Cursor {
+                epoch: head.epoch,
+                began: head.position,
+                position,
+                as_of,
+                after: Place::TOP,
+            };
+            return Ok(Walk { reader, paging, cursor, binding, keys: &self.keys });
         };
         let problem = "was not issued for this list, these parameters and this token";
         let cursor = Cursor::decode(text, &self.keys, &binding);
@@ -122,13 +138,17 @@ impl Kith {
             })?;
         // A walk at the present would go on showing people who have since been merged or split.
         let follows_present = asked.known.is_none() && scope == Scope::PeopleRead;
+        // An erasure may have taken the very item that the cursor rests on.
+        let is_erased = scope != Scope::Audit
+            && reader.has_since(Erasure::upheaval_key(), cursor.began).await?;
         if head.epoch != cursor.epoch
+            || is_erased
             || (follows_present
-                && reader.has_since(Operation::upheaval_key(), cursor.position).await?)
+                && reader.has_since(Operation::upheaval_key(), cursor.began).await?)
         {
             return Err(restart().into());
         }
         let paging = Paging { after: Some(cursor.after), limit };
-        Ok(Walk { reader, paging, epoch: head.epoch, binding, keys: &self.keys })
+        Ok(Walk { reader, paging, cursor, binding, keys: &self.keys })
     }
 }

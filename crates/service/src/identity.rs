@@ -73,7 +73,10 @@ impl Kith {
         outcome: Option<MentionOutcome>,
     ) -> Result<Answer<Paged<Mention>>> {
         let key = record::Mention::list_key(outcome);
-        self.keyed((caller, Scope::PeopleRead), listing, key, |lens, id| lens.mention(id)).await
+        self.keyed((caller, Scope::PeopleRead), listing, key, |lens, id| {
+            lens.mention(id).filter(|mention| outcome.is_none_or(|asked| asked == mention.outcome))
+        })
+        .await
     }
 
     pub async fn suggestions(
@@ -135,7 +138,7 @@ impl Kith {
             let Written::Batch(batch) = written.body else { continue };
             for result in batch.results {
                 match result {
-                    Written::Operation(merge) => answer.body.merged.push(merge),
+                    Written::Operation(merge) => answer.body.merged.push(*merge),
                     Written::Suggestion(suggestion) => answer.body.suggested.push(*suggestion),
                     _ => {}
                 }

@@ -4,6 +4,7 @@ mod access;
 mod audit;
 mod commit;
 mod cursor;
+mod erasure;
 mod identity;
 mod keys;
 mod queue;
@@ -12,16 +13,21 @@ mod startup;
 mod upkeep;
 mod write;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 pub use access::{Caller, NewToken, Space, TokenInfo};
 pub use audit::{EventEnvelope, SpaceVerdict};
 pub use cursor::{Listing, Paged};
+pub use erasure::{Doomed, PersonExport, ReceiptBundle, Restored};
 pub use identity::{Deduped, Wanted};
 use kith_domain::{Position, Refusal, Scope};
 use kith_log::Database;
 pub use reads::{History, Known, Moment, Section};
 pub use startup::Settings;
+use tokio::sync::{Notify, Semaphore};
 pub use write::Idempotency;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -77,6 +83,10 @@ pub struct Kith {
     database: Database,
     keys: Arc<keys::Keys>,
     queue: Arc<queue::Queue>,
+    /// Where receipts are kept, apart from the database.
+    receipts: Arc<Path>,
+    erasing: Arc<Semaphore>,
+    cleanup_wanted: Arc<Notify>,
 }
 
 impl Kith {
@@ -84,6 +94,14 @@ impl Kith {
     pub async fn check_health(&self) -> Result<()> {
         kith_log::clock(&self.database).await?;
         Ok(())
+    }
+
+    fn secret(&self) -> kith_domain::erasure::Secret {
+        kith_domain::erasure::Secret(self.keys.hash("suppression", &[]))
+    }
+
+    async fn commit(&self, spaces: &[kith_domain::Id]) -> Result<commit::Commit> {
+        commit::Commit::within(self.database.write(spaces).await?, spaces, self.secret()).await
     }
 
     /// The key that checks this log's signatures, in hex.

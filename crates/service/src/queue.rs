@@ -6,12 +6,11 @@ use std::{
 };
 
 use kith_domain::{Id, command::Command, limits};
-use kith_log::Database;
 use tokio::sync::oneshot;
 
 use crate::{
-    Error, Result,
-    commit::{Commit, Done, Job},
+    Error, Kith, Result,
+    commit::{Done, Job},
 };
 
 /// Groups in flight at once. A space is in one of them at most.
@@ -41,7 +40,7 @@ impl Queue {
 
     /// Returns once the job is durable or refused. The commit does not depend on this future,
     /// so a client that disconnects disturbs nobody else's write.
-    pub async fn submit(self: &Arc<Self>, database: &Database, job: Job) -> Result<Done> {
+    pub async fn submit(self: &Arc<Self>, kith: &Kith, job: Arc<Job>) -> Result<Done> {
         let (reply, done) = oneshot::channel();
         {
             let mut backlog = self.backlog();
@@ -49,16 +48,16 @@ impl Queue {
                 return Err(Error::Overloaded);
             }
             let is_free = !backlog.busy.contains(&job.caller.space);
-            backlog.waiting.push_back(Waiting { job: Arc::new(job), reply });
+            backlog.waiting.push_back(Waiting { job, reply });
             if is_free && backlog.lanes < LANES {
                 backlog.lanes += 1;
-                tokio::spawn(self.clone().lane(database.clone()));
+                tokio::spawn(self.clone().lane(kith.clone()));
             }
         }
         done.await.map_err(|_| Error::Crashed)?
     }
 
-    async fn lane(self: Arc<Self>, database: Database) {
+    async fn lane(self: Arc<Self>, kith: Kith) {
         let mut spaces = Vec::new();
         loop {
             let group = self.backlog().next_group(&mut spaces);
@@ -66,9 +65,9 @@ impl Queue {
                 return;
             }
             let jobs = group.iter().map(|waiting| waiting.job.clone()).collect();
-            match commit(&database, jobs).await {
+            match commit(&kith, jobs).await {
                 Ok(done) => group.into_iter().zip(done).for_each(|(w, d)| _ = w.reply.send(Ok(d))),
-                Err(error) => isolate(&database, group, error).await,
+                Err(error) => isolate(&kith, group, error).await,
             }
         }
     }
@@ -103,11 +102,11 @@ impl Backlog {
 }
 
 /// Commits in a task of its own, so that a panic costs the group and not the lane.
-async fn commit(database: &Database, jobs: Vec<Arc<Job>>) -> Result<Vec<Done>> {
-    let database = database.clone();
+async fn commit(kith: &Kith, jobs: Vec<Arc<Job>>) -> Result<Vec<Done>> {
+    let kith = kith.clone();
     let task = tokio::spawn(async move {
         let spaces: HashSet<Id> = jobs.iter().map(|job| job.caller.space).collect();
-        let mut commit = Commit::begin(&database, &Vec::from_iter(spaces)).await?;
+        let mut commit = kith.commit(&Vec::from_iter(spaces)).await?;
         let done = commit.run(&jobs.iter().map(AsRef::as_ref).collect::<Vec<_>>()).await?;
         commit.finish().await?;
         Ok(done)
@@ -116,7 +115,7 @@ async fn commit(database: &Database, jobs: Vec<Arc<Job>>) -> Result<Vec<Done>> {
 }
 
 /// After a group has failed, lets each job fail or succeed by itself.
-async fn isolate(database: &Database, mut group: Vec<Waiting>, error: Error) {
+async fn isolate(kith: &Kith, mut group: Vec<Waiting>, error: Error) {
     if let Error::Storage(kith_log::Error::Unavailable(cause)) = &error {
         let unavailable = || Err(kith_log::Error::Unavailable(cause.clone()).into());
         group.into_iter().for_each(|waiting| _ = waiting.reply.send(unavailable()));
@@ -124,7 +123,7 @@ async fn isolate(database: &Database, mut group: Vec<Waiting>, error: Error) {
         _ = group.remove(0).reply.send(Err(error));
     } else {
         for waiting in group {
-            let done = commit(database, vec![waiting.job]).await;
+            let done = commit(kith, vec![waiting.job]).await;
             _ = waiting.reply.send(done.and_then(|mut done| done.pop().ok_or(Error::Crashed)));
         }
     }

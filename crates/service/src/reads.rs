@@ -104,7 +104,20 @@ impl Kith {
             }
         };
         let (as_of, ceiling) = (moment.as_of.unwrap_or(time), moment.ceiling.min(caller.ceiling));
-        Ok((Reader::new(tx, Cut { space, position, known_until: time, as_of, ceiling }), head))
+        Ok((
+            Reader::new(
+                tx,
+                Cut {
+                    space,
+                    position,
+                    known_until: time,
+                    as_of,
+                    ceiling,
+                    hidden: head.hidden.clone(),
+                },
+            ),
+            head,
+        ))
     }
 
     pub(crate) async fn snapshot(&self, space: Id) -> Result<(Tx, Head)> {

@@ -6,7 +6,9 @@ use kith_log::Database;
 use kith_replay::rebuild;
 use sqlx::{ConnectOptions, Connection, Executor, postgres::PgConnectOptions};
 
-use crate::{Error, Kith, Result, keys::Keys, queue::Queue};
+use tokio::sync::Semaphore;
+
+use crate::{Error, Kith, Result, erasure, keys::Keys};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -17,6 +19,8 @@ pub struct Settings {
     pub serving: Option<PgConnectOptions>,
     /// Where keys are kept, apart from the database.
     pub keys: PathBuf,
+    /// Where erasure receipts are kept, also apart from it.
+    pub receipts: PathBuf,
 }
 
 impl Kith {
@@ -34,7 +38,16 @@ impl Kith {
         if is_owner && let Some(rebuilt) = rebuild::ensure_current(&database).await? {
             tracing::debug!(events = rebuilt.events, "built the projections");
         }
-        Ok(Kith { database, keys, queue: Arc::new(Queue::default()) })
+        let kith = Kith {
+            database,
+            keys,
+            queue: Arc::default(),
+            receipts: settings.receipts.into(),
+            erasing: Arc::new(Semaphore::new(erasure::AT_ONCE)),
+            cleanup_wanted: Arc::default(),
+        };
+        kith.recover_receipts().await?;
+        Ok(kith)
     }
 }
 

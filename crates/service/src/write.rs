@@ -1,6 +1,14 @@
 //! Writing, and answering the retry of a write.
 
-use kith_domain::{Outcome, Position, Refusal, Scope, command::Command};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use kith_domain::{
+    Outcome, Position, Refusal, Scope,
+    command::{Command, CorrectionKind},
+};
 use kith_log::{
     Hash,
     idempotency::{self, Attempt},
@@ -12,6 +20,8 @@ use crate::{
     Answer, Caller, Error, Kith, Known, Moment, Result,
     commit::{Done, Job},
 };
+
+const CLEANUP_PATIENCE: Duration = Duration::from_secs(5);
 
 /// What makes a retry recognisable.
 pub struct Idempotency {
@@ -28,33 +38,21 @@ impl Kith {
         idempotency: Option<Idempotency>,
         command: Command,
     ) -> Result<Answer<Written>> {
-        let job = self.job(caller, idempotency, command)?;
-        let attempt = job.attempt;
-        let done = self.queue.submit(&self.database, job).await?;
-        self.reply(caller, attempt, done).await
-    }
-
-    pub(crate) fn job(
-        &self,
-        caller: &Caller,
-        idempotency: Option<Idempotency>,
-        command: Command,
-    ) -> Result<Job> {
         caller.require(Scope::PeopleWrite)?;
         let attempt = idempotency.map(|Idempotency { key, request }| {
             let key =
                 self.keys.hash("idempotency", &[caller.actor.id.0.as_bytes(), key.as_bytes()]);
-            (key, blake3::hash(&request).into())
+            (key, self.keys.hash("request", &[&request]))
         });
-        Ok(Job { caller: caller.clone(), command, attempt })
-    }
-
-    pub(crate) async fn reply(
-        &self,
-        caller: &Caller,
-        attempt: Option<(Hash, Hash)>,
-        done: Done,
-    ) -> Result<Answer<Written>> {
+        let done = match command {
+            Command::Erase(asked) => self.erase(caller, attempt, asked).await?,
+            Command::CorrectAssertion(asked) if asked.operation == CorrectionKind::Remove => {
+                self.remove(caller, attempt, *asked).await?
+            }
+            command => {
+                self.submit(Arc::new(Job { caller: caller.clone(), command, attempt })).await?
+            }
+        };
         match (done, attempt) {
             (Done::Written(answer), _) => Ok(*answer),
             (Done::Refused(refusal), _) => Err(refusal.into()),
@@ -62,6 +60,19 @@ impl Kith {
                 self.repeat(caller, first, request).await
             }
             (Done::Repeated(_), None) => Err(Error::Crashed),
+        }
+    }
+
+    /// A write that must wait for an erasure's cleanup helps with it for a while.
+    async fn submit(&self, job: Arc<Job>) -> Result<Done> {
+        let started = Instant::now();
+        loop {
+            match self.queue.submit(self, job.clone()).await? {
+                Done::Refused(Refusal::CleanupPending) if started.elapsed() < CLEANUP_PATIENCE => {
+                    self.clean_up_round(Some(job.caller.space)).await?;
+                }
+                done => return Ok(done),
+            }
         }
     }
 
@@ -77,7 +88,8 @@ impl Kith {
         let mut reader =
             self.reader(caller, &Moment { known, ..Moment::now(caller.ceiling) }).await?.0;
         let span = (Position(first.first.0 - 1), first.last);
-        let events = read::range(&mut reader.tx, first.space, span, i32::MAX as usize).await?;
+        let mut events = read::range(&mut reader.tx, first.space, span, i32::MAX as usize).await?;
+        reader.cut.hidden.mask(&mut reader.tx, &mut events).await?;
         if idempotency::fingerprint(&events, &request).ok_or_else(gone)? != first.fingerprint {
             let advice = "was used for a different request; send a new key";
             return Err(Refusal::conflict("Idempotency-Key", "idempotency_conflict", advice).into());

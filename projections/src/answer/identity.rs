@@ -1,13 +1,11 @@
 //! Mentions, resolutions, suggestions and identity operations.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 use kith_domain::{
-    Id, Sensitivity,
+    Id,
     identity::{Reference, resolve},
     record::{
-        self, Action, IdentifierKind, Label, MentionOutcome, OperationState, Reason, Role,
+        self, IdentifierKind, Label, MentionOutcome, OperationState, Reason, Resolution, Role,
         SuggestionReason,
     },
     vocabulary,
@@ -15,12 +13,10 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Lens, Person};
+use super::{Lens, Operation, Person};
 
 vocabulary! {
     pub enum ResolveStatus { Matched, Ambiguous, Unresolved }
-
-    pub enum OperationKind { Merge, Split, Assign, NotAPerson, KeepApart, Undo }
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -60,26 +56,6 @@ pub struct Suggestion {
     pub reason: SuggestionReason,
 }
 
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Operation {
-    pub id: Id,
-    pub revision: u32,
-    pub operation: OperationKind,
-    pub state: OperationState,
-    /// The records that it covers, by kind.
-    pub counts: BTreeMap<String, usize>,
-    /// Whether Kith did it unasked.
-    pub automatic: bool,
-    pub source_id: Option<Id>,
-    /// After a split or assignment to a new person, that person.
-    pub target_id: Option<Id>,
-    pub people: Vec<Person>,
-    /// When a preview can no longer be applied.
-    pub expires_at: Option<String>,
-    pub recorded_at: String,
-    pub sensitivity: Sensitivity,
-}
-
 impl Lens<'_> {
     fn people(&self, ids: &[Id]) -> Vec<Person> {
         ids.iter()
@@ -92,7 +68,7 @@ impl Lens<'_> {
     /// Who has a label at the time asked, among those whom the caller may see.
     pub fn resolved(&self, label: &Label) -> Resolved {
         let found =
-            resolve(self.view, &Reference { label, name: None, at: self.as_of, context: None });
+            resolve(self.view, &Reference { label, name: None, at: self.as_of, mention: None });
         let status = match found.outcome {
             MentionOutcome::Resolved => ResolveStatus::Matched,
             MentionOutcome::Ambiguous => ResolveStatus::Ambiguous,
@@ -104,7 +80,11 @@ impl Lens<'_> {
 
     pub fn mention(&self, id: Id) -> Option<Mention> {
         let mention = self.view.get::<record::Mention>(id)?;
-        let resolution = &mention.resolution;
+        let stored = &mention.resolution;
+        let concerned = [stored.person.as_slice(), &stored.candidates].concat();
+        let is_hidden = !concerned.is_empty() && self.people(&concerned).is_empty();
+        let is_hidden = is_hidden || !self.view.shows_all(stored.person.as_slice());
+        let resolution = if is_hidden { &Resolution::none(Reason::Unknown) } else { stored };
         Some(Mention {
             id,
             revision: mention.revision.number,
@@ -130,44 +110,6 @@ impl Lens<'_> {
         let [source, target] = self.view.open_pair(&suggestion)?.map(|person| self.person(person));
         let (revision, reason) = (suggestion.revision.number, suggestion.reason);
         Some(Suggestion { id, revision, source: source?, target: target?, reason })
-    }
-
-    pub fn operation(&self, id: Id) -> Option<Operation> {
-        let found = self.view.get::<record::Operation>(id)?;
-        let destination = |to: &record::Destination| match to {
-            record::Destination::Person(person) => Some(*person),
-            record::Destination::New(_) => found.created,
-        };
-        let (operation, source_id, target_id) = match &found.action {
-            Action::Merge { source, target, .. } => {
-                (OperationKind::Merge, Some(*source), Some(*target))
-            }
-            Action::Split { source, to, .. } => {
-                (OperationKind::Split, Some(*source), destination(to))
-            }
-            Action::Assign { to, .. } => (OperationKind::Assign, None, destination(to)),
-            Action::NotAPerson { entries } => {
-                (OperationKind::NotAPerson, entries.first().copied(), None)
-            }
-            Action::KeepApart { people: [one, other] } => {
-                (OperationKind::KeepApart, Some(*one), Some(*other))
-            }
-            Action::Undo { operation } => (OperationKind::Undo, Some(*operation), None),
-        };
-        Some(Operation {
-            id,
-            revision: found.revision.number,
-            operation,
-            state: found.state,
-            counts: found.counts.clone(),
-            automatic: found.automatic,
-            source_id,
-            target_id,
-            people: found.people.iter().filter_map(|person| self.person(*person)).collect(),
-            expires_at: found.expires_at.map(|expiry| expiry.to_string()),
-            recorded_at: found.revision.recorded_at.to_string(),
-            sensitivity: found.revision.level,
-        })
     }
 
     /// The merges in force that Kith made unasked into a person.

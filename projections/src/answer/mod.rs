@@ -5,6 +5,7 @@
 mod assertion;
 mod identity;
 mod interaction;
+mod operation;
 mod person;
 mod source;
 mod written;
@@ -13,6 +14,7 @@ pub use assertion::*;
 pub use identity::*;
 pub use interaction::*;
 use kith_domain::{Instant, View, When};
+pub use operation::*;
 pub use person::*;
 pub use source::*;
 pub use written::*;

@@ -99,7 +99,7 @@ impl Lens<'_> {
             pinned: person.pinned,
             merged_into,
             sensitivity: person.revision.level,
-            source_id: person.source,
+            source_id: person.source.or(person.seen_in),
         })
     }
 
@@ -129,7 +129,7 @@ impl Lens<'_> {
             status: entry.status,
             verification: entry.verification,
             sensitivity: entry.revision.level,
-            source_id: entry.source,
+            source_id: entry.source.or(entry.seen_in),
         })
     }
 

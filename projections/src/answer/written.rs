@@ -5,8 +5,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Assertion, IdentifiedPerson, Interaction, Lens, Operation, Organization, Owner, Source,
-    Suggestion,
+    Assertion, IdentifiedPerson, Interaction, Lens, Operation, Organization, Owner, Readmission,
+    Source, Suggestion,
 };
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -19,7 +19,9 @@ pub enum Written {
     Interaction(Interaction),
     Correction(Box<Corrected>),
     Source(Source),
-    Operation(Operation),
+    Operation(Box<Operation>),
+    Removal(Box<Removed>),
+    Readmission(Readmission),
     Suggestion(Box<Suggestion>),
     #[schema(no_recursion)]
     Batch(BatchResults),
@@ -30,6 +32,19 @@ pub struct Corrected {
     pub assertion: Assertion,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replacement: Option<Assertion>,
+}
+
+/// The reply to the `remove` correction.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Removed {
+    pub assertion: Gone,
+    pub erasure: Operation,
+}
+
+/// All that is left of an erased record.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Gone {
+    pub id: Id,
 }
 
 /// One result for each write, as each record stands at the end of the batch.
@@ -46,6 +61,10 @@ impl Lens<'_> {
                 let replacement = replacement.and_then(|id| self.assertion(id));
                 let assertion = self.assertion(*assertion)?;
                 Some(Written::Correction(Box::new(Corrected { assertion, replacement })))
+            }
+            Outcome::Removal { assertion, erasure } => {
+                let (assertion, erasure) = (Gone { id: *assertion }, self.operation(*erasure)?);
+                Some(Written::Removal(Box::new(Removed { assertion, erasure })))
             }
             Outcome::Batch(outcomes) => {
                 let results: Vec<_> =
@@ -64,7 +83,10 @@ impl Lens<'_> {
             Kind::Assertion => self.assertion(id).map(Box::new).map(Written::Assertion),
             Kind::Interaction => self.interaction(id).map(Written::Interaction),
             Kind::Source => self.source(id).map(Written::Source),
-            Kind::Operation => self.operation(id).map(Written::Operation),
+            Kind::Operation | Kind::Erasure => {
+                self.operation(id).map(Box::new).map(Written::Operation)
+            }
+            Kind::Readmission => self.readmission(id).map(Written::Readmission),
             Kind::Suggestion => self.suggestion(id).map(Box::new).map(Written::Suggestion),
             _ => None,
         }

@@ -3,15 +3,18 @@
 mod changes;
 mod claims;
 mod directory;
+mod graph;
 mod history;
 mod identity;
 mod listing;
 mod profile;
+mod reach;
 mod recent;
 
 pub use changes::Change;
 pub use claims::{AssertionHistory, ClaimFilter, Lineage, Subject};
 pub use directory::{DirectoryFilter, Sort};
+pub use graph::{Since, since};
 pub use history::{Coverage, HistoryFilter};
 pub use identity::Assigned;
 pub use profile::Profile;

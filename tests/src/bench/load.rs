@@ -101,8 +101,14 @@ async fn fill(client: &Client, scale: usize) {
         };
         let mut writes = made.iter().step_by(21).map(correct).collect_vec();
         for at in 0..500 {
-            let who =
-                std::iter::repeat_with(|| skewed(random)).unique().take([1, 2, 3, 10][at % 4]);
+            // The busiest person is in two interactions of five, which makes 100,000 links.
+            let others = std::iter::repeat_with(|| skewed(random)).filter(|rank| *rank > 0);
+            let who = (at % 5 < 2)
+                .then_some(0)
+                .into_iter()
+                .chain(others)
+                .unique()
+                .take([1, 2, 3, 10][at % 4]);
             let participants = who.map(|rank| json!({ "person_id": people[rank] })).collect_vec();
             let elapsed = TEN_YEARS / (rounds as i64 * 500) * (round * 500 + at) as i64;
             writes.push(json!({ "create_interaction": {

@@ -2,6 +2,7 @@
 //! with fsync and row-level security on.
 
 mod dedupe;
+mod erasure;
 mod load;
 mod reads;
 mod rebuild;
@@ -19,7 +20,7 @@ pub struct Options {
     /// Keep the database here, and reuse its load on the next run
     #[arg(long)]
     data: Option<PathBuf>,
-    /// Run only these of: reads, rebuild, writes, dedupe
+    /// Run only these of: reads, rebuild, writes, dedupe, erasure (which uses up the busiest person)
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
 }
@@ -42,6 +43,9 @@ pub async fn run(program: &Path, options: Options) {
     }
     if wanted("dedupe") {
         dedupe::run(&app, if options.quick { 2_000 } else { 10_000 }).await;
+    }
+    if wanted("erasure") {
+        erasure::run(&app, &load).await;
     }
 }
 

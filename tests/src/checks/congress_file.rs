@@ -25,7 +25,7 @@ pub fn read(path: &Path) -> Vec<Edit> {
     let file = File::open(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     let lines = BufReader::new(GzDecoder::new(file)).lines();
     let edits = lines.map(|line| serde_json::from_str::<Edit>(&line.unwrap()).unwrap());
-    // A phone that was set to nothing is one that was taken away.
+    // A value that was set to nothing is one that was taken away.
     let cleared =
         |edit: Edit| if edit.value == "" { Edit { value: Value::Null, ..edit } } else { edit };
     edits.filter(|edit| edit.key.is_some()).map(cleared).collect()

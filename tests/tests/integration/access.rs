@@ -49,6 +49,8 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
         .await
         .ok();
     let apart = |other: &String| json!({ "operation": "keep_apart", "source_id": twins[0], "target_id": other });
+    let preview = id(&owner.preview_erasure("person", &twins[1], false).await);
+    let forgotten = id(&owner.erase("person", &owner.person("Gone").await, false).await);
     let operation = id(&owner.operate(apart(&owner.person("Third Canary").await)).await);
     let (person, organization) =
         (owner.person("Canary").await, id(&owner.organization("Canary").await));
@@ -105,6 +107,23 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
             WRITE,
             Missing,
         ),
+        get("GET /erasures", &[], READ, Blind),
+        get("GET /people/operations/{id}/records", &[&preview], READ, Missing),
+        route(
+            "POST /people/{id}/forget",
+            &[&person],
+            json!({ "phase": "preview" }),
+            WRITE,
+            Missing,
+        ),
+        route(
+            "POST /erasures",
+            &[],
+            json!({ "phase": "preview", "target": { "kind": "source", "id": source } }),
+            WRITE,
+            Missing,
+        ),
+        route("POST /readmissions", &[], json!({ "operation_id": forgotten }), WRITE, Missing),
         get("GET /owner", &[], READ, Own),
         get("GET /organizations", &[], READ, Blind),
         get("GET /organizations/{id}", &[&organization], READ, Missing),
@@ -174,6 +193,8 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
             source,
             meeting,
             suggestion,
+            preview,
+            forgotten,
             operation,
             twins[0].clone(),
         ],

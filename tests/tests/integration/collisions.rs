@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use kith_domain::{
     Actor, Context, Id, Instant, Sensitivity, State, View, command::Command, decide,
-    identity::duplicates, record::Mention,
+    erasure::Secret, identity::duplicates, record::Mention,
 };
 use serde_json::{Value, json};
 
@@ -25,6 +25,7 @@ impl Memory {
             ceiling: Sensitivity::Restricted,
             now: self.now,
             seed: 1,
+            secret: Secret([0; 32]),
         };
         decide(&mut self.state, context, &command).ok()?.outcome.id()
     }

@@ -80,9 +80,13 @@ fn impossible_dates_are_refused() {
 
 #[test]
 fn a_birthday_needs_no_year() {
-    for (birthday, valid) in
-        [("--02-29", true), ("1990-04-17", true), ("--02-30", false), ("1990", false)]
-    {
+    for (birthday, valid) in [
+        ("--02-29", true),
+        ("1990-04-17", true),
+        ("--02-30", false),
+        ("1990", true),
+        ("--04", false),
+    ] {
         assert_eq!(check_birthday(birthday).is_ok(), valid, "{birthday}");
     }
 }

@@ -45,7 +45,8 @@ fn stored_event(line: &str) -> Event {
 /// The golden log is never edited. A new kind or version gets a file of its own beside it.
 #[test]
 fn the_golden_log_still_verifies_and_reads_whole() {
-    let (mut chain, mut kinds) = (Chain::default(), BTreeSet::new());
+    let key = hex::decode(project_file("data/log-1.key").trim()).unwrap()[..].try_into().unwrap();
+    let (mut chain, mut kinds) = (Chain::new(key), BTreeSet::new());
     for event in project_file("data/log-1.jsonl").lines().map(stored_event) {
         chain.push(&event).unwrap();
         if let Some((revision, stored)) = event.revision().unwrap().zip(event.content) {

@@ -316,3 +316,33 @@ async fn weaker_evidence_is_only_suggested() {
         (0, names.len() - 1)
     );
 }
+
+#[tokio::test]
+async fn mail_follows_its_address_through_a_split_a_merge_and_their_undoing() {
+    let app = app().await;
+    let client = &app.owner;
+    let holder = async |name| {
+        let person = json!({ "display_name": name, "identifiers": [{ "kind": "email", "value": "home@example.org" }] });
+        client.post("/people", person).await.ok()
+    };
+    let receive = async |name, date| {
+        id(&client.post("/sources", mail("other", name, "home@example.org", date)).await.ok())
+    };
+    let whose = async |source: &str| {
+        client.get(&format!("/sources/{source}")).await.ok()["mentions"][0]["person_id"].clone()
+    };
+    let (al, bo, first) =
+        (holder("Al Bee").await, client.person("Bo").await, receive("", "2024-01-01").await);
+    let selected = [&al["identifiers"][0]["id"]];
+    let split = client.operate(json!({ "operation": "split", "source_id": al["id"], "selected_ids": selected, "target_id": bo })).await;
+    let second = receive("", "2024-01-02").await;
+    assert_eq!([whose(&first).await, whose(&second).await], [json!(bo), json!(bo)]);
+    client.operate(undo(&split)).await;
+    assert_eq!([whose(&first).await, whose(&second).await], [al["id"].clone(), al["id"].clone()]);
+
+    let cy = holder("Cy Dee").await;
+    let merge = client.operate(pair("merge", &id(&al), &id(&cy))).await;
+    let (als, cys) = (receive("Al Bee", "2024-02-01").await, receive("Cy Dee", "2024-02-01").await);
+    client.operate(undo(&merge)).await;
+    assert_eq!([whose(&als).await, whose(&cys).await], [al["id"].clone(), cy["id"].clone()]);
+}

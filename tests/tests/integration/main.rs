@@ -2,16 +2,19 @@
 
 mod access;
 mod bad_input;
+mod canary;
 mod cli;
 mod clocks;
 mod collisions;
 mod crashes;
 mod dates;
+mod erasure;
 mod format;
 mod identity;
 mod log;
 mod paging;
 mod property;
+mod receipts;
 mod records;
 mod resolving;
 mod writes;

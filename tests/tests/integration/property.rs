@@ -9,7 +9,7 @@ use kith_domain::{Position, Sensitivity};
 use kith_log::Event;
 use kith_replay::{Fold, Question};
 use kith_tests::{
-    Client, SPACE,
+    App, Client, SPACE,
     histories::{COMMANDS, History},
     id,
 };
@@ -135,7 +135,60 @@ async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
         by_name
     );
     merge_and_undo(&app.owner, &by_name, seed).await;
+    erase_at_random(
+        &app,
+        &mut history,
+        &probes.iter().map(|(probe, _)| *probe).collect_vec(),
+        seed,
+    )
+    .await;
     history.accepted
+}
+
+/// What an erasure hides at once is what its cleanup leaves, at every cutoff, in the projections
+/// and in a fold alike.
+async fn erase_at_random(app: &App, history: &mut History, probes: &[Probe], seed: u64) {
+    for round in 0..5 {
+        let Some(preview) = history.preview_erasure().await else { continue };
+        app.pause_cleanup().await;
+        let erasure = app.owner.apply_erasure(&preview).await.ok();
+        let probes = probes.iter().skip(round).step_by(9).map(|probe| Probe {
+            question: Question { ceiling: Sensitivity::Restricted, ..probe.question },
+            ..*probe
+        });
+        let mut hidden = Vec::new();
+        for probe in probes {
+            hidden.push((probe, privacy_aside(&served(&app.owner, probe).await)));
+        }
+        app.resume_cleanup().await;
+        app.kith.clean_up(app.space_id(SPACE).await).await.unwrap();
+        app.owner.completed(&erasure).await;
+        let events = app.events().await;
+        for (probe, while_pending) in hidden {
+            let live = served(&app.owner, probe).await;
+            assert_eq!(
+                privacy_aside(&live),
+                while_pending,
+                "seed {seed}: cleanup changed {probe:?} after {preview}"
+            );
+            assert_eq!(
+                live,
+                folded(&events, probe),
+                "seed {seed}: live and fold differ at {probe:?} after {preview}"
+            );
+        }
+        for claim in app.owner.all("/memories?include_inactive=true").await {
+            assert_ne!(
+                claim["evidence"],
+                json!([]),
+                "seed {seed}: {claim} has no evidence after {preview}"
+            );
+        }
+        for _ in 0..6 {
+            history.step().await;
+        }
+    }
+    app.assert_verified().await;
 }
 
 /// Merging two people and undoing it gives back every earlier answer.

@@ -217,3 +217,84 @@ async fn adding_an_own_address_repairs_earlier_admissions() {
     assert_eq!(client.list("/mentions", "reason").await, ["the_owner"; 2]);
     assert_eq!(client.list("/people/identity-operations", "operation").await, ["not_a_person"]);
 }
+
+#[tokio::test]
+async fn a_short_form_does_not_bridge_two_people_on_one_address() {
+    let app = app().await;
+    let chains = [
+        ["John Smith", "J. Smith", "Jane Smith"],
+        ["Robert Hale Sr.", "Robert Hale", "Robert Hale Jr."],
+        ["Robert Hale", "R. Hale", "Robert Hale Jr."],
+        ["Christopher Lane", "Chris Lane", "Christine Lane"],
+        ["Doreen Ashby", "Doreen and Keith Ashby", "Keith Ashby"],
+        ["Jean-Luc", "", "Anne-Marie"],
+        ["DOREEN", "Investment Team", "KEITH"],
+        ["李明", "", "李明华"],
+    ];
+    for (number, names) in chains.iter().enumerate() {
+        let mut reasons = Vec::new();
+        for name in names {
+            let sent = mail("owner", name, &format!("home{number}@example.org"), "2024-01-01");
+            reasons
+                .push(app.owner.post("/sources", sent).await.ok()["mentions"][0]["reason"].clone());
+        }
+        assert_eq!(
+            (&reasons[0], &reasons[2]),
+            (&json!("admitted"), &json!("name_conflict")),
+            "{names:?}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_phrase_or_a_given_name_alone_resolves_only_in_the_owners_words() {
+    let app = app().await;
+    let client = &app.owner;
+    client.say("home", "My sister Maya and my brother", &["Maya", "my brother"], true).await;
+    let outcomes = async |chat, role, text: &str, mentions: Value| {
+        let message = json!({ "conversation": chat, "key": text, "role": role, "sent_at": "2024-01-01", "text": text, "mentions": mentions });
+        texts(
+            client.post("/sources", message).await.ok()["mentions"].as_array().unwrap(),
+            "outcome",
+        )
+    };
+    assert_eq!(
+        outcomes("work", "owner", "Maya left", json!([{ "quote": "Maya" }])).await,
+        ["resolved"]
+    );
+    assert_eq!(
+        outcomes(
+            "work",
+            "owner",
+            "my dentist Maya",
+            json!([{ "quote": "Maya", "tied_to_owner": true }])
+        )
+        .await,
+        ["ambiguous"]
+    );
+    let theirs = json!([{ "quote": "Maya" }, { "quote": "my brother" }]);
+    assert_eq!(
+        outcomes("home", "other", "Maya, my brother", theirs).await,
+        ["ambiguous", "unresolved"]
+    );
+    let two = [0, 15]
+        .map(|start| json!({ "quote": "My Brother", "start": start, "tied_to_owner": true }));
+    outcomes("trip", "owner", "My Brother and My Brother", json!(two)).await;
+    assert_eq!(client.all("/people").await.len(), 4);
+}
+
+#[tokio::test]
+async fn a_mention_of_a_hidden_person_reads_as_one_of_a_stranger() {
+    let app = app().await;
+    app.owner
+        .post("/people", json!({ "display_name": "Quill Marsh", "sensitivity": "restricted" }))
+        .await
+        .ok();
+    let said = id(&app
+        .owner
+        .say("chat", "Quill Marsh, Nan Oak", &["Quill Marsh", "Nan Oak"], false)
+        .await);
+    let shown = app.owner.get(&format!("/sources/{said}?ceiling=sensitive")).await.ok();
+    assert_eq!(texts(shown["mentions"].as_array().unwrap(), "reason"), ["unknown"; 2]);
+    assert!(app.owner.all("/mentions?outcome=resolved&ceiling=sensitive").await.is_empty());
+}

@@ -12,7 +12,7 @@ use crate::{
 vocabulary! {
     pub enum EndpointKind { Owner, Agent, Person, Organization, Mention }
 
-    pub enum CorrectionKind { Correct, Changed, Reject, Affirm, Transition }
+    pub enum CorrectionKind { Correct, Changed, Reject, Affirm, Transition, Remove }
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, ToSchema)]
@@ -38,7 +38,7 @@ pub struct AssertionFields {
     pub statement: Patch<String>,
     pub subject: Option<EndpointRef>,
     pub category: Option<Category>,
-    /// `YYYY-MM-DD`, or `--MM-DD` when the year is unknown.
+    /// A calendar date, or `--MM-DD` when the year is unknown.
     #[serde(default, deserialize_with = "patch")]
     #[schema(value_type = Option<String>)]
     pub birthday: Patch<String>,

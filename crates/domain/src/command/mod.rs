@@ -1,11 +1,13 @@
 //! What a caller can ask Kith to write. Values here are unchecked; [`crate::decide`] checks them.
 
 mod assertion;
+mod erasure;
 mod identity;
 mod interaction;
 mod person;
 
 pub use assertion::*;
+pub use erasure::*;
 pub use identity::*;
 pub use interaction::*;
 pub use person::*;
@@ -46,6 +48,13 @@ pub enum Command {
     },
     #[serde(skip)]
     Dedupe(Vec<Proposal>),
+    /// The service turns this into steps, once it has worked out what is reached.
+    #[serde(skip)]
+    Erase(ErasureRequest),
+    #[serde(skip)]
+    ErasureStep(Box<ErasureStep>),
+    #[serde(skip)]
+    Readmit(NewReadmission),
     #[serde(skip)]
     Batch(Batch),
     /// The first command of every log.

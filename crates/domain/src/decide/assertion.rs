@@ -24,7 +24,7 @@ pub fn create(draft: &mut Draft, fields: &AssertionFields) -> Result<Id> {
     // A claim gives away what its sources say, so it is as private as they are unless told.
     let usual = cited.iter().map(|cited| cited.sensitivity).max();
     let sensitivity = draft.classify(fields.sensitivity.or(usual))?;
-    Ok(add(draft, sensitivity, assertion, cited))
+    add(draft, sensitivity, assertion, cited)
 }
 
 /// Appends a new assertion with its evidence: the cited messages, or else the write itself.
@@ -33,7 +33,8 @@ pub fn add(
     sensitivity: Sensitivity,
     mut assertion: Assertion,
     cited: Vec<Cited>,
-) -> Id {
+) -> Result<Id> {
+    source::check_not_removed(draft, &assertion, &cited)?;
     let words = assertion.words();
     if let Some((first, last)) = cited.iter().map(|cited| cited.at).minmax().into_option() {
         (assertion.first_evidence_at, assertion.evidence_at) = (first, last);
@@ -45,7 +46,7 @@ pub fn add(
         draft.cite_write(id, &[], &words, Support::Whole);
     }
     source::link(draft, id, 1, cited);
-    id
+    Ok(id)
 }
 
 pub fn authority(draft: &Draft) -> Authority {

@@ -15,8 +15,7 @@ use crate::{
 };
 
 pub fn apply(draft: &mut Draft, asked: &Correction) -> Result<Outcome> {
-    let held = target(draft, asked)?.expecting(asked.expected_revision)?;
-    permit(draft, asked, &held.body)?;
+    let held = checked_target(draft, asked)?;
     let assertion = held.id;
     let mut replacement = None;
     match asked.operation {
@@ -37,9 +36,18 @@ pub fn apply(draft: &mut Draft, asked: &Correction) -> Result<Outcome> {
             let body = Assertion { status: Status::Active, evidence_at: draft.now(), ..held.body };
             restate(draft, Held { body, ..held }, Cause::Affirmed);
         }
+        CorrectionKind::Remove => {
+            return Err(Refusal::invalid("operation", "`remove` cannot be part of a batch"));
+        }
         CorrectionKind::Transition => transition(draft, held, asked)?,
     }
     Ok(Outcome::Correction { assertion, replacement })
+}
+
+/// The assertion that a correction is for, if the caller may make it.
+pub fn checked_target(draft: &Draft, asked: &Correction) -> Result<Held<Assertion>> {
+    let held = target(draft, asked)?.expecting(asked.expected_revision)?;
+    permit(draft, asked, &held.body).map(|()| held)
 }
 
 fn target(draft: &Draft, asked: &Correction) -> Result<Held<Assertion>> {
@@ -59,7 +67,7 @@ fn target(draft: &Draft, asked: &Correction) -> Result<Held<Assertion>> {
 }
 
 fn permit(draft: &Draft, asked: &Correction, current: &Assertion) -> Result<()> {
-    use CorrectionKind::{Affirm, Changed, Correct, Reject, Transition};
+    use CorrectionKind::{Affirm, Changed, Correct, Reject, Remove, Transition};
     let operation = asked.operation;
     let dated = matches!(operation, Changed | Transition);
     let stray = [
@@ -67,7 +75,10 @@ fn permit(draft: &Draft, asked: &Correction, current: &Assertion) -> Result<()> 
         ("timezone", !dated && asked.timezone.is_some()),
         ("evidence", operation != Affirm && !asked.evidence.is_empty()),
         ("state", operation != Transition && asked.state.is_some()),
-        ("replacement", matches!(operation, Affirm | Reject) && asked.replacement.is_some()),
+        (
+            "replacement",
+            matches!(operation, Affirm | Reject | Remove) && asked.replacement.is_some(),
+        ),
     ];
     text::absent(&stray, "does not go with this operation")?;
     let retracted = current.status == Status::Retracted;
@@ -78,7 +89,7 @@ fn permit(draft: &Draft, asked: &Correction, current: &Assertion) -> Result<()> 
     if current.authority >= Authority::OwnerStated && !adds_only {
         draft.require_owner("operation")?;
     }
-    if retracted && !(matches!(operation, Affirm | Correct) && asked.evidence.is_empty()) {
+    if retracted && !(matches!(operation, Affirm | Correct | Remove) && asked.evidence.is_empty()) {
         let advice = "the assertion is retracted; affirm or correct it first";
         return Err(Refusal::conflict("operation", "retracted", advice));
     }
@@ -109,6 +120,7 @@ fn amend(draft: &mut Draft, next: Held<Assertion>, cause: Cause, words: &str) {
 /// Adds messages as evidence. Old words do not make a claim fresh.
 fn corroborate(draft: &mut Draft, mut held: Held<Assertion>, asked: &Correction) -> Result<()> {
     let (cited, claim) = (source::citations(draft, &asked.evidence)?, &mut held.body);
+    source::check_not_removed(draft, claim, &cited)?;
     for cited in &cited {
         claim.first_evidence_at = claim.first_evidence_at.min(cited.at);
         claim.evidence_at = claim.evidence_at.max(cited.at);
@@ -190,7 +202,7 @@ fn successor(
     let next = Assertion { replaces: Some(old.id), ..compose(draft, Some(&base), fields)? };
     let cited = source::citations(draft, &fields.evidence)?;
     let sensitivity = draft.reclassify(old.sensitivity, fields.sensitivity)?;
-    Ok(assertion::add(draft, sensitivity, next, cited))
+    assertion::add(draft, sensitivity, next, cited)
 }
 
 fn transition(draft: &mut Draft, mut held: Held<Assertion>, asked: &Correction) -> Result<()> {

@@ -70,7 +70,7 @@ impl<'a> Draft<'a> {
         if self.by_owner() {
             return Ok(());
         }
-        Err(Refusal::forbidden(field, "owner_required", "only the owner can do this"))
+        Err(Refusal::owner_required(field))
     }
 
     pub fn mint(&mut self) -> Id {
@@ -143,6 +143,7 @@ impl<'a> Draft<'a> {
 
     pub fn mention(&self, field: &str, reference: Ref) -> Result<Party> {
         let mention = self.find::<Mention>(field, reference)?;
+        mention.body.resolution.person.map(|person| self.person(field, person)).transpose()?;
         Ok(Party::Mention { mention: mention.id, person: mention.body.resolution.person })
     }
 
@@ -207,8 +208,14 @@ impl<'a> Draft<'a> {
 
     /// Makes a direct write the evidence for the revision of `subject` just appended. Its text is
     /// tied to that revision's parties, and to whomever else it may be `naming`.
-    pub fn cite_write(&mut self, subject: Id, naming: &[Id], text: &str, support: Support) {
-        let Some(cited) = self.state.record(subject) else { return };
+    pub fn cite_write(
+        &mut self,
+        subject: Id,
+        naming: &[Id],
+        text: &str,
+        support: Support,
+    ) -> Option<Id> {
+        let cited = self.state.record(subject)?;
         let (number, sensitivity) = (cited.number, cited.sensitivity);
         let about = [subject].iter().chain(&cited.depends_on).chain(naming).copied().collect();
         let source = self.direct_source(about, text, sensitivity);
@@ -217,5 +224,6 @@ impl<'a> Draft<'a> {
             sensitivity,
             Evidence { subject, revision, support, source, start: 0, end, quote },
         );
+        Some(source)
     }
 }

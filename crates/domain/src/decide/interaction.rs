@@ -139,18 +139,22 @@ fn write_parts(
         }
         _ => String::new(),
     };
-    let summary = Summary { interaction: id, text: text.clone(), about: about.clone() };
+    let kept = old.as_ref().filter(|old| old.body.text == text);
+    let mut source = kept.and_then(|old| old.body.source);
+    match interaction.status {
+        Status::Retracted => _ = draft.cite_write(id, &[], "rejected", Support::Part),
+        _ if !cited.is_empty() => source::link(draft, id, interaction.supported_since, cited),
+        _ if text.is_empty() => {
+            _ = draft.cite_write(id, &[], interaction.kind.into(), Support::Whole)
+        }
+        _ => source = source.or(draft.cite_write(id, &about, &text, Support::Whole)),
+    }
+    let summary = Summary { interaction: id, text, about, source };
     match old {
         Some(old) if old.body == summary && old.sensitivity == sensitivity => {}
         Some(old) => _ = draft.revise(Held { sensitivity, body: summary, ..old }),
-        None if text.is_empty() => {}
+        None if summary.text.is_empty() => {}
         None => _ = draft.add(sensitivity, summary),
-    }
-    match interaction.status {
-        Status::Retracted => draft.cite_write(id, &[], "rejected", Support::Part),
-        _ if !cited.is_empty() => source::link(draft, id, interaction.supported_since, cited),
-        _ if text.is_empty() => draft.cite_write(id, &[], interaction.kind.into(), Support::Whole),
-        _ => draft.cite_write(id, &about, &text, Support::Whole),
     }
     Ok(id)
 }

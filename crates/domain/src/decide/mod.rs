@@ -3,6 +3,7 @@
 mod assertion;
 mod correction;
 mod draft;
+mod erasure;
 mod identity;
 mod interaction;
 mod organization;
@@ -19,6 +20,7 @@ use self::draft::Draft;
 use crate::{
     Actor, Id, Instant, Refusal, Result, Revision, Sensitivity, State,
     command::{Batch, Command},
+    erasure::Secret,
     limits,
     policy::Policy,
     record::{OperationState, Owner},
@@ -33,6 +35,8 @@ pub struct Context {
     pub now: Instant,
     /// Randomness for new ids.
     pub seed: u64,
+    /// The key of suppression hashes.
+    pub secret: Secret,
 }
 
 /// Which records a command's reply shows. It is stored with the idempotency key.
@@ -41,6 +45,7 @@ pub struct Context {
 pub enum Outcome {
     Record(Id),
     Correction { assertion: Id, replacement: Option<Id> },
+    Removal { assertion: Id, erasure: Id },
     Batch(Vec<Outcome>),
 }
 
@@ -50,7 +55,7 @@ impl Outcome {
         match *self {
             Outcome::Record(id) => Some(id),
             Outcome::Correction { assertion, replacement } => replacement.or(Some(assertion)),
-            Outcome::Batch(_) => None,
+            Outcome::Removal { .. } | Outcome::Batch(_) => None,
         }
     }
 }
@@ -98,6 +103,9 @@ fn run(draft: &mut Draft, command: &Command) -> Result<Outcome> {
             let made = identity::automatic::dedupe(draft, proposals);
             return Ok(Outcome::Batch(made.into_iter().map(Outcome::Record).collect()));
         }
+        Command::Erase(_) => Err(Refusal::invalid("phase", "needs its reach worked out first")),
+        Command::ErasureStep(step) => return erasure::step(draft, step),
+        Command::Readmit(asked) => erasure::readmit(draft, asked),
         Command::OpenSpace => {
             draft.add(Sensitivity::Public, Policy::standard().clone());
             Ok(draft.add(Sensitivity::Sensitive, Owner::default()))

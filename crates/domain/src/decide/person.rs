@@ -56,7 +56,7 @@ fn display_name(draft: &Draft, text: &str) -> Result<Label> {
     if is_role_phrase(&name.value) {
         name.kind = IdentifierKind::Role;
     }
-    let reference = Reference { label: &name, name: None, at: draft.now(), context: None };
+    let reference = Reference { label: &name, name: None, at: draft.now(), mention: None };
     let is_refused = match draft.by_owner() {
         true => is_pronoun(&name, draft.state.policy()),
         false => why_not_a_person(draft.state, &reference).is_some(),
@@ -92,6 +92,7 @@ pub fn named(name: &Label, standing: Standing, admission: Admission) -> Person {
         pinned: false,
         admission,
         source: None,
+        seen_in: None,
     }
 }
 
@@ -109,6 +110,7 @@ pub fn identifier(draft: &Draft, person: Id, label: Label) -> Identifier {
         evidence_at: draft.now(),
         status: Status::Active,
         source: None,
+        seen_in: None,
         context: None,
     }
 }
@@ -122,6 +124,9 @@ fn checked_identifier(
     let needs_country = new.kind == IdentifierKind::Phone && new.country.is_none();
     let country = if needs_country { draft.state.country() } else { new.country.as_deref() };
     let label = text::label(new.kind, &new.value, new.namespace.as_deref(), country)?;
+    if label.kind.is_contact() && draft.state.suppresses(&draft.context.secret.address(&label)) {
+        return Err(super::erasure::suppressed("value"));
+    }
     let mut identifier = identifier(draft, person, label);
     identifier.period =
         Period::parse(new.valid_from.as_deref(), new.valid_to.as_deref(), new.timezone.as_deref())?;

@@ -2,6 +2,7 @@
 
 use super::{
     draft::{Draft, Held},
+    erasure::suppressed,
     identity::mention,
     text,
 };
@@ -11,8 +12,8 @@ use crate::{
     identity::is_role_phrase,
     limits,
     record::{
-        Author, Authority, Evidence, IdentifierKind, Mention, Message, Origin, OriginKind,
-        Provenance, Reason, Resolution, Role, Source, Support,
+        Assertion, Author, Authority, Erasure, Evidence, IdentifierKind, Mention, Message, Origin,
+        OriginKind, Provenance, Reason, Resolution, Role, Source, Support,
     },
 };
 
@@ -23,6 +24,13 @@ pub fn create(draft: &mut Draft, new: &NewSource) -> Result<Id> {
     let at = draft.past("sent_at", &new.sent_at)?;
     let most = if new.role == Author::Assistant { 0 } else { limits::MENTIONS };
     text::count("mentions", new.mentions.len(), 0, most)?;
+    // An erasure suppresses messages as it blanks them, so until it is done none can be checked.
+    if !draft.state.keyed::<Erasure>(Erasure::unfinished_key()).is_empty() {
+        return Err(Refusal::CleanupPending);
+    }
+    if draft.state.suppresses(&draft.context.secret.message(at, &text)) {
+        return Err(suppressed("text"));
+    }
     let origin = origin(draft, new, sensitivity)?;
     let message = Message { origin, key, author: new.role };
     if let Some(stored) = draft.state.keyed::<Source>(message.key()).pop() {
@@ -40,7 +48,12 @@ pub fn create(draft: &mut Draft, new: &NewSource) -> Result<Id> {
     })?;
     draft.create(id, sensitivity, Source { text, at, provenance: Provenance::Message(message) });
     for found in mentions {
-        mention::add(draft, sensitivity, found);
+        // A mention of someone forgotten is not even kept.
+        let prints =
+            [draft.context.secret.mention(&found), draft.context.secret.address(&found.label)];
+        if prints.iter().filter(|print| draft.state.suppresses(print)).count() == 0 {
+            mention::add(draft, sensitivity, found);
+        }
     }
     Ok(id)
 }
@@ -105,6 +118,7 @@ fn checked(
         role,
         at,
         context,
+        by_owner: new.role == Author::Owner,
         admits: new.role == Author::Owner
             && (asked.tied_to_owner || (kind.is_contact() && role == Role::Recipient)),
         resolution: selected
@@ -157,6 +171,16 @@ pub fn citations(draft: &Draft, asked: &[Citation]) -> Result<Vec<Cited>> {
         cited.link.support = asked.support.unwrap_or(Support::Whole);
         Ok(cited)
     })
+}
+
+/// Refuses to draw a removed claim from the same words again.
+pub fn check_not_removed(draft: &Draft, claim: &Assertion, cited: &[Cited]) -> Result<()> {
+    let prints =
+        cited.iter().map(|cited| draft.context.secret.claim(claim, cited.at, &cited.link.quote));
+    match prints.filter(|print| draft.state.suppresses(print)).count() {
+        0 => Ok(()),
+        _ => Err(suppressed("evidence")),
+    }
 }
 
 /// Links citations to the revision of `subject` just appended. Words that already support it,

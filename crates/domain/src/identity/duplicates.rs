@@ -51,16 +51,19 @@ impl<'a> View<'a> {
         let person = self.get::<Person>(correspondent)?;
         let is_untouched = person.standing == Standing::Provisional && !person.pinned;
         if !is_untouched
-            || person.admission > Admission::Agent
+            || person.admission != Admission::Correspondence
             || self.survivor(correspondent) != correspondent
         {
             return None;
         }
-        let observed = self.identifiers_of(correspondent).into_iter().filter(|held| {
-            held.label.kind.is_contact() && held.verification == Verification::ChannelObserved
-        });
+        let held = self.identifiers_of(correspondent);
+        // Whatever was not seen in a message would reach the target on someone's mere word.
+        if held.iter().any(|held| held.seen_in.is_none()) {
+            return None;
+        }
+        let observed = held.into_iter().filter(|held| held.label.kind.is_contact());
         let givers = observed.flat_map(|seen| {
-            let seen_at = seen.period.from.as_ref().map_or(seen.evidence_at, |from| from.from);
+            let seen_at = seen.evidence_at;
             let all = self.only(self.state.keyed::<Identifier>(seen.label.key(Kind::Identifier)));
             all.into_iter().filter(move |given| {
                 let (start, end) = given.period.outer();

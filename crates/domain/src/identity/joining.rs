@@ -11,11 +11,21 @@ pub fn is_pronoun(label: &Label, policy: &Policy) -> bool {
     !label.kind.is_contact() && policy.pronouns.contains(&label.normalised)
 }
 
-/// "My brother": a description that stands in for a name. "My Linh Tran" is a name.
+/// Words that make a phrase a description even when they are capitalised.
+const KIN: &[&str] = &[
+    "aunt", "boss", "brother", "cousin", "dad", "daughter", "father", "friend", "husband", "mom",
+    "mother", "mum", "partner", "sister", "son", "uncle", "wife",
+];
+
+/// "My brother" or "Ana's boss": a description that stands in for a name. "My Linh Tran" is a name.
 pub fn is_role_phrase(text: &str) -> bool {
-    text.split_once(' ').is_some_and(|(first, rest)| {
-        ["my", "our"].contains(&first.to_lowercase().as_str())
-            && rest.starts_with(char::is_lowercase)
+    let words: Vec<&str> = text.split_whitespace().collect();
+    words.windows(2).enumerate().any(|(place, pair)| {
+        let [owner, owned] = [pair[0], pair[1]].map(normalise::name);
+        let is_determiner =
+            place == 0 && ["my", "our", "his", "her", "their", "your"].contains(&owner.as_str());
+        (is_determiner || owner.ends_with("'s"))
+            && (pair[1].starts_with(char::is_lowercase) || KIN.contains(&owned.as_str()))
     })
 }
 

@@ -78,8 +78,12 @@ impl Name {
                 break;
             }
         }
-        let is_capitalised = !spoken.starts_with(char::is_lowercase)
-            && spoken.chars().skip(1).all(|c| c.is_alphabetic() && !c.is_uppercase());
+        let is_capitalised = spoken.split(['-', '\'']).all(|part| {
+            let rest = || part.chars().skip(1);
+            part.chars().all(char::is_alphabetic)
+                && !part.starts_with(char::is_lowercase)
+                && (rest().all(char::is_uppercase) || !rest().any(char::is_uppercase))
+        });
         let is_personal = (spoken.contains(' ') || is_capitalised) && !spoken.contains('@');
         Name { words, generation, title, is_personal }
     }
@@ -99,9 +103,13 @@ impl Name {
         })
     }
 
+    /// How a name that was seen compares with one that is known.
     pub fn likeness(&self, other: &Name, policy: &Policy) -> Likeness {
         let differ = |a: Option<usize>, b: Option<usize>| a.zip(b).is_some_and(|(a, b)| a != b);
-        if differ(self.generation, other.generation) || differ(self.title, other.title) {
+        // A suffix is often left off, but "Jr." is not added to the name of someone who has none.
+        let is_heir = self.generation.is_some_and(|seen| !GENERATIONS[seen].contains(&"sr"))
+            && other.generation.is_none();
+        if is_heir || differ(self.generation, other.generation) || differ(self.title, other.title) {
             return Likeness::Conflicting;
         }
         let (mine, theirs) = (self.words.concat(), other.words.concat());
@@ -113,7 +121,7 @@ impl Name {
         if mine == theirs
             || shortens(self, other)
             || shortens(other, self)
-            || (unspaced && (mine.contains(&theirs) || theirs.contains(&mine)))
+            || (unspaced && (is_half(&mine, &theirs) || is_half(&theirs, &mine)))
         {
             Likeness::Compatible
         } else if self.is_personal && other.is_personal && self.script() == other.script() {
@@ -126,16 +134,25 @@ impl Name {
     /// How it compares with all the names that one person goes by.
     pub fn likeness_to_any(&self, known: &[Name], policy: &Policy) -> Likeness {
         let each = || known.iter().map(|name| (self.likeness(name, policy), name.is_full()));
-        let conflicts = each().any(|(likeness, _)| likeness == Likeness::Conflicting);
-        // A shared given name does not outweigh a conflict with a full name.
-        let telling = each().filter(|(likeness, is_full)| {
-            !conflicts
-                || *likeness == Likeness::Same
-                || (*is_full && *likeness != Likeness::Unrelated)
-        });
-        let otherwise = if conflicts { Likeness::Conflicting } else { Likeness::Unrelated };
-        telling.map(|(likeness, _)| likeness).max().unwrap_or(otherwise)
+        let has = |wanted: Likeness, full_only: bool| {
+            each().any(|(found, is_full)| found == wanted && (is_full || !full_only))
+        };
+        // "J. Smith" fits both John and Jane, so fitting it does not undo a conflict with either.
+        match has(Likeness::Conflicting, false) {
+            _ if has(Likeness::Same, false) => Likeness::Same,
+            true if has(Likeness::Conflicting, true) || !has(Likeness::Compatible, true) => {
+                Likeness::Conflicting
+            }
+            _ if has(Likeness::Compatible, false) => Likeness::Compatible,
+            _ => Likeness::Unrelated,
+        }
     }
+}
+
+/// Whether `short` can be the family or the given name in an unspaced `long` one.
+/// One more character at the end makes another given name.
+fn is_half(short: &str, long: &str) -> bool {
+    long.ends_with(short) || long.strip_prefix(short).is_some_and(|rest| rest.chars().count() > 1)
 }
 
 /// Whether each word of `short` stands, in order, for a word of `long`. Two words may be swapped,

@@ -26,14 +26,44 @@ pub struct Reference<'a> {
     /// The display name that came with an address.
     pub name: Option<&'a Label>,
     pub at: Instant,
-    /// The conversation or account.
-    pub context: Option<Id>,
+    /// Where it stands, if it is in a message.
+    pub mention: Option<&'a Mention>,
 }
 
 impl<'a> From<&'a Mention> for Reference<'a> {
     fn from(mention: &'a Mention) -> Self {
-        let Mention { label, name, at, context, .. } = mention;
-        Reference { label, name: name.as_ref(), at: *at, context: Some(*context) }
+        Reference {
+            label: &mention.label,
+            name: mention.name.as_ref(),
+            at: mention.at,
+            mention: Some(mention),
+        }
+    }
+}
+
+impl Reference<'_> {
+    /// Whether an alias is evidence here. Addresses and full names are anywhere; a phrase or a
+    /// given name alone means something only in the owner's own words.
+    fn is_supported_by(&self, alias: &Identifier) -> bool {
+        let is_role = alias.label.kind == IdentifierKind::Role;
+        let Some(mention) = self.mention else { return !is_role || alias.context.is_none() };
+        let same_context = alias.context.is_none_or(|context| context == mention.context);
+        match alias.label.kind {
+            // Two ties in one message are to two brothers.
+            IdentifierKind::Role => {
+                let is_own =
+                    ["my ", "our "].iter().any(|start| alias.label.normalised.starts_with(start));
+                mention.by_owner
+                    && is_own
+                    && same_context
+                    && !(mention.admits && alias.seen_in == Some(mention.source))
+            }
+            // A new tie elsewhere may introduce another Maya.
+            IdentifierKind::Name if !Name::parse(&alias.label.value).is_full() => {
+                mention.by_owner && (same_context || !mention.admits)
+            }
+            _ => true,
+        }
     }
 }
 
@@ -72,11 +102,12 @@ fn side(assignment: &Identifier, at: Instant) -> Ordering {
 }
 
 /// Whether an assignment holds at a time. One that was only observed has no dates of its own,
-/// so it reaches no further than the nearest start or end that the owner gave for the same label.
+/// so it reaches no further than the nearest start or end that was given for the same label.
 fn is_live(assignment: &Identifier, all: &[Entry<Identifier>], at: Instant) -> bool {
     let is_undated = assignment.verification == Verification::ChannelObserved
         && assignment.period.from.is_none();
-    let mut given = all.iter().filter(|other| other.verification == Verification::OwnerConfirmed);
+    let mut given =
+        all.iter().filter(|other| other.period.from.is_some() || other.period.to.is_some());
     side(assignment, at).is_eq()
         && (!is_undated
             || given.all(|given| side(given, assignment.evidence_at) == side(given, at)))
@@ -101,7 +132,7 @@ impl View<'_> {
         people.unique_by(|person| self.survivor(*person)).collect()
     }
 
-    fn is_dismissed(&self, person: Id) -> bool {
+    pub(crate) fn is_dismissed(&self, person: Id) -> bool {
         let person = self.state.get::<Person>(self.survivor(person));
         person
             .is_some_and(|p| p.standing == Standing::Dismissed && p.revision.level <= self.ceiling)
@@ -109,11 +140,12 @@ impl View<'_> {
 }
 
 pub fn resolve(view: View, reference: &Reference) -> Resolution {
-    let Reference { label, at, context, .. } = *reference;
+    let Reference { label, at, mention, .. } = *reference;
     let state = view.state;
     let all = state.keyed::<Identifier>(label.key(Kind::Identifier));
+    let mapped = mention.filter(|mention| mention.by_owner || label.kind.is_contact());
     let mapped =
-        context.map(|context| state.keyed::<Mention>(Mention::mapping_key(context, label)));
+        mapped.map(|mention| state.keyed::<Mention>(Mention::mapping_key(mention.context, label)));
     if is_pronoun(label, state.policy()) {
         return Resolution::none(Reason::Pronoun);
     }
@@ -123,15 +155,16 @@ pub fn resolve(view: View, reference: &Reference) -> Resolution {
     let visible = view.only(all.clone());
     let (sure, unsure): (Vec<&Entry<Identifier>>, Vec<_>) =
         visible.iter().filter(|held| is_live(held, &visible, at)).partition(|held| {
-            held.verification > Verification::Unverified
-                && (held.context.is_none() || held.context == context)
+            held.verification > Verification::Unverified && reference.is_supported_by(held)
         });
     // The owner's word on one mention of an address says nothing of who held it at another time.
     let mapped = view
         .only(mapped.unwrap_or_default())
         .into_iter()
         .filter(|mention| visible.iter().all(|held| side(held, mention.at) == side(held, at)));
-    let mapped = view.distinct(mapped.filter_map(|mention| mention.resolution.person));
+    let mapped = view.distinct(
+        mapped.filter_map(|mention| mention.resolution.person).filter(|id| view.shows_all(&[*id])),
+    );
     let fitting = view.distinct(mapped.iter().copied().chain(sure.iter().map(|held| held.person)));
     if fitting.is_empty() {
         let dismissed = |held: &Entry<Identifier>| {
@@ -150,7 +183,9 @@ pub fn resolve(view: View, reference: &Reference) -> Resolution {
             Reason::Unknown
         };
         let candidates = view.distinct(unsure.iter().map(|held| held.person));
-        let outcome = if candidates.len() > 1 {
+        let may_be_known = label.kind == IdentifierKind::Name
+            && unsure.iter().any(|held| held.verification > Verification::Unverified);
+        let outcome = if candidates.len() > 1 || may_be_known {
             MentionOutcome::Ambiguous
         } else {
             MentionOutcome::Unresolved
@@ -172,7 +207,14 @@ pub fn resolve(view: View, reference: &Reference) -> Resolution {
         IdentifierKind::Name if is_contested => {
             Resolution::open(MentionOutcome::Ambiguous, Reason::SeveralFit, rivals)
         }
-        _ => choose(view, fitting, reference.name, reason),
+        _ => {
+            let mut chosen = choose(view, fitting, reference.name, reason);
+            // Of merged holders the survivor has it, so that an undo does not hand it to the other.
+            let survivor = chosen.person.map(|person| view.survivor(person));
+            chosen.person =
+                survivor.filter(|id| sure.iter().any(|held| held.person == *id)).or(chosen.person);
+            chosen
+        }
     }
 }
 

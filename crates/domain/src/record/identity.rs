@@ -57,6 +57,8 @@ pub struct Mention {
     /// The source's time, and its conversation or account.
     pub at: Instant,
     pub context: Id,
+    /// Whether the words are the owner's.
+    pub by_owner: bool,
     /// Whether the owner wrote to them, or stated a tie to them.
     pub admits: bool,
     pub resolution: Resolution,
@@ -84,8 +86,9 @@ impl Links for Mention {
         [self.source].into_iter().chain(self.resolution.person).collect()
     }
 
+    /// A mention of someone hidden is shown as unresolved: its absence would give them away.
     fn reveals(&self) -> Vec<Id> {
-        self.depends_on()
+        vec![self.source]
     }
 
     fn keys(&self) -> Vec<Key> {

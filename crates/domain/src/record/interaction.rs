@@ -82,11 +82,13 @@ pub struct Summary {
     pub text: String,
     /// Everyone whom the text may name, and the messages that it sums up.
     pub about: Vec<Id>,
+    /// The direct write that gave these words.
+    pub source: Option<Id>,
 }
 
 impl Links for Summary {
     fn depends_on(&self) -> Vec<Id> {
-        [&[self.interaction], &self.about[..]].concat()
+        [&[self.interaction], &self.about[..], self.source.as_slice()].concat()
     }
 
     fn parent(&self) -> Option<Id> {

@@ -4,12 +4,14 @@
 //! removed or given a new meaning without a new content version.
 
 mod assertion;
+mod erasure;
 mod identity;
 mod interaction;
 mod person;
 mod source;
 
 pub use assertion::*;
+pub use erasure::*;
 pub use identity::*;
 pub use interaction::*;
 pub use person::*;
@@ -122,9 +124,29 @@ records! {
     Separation = 15,
     Suggestion = 16,
     Operation = 17,
+    Suppression = 18,
+    Readmission = 19,
+    Erasure = 100,
+    Blanking = 101,
+    Receipt = 102,
 }
 
 impl Kind {
+    /// The database refuses to blank an event of this kind or a higher one.
+    pub const FIRST_LASTING: i16 = Kind::Erasure as i16;
+
+    /// What several are called in counts.
+    pub fn plural(self) -> String {
+        match self {
+            Kind::Person => "people".into(),
+            Kind::Evidence => "citations".into(),
+            Kind::Origin => "conversations_and_accounts".into(),
+            Kind::Summary => "summaries".into(),
+            Kind::Policy => "policies".into(),
+            other => format!("{other}s"),
+        }
+    }
+
     /// The key under which all records of a rare kind are listed.
     pub fn key(self) -> Key {
         Key::of(&["kind", self.into()])

@@ -34,8 +34,11 @@ pub struct Person {
     pub standing: Standing,
     pub pinned: bool,
     pub admission: Admission,
-    /// Where the display name came from.
+    /// The direct write that gave the display name.
     pub source: Option<Id>,
+    /// Or the message that gave it. That is no dependency: other messages may support them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen_in: Option<Id>,
 }
 
 impl Links for Person {
@@ -78,7 +81,10 @@ pub struct Identifier {
     pub evidence_at: Instant,
     pub status: Status,
     pub source: Option<Id>,
-    /// The only conversation in which it resolves, for a phrase such as "my brother".
+    /// The message in which it was first seen, if no direct write is its `source`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen_in: Option<Id>,
+    /// The conversation that introduced a phrase such as "my brother", or a given name alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context: Option<Id>,
 }

@@ -7,7 +7,7 @@ use kith_domain::{
     record::{AssertionKind, Category, CommitmentState, Predicate},
 };
 use kith_projections::{
-    answer::{Assertion, Corrected},
+    answer::{Assertion, Corrected, Removed},
     query::{AssertionHistory, ClaimFilter},
 };
 use kith_service::{Paged, Section};
@@ -46,8 +46,17 @@ async fn get_assertion(read: Read) -> Reply {
     ok(read.kith.assertion(&read.caller, &read.moment, read.id()).await)
 }
 
+/// What a correction returns. It only describes the reply, for the OpenAPI document.
+#[derive(serde::Serialize, utoipa::ToSchema)]
+#[serde(untagged)]
+#[expect(dead_code)]
+enum CorrectionReply {
+    Corrected(Box<Corrected>),
+    Removed(Box<Removed>),
+}
+
 /// Correct any assertion.
-#[utoipa::path(post, path = "/v1/assertions/{id}/corrections", request_body = Correction, responses((status = 200, body = Corrected)))]
+#[utoipa::path(post, path = "/v1/assertions/{id}/corrections", request_body = Correction, responses((status = 200, body = CorrectionReply)))]
 async fn correct_assertion(mut write: Write<Box<Correction>>) -> Reply {
     if *write.body.assertion_id.get_or_insert(write.id.into()) != write.id.into() {
         return Err(Refusal::invalid("assertion_id", "must be the id in the path").into());
@@ -56,7 +65,7 @@ async fn correct_assertion(mut write: Write<Box<Correction>>) -> Reply {
 }
 
 /// Correct an assertion about a person.
-#[utoipa::path(post, path = "/v1/people/{id}/corrections", request_body = Correction, responses((status = 200, body = Corrected)))]
+#[utoipa::path(post, path = "/v1/people/{id}/corrections", request_body = Correction, responses((status = 200, body = CorrectionReply)))]
 async fn correct_for_person(mut write: Write<Box<Correction>>) -> Reply {
     write.body.person = Some(write.id);
     correct(write).await

@@ -2,6 +2,7 @@
 
 mod assertions;
 mod audit;
+mod erasure;
 mod identity;
 mod interactions;
 mod organizations;
@@ -22,6 +23,7 @@ pub fn all() -> Routes {
     Routes::new()
         .merge(people::routes())
         .merge(assertions::routes())
+        .merge(erasure::routes())
         .merge(identity::routes())
         .merge(interactions::routes())
         .merge(organizations::routes())

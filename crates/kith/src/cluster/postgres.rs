@@ -57,7 +57,8 @@ pub fn binaries(wanted: Option<u32>) -> Result<PathBuf> {
             installed.chain(env::split_paths(&path)).collect()
         }
     };
-    let found = (folders.into_iter().filter(|folder| folder.join("initdb").is_file()))
+    let found = (folders.into_iter())
+        .filter_map(|folder| Some(folder.join("initdb").canonicalize().ok()?.parent()?.to_owned()))
         .filter_map(|folder| Some((major_version(&folder)?, folder)))
         .filter(|(version, _)| wanted.map_or(*version >= OLDEST_VERSION, |only| only == *version))
         .max_by_key(|(version, _)| *version);

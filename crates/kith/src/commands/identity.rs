@@ -192,8 +192,9 @@ async fn write(session: &Session<'_>, command: Write, then_apply: bool) -> Resul
             lines.operation(operation);
             if operation.expires_at.is_some() {
                 lines.add(format!(
-                    "Nothing has changed yet. To go ahead: kith people apply {} --space …",
-                    operation.id
+                    "Nothing has changed yet. To go ahead: kith people apply {} {}",
+                    operation.id,
+                    session.space_flags()
                 ));
             }
         }

@@ -1,6 +1,7 @@
 //! Running each command.
 
 mod audit;
+pub mod erasure;
 mod identity;
 pub mod people;
 mod serve;
@@ -28,6 +29,14 @@ impl Session<'_> {
     pub fn named_space(&self) -> Result<Space> {
         let name = self.cli.space.clone().ok_or(Usage("this command needs --space"))?;
         Ok(Space { tenant: self.cli.tenant.clone(), name })
+    }
+
+    /// The flags that name this space again, for a command to copy.
+    pub fn space_flags(&self) -> String {
+        let tenant =
+            (self.cli.tenant != "default").then(|| format!(" --tenant {}", self.cli.tenant));
+        let space = self.cli.space.as_ref().map(|space| format!("--space {space}"));
+        space.unwrap_or_default() + &tenant.unwrap_or_default()
     }
 
     pub async fn writer(&self) -> Result<Caller> {
@@ -98,6 +107,8 @@ pub async fn run(cli: Cli) -> Result<()> {
         Command::Serve(serve) => serve::run(&session, serve, storage.cluster.as_ref()).await,
         Command::Token(command) => token::run(&session, command).await,
         Command::People(command) => people::run(&session, command).await,
+        Command::Sources(command) => erasure::stored(&session, command).await,
+        Command::Erasure(command) => erasure::run(&session, command).await,
         Command::Replay(replay) => audit::replay(&session, replay).await,
         Command::Verify => audit::verify(&session).await,
         Command::Rebuild => audit::rebuild(&session).await,

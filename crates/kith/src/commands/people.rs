@@ -2,15 +2,22 @@
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use kith_domain::{Id, record::Predicate};
+use kith_domain::{
+    Id,
+    command::ErasureTarget,
+    record::{Predicate, TargetKind},
+};
 use kith_projections::{
     answer::PersonState,
     query::{DirectoryFilter, HistoryFilter, Sort},
 };
 use kith_service::Listing;
 
-use super::{Session, identity};
-use crate::{cli::Clocks, output::Lines};
+use super::{Session, erasure, identity};
+use crate::{
+    cli::Clocks,
+    output::{self, Lines},
+};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -28,6 +35,17 @@ pub enum Command {
         #[command(flatten)]
         page: PageArgs,
     },
+    /// Erase a person, and all that derives from them, for good
+    Forget {
+        id: Id,
+        /// Also erase every message that names them or that they took part in
+        #[arg(long)]
+        with_sources: bool,
+        #[command(flatten)]
+        go: identity::Go,
+    },
+    /// Print everything held about a person, as JSON
+    Export { id: Id },
     #[command(flatten)]
     Identity(identity::Command),
 }
@@ -77,6 +95,14 @@ impl PageArgs {
 pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     match command {
         Command::List(asked) => list(session, asked).await,
+        Command::Forget { id, with_sources, go } => {
+            let target = ErasureTarget { kind: TargetKind::Person, id: id.to_string() };
+            erasure::erase(session, target, *with_sources, go).await
+        }
+        Command::Export { id } => {
+            let held = session.kith.export_person(session.reader().await?.space, *id).await?;
+            output::print(true, &held, |_, _| ())
+        }
         Command::Identity(command) => identity::run(session, command).await,
         Command::Get { id, clocks } => get(session, *id, clocks).await,
         Command::History { id, page } => history(session, *id, page).await,

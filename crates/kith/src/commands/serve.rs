@@ -45,6 +45,7 @@ pub async fn run(session: &Session<'_>, serve: &Serve, cluster: Option<&Cluster>
         _ = interrupt.recv() => {}
         _ = terminate.recv() => {}
         () = supervision => {}
+        () = session.kith.clean_up_forever() => {}
         () = session.kith.dedupe_every(Duration::from_secs(serve.dedupe_every)) => {}
     }
     tracing::info!("finishing the requests in progress");

@@ -1,8 +1,10 @@
 //! What each identity action does to the records.
 
+use itertools::Itertools;
+
 use super::{mention, reassign, split};
 use crate::{
-    Entry, Id, Refusal, Result, Sensitivity,
+    Entry, Id, Kind, Refusal, Result, Sensitivity,
     command::NewPerson,
     decide::{
         draft::{Draft, Held, held},
@@ -174,6 +176,15 @@ fn undo(draft: &mut Draft, id: Id) -> Result<()> {
     if let Action::Merge { source, target, .. } = done.body.action {
         keep_apart(draft, [source, target], SeparationCause::Undo);
     }
+    // Messages that came since were resolved under the decision that is now gone.
+    let mentions =
+        done.body.changes.iter().filter_map(|change| draft.state.get::<Mention>(change.record));
+    let labels = mentions
+        .map(|found| found.label.clone())
+        .unique_by(|label| label.key(Kind::Mention))
+        .collect_vec();
+    labels.iter().for_each(|label| mention::revisit(draft, label));
+    done.body.people.iter().for_each(|person| mention::revisit_person(draft, *person));
     Ok(())
 }
 

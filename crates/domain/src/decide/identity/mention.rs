@@ -37,7 +37,10 @@ pub fn revisit(draft: &mut Draft, label: &Label) {
     for _ in 0..2 {
         let mut mentions = draft.state.keyed::<Mention>(label.key(Kind::Mention));
         mentions.retain(|mention| mention.resolution.is_automatic());
-        mentions.retain(|mention| label.kind.is_contact() || mention.resolution.person.is_none());
+        mentions.retain(|mention| {
+            label.kind.is_contact()
+                || !matches!(mention.resolution.reason, Reason::Alias | Reason::Admitted)
+        });
         mentions.sort_by_key(|mention| mention.at);
         let mut admitted = false;
         for mention in held(mentions) {
@@ -46,7 +49,15 @@ pub fn revisit(draft: &mut Draft, label: &Label) {
             admitted |= after.reason == Reason::Admitted;
             let who =
                 |resolution: &Resolution| resolution.person.map(|id| draft.view().survivor(id));
-            if *before != after && (who(before).is_none() || who(before) != who(&after)) {
+            // Their mail is what a correspondent is, so a second holder does not take it from them.
+            let is_kept = after.reason == Reason::SeveralFit
+                && before.person.is_some_and(|id| {
+                    let person = draft.state.get::<Person>(id);
+                    after.candidates.contains(&id)
+                        && person.is_some_and(|p| p.admission == Admission::Correspondence)
+                });
+            if !is_kept && *before != after && (who(before).is_none() || who(before) != who(&after))
+            {
                 reassign::mention(draft, mention, after);
                 budget -= 1;
             }
@@ -114,12 +125,12 @@ fn sighting(
     mention: &Mention,
     verification: Verification,
 ) -> Identifier {
-    let context = (label.kind == IdentifierKind::Role).then_some(mention.context);
-    let (evidence_at, source) = (mention.at, Some(mention.source));
+    let context = (verification == Verification::Stated).then_some(mention.context);
+    let (evidence_at, seen_in) = (mention.at, Some(mention.source));
     Identifier {
         verification,
         evidence_at,
-        source,
+        seen_in,
         context,
         ..person::identifier(draft, person, label)
     }
@@ -137,7 +148,7 @@ fn admit(draft: &mut Draft, sensitivity: Sensitivity, mention: &Mention) -> Id {
         false => (None, Admission::OwnerStated, Verification::Stated),
     };
     let person = person::named(shown.as_ref().unwrap_or(label), Standing::Provisional, admission);
-    let id = draft.add(sensitivity, Person { source: Some(mention.source), ..person });
+    let id = draft.add(sensitivity, Person { seen_in: Some(mention.source), ..person });
     draft.add(sensitivity, sighting(draft, id, label.clone(), mention, verification));
     if let Some(name) = name {
         draft.add(sensitivity, sighting(draft, id, name, mention, Verification::Unverified));
@@ -157,14 +168,17 @@ fn note_name(draft: &mut Draft, sensitivity: Sensitivity, id: Id, mention: &Ment
     let known = view.names_of(id);
     let is_new =
         Name::parse(&name.value).likeness_to_any(&known, view.state.policy()) != Likeness::Same;
-    if !is_new || known.len() >= OBSERVED_NAMES {
+    if !is_new
+        || why_not_a_person(view.state, &mention.into()).is_some()
+        || known.len() >= OBSERVED_NAMES
+    {
         return;
     }
     if known.is_empty() && sensitivity <= person.sensitivity {
         let Person { standing, admission, pinned, .. } = person.body;
         person.body = Person {
             pinned,
-            source: Some(mention.source),
+            seen_in: Some(mention.source),
             ..person::named(&name, standing, admission)
         };
         draft.revise(person);

@@ -1,6 +1,6 @@
 //! Splitting a person: moving chosen records, and what rests on them, to someone else.
 
-use super::{actions, reassign};
+use super::{actions, mention, reassign};
 use crate::{
     Id, Record, Refusal, Result,
     decide::{
@@ -32,7 +32,9 @@ pub fn run(draft: &mut Draft, source: Id, selected: &[Id], to: &Destination) -> 
     let person = draft.find::<Person>("source_id", source)?;
     let cluster = draft.view().members(source);
     let chosen = text::each("selected_ids", selected, |id| select(draft, &cluster, *id))?;
-    let (target, created) = actions::destination(draft, to, person.sensitivity)?;
+    let levels = selected.iter().filter_map(|id| Some(draft.state.root(*id)?.level));
+    let sensitivity = levels.fold(person.sensitivity, Ord::max);
+    let (target, created) = actions::destination(draft, to, sensitivity)?;
     let pair = actions::distinct(draft, source, target)?;
     let split = Split { cluster, target, selected };
     // Claims go first, while each mention still shows whom it was resolved to.
@@ -58,6 +60,8 @@ pub fn run(draft: &mut Draft, source: Id, selected: &[Id], to: &Destination) -> 
         }
     }
     actions::keep_apart(draft, pair, SeparationCause::Split);
+    // Mail goes with its address.
+    mention::revisit_person(draft, target);
     Ok(created)
 }
 

@@ -1,0 +1,75 @@
+//! Keyed hashes of erased things. Without the key, which is not in the database, they confirm no guess.
+
+use std::fmt;
+
+use crate::{
+    Instant, Record, State, normalise,
+    record::{Assertion, Label, Mention, Print, Provenance, Readmission, Suppression},
+};
+
+#[derive(Clone, Copy)]
+pub struct Secret(pub [u8; 32]);
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Secret")
+    }
+}
+
+impl Secret {
+    fn print(&self, parts: &[&str]) -> Print {
+        let mut hasher = blake3::Hasher::new_keyed(&self.0);
+        for part in parts {
+            hasher.update(&(part.len() as u64).to_be_bytes()).update(part.as_bytes());
+        }
+        let key_id = blake3::keyed_hash(&self.0, b"id").to_hex()[..16].to_owned();
+        Print { hash: hasher.finalize().to_string(), key_id, normaliser: normalise::VERSION }
+    }
+
+    /// An address, number or handle. A name is never suppressed by itself: others share it.
+    pub fn address(&self, label: &Label) -> Print {
+        self.print(&["address", label.kind.into(), &label.normalised])
+    }
+
+    /// A message, under whatever key and in whichever conversation or account it comes again.
+    pub fn message(&self, at: Instant, text: &str) -> Print {
+        self.print(&["message", &at.0.to_string(), text])
+    }
+
+    /// One label in a message of one time.
+    pub fn mention(&self, mention: &Mention) -> Print {
+        self.print(&["mention", &mention.at.0.to_string(), &mention.label.normalised])
+    }
+
+    /// One claim, as drawn from some words of a message.
+    pub fn claim(&self, claim: &Assertion, at: Instant, quote: &str) -> Print {
+        self.print(&["claim", &at.0.to_string(), quote, &claim.search])
+    }
+
+    /// What to remember of a record as it is blanked. Mentions matter only where a person is
+    /// erased, because their message may stay.
+    pub fn of_blanked(&self, record: &Record, of_person: bool) -> Option<Print> {
+        match record {
+            Record::Source(source) if matches!(source.provenance, Provenance::Message(_)) => {
+                Some(self.message(source.at, &source.text))
+            }
+            Record::Mention(mention) if of_person => Some(self.mention(mention)),
+            _ => None,
+        }
+    }
+}
+
+impl State {
+    /// The suppressions of a print that no readmission has lifted.
+    pub fn suppressions(&self, print: &Print) -> Vec<crate::Id> {
+        let is_lifted = |id| !self.keyed::<Readmission>(Readmission::key(id)).is_empty();
+        let all = self.keyed::<Suppression>(print.key()).into_iter();
+        all.filter(|found| !(is_lifted(found.id()) | is_lifted(found.erasure)))
+            .map(|found| found.id())
+            .collect()
+    }
+
+    pub fn suppresses(&self, print: &Print) -> bool {
+        !self.suppressions(print).is_empty()
+    }
+}

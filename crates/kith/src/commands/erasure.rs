@@ -1,0 +1,228 @@
+//! `kith erasure`, and `kith people forget`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Subcommand;
+use kith_domain::{
+    Id, Sensitivity,
+    command::{Command as Write, ErasureRequest, ErasureTarget, NewReadmission, Phase},
+    record::{IdentifierKind, OperationState, OriginKind, TargetKind},
+};
+use kith_projections::answer::{Operation, Written};
+use kith_service::{Caller, Moment, ReceiptBundle};
+use serde_json::json;
+
+use super::{Session, identity::Go, people::PageArgs};
+use crate::output::Lines;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Erase one fact, relationship or commitment
+    #[command(visible_alias = "assertion")]
+    Fact(Erase),
+    /// Erase a source, and what only it supports
+    Source(Erase),
+    /// Erase a conversation, by id or name
+    Conversation(Erase),
+    /// Erase a mail account, by id or name
+    Account(Erase),
+    /// Erase an interaction
+    Interaction(Erase),
+    /// Erase an organization, and the assertions about it
+    Organization(Erase),
+    /// Erase the whole space
+    Space(Go),
+    /// Apply a preview
+    Apply { operation: Id },
+    /// List each revision that a preview would erase
+    Records {
+        operation: Id,
+        #[command(flatten)]
+        page: PageArgs,
+    },
+    /// List the erasures that have begun
+    List(PageArgs),
+    /// Allow what an erasure suppressed, or one address, to be learned again
+    #[command(group = clap::ArgGroup::new("what").required(true).args(["operation", "value"]))]
+    Readmit {
+        operation: Option<Id>,
+        /// An address, number or handle
+        #[arg(long)]
+        value: Option<String>,
+        /// email, phone or handle
+        #[arg(long, default_value = "email")]
+        kind: IdentifierKind,
+        /// The service that a handle belongs to
+        #[arg(long)]
+        namespace: Option<String>,
+    },
+    /// Write the space's signed receipts to a file
+    Export {
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+    /// Apply exported receipts to a restored backup
+    Restore { file: PathBuf },
+}
+
+#[derive(clap::Args)]
+pub struct Erase {
+    id: String,
+    #[command(flatten)]
+    go: Go,
+}
+
+#[derive(Subcommand)]
+pub enum Stored {
+    /// List sources, newest first
+    List(PageArgs),
+    /// List conversations
+    Conversations(PageArgs),
+    /// List mail accounts
+    Accounts(PageArgs),
+}
+
+pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
+    let kith = &session.kith;
+    let (kind, asked) = match command {
+        Command::Fact(asked) => (TargetKind::Assertion, asked),
+        Command::Source(asked) => (TargetKind::Source, asked),
+        Command::Conversation(asked) => (TargetKind::Conversation, asked),
+        Command::Account(asked) => (TargetKind::Account, asked),
+        Command::Interaction(asked) => (TargetKind::Interaction, asked),
+        Command::Organization(asked) => (TargetKind::Organization, asked),
+        Command::Space(go) => {
+            let id = session.named_space()?.name.to_string();
+            return erase(session, ErasureTarget { kind: TargetKind::Space, id }, false, go).await;
+        }
+        Command::Apply { operation } => {
+            return apply(session, &session.writer().await?, *operation).await;
+        }
+        Command::Records { operation, page } => {
+            let page = kith.doomed(&session.reader().await?, &page.listing(), *operation).await?;
+            return session.print_page(page, |lines, item| {
+                lines.add(format!(
+                    "{}  {} revision {}  {}",
+                    item.id,
+                    item.kind,
+                    item.revision,
+                    item.text.as_deref().unwrap_or("")
+                ));
+            });
+        }
+        Command::List(page) => {
+            return session.print_page(
+                kith.erasures(&session.reader().await?, &page.listing()).await?,
+                Lines::operation,
+            );
+        }
+        Command::Readmit { operation, value, kind, namespace } => {
+            let (kind, value, namespace) =
+                (value.as_ref().map(|_| *kind), value.clone(), namespace.clone());
+            let asked =
+                NewReadmission { operation_id: *operation, kind, value, namespace, country: None };
+            let written = kith.write(&session.writer().await?, None, Write::Readmit(asked)).await?;
+            return session.print(&written.body, |lines, _| {
+                lines.add("Lifted. Nothing comes back until it is sent again.")
+            });
+        }
+        Command::Export { out } => {
+            let bundle = kith.export_receipts(session.writer().await?.space).await?;
+            bundle.save(&std::path::absolute(out)?)?;
+            let count = bundle.count();
+            return session.print(&json!({ "receipts": count }), |lines, _| {
+                lines.add(format!("Wrote {count} receipt(s)."))
+            });
+        }
+        Command::Restore { file } => {
+            let restored = kith
+                .restore_receipts(session.writer().await?.space, ReceiptBundle::load(file)?)
+                .await?;
+            return session.print(&restored, |lines, restored| {
+                lines.add(format!(
+                    "Applied {} receipt(s); {} already were.",
+                    restored.applied, restored.already_applied
+                ));
+            });
+        }
+    };
+    erase(session, ErasureTarget { kind, id: asked.id.clone() }, false, &asked.go).await
+}
+
+async fn send(
+    session: &Session<'_>,
+    caller: &Caller,
+    request: ErasureRequest,
+) -> Result<Operation> {
+    match session.kith.write(caller, None, Write::Erase(request)).await?.body {
+        Written::Operation(operation) => Ok(*operation),
+        _ => bail!("an erasure gave no operation"),
+    }
+}
+
+pub async fn erase(
+    session: &Session<'_>,
+    target: ErasureTarget,
+    with_sources: bool,
+    go: &Go,
+) -> Result<()> {
+    let caller = session.writer().await?;
+    let (target, with_sources) = (Some(target), Some(with_sources));
+    let preview = send(
+        session,
+        &caller,
+        ErasureRequest { phase: Phase::Preview, target, with_sources, operation_id: None },
+    )
+    .await?;
+    if go.yes { apply(session, &caller, preview.id).await } else { show(session, &preview) }
+}
+
+/// Applies a preview, and stays until the receipt is written.
+async fn apply(session: &Session<'_>, caller: &Caller, id: Id) -> Result<()> {
+    let request = ErasureRequest {
+        phase: Phase::Apply,
+        target: None,
+        with_sources: None,
+        operation_id: Some(id),
+    };
+    send(session, caller, request).await?;
+    session.kith.clean_up(caller.space).await?;
+    show(
+        session,
+        &session.kith.operation(caller, &Moment::now(Sensitivity::Restricted), id).await?.body,
+    )
+}
+
+fn show(session: &Session<'_>, operation: &Operation) -> Result<()> {
+    session.print(operation, |lines, operation| {
+        lines.operation(operation);
+        operation.erasure.iter().for_each(|erasure| lines.add(erasure.note));
+        if operation.state == OperationState::Preview {
+            lines.add("Nothing is erased yet. `kith erasure records` lists it all; this cannot be undone:");
+            lines.add(format!("  kith erasure apply {} {}", operation.id, session.space_flags()));
+        }
+    })
+}
+
+pub async fn stored(session: &Session<'_>, command: &Stored) -> Result<()> {
+    let (kith, caller) = (&session.kith, &session.reader().await?);
+    let (kind, page) = match command {
+        Stored::Conversations(page) => (OriginKind::Conversation, page),
+        Stored::Accounts(page) => (OriginKind::Account, page),
+        Stored::List(page) => {
+            return session.print_page(
+                kith.sources(caller, &page.listing()).await?,
+                |lines, source| {
+                    let start: String = source.text.chars().take(80).collect();
+                    lines.add(format!(
+                        "{}  {}  {}  {start}",
+                        source.id, source.sent_at, source.kind
+                    ));
+                },
+            );
+        }
+    };
+    let page = kith.origins(caller, &page.listing(), kind).await?;
+    session.print_page(page, |lines, origin| lines.add(format!("{}  {}", origin.id, origin.name)))
+}

@@ -1,0 +1,167 @@
+//! The positions that an erasure dooms: staging them, hiding them, and blanking them.
+
+use kith_domain::{Id, Instant, Position, record::Kind};
+use uuid::Uuid;
+
+use crate::{Database, Event, Result, Tx, read};
+
+/// Positions staged by one statement.
+const STAGED_AT_ONCE: usize = 50_000;
+
+/// What the erasures that have begun hide, until their cleanup is done.
+#[derive(Clone, Debug, Default)]
+pub struct Hidden {
+    pub erasures: Vec<Id>,
+    /// The whole space, but for the records of its erasures.
+    pub everything: bool,
+}
+
+impl Hidden {
+    /// Shows events, which must be in order, as they will be once cleanup has blanked them.
+    pub async fn mask(&self, tx: &mut Tx, events: &mut [Event]) -> Result<()> {
+        let (Some(first), Some(last), false) =
+            (events.first(), events.last(), self.erasures.is_empty())
+        else {
+            return Ok(());
+        };
+        let sql = "SELECT position FROM kith.doomed WHERE space = $1 AND erasure = ANY($2)
+                   AND position BETWEEN $3 AND $4 ORDER BY position";
+        let doomed: Vec<i64> = sqlx::query_scalar(sql)
+            .bind(first.envelope.space.0)
+            .bind(self.erasures.iter().map(|id| id.0).collect::<Vec<_>>())
+            .bind(first.envelope.position.0)
+            .bind(last.envelope.position.0)
+            .fetch_all(tx.connection())
+            .await?;
+        for event in events.iter_mut().filter(|event| event.envelope.kind < Kind::FIRST_LASTING) {
+            if self.everything || doomed.binary_search(&event.envelope.position.0).is_ok() {
+                event.content = None;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One erasure's staged positions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Staged {
+    pub space: Id,
+    pub erasure: Id,
+}
+
+/// Every plan in every space, with whether its erasure has begun and when its preview expires.
+pub async fn all(database: &Database) -> Result<Vec<(Staged, bool, Instant)>> {
+    let query = sqlx::query_as("SELECT * FROM kith.plans() ORDER BY erasure");
+    let rows: Vec<(Uuid, Uuid, bool, i64)> = query.fetch_all(database.directory()).await?;
+    let plans = rows.into_iter().map(|(space, erasure, begun, expiry)| {
+        (Staged { space: Id(space), erasure: Id(erasure) }, begun, Instant(expiry))
+    });
+    Ok(plans.collect())
+}
+
+type Query<'q> = sqlx::query::Query<'q, sqlx::Postgres, sqlx::postgres::PgArguments>;
+
+impl Staged {
+    /// A statement in which `$1` is the space and `$2` the erasure.
+    fn query<'q>(self, sql: &'static str) -> Query<'q> {
+        sqlx::query(sql).bind(self.space.0).bind(self.erasure.0)
+    }
+
+    async fn positions(query: Query<'_>, tx: &mut Tx) -> Result<Vec<Position>> {
+        let positions = query.try_map(|row| sqlx::Row::try_get(&row, 0).map(Position));
+        Ok(positions.fetch_all(tx.connection()).await?)
+    }
+
+    /// Stores a plan that was made at a position, in place of any earlier one.
+    pub async fn store(
+        self,
+        tx: &mut Tx,
+        at: Position,
+        expires_at: Instant,
+        doomed: &[Position],
+    ) -> Result<()> {
+        self.discard(tx).await?;
+        let plan = self.query("INSERT INTO kith.plan VALUES ($1, $2, $3, $4)");
+        plan.bind(at.0).bind(expires_at.0).execute(tx.connection()).await?;
+        for some in doomed.chunks(STAGED_AT_ONCE) {
+            let insert = self.query("INSERT INTO kith.doomed SELECT $1, $2, unnest($3::bigint[])");
+            insert
+                .bind(some.iter().map(|at| at.0).collect::<Vec<_>>())
+                .execute(tx.connection())
+                .await?;
+        }
+        Ok(())
+    }
+
+    pub async fn discard(self, tx: &mut Tx) -> Result<()> {
+        let sql = "WITH plan AS (DELETE FROM kith.plan WHERE space = $1 AND erasure = $2)
+                   DELETE FROM kith.doomed WHERE space = $1 AND erasure = $2";
+        self.query(sql).execute(tx.connection()).await?;
+        Ok(())
+    }
+
+    /// The position at which the plan was made, if it is still kept.
+    pub async fn made_at(self, tx: &mut Tx) -> Result<Option<Position>> {
+        let query = self.query("SELECT position FROM kith.plan WHERE space = $1 AND erasure = $2");
+        Ok(Self::positions(query, tx).await?.pop())
+    }
+
+    /// The staged positions below one, from the highest down.
+    pub async fn below(
+        self,
+        tx: &mut Tx,
+        position: Position,
+        limit: usize,
+    ) -> Result<Vec<Position>> {
+        let sql = "SELECT position FROM kith.doomed WHERE space = $1 AND erasure = $2
+                   AND position < $3 ORDER BY position DESC LIMIT $4";
+        Self::positions(self.query(sql).bind(position.0).bind(limit as i64), tx).await
+    }
+
+    /// Hides all that is staged, or the whole space, from every transaction after this one.
+    /// The head must be locked.
+    pub async fn begin(self, tx: &mut Tx, whole_space: bool) -> Result<()> {
+        let sql = "WITH head AS (UPDATE kith.head SET erasing = erasing || $2, closed = closed OR $3
+                                 WHERE space = $1 RETURNING position),
+                        name AS (UPDATE kith.space SET tenant = NULL, name = NULL WHERE id = $1 AND $3)
+                   UPDATE kith.plan SET position = (TABLE head) + 1 WHERE space = $1 AND erasure = $2";
+        self.query(sql).bind(whole_space).execute(tx.connection()).await?;
+        Ok(())
+    }
+
+    /// Blanks the next batch, and returns its events as they were; `None` once nothing is left.
+    /// Later events go first, since they are the ones that depend on earlier ones.
+    pub async fn blank_next(
+        self,
+        tx: &mut Tx,
+        whole_space: bool,
+        limit: usize,
+    ) -> Result<Option<Vec<Event>>> {
+        let from = self.made_at(tx).await?.unwrap_or(Position(0));
+        let positions = match whole_space {
+            true => (1..from.0).rev().take(limit).map(Position).collect(),
+            false => self.below(tx, from, limit).await?,
+        };
+        let Some(lowest) = positions.last() else { return Ok(None) };
+        let mut events = read::at(tx, self.space, &positions).await?;
+        events.retain(|event| event.content.is_some() && event.envelope.kind < Kind::FIRST_LASTING);
+        let sql =
+            "WITH plan AS (UPDATE kith.plan SET position = $3 WHERE space = $1 AND erasure = $2),
+                        done AS (DELETE FROM kith.doomed WHERE space = $1 AND erasure = $2
+                                 AND position >= $3 AND position < $4)
+                   UPDATE kith.event SET salt = NULL, content = NULL WHERE ctid = ANY (ARRAY(
+                       SELECT (SELECT ctid FROM kith.event WHERE space = $1 AND position = wanted)
+                       FROM unnest($5::bigint[]) wanted))";
+        let blanked: Vec<i64> = events.iter().map(|event| event.envelope.position.0).collect();
+        self.query(sql).bind(lowest.0).bind(from.0).bind(blanked).execute(tx.connection()).await?;
+        Ok(Some(events))
+    }
+
+    /// Ends an erasure whose cleanup is done.
+    pub async fn finish(self, tx: &mut Tx) -> Result<()> {
+        let head =
+            self.query("UPDATE kith.head SET erasing = array_remove(erasing, $2) WHERE space = $1");
+        head.execute(tx.connection()).await?;
+        self.discard(tx).await
+    }
+}

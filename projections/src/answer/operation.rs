@@ -1,0 +1,167 @@
+//! Operations: identity decisions and erasures, from their previews to their receipts.
+
+use std::collections::BTreeMap;
+
+use kith_domain::{
+    Id, Sensitivity,
+    record::{self, Action, OperationState, Receipt, Roots, TargetKind},
+    vocabulary,
+};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Lens, Person};
+
+vocabulary! {
+    pub enum OperationKind { Merge, Split, Assign, NotAPerson, KeepApart, Undo, Forget, Erase }
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Operation {
+    pub id: Id,
+    pub revision: u32,
+    pub operation: OperationKind,
+    pub state: OperationState,
+    /// The records that it covers or erases, by kind.
+    pub counts: BTreeMap<String, usize>,
+    /// Whether Kith did it unasked.
+    pub automatic: bool,
+    pub source_id: Option<Id>,
+    /// After a split or assignment to a new person, that person.
+    pub target_id: Option<Id>,
+    /// Those whom it concerns; for the preview of an erasure, the first of those who would go.
+    pub people: Vec<Person>,
+    /// When a preview can no longer be applied.
+    pub expires_at: Option<String>,
+    pub recorded_at: String,
+    pub sensitivity: Sensitivity,
+    #[serde(flatten)]
+    pub erasure: Option<ErasureDetail>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct ErasureDetail {
+    pub roots: Roots,
+    /// The records that it touches and leaves, by kind.
+    pub stays: BTreeMap<String, usize>,
+    pub note: &'static str,
+    /// Once it is complete.
+    pub receipt: Option<Receipt>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Readmission {
+    pub id: Id,
+    pub recorded_at: String,
+}
+
+fn note(roots: &Roots) -> &'static str {
+    match roots.kind {
+        TargetKind::Person if roots.with_sources => {
+            "The person goes at every cutoff, with every message that names them or that they took part in, \
+             and whatever only those messages support. Others keep their share of directly recorded interactions."
+        }
+        TargetKind::Person => {
+            "The person goes at every cutoff, with the summaries that may name them. Original messages stay, \
+             and so do other people's facts and their share of interactions."
+        }
+        TargetKind::Source | TargetKind::Conversation | TargetKind::Account => {
+            "The text goes at every cutoff, with whatever only it supports. What other sources wholly support stays."
+        }
+        TargetKind::Space => {
+            "Everything goes, and the name is freed. Envelopes and the records of erasures stay."
+        }
+        TargetKind::Assertion | TargetKind::Interaction | TargetKind::Organization => {
+            "It goes at every cutoff, with the text of its direct writes and all that depends on it. Messages stay."
+        }
+    }
+}
+
+impl Lens<'_> {
+    pub fn operation(&self, id: Id) -> Option<Operation> {
+        self.identity_operation(id).or_else(|| self.erasure(id))
+    }
+
+    fn identity_operation(&self, id: Id) -> Option<Operation> {
+        let found = self.view.get::<record::Operation>(id)?;
+        let destination = |to: &record::Destination| match to {
+            record::Destination::Person(person) => Some(*person),
+            record::Destination::New(_) => found.created,
+        };
+        let (operation, source_id, target_id) = match &found.action {
+            Action::Merge { source, target, .. } => {
+                (OperationKind::Merge, Some(*source), Some(*target))
+            }
+            Action::Split { source, to, .. } => {
+                (OperationKind::Split, Some(*source), destination(to))
+            }
+            Action::Assign { to, .. } => (OperationKind::Assign, None, destination(to)),
+            Action::NotAPerson { entries } => {
+                (OperationKind::NotAPerson, entries.first().copied(), None)
+            }
+            Action::KeepApart { people: [one, other] } => {
+                (OperationKind::KeepApart, Some(*one), Some(*other))
+            }
+            Action::Undo { operation } => (OperationKind::Undo, Some(*operation), None),
+        };
+        Some(Operation {
+            id,
+            revision: found.revision.number,
+            operation,
+            state: found.state,
+            counts: found.counts.clone(),
+            automatic: found.automatic,
+            source_id,
+            target_id,
+            people: found.people.iter().filter_map(|person| self.person(*person)).collect(),
+            expires_at: found.expires_at.map(|expiry| expiry.to_string()),
+            recorded_at: found.revision.recorded_at.to_string(),
+            sensitivity: found.revision.level,
+            erasure: None,
+        })
+    }
+
+    fn erasure(&self, id: Id) -> Option<Operation> {
+        let found = self.view.get::<record::Erasure>(id)?;
+        let is_preview = found.state == OperationState::Preview;
+        Some(Operation {
+            id,
+            revision: found.revision.number,
+            operation: if found.roots.kind == TargetKind::Person {
+                OperationKind::Forget
+            } else {
+                OperationKind::Erase
+            },
+            state: found.state,
+            counts: found.counts.clone(),
+            automatic: false,
+            source_id: None,
+            target_id: found.roots.records.first().copied(),
+            people: found
+                .people
+                .iter()
+                .filter(|_| is_preview)
+                .filter_map(|id| self.person(*id))
+                .collect(),
+            expires_at: found.expires_at.map(|expiry| expiry.to_string()),
+            recorded_at: found.revision.recorded_at.to_string(),
+            sensitivity: found.revision.level,
+            erasure: Some(ErasureDetail {
+                roots: found.roots.clone(),
+                stays: found.stays.clone(),
+                note: note(&found.roots),
+                receipt: self
+                    .view
+                    .state
+                    .parts::<Receipt>(id)
+                    .pop()
+                    .map(|receipt| receipt.body.clone()),
+            }),
+        })
+    }
+
+    pub fn readmission(&self, id: Id) -> Option<Readmission> {
+        let found = self.view.get::<record::Readmission>(id)?;
+        Some(Readmission { id, recorded_at: found.revision.recorded_at.to_string() })
+    }
+}

@@ -1,0 +1,235 @@
+//! Working out what an erasure reaches, by feeding the graph to the domain's rules.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use itertools::Itertools;
+use kith_domain::{
+    Entry, Id, Kind,
+    erasure::{Edge, Needle, Node, Plan, Rule, names_them},
+    record::{Identifier, Provenance, Roots, Source, TargetKind},
+};
+use kith_log::Result;
+
+use super::graph::AT_ONCE;
+use crate::Reader;
+
+/// How many of a person's remaining mentions are read to see which identifiers they still support.
+const MENTIONS_READ: usize = 2_000;
+
+fn records<'a>(edges: impl IntoIterator<Item = &'a Edge>, kinds: &[Kind]) -> Vec<Id> {
+    let wanted = edges.into_iter().filter(|(node, _)| kinds.contains(&node.kind));
+    wanted.map(|(node, _)| node.record).unique().collect()
+}
+
+impl Reader {
+    /// The reader must be at the head, and see everything.
+    pub async fn plan(&mut self, roots: &Roots) -> Result<Plan> {
+        let mut plan = Plan::default();
+        let of_sources = matches!(
+            roots.kind,
+            TargetKind::Source | TargetKind::Conversation | TargetKind::Account
+        );
+        for root in roots.records.iter().copied() {
+            if of_sources { plan.withdraw(root) } else { plan.reach(root) }
+        }
+        match roots.kind {
+            TargetKind::Person => self.add_texts(&mut plan, roots).await?,
+            TargetKind::Assertion | TargetKind::Interaction => {
+                self.messages_behind(&roots.records)
+                    .await?
+                    .into_iter()
+                    .for_each(|message| plan.spare(message));
+            }
+            _ => {}
+        }
+        let mut shaken: HashMap<Id, Node> = HashMap::new();
+        loop {
+            let frontier = plan.take_frontier(AT_ONCE);
+            if !frontier.is_empty() {
+                self.nodes(&frontier).await?.into_iter().for_each(|(node, _)| plan.doom(node));
+                self.dependents(&frontier).await?.into_iter().for_each(|edge| plan.follow(edge));
+                continue;
+            }
+            let fallen = plan.take_fallen();
+            for (node, dependent) in self.targets(&fallen.keys().copied().collect_vec()).await? {
+                // Only mentions are support for a person.
+                if node.kind != Kind::Person || fallen[&dependent] == Kind::Mention {
+                    shaken.insert(node.record, node);
+                }
+            }
+            shaken.retain(|id, _| !plan.has_reached(*id));
+            // People are judged late, when it is known which claims about them are left.
+            let order = [Rule::Evidenced, Rule::Shared, Rule::Admitted, Rule::Container];
+            let has = |rule: &Rule| shaken.values().any(|node| node.kind.erasure_rule() == *rule);
+            let Some(rule) = order.into_iter().find(has) else { return Ok(plan) };
+            let judged = shaken
+                .extract_if(|_, node| node.kind.erasure_rule() == rule)
+                .map(|(_, node)| node)
+                .collect_vec();
+            for some in judged.chunks(AT_ONCE) {
+                self.judge(&mut plan, rule, some).await?;
+            }
+        }
+    }
+
+    async fn judge(&mut self, plan: &mut Plan, rule: Rule, judged: &[Node]) -> Result<()> {
+        let ids = judged.iter().map(|node| node.record).collect_vec();
+        let mut around = self.dependents(&ids).await?;
+        if matches!(rule, Rule::Evidenced | Rule::Admitted) {
+            around.extend(self.nodes(&ids).await?);
+        }
+        let mut around = around.into_iter().map(|(node, of)| (of, node)).into_group_map();
+        let is_read = |node: &Node| match rule {
+            Rule::Evidenced => matches!(node.kind, Kind::Assertion | Kind::Evidence),
+            Rule::Admitted => {
+                let speaks = [
+                    Kind::Person,
+                    Kind::Identifier,
+                    Kind::Mention,
+                    Kind::Assertion,
+                    Kind::Participant,
+                    Kind::Redirect,
+                ];
+                node.is_latest && speaks.contains(&node.kind) && !plan.has_reached(node.record)
+            }
+            _ => false,
+        };
+        let most = |kind| match (rule, kind) {
+            (Rule::Admitted, Kind::Mention) => MENTIONS_READ,
+            (Rule::Admitted, Kind::Assertion | Kind::Participant) => 1,
+            _ => usize::MAX,
+        };
+        for nodes in
+            around.values_mut().filter(|_| matches!(rule, Rule::Evidenced | Rule::Admitted))
+        {
+            let by_kind = nodes.iter().copied().filter(is_read).into_group_map_by(|node| node.kind);
+            *nodes = by_kind
+                .into_iter()
+                .flat_map(|(kind, nodes)| nodes.into_iter().take(most(kind)))
+                .collect();
+        }
+        let read = around.values().flatten().copied().filter(is_read).collect_vec();
+        let contents: HashMap<_, _> =
+            self.contents(&read).await?.into_iter().map(|one| (one.position, one)).collect();
+        for node in judged.iter().copied() {
+            let nodes = around.remove(&node.record).unwrap_or_default();
+            let revisions = nodes
+                .iter()
+                .filter_map(|node| contents.get(&node.position))
+                .map(AsRef::as_ref)
+                .collect_vec();
+            match rule {
+                Rule::Evidenced => plan.judge_assertion(node, &revisions),
+                Rule::Shared => plan.judge_interaction(node, &nodes),
+                Rule::Admitted => plan.judge_person(node, &revisions),
+                _ => plan.judge_origin(node, &nodes),
+            }
+        }
+        Ok(())
+    }
+
+    /// The messages that some mentions lie in, or that some assertions or interactions cite.
+    async fn messages_behind(&mut self, ids: &[Id]) -> Result<Vec<Node>> {
+        let links = records(&self.dependents(ids).await?, &[Kind::Evidence]);
+        let mut sources = self.targets(&[ids, &links].concat()).await?;
+        sources.retain(|(node, _)| node.kind == Kind::Source);
+        let origins = self.targets(&records(&sources, &[Kind::Source])).await?;
+        let messages: HashSet<Id> = origins
+            .into_iter()
+            .filter(|(node, _)| node.kind == Kind::Origin)
+            .map(|(_, of)| of)
+            .collect();
+        Ok(sources
+            .into_iter()
+            .map(|(node, _)| node)
+            .filter(|node| messages.contains(&node.record))
+            .unique_by(|node| node.record)
+            .collect())
+    }
+
+    /// The messages that mention some people, support a claim about them, or are an exchange
+    /// that they took part in.
+    pub async fn messages_of(&mut self, people: &[Id]) -> Result<Vec<Node>> {
+        let mut theirs = self.dependents(people).await?;
+        theirs.retain(|(node, _)| node.is_latest);
+        let shares = self.nodes(&records(&theirs, &[Kind::Participant])).await?;
+        let interactions = shares.into_iter().map(|(_, interaction)| interaction).unique();
+        let citing = records(&theirs, &[Kind::Mention, Kind::Assertion])
+            .into_iter()
+            .chain(interactions)
+            .collect_vec();
+        self.messages_behind(&citing).await
+    }
+
+    /// Adds a person's messages, and the text that names them without a link.
+    async fn add_texts(&mut self, plan: &mut Plan, roots: &Roots) -> Result<()> {
+        let mut messages = self.messages_of(&roots.records).await?;
+        let needles = self.needles(&roots.records).await?;
+        let kinds = [Kind::Source, Kind::Summary, Kind::Mention, Kind::Operation];
+        let mut hits =
+            if needles.is_empty() { Vec::new() } else { self.containing(&kinds, &needles).await? };
+        // Whatever is linked to them is dealt with by its links, and may have been moved away.
+        let linked: HashSet<Id> =
+            self.dependents(&roots.records).await?.iter().map(|(node, _)| node.record).collect();
+        hits.retain(|hit| !linked.contains(&hit.record));
+        for (node, revision) in hits.iter().zip(self.contents(&hits).await?) {
+            match Entry::<Source>::of(&revision).map(|source| &source.body.provenance) {
+                _ if !names_them(&revision.record, &needles) => {}
+                Some(Provenance::Message(_)) => messages.push(*node),
+                // The words of a direct write: a summary's go with it, and a claim's only with sources.
+                Some(Provenance::Direct { about }) => {
+                    let subject = self
+                        .nodes(about.first().map(std::slice::from_ref).unwrap_or_default())
+                        .await?;
+                    match subject.first().map(|(subject, _)| subject.kind) {
+                        Some(Kind::Interaction) => plan.reach(node.record),
+                        Some(Kind::Assertion) if roots.with_sources => plan.reach(node.record),
+                        _ => plan.spare(*node),
+                    }
+                }
+                None => plan.reach(node.record),
+            }
+        }
+        for message in messages {
+            if roots.with_sources { plan.withdraw(message.record) } else { plan.spare(message) }
+        }
+        Ok(())
+    }
+
+    /// The names and addresses that point to these people, and to nobody else in the directory.
+    async fn needles(&mut self, people: &[Id]) -> Result<Vec<Needle>> {
+        let mut held = self.dependents(people).await?;
+        held.retain(|(node, _)| node.kind == Kind::Identifier && node.is_latest);
+        let held = self.contents(&held.into_iter().map(|(node, _)| node).collect_vec()).await?;
+        let mut needles = BTreeSet::new();
+        for identifier in held.iter().filter_map(|one| Entry::<Identifier>::of(one)) {
+            let matching = self.holders_matching(Some(&identifier.label.value), |id| id).await?;
+            if matching.into_iter().flatten().all(|holder| people.contains(&holder)) {
+                needles.extend(Needle::of(&identifier.label));
+            }
+        }
+        Ok(needles.into_iter().collect())
+    }
+
+    /// Every revision held about some people: all that forgetting them would erase, the
+    /// interactions that they share with others, and the messages that concern them.
+    pub async fn holdings(&mut self, people: &[Id]) -> Result<Vec<Node>> {
+        let plan = self
+            .plan(&Roots {
+                kind: TargetKind::Person,
+                records: people.to_vec(),
+                with_sources: false,
+            })
+            .await?;
+        let kept =
+            self.nodes(&plan.spared().collect_vec()).await?.into_iter().map(|(node, _)| node);
+        let kept = kept.filter(|node| matches!(node.kind, Kind::Source | Kind::Interaction));
+        Ok(plan
+            .doomed()
+            .copied()
+            .chain(kept)
+            .sorted_by_key(|node| node.position)
+            .dedup_by(|a, b| a.position == b.position)
+            .collect())
+    }
+}
