@@ -13,6 +13,7 @@ pub const ROLES: &str = include_str!("../sql/roles.sql");
 const MIGRATIONS: &[(&str, &str)] = &[
     ("log", include_str!("../sql/0001_log.sql")),
     ("erasure", include_str!("../sql/0002_erasure.sql")),
+    ("jobs", include_str!("../sql/0003_jobs.sql")),
 ];
 
 /// The version of the newest migration.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ed25519_dalek::Signature;
 pub use ed25519_dalek::VerifyingKey;
-use kith_domain::{Id, Kind, Position, Record, record::OperationState};
+use kith_domain::{ContentError, Id, Kind, Position, Record, record::OperationState};
 use kith_log::{Envelope, Event, Hash, Head, Result, Tx, read};
 use kith_projections::{
     fold::Rows,
@@ -13,7 +13,7 @@ use kith_projections::{
 };
 use serde::Serialize;
 
-use crate::Walk;
+use crate::{Checkpoint, Walk};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[error("position {position}: {problem}")]
@@ -28,6 +28,12 @@ impl Fault {
     }
 }
 
+impl From<ContentError> for Fault {
+    fn from(error: ContentError) -> Fault {
+        Fault::at(error.0, "the content is unreadable, or from a newer version of Kith")
+    }
+}
+
 #[derive(Debug, Serialize)]
 pub struct Verdict {
     pub events: i64,
@@ -39,6 +45,8 @@ pub struct Verdict {
 /// Follows a chain from its first event.
 pub struct Chain {
     key: VerifyingKey,
+    /// A head that was signed earlier, and that the log must still pass through.
+    expected: Option<Checkpoint>,
     last: Option<(Envelope, Hash)>,
     /// Blank so far, with no erasure to account for it.
     uncovered: BTreeSet<Position>,
@@ -56,8 +64,19 @@ pub fn is_signed(key: &VerifyingKey, message: &[u8], signature: &str) -> bool {
 }
 
 impl Chain {
-    pub fn new(key: VerifyingKey) -> Chain {
-        Chain { key, last: None, uncovered: BTreeSet::new(), erased: 0, begun: BTreeSet::new() }
+    pub fn verdict(&self, fault: Option<Fault>) -> Verdict {
+        Verdict { events: self.position().0, erased_events: self.erased, fault }
+    }
+
+    pub fn new(key: VerifyingKey, expected: Option<Checkpoint>) -> Chain {
+        Chain {
+            key,
+            expected,
+            last: None,
+            uncovered: BTreeSet::new(),
+            erased: 0,
+            begun: BTreeSet::new(),
+        }
     }
 
     pub fn position(&self) -> Position {
@@ -78,6 +97,14 @@ impl Chain {
             "the content does not match its digest"
         } else if self.last.is_some_and(|(before, _)| !follows(&before, &envelope)) {
             "the event is out of order in time or in its command"
+        } else if self.expected.as_ref().is_some_and(|signed| signed.space != envelope.space) {
+            "the checkpoint is for another space"
+        } else if self
+            .expected
+            .as_ref()
+            .is_some_and(|signed| signed.position == expected && signed.hash != event.hash)
+        {
+            "the hash differs from the checkpoint's; the log was rewritten at or before here"
         } else {
             self.uncovered.extend(event.content.is_none().then_some(expected));
             self.last = Some((envelope, event.hash));
@@ -132,6 +159,8 @@ impl Chain {
             Err(Fault::at(*blanked, "the content is blank, and no erasure covers it"))
         } else if position < head.0 || self.last.is_some_and(|(last, _)| !last.ends_command) {
             Err(Fault::at(position.next(), "the event is missing"))
+        } else if self.expected.as_ref().is_some_and(|signed| signed.position > position) {
+            Err(Fault::at(position.next(), "the log ends before the checkpoint; it was cut short"))
         } else if position > head.0 {
             Err(Fault::at(head.0.next(), "the event lies beyond the head"))
         } else if self.hash() != head.1 {
@@ -152,17 +181,15 @@ fn follows(before: &Envelope, next: &Envelope) -> bool {
 }
 
 /// Verifies one space. `tx` must be a single snapshot, so that writes can go on meanwhile.
-pub async fn space(tx: &mut Tx, head: &Head, key: VerifyingKey) -> Result<Verdict> {
-    let mut chain = Chain::new(key);
+pub async fn space(tx: &mut Tx, head: &Head, mut chain: Chain) -> Result<Verdict> {
     let fault = match log(tx, head, &mut chain).await? {
         None => projections(tx, head.space).await?,
         fault => fault,
     };
-    Ok(Verdict { events: chain.position().0, erased_events: chain.erased, fault })
+    Ok(chain.verdict(fault))
 }
 
-/// Checks the chain alone.
-pub async fn log(tx: &mut Tx, head: &Head, chain: &mut Chain) -> Result<Option<Fault>> {
+async fn log(tx: &mut Tx, head: &Head, chain: &mut Chain) -> Result<Option<Fault>> {
     let mut walk = Walk::new(head.space);
     while let Some(events) = walk.next(tx).await? {
         if let Err(fault) = events.iter().try_for_each(|event| chain.push(event)) {
@@ -179,7 +206,7 @@ async fn projections(tx: &mut Tx, space: Id) -> Result<Option<Fault>> {
         let folded = match Rows::of_records(&events) {
             Ok(rows) => rows,
             Err(unreadable) => {
-                return Ok(Some(Fault::at(unreadable.0, "the content is unreadable")));
+                return Ok(Some(unreadable.into()));
             }
         };
         for &table in Table::ALL {

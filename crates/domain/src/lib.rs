@@ -15,6 +15,7 @@ pub mod identity;
 pub mod limits;
 pub mod normalise;
 pub mod policy;
+pub mod policy_file;
 pub mod record;
 mod refusal;
 mod state;

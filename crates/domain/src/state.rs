@@ -5,10 +5,12 @@
 //! reading only what they need.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::BTreeSet,
     ops::Deref,
     sync::{Arc, Mutex, PoisonError},
 };
+
+use foldhash::{HashMap, HashSet};
 
 use crate::{
     Id, Key, Kind, Position, Revision,
@@ -86,7 +88,7 @@ impl State {
 
     /// A state that starts empty and reports what it lacks.
     pub fn partial(position: Position) -> State {
-        State { position, loaded: Some(HashSet::new()), ..State::default() }
+        State { position, loaded: Some(HashSet::default()), ..State::default() }
     }
 
     pub fn position(&self) -> Position {
@@ -103,7 +105,6 @@ impl State {
             for lookup in lookups(&revision) {
                 self.index.entry(lookup).or_default().insert(id);
             }
-            self.position = self.position.max(revision.position);
             self.records.insert(id, revision);
         }
         previous
@@ -121,6 +122,7 @@ impl State {
 
     pub(crate) fn append(&mut self, revision: Revision) {
         let revision = Arc::new(revision);
+        self.position = revision.position;
         if revision.number == 1 {
             self.unsaved.insert(revision.id);
         }

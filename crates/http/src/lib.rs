@@ -2,18 +2,52 @@
 
 mod body;
 mod error;
+mod metrics;
 mod openapi;
 mod reply;
 mod request;
 mod routes;
+mod stream;
 
-use axum::{Json, Router, extract::State, middleware, routing::get};
+use axum::{
+    Json, Router,
+    extract::{MatchedPath, Request, State},
+    http::StatusCode,
+    middleware::{self, Next},
+    response::Response,
+    routing::get,
+};
 use kith_service::Kith;
 pub use openapi::openapi;
 
-pub fn router(kith: Kith) -> Router {
+/// The routes that stay on while people are switched off: the audit trail, and erasure.
+const ALWAYS_ON: [&str; 7] = [
+    "/v1/events",
+    "/v1/replay",
+    "/v1/diff",
+    "/v1/checkpoint",
+    "/v1/erasures",
+    "/v1/people/operations/{id}",
+    "/v1/people/operations/{id}/records",
+];
+
+async fn switched_off(
+    route: MatchedPath,
+    request: Request,
+    next: Next,
+) -> Result<Response, error::ApiError> {
+    if !ALWAYS_ON.contains(&route.as_str()) {
+        let message = "the operator has switched people off; what is stored is kept";
+        return Err(error::ApiError::new(StatusCode::NOT_FOUND, "people_disabled", message));
+    }
+    Ok(next.run(request).await)
+}
+
+pub fn router(kith: Kith, people_enabled: bool) -> Router {
     let document = std::sync::Arc::new(openapi());
-    Router::from(routes::all())
+    let api = Router::from(routes::all());
+    if people_enabled { api } else { api.route_layer(middleware::from_fn(switched_off)) }
+        .route("/metrics", get(metrics::serve))
         .route("/healthz", get(health))
         .route("/openapi.json", get(async move || Json(document)))
         .layer(middleware::from_fn(reply::finish))

@@ -43,6 +43,8 @@ pub async fn finish(request: Request, next: Next) -> Response {
         }
         _ => None,
     });
+    let outcome = error.as_ref().map_or("ok", |error| error.problem.code);
+    crate::metrics::observe(method.as_str(), route, outcome, started.elapsed());
     let (code, micros) = (status.as_u16(), started.elapsed().as_micros() as u64);
     match error.as_ref().and_then(|error| error.cause.as_deref()) {
         Some(cause) => tracing::error!(request_id, %method, route, status = code, micros, cause),

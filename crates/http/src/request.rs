@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use axum::{
     extract::{FromRequest, FromRequestParts, RawPathParams, Request},
-    http::{StatusCode, header, request::Parts},
+    http::{HeaderMap, StatusCode, header, request::Parts},
 };
 use kith_domain::{Id, Position, Refusal, Scope, Sensitivity, command::Command, limits};
 use kith_service::{Caller, Error, Idempotency, Kith, Known, Listing, Moment};
@@ -98,13 +98,12 @@ impl MomentParams {
     }
 }
 
-async fn caller(parts: &Parts, kith: &Kith) -> Result<Caller, Error> {
-    let token = (parts.headers.get(header::AUTHORIZATION))
+pub async fn caller(headers: &HeaderMap, kith: &Kith) -> Result<Caller, Error> {
+    let token = (headers.get(header::AUTHORIZATION))
         .and_then(|value| value.to_str().ok()?.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .ok_or(Error::Unauthenticated)?;
-    let space =
-        parts.headers.get("kith-space").map(|name| String::from_utf8_lossy(name.as_bytes()));
+    let space = headers.get("kith-space").map(|name| String::from_utf8_lossy(name.as_bytes()));
     kith.authenticate(token.1.trim(), space.as_deref()).await
 }
 
@@ -133,7 +132,7 @@ pub struct Read<P = NoParams> {
 
 impl<P: DeserializeOwned> Read<P> {
     async fn of(parts: &mut Parts, kith: &Kith, mut query: Query) -> Result<Self, ApiError> {
-        let caller = caller(parts, kith).await?;
+        let caller = caller(&parts.headers, kith).await?;
         let ids = path_ids(parts).await?;
         let shared: MomentParams =
             query.take(&["ceiling", "as_of", "known_at", "known_position"])?;
@@ -197,7 +196,7 @@ impl<B: DeserializeOwned> FromRequest<Kith> for Write<B> {
 
     async fn from_request(request: Request, kith: &Kith) -> Result<Self, ApiError> {
         let (mut parts, body) = request.into_parts();
-        let caller = caller(&parts, kith).await?;
+        let caller = caller(&parts.headers, kith).await?;
         caller.require(Scope::PeopleWrite)?;
         let bytes = body::read(&parts.headers, body).await?;
         let WriteParams { ceiling } = Query::of(&parts).rest()?;

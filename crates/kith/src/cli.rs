@@ -2,11 +2,12 @@
 
 use std::{net::SocketAddr, path::PathBuf};
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, builder::BoolishValueParser};
 use kith_domain::{Id, Instant, Position, Sensitivity, SpaceName};
+use kith_replay::verify::VerifyingKey;
 use kith_service::{Known, Moment};
 
-use crate::commands::{erasure, people, token};
+use crate::commands::{erasure, operate, people, token};
 
 /// A mistake in the arguments that only shows once the database is open.
 #[derive(Debug, thiserror::Error)]
@@ -71,10 +72,31 @@ pub enum Command {
     Erasure(erasure::Command),
     /// Fold the log to a cutoff and print what was known
     Replay(Replay),
+    /// Print what was learned, corrected and merged between two cutoffs
+    Diff(Diff),
     /// Check the chain, the receipts, and the projections against the log
-    Verify,
+    Verify(Verify),
+    /// Sign the head of a space's log
+    Checkpoint {
+        /// Write it here instead of printing it
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// The log as a file
+    #[command(subcommand)]
+    Log(Log),
+    /// Show and upgrade a space's policy
+    #[command(subcommand)]
+    Policy(operate::Policy),
     /// Rebuild the projections from the log, and swap them in
     Rebuild,
+    /// Print positions, backlogs and counts
+    Status,
+    /// Run background jobs: erasure cleanup, the duplicate pass and the feed
+    Worker(Background),
+    /// The change feed
+    #[command(subcommand)]
+    Feed(operate::Feed),
     /// The signing key
     #[command(subcommand)]
     Key(Key),
@@ -93,6 +115,8 @@ pub enum Key {
 pub enum Db {
     /// Print an administrator's URL, for psql and pg_dump
     Url,
+    /// Start a new epoch in every space, after restoring a backup
+    Restored,
     /// Keep the private database running while it has users
     #[command(hide = true)]
     Supervise,
@@ -107,6 +131,21 @@ pub struct Serve {
     /// Add a small fictional circle in a space of its own, and print a request to try
     #[arg(long)]
     pub demo: bool,
+    /// Leave the background jobs to `kith worker`
+    #[arg(long, env = "KITH_NO_WORKER", value_parser = BoolishValueParser::new())]
+    pub no_worker: bool,
+    #[command(flatten)]
+    pub background: Background,
+}
+
+#[derive(Args)]
+pub struct Background {
+    /// Publish envelopes to NATS JetStream, and wake workers through it
+    #[arg(long, env = "KITH_NATS_URL", hide_env_values = true, value_name = "URL")]
+    pub nats_url: Option<String>,
+    /// Switch off the people routes and all forming of people; keep the data, audit and erasure
+    #[arg(long, env = "KITH_DISABLE_PEOPLE", value_parser = BoolishValueParser::new())]
+    pub disable_people: bool,
     /// How often to look for duplicate people
     #[arg(long, default_value_t = 900, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
     pub dedupe_every: u64,
@@ -127,6 +166,55 @@ pub struct Replay {
     /// Also print what is retracted, or does not hold at --as-of
     #[arg(long)]
     pub include_inactive: bool,
+    #[command(flatten)]
+    pub offline: Offline,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// Also check that the log still passes through this signed head
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+    #[command(flatten)]
+    pub offline: Offline,
+}
+
+#[derive(Args)]
+pub struct Offline {
+    /// Work on a bundle from `kith log export`, with no database
+    #[arg(long, value_name = "FILE")]
+    pub bundle: Option<PathBuf>,
+    /// The key to check signatures with, or a file that holds it
+    #[arg(long, value_name = "KEY", value_parser = public_key)]
+    pub public_key: Option<VerifyingKey>,
+}
+
+fn public_key(text: &str) -> Result<VerifyingKey, &'static str> {
+    let key = kith_replay::public_key(text)
+        .or_else(|| kith_replay::public_key(&std::fs::read_to_string(text).ok()?));
+    key.ok_or("must be 64 hex digits, as `kith key show` prints them")
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// A log position or a time
+    #[arg(long, value_name = "CUT")]
+    pub from: Known,
+    /// The same [default: now]
+    #[arg(long, value_name = "CUT")]
+    pub to: Option<Known>,
+    /// The most sensitive records to show
+    #[arg(long, default_value = "restricted")]
+    pub ceiling: Sensitivity,
+}
+
+#[derive(Subcommand)]
+pub enum Log {
+    /// Write a space's log as a JSON Lines bundle, which no later erasure can reach
+    Export {
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
 }
 
 #[derive(Args)]

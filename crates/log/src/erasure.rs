@@ -17,6 +17,17 @@ pub struct Hidden {
 }
 
 impl Hidden {
+    /// How many events cleanup has yet to go through.
+    pub async fn backlog(&self, tx: &mut Tx, space: Id) -> Result<i64> {
+        let sql = "SELECT CASE WHEN $3
+                       THEN (SELECT coalesce(max(position - 1), 0) FROM kith.plan WHERE space = $1 AND erasure = ANY($2))
+                       ELSE (SELECT count(*) FROM kith.doomed WHERE space = $1 AND erasure = ANY($2)) END";
+        let query = sqlx::query_scalar(sql)
+            .bind(space.0)
+            .bind(self.erasures.iter().map(|id| id.0).collect::<Vec<_>>());
+        Ok(query.bind(self.everything).fetch_one(tx.connection()).await?)
+    }
+
     /// Shows events, which must be in order, as they will be once cleanup has blanked them.
     pub async fn mask(&self, tx: &mut Tx, events: &mut [Event]) -> Result<()> {
         let (Some(first), Some(last), false) =

@@ -1,17 +1,21 @@
 //! For auditors and operators: the envelopes, replay, verification and rebuilds.
 
+use std::path::Path;
+
 use kith_domain::{Id, Kind, Position, Refusal, Scope};
 use kith_log::{Event, read};
 use kith_projections::{Page, Place};
 use kith_replay::{
-    Account, Fold, Question,
+    Account, Checkpoint, Diff, Fold, Question, Walk, bundle,
     rebuild::{self, Progress, Rebuilt},
-    verify::{self, Verdict},
+    verify::{self, Chain, Verdict, VerifyingKey},
 };
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Answer, Caller, Kith, Listing, Moment, Paged, Result};
+use crate::{
+    Answer, Caller, Error, Kith, Known, Listing, Moment, Paged, Result, keys::PrivateFile,
+};
 
 /// An event without its content.
 #[derive(Debug, Serialize, ToSchema)]
@@ -97,12 +101,94 @@ impl Kith {
         Ok(Answer { position: cut.position, body })
     }
 
+    /// Folds the log to two cutoffs and compares them. Without `to`, the moment's own is used.
+    pub async fn diff(
+        &self,
+        caller: &Caller,
+        moment: &Moment,
+        from: Known,
+        to: Option<Known>,
+    ) -> Result<Answer<Diff>> {
+        caller.require(Scope::Audit)?;
+        let named = |field| {
+            move |error| match error {
+                Error::Refused(Refusal::Invalid { problem, .. }) => {
+                    Refusal::invalid(field, problem).into()
+                }
+                other => other,
+            }
+        };
+        let earlier = self
+            .reader(caller, &Moment { known: Some(from), ..*moment })
+            .await
+            .map_err(named("from"))?
+            .0
+            .cut
+            .position;
+        let mut reader = self
+            .reader(caller, &Moment { known: to.or(moment.known), ..*moment })
+            .await
+            .map_err(named("to"))?
+            .0;
+        let (cut, tx) = (&reader.cut, &mut reader.tx);
+        if earlier > cut.position {
+            return Err(Refusal::invalid("from", "must not be later than `to`").into());
+        }
+        let before = Fold::of_log(tx, cut.space, earlier, &cut.hidden).await?;
+        let after = Fold::of_log(tx, cut.space, cut.position, &cut.hidden).await?;
+        let question = Question {
+            as_of: cut.as_of,
+            ceiling: cut.ceiling,
+            person: None,
+            include_inactive: true,
+        };
+        Ok(Answer { position: cut.position, body: before.diff(&after, &question) })
+    }
+
+    pub async fn checkpoint(&self, caller: &Caller) -> Result<Answer<Checkpoint>> {
+        caller.require(Scope::Audit)?;
+        let head = self.snapshot(caller.space).await?.1;
+        Ok(Answer { position: head.position, body: Checkpoint::sign(&head, &self.keys.signing) })
+    }
+
+    /// Writes a space's log as a bundle, once every erasure that has begun is complete.
+    pub async fn export_log(&self, space: Id, path: &Path) -> Result<Checkpoint> {
+        let (mut tx, head) = loop {
+            self.clean_up(space).await?;
+            let (tx, head) = self.snapshot(space).await?;
+            if head.hidden.erasures.is_empty() {
+                break (tx, head);
+            }
+        };
+        let failed = |cause| Error::File { path: path.to_owned(), cause };
+        let (checkpoint, mut walk) =
+            (Checkpoint::sign(&head, &self.keys.signing), Walk::new(space));
+        let mut file = PrivateFile::create(path).map_err(failed)?;
+        bundle::write_header(&mut file.out, checkpoint.clone()).map_err(failed)?;
+        while let Some(events) = walk.next(&mut tx).await? {
+            events
+                .into_iter()
+                .try_for_each(|event| bundle::write_event(&mut file.out, event))
+                .map_err(failed)?;
+        }
+        file.finish().map_err(failed)?;
+        Ok(checkpoint)
+    }
+
     pub async fn verify(&self, space: Id) -> Result<SpaceVerdict> {
+        self.verify_against(space, self.verifying_key(), None).await
+    }
+
+    /// Verifies with a key and a checkpoint that were kept elsewhere.
+    pub async fn verify_against(
+        &self,
+        space: Id,
+        key: VerifyingKey,
+        checkpoint: Option<Checkpoint>,
+    ) -> Result<SpaceVerdict> {
         let (mut tx, head) = self.snapshot(space).await?;
-        Ok(SpaceVerdict {
-            space_id: space,
-            verdict: verify::space(&mut tx, &head, self.keys.signing.verifying_key()).await?,
-        })
+        let verdict = verify::space(&mut tx, &head, Chain::new(key, checkpoint)).await?;
+        Ok(SpaceVerdict { space_id: space, verdict })
     }
 
     pub async fn rebuild(&self, report: &(dyn Fn(Progress) + Sync)) -> Result<Rebuilt> {

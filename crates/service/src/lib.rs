@@ -5,29 +5,40 @@ mod audit;
 mod commit;
 mod cursor;
 mod erasure;
+mod feed;
 mod identity;
+mod jobs;
 mod keys;
+mod policy;
 mod queue;
 mod reads;
 mod startup;
-mod upkeep;
+mod status;
 mod write;
 
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 pub use access::{Caller, NewToken, Space, TokenInfo};
 pub use audit::{EventEnvelope, SpaceVerdict};
 pub use cursor::{Listing, Paged};
 pub use erasure::{Doomed, PersonExport, ReceiptBundle, Restored};
+pub use feed::FeedPosition;
 pub use identity::{Deduped, Wanted};
+pub use jobs::Alarm;
+pub use keys::write_private;
 use kith_domain::{Position, Refusal, Scope};
 use kith_log::Database;
+pub use policy::{Named, PolicyPlan, Resettled};
 pub use reads::{History, Known, Moment, Section};
 pub use startup::Settings;
-use tokio::sync::{Notify, Semaphore};
+pub use status::{SpaceStatus, Status};
+use tokio::sync::{Semaphore, watch};
 pub use write::Idempotency;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -86,7 +97,11 @@ pub struct Kith {
     /// Where receipts are kept, apart from the database.
     receipts: Arc<Path>,
     erasing: Arc<Semaphore>,
-    cleanup_wanted: Arc<Notify>,
+    /// Under which this process holds leases.
+    process: kith_domain::Id,
+    commits: watch::Sender<()>,
+    news: watch::Sender<()>,
+    stopping: Arc<AtomicBool>,
 }
 
 impl Kith {
@@ -107,6 +122,20 @@ impl Kith {
     /// The key that checks this log's signatures, in hex.
     pub fn public_key(&self) -> String {
         hex::encode(self.keys.signing.verifying_key())
+    }
+
+    pub fn verifying_key(&self) -> ed25519_dalek::VerifyingKey {
+        self.keys.signing.verifying_key()
+    }
+
+    /// Asks open streams to end, ahead of a shutdown.
+    pub fn begin_stopping(&self) {
+        self.stopping.store(true, Ordering::Relaxed);
+        self.wake();
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.stopping.load(Ordering::Relaxed)
     }
 
     /// Waits for transactions in progress, then closes the connections.

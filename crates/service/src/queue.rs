@@ -109,6 +109,7 @@ async fn commit(kith: &Kith, jobs: Vec<Arc<Job>>) -> Result<Vec<Done>> {
         let mut commit = kith.commit(&Vec::from_iter(spaces)).await?;
         let done = commit.run(&jobs.iter().map(AsRef::as_ref).collect::<Vec<_>>()).await?;
         commit.finish().await?;
+        kith.announce();
         Ok(done)
     });
     task.await.unwrap_or(Err(Error::Crashed))

@@ -24,7 +24,15 @@ pub struct Settings {
 }
 
 impl Kith {
+    /// Opens the database, and applies any erasure receipts that are newer than it.
     pub async fn open(settings: Settings) -> Result<Kith> {
+        let kith = Kith::open_as_it_is(settings).await?;
+        kith.recover_receipts().await?;
+        Ok(kith)
+    }
+
+    /// Opens it and appends nothing, for checking or mending a log that may be damaged.
+    pub async fn open_as_it_is(settings: Settings) -> Result<Kith> {
         let is_owner = migrate(&settings.database).await?;
         let serving = settings.serving.unwrap_or_else(|| settings.database.clone());
         let database = Database::new(serving, settings.database);
@@ -38,16 +46,17 @@ impl Kith {
         if is_owner && let Some(rebuilt) = rebuild::ensure_current(&database).await? {
             tracing::debug!(events = rebuilt.events, "built the projections");
         }
-        let kith = Kith {
+        Ok(Kith {
             database,
             keys,
             queue: Arc::default(),
             receipts: settings.receipts.into(),
             erasing: Arc::new(Semaphore::new(erasure::AT_ONCE)),
-            cleanup_wanted: Arc::default(),
-        };
-        kith.recover_receipts().await?;
-        Ok(kith)
+            process: crate::access::random_id(),
+            commits: Default::default(),
+            news: Default::default(),
+            stopping: Arc::default(),
+        })
     }
 }
 

@@ -22,6 +22,7 @@ pub enum Written {
     Operation(Box<Operation>),
     Removal(Box<Removed>),
     Readmission(Readmission),
+    Policy(Reference),
     Suggestion(Box<Suggestion>),
     #[schema(no_recursion)]
     Batch(BatchResults),
@@ -37,13 +38,13 @@ pub struct Corrected {
 /// The reply to the `remove` correction.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Removed {
-    pub assertion: Gone,
+    pub assertion: Reference,
     pub erasure: Operation,
 }
 
-/// All that is left of an erased record.
+/// A record that is only named, such as one that was erased.
 #[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Gone {
+pub struct Reference {
     pub id: Id,
 }
 
@@ -63,7 +64,8 @@ impl Lens<'_> {
                 Some(Written::Correction(Box::new(Corrected { assertion, replacement })))
             }
             Outcome::Removal { assertion, erasure } => {
-                let (assertion, erasure) = (Gone { id: *assertion }, self.operation(*erasure)?);
+                let (assertion, erasure) =
+                    (Reference { id: *assertion }, self.operation(*erasure)?);
                 Some(Written::Removal(Box::new(Removed { assertion, erasure })))
             }
             Outcome::Batch(outcomes) => {
@@ -82,6 +84,7 @@ impl Lens<'_> {
             Kind::Owner => self.owner().map(Written::Owner),
             Kind::Assertion => self.assertion(id).map(Box::new).map(Written::Assertion),
             Kind::Interaction => self.interaction(id).map(Written::Interaction),
+            Kind::Policy => Some(Written::Policy(Reference { id })),
             Kind::Source => self.source(id).map(Written::Source),
             Kind::Operation | Kind::Erasure => {
                 self.operation(id).map(Box::new).map(Written::Operation)

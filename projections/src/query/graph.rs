@@ -102,20 +102,21 @@ impl Reader {
         Ok(revisions)
     }
 
-    /// The revisions of some kinds in whose content a needle occurs. This reads the whole space.
+    /// The revisions of some kinds in whose content a needle may occur. This reads the whole space.
     pub(super) async fn containing(
         &mut self,
         kinds: &[Kind],
         needles: &[Needle],
     ) -> Result<Vec<Node>> {
-        let as_json = |needle: &Needle| {
-            let quoted = serde_json::Value::from(needle.0.as_str()).to_string();
-            quoted.as_bytes()[1..quoted.len() - 1].to_vec()
-        };
         let found = self.edges(&[Id::NIL], |sql| {
             let tests: Vec<_> = needles
                 .iter()
-                .map(|needle| format!("position({} IN content) > 0", sql.arg(as_json(needle))))
+                .map(|needle| {
+                    format!(
+                        "strpos(lower(convert_from(content, 'UTF8') COLLATE \"C\"), {}) > 0",
+                        sql.arg(needle.clue())
+                    )
+                })
                 .collect();
             format!(
                 "SELECT {NODE}, family FROM {LIVE}.record x WHERE {} AND kind = ANY({}) AND ({})",

@@ -2,11 +2,13 @@
 
 mod changes;
 mod claims;
+mod counters;
 mod directory;
 mod graph;
 mod history;
 mod identity;
 mod listing;
+mod naming;
 mod profile;
 mod reach;
 mod recent;

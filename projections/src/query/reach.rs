@@ -1,12 +1,12 @@
 //! Working out what an erasure reaches, by feeding the graph to the domain's rules.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use kith_domain::{
-    Entry, Id, Kind,
-    erasure::{Edge, Needle, Node, Plan, Rule, names_them},
-    record::{Identifier, Provenance, Roots, Source, TargetKind},
+    Id, Kind,
+    erasure::{Edge, Node, Plan, Rule},
+    record::{Roots, TargetKind},
 };
 use kith_log::Result;
 
@@ -22,9 +22,10 @@ fn records<'a>(edges: impl IntoIterator<Item = &'a Edge>, kinds: &[Kind]) -> Vec
 }
 
 impl Reader {
-    /// The reader must be at the head, and see everything.
-    pub async fn plan(&mut self, roots: &Roots) -> Result<Plan> {
+    /// The reader must be at the head, and see everything. `messages` go besides the roots.
+    pub async fn plan(&mut self, roots: &Roots, messages: &[Id]) -> Result<Plan> {
         let mut plan = Plan::default();
+        messages.iter().for_each(|message| plan.withdraw(*message));
         let of_sources = matches!(
             roots.kind,
             TargetKind::Source | TargetKind::Conversation | TargetKind::Account
@@ -161,65 +162,14 @@ impl Reader {
         self.messages_behind(&citing).await
     }
 
-    /// Adds a person's messages, and the text that names them without a link.
-    async fn add_texts(&mut self, plan: &mut Plan, roots: &Roots) -> Result<()> {
-        let mut messages = self.messages_of(&roots.records).await?;
-        let needles = self.needles(&roots.records).await?;
-        let kinds = [Kind::Source, Kind::Summary, Kind::Mention, Kind::Operation];
-        let mut hits =
-            if needles.is_empty() { Vec::new() } else { self.containing(&kinds, &needles).await? };
-        // Whatever is linked to them is dealt with by its links, and may have been moved away.
-        let linked: HashSet<Id> =
-            self.dependents(&roots.records).await?.iter().map(|(node, _)| node.record).collect();
-        hits.retain(|hit| !linked.contains(&hit.record));
-        for (node, revision) in hits.iter().zip(self.contents(&hits).await?) {
-            match Entry::<Source>::of(&revision).map(|source| &source.body.provenance) {
-                _ if !names_them(&revision.record, &needles) => {}
-                Some(Provenance::Message(_)) => messages.push(*node),
-                // The words of a direct write: a summary's go with it, and a claim's only with sources.
-                Some(Provenance::Direct { about }) => {
-                    let subject = self
-                        .nodes(about.first().map(std::slice::from_ref).unwrap_or_default())
-                        .await?;
-                    match subject.first().map(|(subject, _)| subject.kind) {
-                        Some(Kind::Interaction) => plan.reach(node.record),
-                        Some(Kind::Assertion) if roots.with_sources => plan.reach(node.record),
-                        _ => plan.spare(*node),
-                    }
-                }
-                None => plan.reach(node.record),
-            }
-        }
-        for message in messages {
-            if roots.with_sources { plan.withdraw(message.record) } else { plan.spare(message) }
-        }
-        Ok(())
-    }
-
-    /// The names and addresses that point to these people, and to nobody else in the directory.
-    async fn needles(&mut self, people: &[Id]) -> Result<Vec<Needle>> {
-        let mut held = self.dependents(people).await?;
-        held.retain(|(node, _)| node.kind == Kind::Identifier && node.is_latest);
-        let held = self.contents(&held.into_iter().map(|(node, _)| node).collect_vec()).await?;
-        let mut needles = BTreeSet::new();
-        for identifier in held.iter().filter_map(|one| Entry::<Identifier>::of(one)) {
-            let matching = self.holders_matching(Some(&identifier.label.value), |id| id).await?;
-            if matching.into_iter().flatten().all(|holder| people.contains(&holder)) {
-                needles.extend(Needle::of(&identifier.label));
-            }
-        }
-        Ok(needles.into_iter().collect())
-    }
-
     /// Every revision held about some people: all that forgetting them would erase, the
     /// interactions that they share with others, and the messages that concern them.
     pub async fn holdings(&mut self, people: &[Id]) -> Result<Vec<Node>> {
         let plan = self
-            .plan(&Roots {
-                kind: TargetKind::Person,
-                records: people.to_vec(),
-                with_sources: false,
-            })
+            .plan(
+                &Roots { kind: TargetKind::Person, records: people.to_vec(), with_sources: false },
+                &[],
+            )
             .await?;
         let kept =
             self.nodes(&plan.spared().collect_vec()).await?.into_iter().map(|(node, _)| node);

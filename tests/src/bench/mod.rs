@@ -20,7 +20,7 @@ pub struct Options {
     /// Keep the database here, and reuse its load on the next run
     #[arg(long)]
     data: Option<PathBuf>,
-    /// Run only these of: reads, rebuild, writes, dedupe, erasure (which uses up the busiest person)
+    /// Run only these of: reads, rebuild, online, writes, dedupe, erasure (which uses up the busiest person)
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
 }
@@ -37,6 +37,9 @@ pub async fn run(program: &Path, options: Options) {
     }
     if wanted("rebuild") {
         rebuild::run(&app).await;
+    }
+    if wanted("online") {
+        rebuild::under_load(&app, &load).await;
     }
     if wanted("writes") {
         writes::run(&app, if options.quick { 1.5 } else { 8.0 }).await;

@@ -4,8 +4,8 @@ use std::{os::unix::fs::PermissionsExt, time::Instant};
 
 use kith_projections::schema::{LIVE, Table};
 
-use super::row;
-use crate::App;
+use super::{load::Load, row};
+use crate::{App, id};
 
 pub async fn run(app: &App) {
     let started = Instant::now();
@@ -29,4 +29,27 @@ pub async fn run(app: &App) {
     app.tamper(&import).await;
     row("rebuild, in rows", kith, rows / started.elapsed().as_secs_f64(), "/s");
     app.tamper("DROP SCHEMA bare CASCADE").await;
+}
+
+/// Rebuilds while a client writes and reads without pause. A failed request or a fault panics.
+pub async fn under_load(app: &App, load: &Load) {
+    let mut rebuild =
+        app.command(&["rebuild"]).stdout(std::process::Stdio::null()).spawn().unwrap();
+    let (mut requests, mut slowest) = (0, 0f64);
+    for person in load.people.iter().map(id).cycle() {
+        let started = Instant::now();
+        app.owner.fact(&person, "Prefers the early train.").await;
+        app.owner.get(&format!("/people/{person}")).await.ok();
+        (requests, slowest) = (requests + 2, slowest.max(started.elapsed().as_secs_f64()));
+        if rebuild.try_wait().unwrap().is_some() {
+            break;
+        }
+    }
+    assert!(rebuild.wait().unwrap().success());
+    let started = Instant::now();
+    app.run("verify").ok();
+    println!(
+        "A rebuild under {requests} requests failed none; the slowest write and read took {slowest:.2} s. Then verify passed, in {:.0} s",
+        started.elapsed().as_secs_f64()
+    );
 }

@@ -133,6 +133,8 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
         get("GET /interactions/{id}", &[&meeting], READ, Missing),
         get("GET /sources", &[], SOURCES, Blind),
         get("GET /sources/{id}", &[&source], SOURCES, Missing),
+        route("GET /diff", &[], json!("from=0"), AUDIT, Blind),
+        get("GET /checkpoint", &[], AUDIT, Blind),
         get("GET /events", &[], AUDIT, Blind),
         get("GET /replay", &[], AUDIT, Blind),
         route("POST /people", &[], json!({ "display_name": "New" }), WRITE, Creates),

@@ -116,6 +116,12 @@ async fn plant(app: &App) -> Planted {
     write("/sources", mail("other", "", "qzxmail@example.org", "2010-01-01")).await;
     client.say("qzx chat", "Qzxrenamed Qzxlast says qzx", &["Qzxrenamed Qzxlast"], false).await;
     client.say("general", "An unmarked Qzxfirst Qzxlast", &[], false).await;
+    for variant in ["QZXFIRST\nqzxlast", "QzxMail@Example.org", "Ring (202) 555-0177, qzx"] {
+        client.say("general", variant, &[], false).await;
+    }
+    let late = write("/interactions", json!({ "kind": "visit", "summary": "qzx came too", "participants": [{ "person_id": bystander }] })).await;
+    let added = json!({ "expected_revision": 1, "operation": "correct", "replacement": { "participants": both } });
+    write(&format!("/interactions/{}/corrections", id(&late)), added).await;
     client.say("general", "Bo Lund is well", &["Bo Lund"], false).await;
 
     app.kith.dedupe(app.space_id(SPACE).await).await.unwrap();
@@ -221,6 +227,10 @@ async fn no_trace_of_a_forgotten_person_is_left() {
     app.run("rebuild").ok();
     assert_clean("the dump after a rebuild", &dump(&app));
     assert_clean("replay", &app.run("replay --include-inactive").ok());
+    assert_clean("a diff", &app.run("diff --from 0").ok());
+    let bundle = app.folder.path().join("bundle");
+    app.run(&format!("log export --out {}", bundle.display())).ok();
+    assert_clean("a bundle", &std::fs::read_to_string(bundle).unwrap());
     assert_clean("the server's log", &app.log());
     app.run("verify").ok();
 
@@ -229,7 +239,10 @@ async fn no_trace_of_a_forgotten_person_is_left() {
         kith_tests::texts(bo["facts"].as_array().unwrap(), "statement"),
         ["Bo rows", "Bo sails"]
     );
-    assert_eq!(kith_tests::texts(bo["history"].as_array().unwrap(), "kind"), ["call", "meeting"]);
+    assert_eq!(
+        kith_tests::texts(bo["history"].as_array().unwrap(), "kind"),
+        ["visit", "call", "meeting"]
+    );
     assert_eq!(app.owner.list("/conversations", "name").await, ["general"]);
 }
 
@@ -255,6 +268,14 @@ async fn an_erased_space_leaves_only_envelopes_and_receipts_and_frees_its_name()
     );
     app.owner.post("/people", json!({ "display_name": "Ana" })).await.refused(404, "space");
     assert!(app.client(SPACE, Default::default()).await.all("/people").await.is_empty());
+    let (space, file) =
+        (&erased["receipt"]["attestation"]["space"], app.folder.path().join("receipts"));
+    let export = format!(
+        "erasure export --space-id {} --out {} --json",
+        space.as_str().unwrap(),
+        file.display()
+    );
+    assert_eq!(app.run(&export).json()["receipts"], 1);
     assert_eq!(other.list("/people", "display_name").await, ["Dee"]);
     app.run("verify").ok();
 }
@@ -265,7 +286,9 @@ async fn every_table_and_kind_of_event_has_an_erasure_rule() {
     let blanked = ["kith.event", "kith.space"];
     let ids_and_hashes_only = [
         "kith.doomed",
+        "kith.feed",
         "kith.head",
+        "kith.lease",
         "kith.idempotency",
         "kith.installation",
         "kith.migration",

@@ -295,3 +295,31 @@ async fn erasure_ends_the_same_when_it_races_writers_and_a_rebuild_and_is_killed
     assert_eq!(calm.len(), 1_200);
     assert_eq!(forget_a_busy_person(true).await, calm);
 }
+
+#[tokio::test]
+async fn only_text_that_can_mean_nobody_else_goes_with_a_person() {
+    let app = app().await;
+    let client = &app.owner;
+    client.patch("/owner", json!({ "addresses": [{ "value": "home@example.org" }] })).await.ok();
+    let identifiers = json!([
+        { "kind": "email", "value": "home@example.org" },
+        { "kind": "phone", "value": "+1 415 555 0123", "valid_to": "2015" },
+    ]);
+    let dan = id(&client
+        .post("/people", json!({ "display_name": "Dan Quorl", "identifiers": identifiers }))
+        .await
+        .ok());
+    client.person("Daniela Quorley").await;
+    let others =
+        ["Dan Quorl-Holm", "Daniela Quorley", "To home@example.org", "Her number is 415 555 0123"];
+    for text in others {
+        client.say("chat", text, &[], false).await;
+    }
+    let stale = client.preview_erasure("person", &dan, true).await;
+    client.say("chat", "dan quorl has debts", &[], false).await;
+    assert_eq!(client.apply_erasure(&stale).await.refused(409, "operation_id"), "stale_preview");
+    client.erase("person", &dan, true).await;
+    let messages =
+        client.all("/sources").await.into_iter().rev().filter(|source| source["kind"] == "message");
+    assert_eq!(texts(&messages.collect_vec(), "text"), others);
+}

@@ -46,7 +46,7 @@ fn stored_event(line: &str) -> Event {
 #[test]
 fn the_golden_log_still_verifies_and_reads_whole() {
     let key = hex::decode(project_file("data/log-1.key").trim()).unwrap()[..].try_into().unwrap();
-    let (mut chain, mut kinds) = (Chain::new(key), BTreeSet::new());
+    let (mut chain, mut kinds) = (Chain::new(key, None), BTreeSet::new());
     for event in project_file("data/log-1.jsonl").lines().map(stored_event) {
         chain.push(&event).unwrap();
         if let Some((revision, stored)) = event.revision().unwrap().zip(event.content) {

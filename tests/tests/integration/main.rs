@@ -1,6 +1,7 @@
 //! Kith's tests, on real PostgreSQL through a real server process.
 
 mod access;
+mod audit;
 mod bad_input;
 mod canary;
 mod cli;
@@ -9,10 +10,13 @@ mod collisions;
 mod crashes;
 mod dates;
 mod erasure;
+mod feed;
 mod format;
 mod identity;
 mod log;
+mod operating;
 mod paging;
+mod policy;
 mod property;
 mod receipts;
 mod records;

@@ -33,9 +33,11 @@ impl Scene {
         );
         app.owner.fact(&bo, "Sails").await;
         app.owner.meeting(&[&ana, &bo], "2024", "Lunch").await;
+        // Only a name that she gains after the backup ties this message to her.
+        app.owner.say("chat", "Nita Vale moved", &[], false).await;
         let scene = Scene { app, ana, bo };
         scene.app.postgres_tool("pg_dump", &["--format=custom", "--file", &scene.file("backup")]);
-        scene.app.owner.fact(&scene.ana, "Written after the backup").await;
+        scene.app.owner.change(&scene.ana, json!({ "display_name": "Nita Vale" })).await.ok();
         scene
             .app
             .run(&format!("people forget {} --with-sources --yes --space {SPACE}", scene.ana))
@@ -69,7 +71,10 @@ impl Scene {
             .post("/sources", mail("owner", "Ana Ruiz", "ana@example.org", "2024-01-01"))
             .await
             .refused(409, "text");
-        assert!(!self.app.postgres_tool("pg_dump", &[]).contains(&hex::encode("Ana Ruiz")));
+        let dump = self.app.postgres_tool("pg_dump", &[]);
+        assert!(
+            !dump.contains(&hex::encode("Ana Ruiz")) && !dump.contains(&hex::encode("Nita Vale"))
+        );
         assert_eq!(client.all("/events").await.last().unwrap()["epoch"], 2);
         self.app.run("verify").ok();
     }

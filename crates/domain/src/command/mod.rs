@@ -14,7 +14,7 @@ pub use person::*;
 use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
 
-use crate::{Id, identity::duplicates::Proposal};
+use crate::{Id, identity::duplicates::Proposal, policy::Policy};
 
 /// One write. In a batch it is an object with a single key, which names the write.
 #[derive(Clone, Debug, Deserialize, ToSchema)]
@@ -57,6 +57,11 @@ pub enum Command {
     Readmit(NewReadmission),
     #[serde(skip)]
     Batch(Batch),
+    #[serde(skip)]
+    ApplyPolicy(Box<Policy>),
+    /// The first command of a later epoch.
+    #[serde(skip)]
+    RestatePolicy,
     /// The first command of every log.
     #[serde(skip)]
     OpenSpace,

@@ -13,7 +13,10 @@ use crate::{
     command::{InteractionCorrection, InteractionCorrectionKind, InteractionFields, Ref},
     dates::Zone,
     limits,
-    record::{Attribution, Interaction, Participant, Party, Role, Status, Summary, Support},
+    record::{
+        Attribution, Interaction, Participant, Party, Provenance, Role, Source, Status, Summary,
+        Support,
+    },
 };
 
 type Roster = Vec<(Party, Role)>;
@@ -148,6 +151,18 @@ fn write_parts(
             _ = draft.cite_write(id, &[], interaction.kind.into(), Support::Whole)
         }
         _ => source = source.or(draft.cite_write(id, &about, &text, Support::Whole)),
+    }
+    // Earlier writes of the same words may name anyone whom the summary may.
+    for mut write in held(draft.state.referrers::<Source>(id))
+        .into_iter()
+        .filter(|write| write.body.text == text)
+    {
+        if let Provenance::Direct { about: named } = &mut write.body.provenance
+            && about.iter().any(|party| !named.contains(party))
+        {
+            *named = named.iter().chain(&about).copied().unique().collect();
+            draft.revise(write);
+        }
     }
     let summary = Summary { interaction: id, text, about, source };
     match old {

@@ -16,9 +16,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use self::draft::Draft;
+use self::draft::{Draft, Held};
 use crate::{
-    Actor, Id, Instant, Refusal, Result, Revision, Sensitivity, State,
+    Actor, Id, Instant, Kind, Refusal, Result, Revision, Sensitivity, State,
     command::{Batch, Command},
     erasure::Secret,
     limits,
@@ -72,7 +72,8 @@ pub struct Decision {
 pub fn decide(state: &mut State, context: Context, command: &Command) -> Result<Decision> {
     let start = state.mark();
     let outcome = run(&mut Draft::new(state, context), command).and_then(|outcome| {
-        let within_limit = state.appended_since(start).len() <= limits::COMMAND_EVENTS;
+        let within_limit = context.actor == Actor::SYSTEM
+            || state.appended_since(start).len() <= limits::COMMAND_EVENTS;
         let problem = || format!("would append more than {} events", limits::COMMAND_EVENTS);
         within_limit.then_some(outcome).ok_or_else(|| Refusal::invalid("body", problem()))
     });
@@ -106,6 +107,11 @@ fn run(draft: &mut Draft, command: &Command) -> Result<Outcome> {
         Command::Erase(_) => Err(Refusal::invalid("phase", "needs its reach worked out first")),
         Command::ErasureStep(step) => return erasure::step(draft, step),
         Command::Readmit(asked) => erasure::readmit(draft, asked),
+        Command::ApplyPolicy(policy) => identity::upgrade::apply(draft, policy),
+        Command::RestatePolicy => {
+            let policy = draft.state.keyed::<Policy>(Kind::Policy.key()).pop().map(Held::from);
+            policy.map(|policy| draft.revise(policy)).ok_or(Refusal::not_found("space"))
+        }
         Command::OpenSpace => {
             draft.add(Sensitivity::Public, Policy::standard().clone());
             Ok(draft.add(Sensitivity::Sensitive, Owner::default()))

@@ -28,7 +28,8 @@ pub fn create(draft: &mut Draft, new: &NewSource) -> Result<Id> {
     if !draft.state.keyed::<Erasure>(Erasure::unfinished_key()).is_empty() {
         return Err(Refusal::CleanupPending);
     }
-    if draft.state.suppresses(&draft.context.secret.message(at, &text)) {
+    let print = draft.context.secret.message(at, &text);
+    if draft.state.suppresses(&print) {
         return Err(suppressed("text"));
     }
     let origin = origin(draft, new, sensitivity)?;
@@ -44,7 +45,7 @@ pub fn create(draft: &mut Draft, new: &NewSource) -> Result<Id> {
     }
     let id = draft.mint();
     let mentions = text::each("mentions", &new.mentions, |asked| {
-        checked(draft, new, asked, (id, origin, at))
+        checked(draft, new, asked, (id, origin, at, &print.hash))
     })?;
     draft.create(id, sensitivity, Source { text, at, provenance: Provenance::Message(message) });
     for found in mentions {
@@ -89,7 +90,7 @@ fn checked(
     draft: &Draft,
     new: &NewSource,
     asked: &NewMention,
-    (source, context, at): (Id, Id, Instant),
+    (source, context, at, message): (Id, Id, Instant, &str),
 ) -> Result<Mention> {
     let (start, end) = span(&new.text, &asked.quote, asked.start)?;
     let usual =
@@ -111,6 +112,7 @@ fn checked(
     let selected = asked.person_id.map(|person| draft.person("person_id", person)).transpose()?;
     Ok(Mention {
         source,
+        message: message.to_owned(),
         start,
         end,
         label,

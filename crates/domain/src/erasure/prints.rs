@@ -36,9 +36,9 @@ impl Secret {
         self.print(&["message", &at.0.to_string(), text])
     }
 
-    /// One label in a message of one time.
+    /// One place in one message.
     pub fn mention(&self, mention: &Mention) -> Print {
-        self.print(&["mention", &mention.at.0.to_string(), &mention.label.normalised])
+        self.print(&["mention", &mention.message, &mention.start.to_string()])
     }
 
     /// One claim, as drawn from some words of a message.

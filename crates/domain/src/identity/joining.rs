@@ -81,7 +81,8 @@ fn is_role_mailbox(address: &Label, name: Option<&Label>, policy: &Policy) -> bo
     // `sales-emea` is a role; `teresa.sales` is not, if it spells the name beside it.
     let spells_name =
         words.len() > 1 && parts.iter().all(|part| words.iter().any(|w| w.starts_with(part)));
-    is_role(&parts.concat())
+    policy.role_mailboxes.contains(&address.normalised)
+        || is_role(&parts.concat())
         || (!spells_name && parts.iter().any(|part| is_role(part)))
         || ["lists.", "list.", "groups.", "googlegroups."]
             .iter()

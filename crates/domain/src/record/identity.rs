@@ -48,6 +48,8 @@ impl Resolution {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mention {
     pub source: Id,
+    /// A keyed hash of the message, by which the same words are known if they come again.
+    pub message: String,
     pub start: usize,
     pub end: usize,
     pub label: Label,

@@ -1,7 +1,8 @@
 //! The log itself, under the `audit` scope.
 
-use kith_domain::Position;
-use kith_replay::Account;
+use axum::http::HeaderMap;
+use kith_domain::{Position, Refusal};
+use kith_replay::{Account, Checkpoint, Diff};
 use kith_service::{EventEnvelope, Paged};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -11,10 +12,15 @@ use super::Routes;
 use crate::{
     reply::{Reply, ok},
     request::{List, PageParams, Read, parsed},
+    stream,
 };
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(list_events)).routes(routes!(replay))
+    Routes::new()
+        .routes(routes!(list_events))
+        .routes(routes!(replay))
+        .routes(routes!(diff))
+        .routes(routes!(checkpoint))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -26,9 +32,14 @@ struct EventParams {
 }
 
 /// List envelopes in log order. They hold no content.
+///
+/// With `Accept: text/event-stream` they are streamed, and resume from `Last-Event-ID`.
 #[utoipa::path(get, path = "/v1/events", params(EventParams, PageParams), responses((status = 200, body = Paged<EventEnvelope>)))]
-async fn list_events(List(read, listing): List<EventParams>) -> Reply {
+async fn list_events(headers: HeaderMap, List(read, listing): List<EventParams>) -> Reply {
     let after = read.params.after.unwrap_or(0).try_into().map_or(Position::END, Position);
+    if stream::is_wanted(&headers) {
+        return stream::events(read.kith, &read.caller, headers, after).await;
+    }
     ok(read.kith.events(&read.caller, &listing, after).await)
 }
 
@@ -48,4 +59,28 @@ async fn replay(read: Read<ReplayParams>) -> Reply {
     let person = parsed("person", &read.params.person)?;
     let inactive = read.params.include_inactive.unwrap_or(false);
     ok(read.kith.replay(&read.caller, &read.moment, person, inactive).await)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct DiffParams {
+    /// A log position or a recorded time.
+    #[param(required = true)]
+    from: Option<String>,
+    /// The same; the knowledge cutoff by default.
+    to: Option<String>,
+}
+
+/// Tell what was learned, corrected and merged between two cutoffs.
+#[utoipa::path(get, path = "/v1/diff", params(DiffParams), responses((status = 200, body = Diff)))]
+async fn diff(read: Read<DiffParams>) -> Reply {
+    let from = parsed("from", &read.params.from)?.ok_or(Refusal::required("from"))?;
+    ok(read.kith.diff(&read.caller, &read.moment, from, parsed("to", &read.params.to)?).await)
+}
+
+/// Sign the log's head.
+#[utoipa::path(get, path = "/v1/checkpoint", responses((status = 200, body = Checkpoint)))]
+async fn checkpoint(read: Read) -> Reply {
+    ok(read.kith.checkpoint(&read.caller).await)
 }

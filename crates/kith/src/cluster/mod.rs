@@ -154,14 +154,14 @@ impl Cluster {
         Ok(Some(supervisor.context("cannot start the database's supervisor")?))
     }
 
-    /// Creates the serving login and the database, unless they exist.
+    /// Creates the roles and the database unless they exist, so that a dump can be restored at once.
     async fn prepare(&self) -> sqlx::Result<()> {
         let mut admin = self.layout.connect("postgres").await?;
         let missing = "SELECT to_regrole('kith_server') IS NULL,
                            NOT EXISTS (SELECT FROM pg_database WHERE datname = 'kith')";
         let (no_login, no_database) = sqlx::query_as(missing).fetch_one(&mut admin).await?;
         if no_login {
-            admin.execute("CREATE ROLE kith_server LOGIN").await?;
+            admin.execute("CREATE ROLE kith_server LOGIN; CREATE ROLE kith_owner").await?;
         }
         if no_database {
             admin.execute("CREATE DATABASE kith").await?;

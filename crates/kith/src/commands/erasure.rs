@@ -61,6 +61,9 @@ pub enum Command {
     Export {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
+        /// Instead of --space, for a space that was erased and has no name
+        #[arg(long, value_name = "ID", conflicts_with = "space")]
+        space_id: Option<Id>,
     },
     /// Apply exported receipts to a restored backup
     Restore { file: PathBuf },
@@ -127,8 +130,13 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
                 lines.add("Lifted. Nothing comes back until it is sent again.")
             });
         }
-        Command::Export { out } => {
-            let bundle = kith.export_receipts(session.writer().await?.space).await?;
+        Command::Export { out, space_id } => {
+            let space = match space_id {
+                Some(id) if kith.spaces().await?.iter().any(|space| space.0 == *id) => *id,
+                Some(_) => bail!("there is no space with that id; `kith status` lists them"),
+                None => session.writer().await?.space,
+            };
+            let bundle = kith.export_receipts(space).await?;
             bundle.save(&std::path::absolute(out)?)?;
             let count = bundle.count();
             return session.print(&json!({ "receipts": count }), |lines, _| {

@@ -3,16 +3,18 @@
 mod audit;
 pub mod erasure;
 mod identity;
+pub mod operate;
 pub mod people;
 mod serve;
 pub mod token;
+mod work;
 
 use anyhow::{Result, anyhow, bail};
 use kith_service::{Answer, Caller, Kith, Paged, Space};
 use serde::Serialize;
 
 use crate::{
-    cli::{Cli, Command, Db, Key, Usage},
+    cli::{Cli, Command, Db, Key, Log, Offline, Replay, Usage, Verify},
     cluster,
     output::{self, Lines},
     storage::{self, Storage},
@@ -56,6 +58,12 @@ impl Session<'_> {
         }
     }
 
+    /// The id and name of every space that is not erased.
+    pub async fn living_spaces(&self) -> Result<Vec<(kith_domain::Id, String)>> {
+        let spaces = self.kith.spaces().await?.into_iter();
+        Ok(spaces.filter_map(|(id, space)| Some((id, space?.name.to_string()))).collect())
+    }
+
     /// The caller for a read, which may leave `--space` out if the tenant has only one.
     pub async fn reader(&self) -> Result<Caller> {
         if self.cli.space.is_some() {
@@ -92,8 +100,17 @@ impl Session<'_> {
 }
 
 pub async fn run(cli: Cli) -> Result<()> {
-    if let Command::Db(Db::Supervise) = cli.command {
-        return cluster::supervise(&storage::data_directory(&cli)?).await;
+    match &cli.command {
+        Command::Db(Db::Supervise) => {
+            return cluster::supervise(&storage::data_directory(&cli)?).await;
+        }
+        Command::Verify(asked @ Verify { offline: Offline { bundle: Some(path), .. }, .. }) => {
+            return audit::verify_bundle(&cli, path, asked);
+        }
+        Command::Replay(asked @ Replay { offline: Offline { bundle: Some(path), .. }, .. }) => {
+            return audit::replay_bundle(&cli, path, asked);
+        }
+        _ => {}
     }
     let storage = Storage::open(&cli).await?;
     if let Command::Db(Db::Url) = cli.command {
@@ -102,7 +119,13 @@ pub async fn run(cli: Cli) -> Result<()> {
         let url = serde_json::json!({ "url": storage.url });
         return output::print(cli.json, &url, |lines, _| lines.add(&storage.url));
     }
-    let session = Session { kith: Kith::open(storage.settings.clone()).await?, cli: &cli };
+    let kith = match cli.command {
+        Command::Verify(_) | Command::Rebuild => {
+            Kith::open_as_it_is(storage.settings.clone()).await?
+        }
+        _ => Kith::open(storage.settings.clone()).await?,
+    };
+    let session = Session { kith, cli: &cli };
     let result = match &cli.command {
         Command::Serve(serve) => serve::run(&session, serve, storage.cluster.as_ref()).await,
         Command::Token(command) => token::run(&session, command).await,
@@ -110,8 +133,16 @@ pub async fn run(cli: Cli) -> Result<()> {
         Command::Sources(command) => erasure::stored(&session, command).await,
         Command::Erasure(command) => erasure::run(&session, command).await,
         Command::Replay(replay) => audit::replay(&session, replay).await,
-        Command::Verify => audit::verify(&session).await,
-        Command::Rebuild => audit::rebuild(&session).await,
+        Command::Diff(asked) => audit::diff(&session, asked).await,
+        Command::Verify(asked) => audit::verify(&session, asked).await,
+        Command::Checkpoint { out } => audit::checkpoint(&session, out.as_deref()).await,
+        Command::Log(Log::Export { out }) => audit::export(&session, out).await,
+        Command::Policy(command) => operate::policy(&session, command).await,
+        Command::Rebuild => operate::rebuild(&session).await,
+        Command::Status => operate::status(&session).await,
+        Command::Feed(command) => operate::feed(&session, command).await,
+        Command::Worker(settings) => work::run(&session, settings, storage.cluster.as_ref()).await,
+        Command::Db(Db::Restored) => operate::restored(&session).await,
         Command::Key(Key::Show) => {
             let key = session.kith.public_key();
             session.print(&serde_json::json!({ "public_key": key }), |lines, _| lines.add(&key))

@@ -4,21 +4,20 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::serve::ListenerExt;
-use tokio::{
-    net::TcpListener,
-    signal::unix::{SignalKind, signal},
-    sync::oneshot,
-};
+use tokio::{net::TcpListener, sync::oneshot};
 
-use super::Session;
+use super::{
+    Session,
+    work::{self, Upkeep},
+};
 use crate::{cli::Serve, cluster::Cluster, demo};
 
 /// How long requests in progress may take once a shutdown has begun.
 const GRACE: Duration = Duration::from_secs(10);
 
 pub async fn run(session: &Session<'_>, serve: &Serve, cluster: Option<&Cluster>) -> Result<()> {
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (signal, upkeep) =
+        (work::stop_signal()?, Upkeep::new(session, &serve.background, cluster).await?);
     let listener = TcpListener::bind(serve.listen).await;
     let listener = listener.with_context(|| format!("cannot listen on {}", serve.listen))?;
     let url = format!("http://{}", listener.local_addr()?);
@@ -32,22 +31,14 @@ pub async fn run(session: &Session<'_>, serve: &Serve, cluster: Option<&Cluster>
     })?;
     let (stop, stopped) = oneshot::channel::<()>();
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    let server = axum::serve(listener, kith_http::router(session.kith.clone()));
+    let server = axum::serve(
+        listener,
+        kith_http::router(session.kith.clone(), !serve.background.disable_people),
+    );
     let server =
         tokio::spawn(server.with_graceful_shutdown(async { _ = stopped.await }).into_future());
-    let supervision = async {
-        match cluster {
-            Some(cluster) => cluster.watch().await,
-            None => std::future::pending().await,
-        }
-    };
-    tokio::select! {
-        _ = interrupt.recv() => {}
-        _ = terminate.recv() => {}
-        () = supervision => {}
-        () = session.kith.clean_up_forever() => {}
-        () = session.kith.dedupe_every(Duration::from_secs(serve.dedupe_every)) => {}
-    }
+    upkeep.run_until(signal, !serve.no_worker).await;
+    session.kith.begin_stopping();
     tracing::info!("finishing the requests in progress");
     drop(stop);
     if tokio::time::timeout(GRACE, server).await.is_err() {

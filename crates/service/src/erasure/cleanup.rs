@@ -19,12 +19,12 @@ use kith_projections::{schema::LIVE, store};
 
 use crate::{Error, Kith, Result, commit::Commit};
 
-/// How soon work that another process began, or left behind, is found.
-const POLL: Duration = Duration::from_secs(1);
+const REST: Duration = Duration::from_millis(50);
 
 impl Kith {
     /// Cleans up after every erasure, in turns, so that a large one delays no other. Never returns.
     pub async fn clean_up_forever(&self) {
+        let mut alarm = self.alarm();
         loop {
             match self.clean_up_round(None).await {
                 Ok(true) => continue,
@@ -33,7 +33,9 @@ impl Kith {
                 }
                 _ => {}
             }
-            _ = tokio::time::timeout(POLL, self.cleanup_wanted.notified()).await;
+            // Every write rings the alarm, and few begin an erasure.
+            tokio::time::sleep(REST).await;
+            alarm.wait().await;
         }
     }
 

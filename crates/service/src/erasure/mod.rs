@@ -14,7 +14,7 @@ use kith_domain::{
     },
     erasure::Rule,
     limits,
-    record::{self, Erasure, OperationState, Roots, TargetKind},
+    record::{self, Erasure, OperationState, Print, Roots, TargetKind},
 };
 use kith_log::{Hash, Tx, erasure::Staged};
 use kith_projections::{
@@ -60,7 +60,7 @@ fn step(step: ErasureStep) -> Command {
 
 impl Kith {
     /// A reader at the head that sees everything but what is already being erased.
-    async fn planner(&self, space: Id) -> Result<Reader> {
+    pub(crate) async fn planner(&self, space: Id) -> Result<Reader> {
         self.open_read(
             &Caller::internal(space, Actor::SYSTEM),
             &Moment::now(Sensitivity::Restricted),
@@ -69,9 +69,20 @@ impl Kith {
     }
 
     /// Works out an erasure. It reaches everything; only its counts stop at `ceiling`.
-    async fn reach(&self, space: Id, roots: Roots, ceiling: Sensitivity) -> Result<Reach> {
+    async fn reach(
+        &self,
+        space: Id,
+        roots: Roots,
+        ceiling: Sensitivity,
+        erased_before: &[Print],
+    ) -> Result<Reach> {
         let mut reader = self.planner(space).await?;
-        let plan = reader.plan(&roots).await?;
+        // A restored log may hold messages that were tied to the roots only after its backup.
+        let messages = match erased_before {
+            [] => Vec::new(),
+            prints => reader.messages_among(prints, self.secret()).await?,
+        };
+        let plan = reader.plan(&roots, &messages).await?;
         let ([mut counts, stays], mut sensitivity) = (plan.counts(ceiling), plan.level(ceiling));
         if roots.kind == TargetKind::Space {
             let goes = reader
@@ -121,7 +132,7 @@ impl Kith {
         let roots = reader.resolve(|lens| lens.view.roots(target, with_sources)).await?;
         drop(reader);
         let reach = self
-            .reach(caller.space, roots.ok_or(Refusal::not_found("id"))?, caller.ceiling)
+            .reach(caller.space, roots.ok_or(Refusal::not_found("id"))?, caller.ceiling, &[])
             .await?;
         // Staging may be large, so it is done before the head is locked.
         let mut tx = self.database.write(&[caller.space]).await?;
@@ -165,7 +176,10 @@ impl Kith {
         let made_at = staged.made_at(&mut commit.tx).await?.ok_or(Refusal::stale_preview())?;
         let later = since(&mut commit.tx, staged, (made_at, before)).await?;
         let whole_space = roots.kind == TargetKind::Space;
+        let may_be_named = later.written && !later.touched && roots.kind == TargetKind::Person;
         if later.touched
+            || (may_be_named
+                && self.planner(space).await?.is_named_since(&roots.records, made_at).await?)
             || (whole_space && later.written)
             || (later.erased && self.has_grown(&mut commit.tx, staged, roots).await?)
         {
@@ -179,14 +193,14 @@ impl Kith {
     async fn has_grown(&self, tx: &mut Tx, staged: Staged, roots: &Roots) -> Result<bool> {
         let previewed: HashSet<_> =
             staged.below(tx, Position::END, i32::MAX as usize).await?.into_iter().collect();
-        let now = self.planner(staged.space).await?.plan(roots).await?;
+        let now = self.planner(staged.space).await?.plan(roots, &[]).await?;
         Ok(now.positions().iter().any(|position| !previewed.contains(position)))
     }
 
     async fn begin(&self, mut commit: Commit, staged: Staged, whole_space: bool) -> Result<()> {
         staged.begin(&mut commit.tx, whole_space).await?;
         commit.finish().await?;
-        self.cleanup_wanted.notify_one();
+        self.announce();
         Ok(())
     }
 
@@ -213,7 +227,7 @@ impl Kith {
             records: Vec::from_iter(is_assertion.then_some(id)),
             with_sources: false,
         };
-        let reach = self.reach(caller.space, roots, caller.ceiling).await?;
+        let reach = self.reach(caller.space, roots, caller.ceiling, &[]).await?;
         let command = step(ErasureStep::Remove(reach.planned.clone(), asked));
         let done = commit.only(&Job { caller: caller.clone(), command, attempt }).await?;
         if matches!(done, Done::Written(_)) {

@@ -169,7 +169,12 @@ impl Kith {
                 .collect::<Vec<_>>()
         });
         let mut bundle = ReceiptBundle { space, receipts: Vec::new(), signature: String::new() };
-        for receipt in all.await? {
+        let mut all = all.await?;
+        // Erasing a space blanks the suppressions that its earlier receipts attest.
+        all.retain(|receipt| {
+            !reader.cut.hidden.everything || receipt.attestation.roots.kind == TargetKind::Space
+        });
+        for receipt in all {
             let suppressions = prints_of(&mut reader, receipt.attestation.erasure).await?;
             bundle.receipts.push(ReceiptFile { receipt, suppressions });
         }
@@ -242,7 +247,8 @@ impl Kith {
                 commit.start_epoch(space)?;
             }
             let whole_space = roots.kind == TargetKind::Space;
-            let mut reach = self.reach(space, roots, Sensitivity::Restricted).await?;
+            let mut reach =
+                self.reach(space, roots, Sensitivity::Restricted, &suppressions).await?;
             reach.planned.id = erasure;
             commit.step(space, ErasureStep::Reapply(reach.planned.clone())).await?;
             for prints in suppressions.chunks(PRINTS_AT_ONCE) {

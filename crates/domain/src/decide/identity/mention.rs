@@ -90,6 +90,11 @@ fn settle(draft: &mut Draft, sensitivity: Sensitivity, mention: &Mention) -> Res
     if !matches!(resolution.reason, Reason::Unknown | Reason::UnverifiedOnly) {
         return resolution;
     }
+    if mention.label.kind.is_contact()
+        && view.state.suppresses(&draft.context.secret.address(&mention.label))
+    {
+        return resolution;
+    }
     let companies = view.state.keyed::<Organization>(mention.label.key(Kind::Organization));
     match why_not_a_person(view.state, &reference).or(companies.first().map(|_| Reason::Group)) {
         Some(reason) => Resolution::none(reason),

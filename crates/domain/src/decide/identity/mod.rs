@@ -5,6 +5,7 @@ pub mod automatic;
 pub mod mention;
 mod reassign;
 mod split;
+pub mod upgrade;
 
 use std::collections::BTreeMap;
 

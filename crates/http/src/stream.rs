@@ -1,0 +1,68 @@
+//! `/events` as server-sent events.
+
+use std::convert::Infallible;
+
+use axum::{
+    http::{HeaderMap, header},
+    response::{
+        IntoResponse, Sse,
+        sse::{Event, KeepAlive},
+    },
+};
+use futures_util::{StreamExt, stream};
+use kith_domain::{Position, Refusal};
+use kith_service::{Caller, EventEnvelope, Kith};
+
+use crate::{reply::Reply, request};
+
+pub fn is_wanted(headers: &HeaderMap) -> bool {
+    let accepted = headers.get(header::ACCEPT).and_then(|accept| accept.to_str().ok());
+    accepted.is_some_and(|accepted| accepted.contains("text/event-stream"))
+}
+
+/// Reads `EPOCH:POSITION`, or a position alone.
+fn last_seen(headers: &HeaderMap) -> Result<Option<(Option<i64>, Position)>, Refusal> {
+    let parse = |id: &str| {
+        let (epoch, position) =
+            id.split_once(':').map_or((None, id), |(epoch, position)| (Some(epoch), position));
+        Some((epoch.map(str::parse).transpose().ok()?, Position(position.parse().ok()?)))
+    };
+    let id = headers.get("last-event-id").map(|id| id.to_str().ok().and_then(parse));
+    id.map(|id| id.ok_or(Refusal::invalid("Last-Event-ID", "must be the id of an event")))
+        .transpose()
+}
+
+fn event(envelope: &EventEnvelope) -> Result<Event, Infallible> {
+    let event = Event::default().id(format!("{}:{}", envelope.epoch, envelope.position));
+    Ok(event.json_data(envelope).unwrap_or_default())
+}
+
+/// Sends every envelope after a position, and then each new one. The stream ends if the token is
+/// revoked, the database is lost or the server stops, and a client then resumes from its last id.
+pub async fn events(kith: Kith, caller: &Caller, headers: HeaderMap, after: Position) -> Reply {
+    let (epoch, after) = last_seen(&headers)?.unwrap_or((None, after));
+    let alarm = kith.alarm();
+    let position = kith.follow(caller, epoch, after).await?.position;
+    let batches = stream::unfold((after, alarm), move |(after, mut alarm)| {
+        let (kith, headers) = (kith.clone(), headers.clone());
+        async move {
+            while !kith.is_stopping() {
+                let caller = request::caller(&headers, &kith).await.ok()?;
+                let batch = kith.follow(&caller, None, after).await.ok()?.body;
+                if let Some(last) = batch.last().map(|last| last.position) {
+                    return Some((
+                        stream::iter(batch.iter().map(event).collect::<Vec<_>>()),
+                        (last, alarm),
+                    ));
+                }
+                alarm.wait().await;
+            }
+            None
+        }
+    });
+    Ok((
+        [("kith-position", position.0)],
+        Sse::new(batches.flatten()).keep_alive(KeepAlive::default()),
+    )
+        .into_response())
+}

@@ -1,0 +1,186 @@
+//! The feed over real NATS, server-sent events, and several servers and workers.
+
+use std::{
+    cell::Cell,
+    net::TcpListener,
+    path::Path,
+    process::{Child, Command, Stdio},
+    time::Duration,
+};
+
+use async_nats::jetstream::{self, consumer::pull::OrderedConfig};
+use futures_util::{StreamExt, future::join_all};
+use itertools::Itertools;
+use kith_tests::{App, Client, Reply, SPACE};
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+
+use crate::{app, eventually};
+
+/// A process that is killed when it is dropped.
+struct Process(Child);
+
+impl Process {
+    fn start(command: &mut Command) -> Process {
+        Process(
+            command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("it is installed"),
+        )
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+fn free_port() -> String {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string()
+}
+
+fn nats(port: &str, store: &Path) -> Process {
+    // Debian puts it in /usr/sbin, which is not on an ordinary user's PATH.
+    let program = ["/usr/sbin/nats-server"].into_iter().find(|path| Path::new(path).exists());
+    let mut server = Command::new(program.unwrap_or("nats-server"));
+    Process::start(
+        server
+            .args(["--jetstream", "--addr", "127.0.0.1", "--port", port, "--store_dir"])
+            .arg(store),
+    )
+}
+
+/// Waits for the feed to catch up, and returns all that a new consumer then reads.
+async fn consumed(app: &App, url: &str) -> Vec<Value> {
+    eventually("the feed caught up", async || {
+        app.kith.feed_positions().await.unwrap().iter().all(|feed| feed.published == feed.head)
+    })
+    .await;
+    let stream = jetstream::new(async_nats::connect(url).await.unwrap())
+        .get_stream("KITH_EVENTS")
+        .await
+        .unwrap();
+    let count = stream.cached_info().state.messages as usize;
+    let messages =
+        stream.create_consumer(OrderedConfig::default()).await.unwrap().messages().await.unwrap();
+    let subject = format!("kith.events.{}", app.space_id(SPACE).await);
+    let read = messages.take(count).map(|message| {
+        let message = message.unwrap();
+        assert_eq!(message.subject.as_str(), subject);
+        serde_json::from_slice(&message.payload).unwrap()
+    });
+    read.collect().await
+}
+
+#[tokio::test]
+async fn writes_go_on_while_nats_is_down_and_a_lost_feed_can_be_republished() {
+    let (mut app, port) = (app().await, free_port());
+    let url = format!("nats://127.0.0.1:{port}");
+    app.restart(&["--nats-url", &url]);
+    app.owner.person("Qzx Ana").await;
+    let server = nats(&port, &app.folder.path().join("first"));
+    let (published, events) = (consumed(&app, &url).await, app.owner.all("/events").await);
+    assert!(published == events && !json!(published).to_string().contains("Qzx"));
+
+    drop(server);
+    let _emptied = nats(&port, &app.folder.path().join("second"));
+    app.run(&format!("feed republish --from 3 --space {SPACE}")).ok();
+    assert_eq!(consumed(&app, &url).await, events[2..]);
+}
+
+#[tokio::test]
+async fn two_servers_and_two_workers_lose_nothing_as_each_is_killed_in_turn() {
+    let (mut app, ports) = (app().await, [free_port(), free_port(), free_port()]);
+    app.stop(Signal::SIGTERM);
+    let url = format!("nats://127.0.0.1:{}", ports[2]);
+    let start = |which: usize| match which {
+        0 | 1 => Process::start(&mut app.command(&[
+            "serve",
+            "--no-worker",
+            "--nats-url",
+            &url,
+            "--listen",
+            &format!("127.0.0.1:{}", ports[which]),
+        ])),
+        2 | 3 => Process::start(&mut app.command(&["worker", "--nats-url", &url])),
+        _ => nats(&ports[2], &app.folder.path().join("nats")),
+    };
+    let mut processes = (0..5).map(|which| Some(start(which))).collect_vec();
+    let clients = [0, 1].map(|which| Client {
+        base: format!("http://127.0.0.1:{}", ports[which]),
+        ..app.owner.clone()
+    });
+    let (done, stop) = (Cell::new(0), Cell::new(false));
+    let writers = join_all((0..4).map(async |writer| {
+        let (mut names, mut turns) = (Vec::new(), clients.iter().cycle());
+        while !stop.get() {
+            let name = format!("Writer {writer} write {}", names.len());
+            if let Ok(Reply { status: 201, .. }) = turns
+                .next()
+                .unwrap()
+                .post_with_key(&name, "/people", &json!({ "display_name": name }))
+                .await
+            {
+                names.push(name);
+                done.set(done.get() + 1);
+            }
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+        names
+    }));
+    let killer = async {
+        for (which, process) in processes.iter_mut().enumerate() {
+            *process = None;
+            let (goal, head) = (done.get() + 20, app.kith.feed_positions().await.unwrap()[0].head);
+            // With NATS up, the feed must get past the moment of the kill without the victim.
+            eventually("the others carried on", async || {
+                done.get() > goal
+                    && (which == 4 || app.kith.feed_positions().await.unwrap()[0].published > head)
+            })
+            .await;
+            *process = Some(start(which));
+        }
+        stop.set(true);
+    };
+    let acknowledged = tokio::join!(writers, killer).0.concat();
+    let stored = clients[0].list("/people?limit=100", "display_name").await;
+    assert!(stored.iter().all_unique() && acknowledged.iter().all(|name| stored.contains(name)));
+    let seen = consumed(&app, &url)
+        .await
+        .iter()
+        .map(|envelope| envelope["position"].as_i64().unwrap())
+        .unique()
+        .collect_vec();
+    assert_eq!(seen, (1..=clients[0].get("/owner").await.position.unwrap()).collect_vec());
+    clients[0].erase("person", &clients[1].person("Ana").await, false).await;
+    app.assert_verified().await;
+}
+
+#[tokio::test]
+async fn events_stream_and_resume_from_the_last_id() {
+    let mut app = app().await;
+    let client = app.owner.clone();
+    let open = async |last: &str| {
+        client
+            .reading("/events")
+            .header("Accept", "text/event-stream")
+            .header("Last-Event-ID", last)
+            .send()
+            .await
+            .unwrap()
+    };
+    let (mut stream, mut text) = (open("1:1").await, String::new());
+    client.person("Ana").await;
+    while !text.contains("id: 1:5\n") {
+        text += std::str::from_utf8(&stream.chunk().await.unwrap().unwrap()).unwrap();
+    }
+    assert_eq!(
+        text.lines().filter_map(|line| line.strip_prefix("id: ")).collect_vec(),
+        ["1:2", "1:3", "1:4", "1:5"]
+    );
+    assert_eq!(
+        (open("2:3").await.status().as_u16(), open("soon").await.status().as_u16()),
+        (409, 400)
+    );
+    assert!(app.stop(Signal::SIGTERM) && !app.log().contains("did not finish"));
+}

@@ -1,0 +1,129 @@
+//! Rebuilds under load, status and metrics, the switch, and the runbook.
+
+use std::{cell::Cell, fs, process::Command};
+
+use futures_util::future::join_all;
+use kith_tests::{App, SPACE};
+use serde_json::json;
+
+use crate::{app, eventually, program};
+
+#[tokio::test]
+async fn a_rebuild_under_writes_fails_no_request_and_a_killed_one_changes_nothing() {
+    let app = app().await;
+    let (client, ana, stop) = (&app.owner, app.owner.person("Ana").await, Cell::new(false));
+    let people = vec![json!({ "create_person": { "display_name": "Bo" } }); 1_000];
+    client.post("/batch", json!({ "writes": people })).await.ok();
+    let users = join_all((0..4).map(async |_| {
+        while !stop.get() {
+            client
+                .correct(&client.fact(&ana, "Sails").await, json!({ "operation": "reject" }))
+                .await
+                .ok();
+            client.get(&format!("/people/{ana}")).await.ok();
+        }
+    }));
+    let operator = async {
+        // A long reader holds the swap off, so the kill finds the second schema in place.
+        let (mut reader, mut admin) = (app.admin().await, app.admin().await);
+        let mut killed = app.command(&["rebuild"]).spawn().unwrap();
+        let exists = "SELECT to_regclass('kith_next.record') IS NOT NULL";
+        eventually("the rebuild began", async || {
+            sqlx::query_scalar(exists).fetch_one(&mut admin).await.unwrap()
+        })
+        .await;
+        sqlx::raw_sql("BEGIN; TABLE kith.projection").execute(&mut reader).await.unwrap();
+        killed.kill().unwrap();
+        killed.wait().unwrap();
+        sqlx::raw_sql("COMMIT").execute(&mut reader).await.unwrap();
+        app.assert_verified().await;
+        for _ in 0..2 {
+            assert_eq!(app.kith.rebuild(&|_| ()).await.unwrap().differing_tables, Some(vec![]));
+        }
+        stop.set(true);
+    };
+    tokio::join!(users, operator);
+    app.assert_verified().await;
+}
+
+#[tokio::test]
+async fn older_projections_are_rebuilt_at_start_and_newer_ones_stop_writes() {
+    let mut app = app().await;
+    app.owner.person("Ana").await;
+    app.tamper("UPDATE kith.projection SET version = version - 1; DELETE FROM kith_live.person")
+        .await;
+    app.restart(&[]);
+    assert_eq!(app.owner.list("/people", "display_name").await, ["Ana"]);
+    app.tamper("UPDATE kith.projection SET version = version + 1").await;
+    assert_eq!(app.owner.post("/people", json!({ "display_name": "Bo" })).await.status, 503);
+    assert!(app.run("rebuild").stderr.contains("does not serve"));
+}
+
+#[tokio::test]
+async fn switching_people_off_keeps_the_data_and_lets_cleanup_go_on() {
+    let mut app = app().await;
+    let (_, bo) = (app.owner.person("Qzx Ana").await, app.owner.person("Qzx Bo").await);
+    app.owner.say("qzx", "Qzx Cy", &["Qzx Cy"], false).await;
+    app.pause_cleanup().await;
+    let erasure =
+        app.owner.apply_erasure(&app.owner.preview_erasure("person", &bo, false).await).await.ok();
+    let metrics =
+        reqwest::get(format!("{}/metrics", app.owner.base)).await.unwrap().text().await.unwrap();
+    for line in [
+        "kith_erasure_backlog_events 3",
+        "kith_people 1",
+        "kith_mentions_unresolved 1",
+        "kith_request_seconds_bucket{",
+        "kith_log_position{",
+    ] {
+        assert!(metrics.contains(line), "{line} in {metrics}");
+    }
+    assert!(!metrics.to_lowercase().contains("qzx") && !metrics.contains(SPACE));
+    assert_eq!(app.run("status --json").json()["spaces"][0]["erasures_pending"], 1);
+
+    app.restart(&["--disable-people"]);
+    assert_eq!(app.owner.get("/people").await.body["error"]["code"], "people_disabled");
+    assert_eq!(
+        app.owner.post("/sources", json!({})).await.body["error"]["code"],
+        "people_disabled"
+    );
+    app.resume_cleanup().await;
+    app.owner.completed(&erasure).await;
+    app.restart(&[]);
+    assert_eq!(app.owner.list("/people", "display_name").await, ["Qzx Ana"]);
+}
+
+#[tokio::test]
+async fn the_runbook_works_as_written() {
+    let app = App::private(program(), None).await;
+    let bo = (app.owner.person("Ana").await, app.owner.person("Bo").await).1;
+    let (bin, backup) = (app.folder.path().join("bin"), app.folder.path().join("backup"));
+    fs::create_dir(&bin).unwrap();
+    std::os::unix::fs::symlink(program(), bin.join("kith")).unwrap();
+    let blocks = include_str!("../../../docs/runbook.md").split("```sh\n").skip(1);
+    let script: String = blocks.map(|block| block.split("```").next().unwrap()).collect();
+    // Someone is forgotten between the dump and the export of receipts.
+    let forget = format!("kith people forget {bo} --yes --space {SPACE}\nkith erasure export");
+    let script = script.replace("kith erasure export", &forget) + "echo LEFT; kith people list";
+    let postgres = kith::cluster::binaries(None).unwrap();
+    let path =
+        format!("{}:{}:{}", bin.display(), postgres.display(), std::env::var("PATH").unwrap());
+    let mut shell = Command::new("bash");
+    shell
+        .args(["-euc", &script])
+        .env("PATH", path)
+        .env("SPACE", SPACE)
+        .env("BACKUP", &backup)
+        .env("KITH_DATA", &app.data);
+    let output = shell.env_remove("KITH_DATABASE_URL").output().unwrap();
+    for data in [&app.data, &backup.join("restored")] {
+        _ = fs::remove_file(data.join("run/lease"));
+    }
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let left = String::from_utf8(output.stdout).unwrap().split_once("LEFT").unwrap().1.to_owned();
+    assert!(left.contains("Ana") && !left.contains("Bo"), "{left}");
+    eventually("the restored cluster stopped", async || {
+        !backup.join("restored/postgres/postmaster.pid").exists()
+    })
+    .await;
+}
