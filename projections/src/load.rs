@@ -15,8 +15,8 @@ use crate::{schema::LIVE, sql::Sql};
 pub(crate) const COLUMNS: &str = "r.space, r.record, r.revision, r.from_position, r.recorded_at, r.kind, r.version, r.level, r.content";
 
 /// Parsed policies, by record and time. Nearly every request needs one, and they are large.
-static POLICIES: LazyLock<Mutex<HashMap<(Id, Instant), Arc<Revision>>>> =
-    LazyLock::new(Mutex::default);
+static POLICIES: LazyLock<Mutex<Policies>> = LazyLock::new(Mutex::default);
+type Policies = HashMap<(Id, Instant), Arc<Revision>>;
 const CACHED_POLICIES: usize = 256;
 
 /// A partial state, and where its records are to be found.

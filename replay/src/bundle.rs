@@ -150,7 +150,7 @@ pub enum BundleError {
     NotABundle,
     #[error("the bundle is not signed with this key")]
     Unsigned,
-    #[error("the bundle fails verification at {0}")]
+    #[error("the bundle fails verification")]
     Damaged(#[from] Fault),
 }
 

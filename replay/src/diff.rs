@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use kith_domain::{
-    Id, Position,
+    Id, Instant, Position,
     record::{self, OperationState},
 };
 use kith_projections::answer::{Operation, Written};
@@ -53,7 +53,9 @@ fn records(account: Account) -> BTreeMap<Id, (Vec<(Id, u32)>, Written)> {
         let who = one.participants.iter().filter_map(|part| Some((part.person_id?, 0)));
         (one.id, one.revision, who.collect(), Written::Interaction(one))
     });
-    let all = people.chain(organizations).chain(assertions).chain(interactions);
+    let owner = account.owner.map(|owner| (Id::NIL, owner.revision, vec![], Written::Owner(owner)));
+    let all =
+        owner.into_iter().chain(people).chain(organizations).chain(assertions).chain(interactions);
     all.map(|(id, revision, parts, record)| (id, ([vec![(id, revision)], parts].concat(), record)))
         .collect()
 }
@@ -62,8 +64,15 @@ impl Fold {
     /// What differs in a `later` fold. The question's `as_of` is used on both sides.
     pub fn diff(&self, later: &Fold, question: &Question) -> Diff {
         let question = Question { person: None, include_inactive: true, ..*question };
-        let [mut before, after] =
-            [self, later].map(|fold| fold.account(&question).map(records).unwrap_or_default());
+        let [mut before, after] = [self, later].map(|fold| {
+            // An interaction that is yet to happen has still been learned.
+            let ever = fold.account(&Question { as_of: Instant::MAX, ..question });
+            let account = fold
+                .account(&question)
+                .zip(ever)
+                .map(|(now, ever)| Account { interactions: ever.interactions, ..now });
+            account.map(records).unwrap_or_default()
+        });
         let (mut learned, mut corrected) = (Vec::new(), Vec::new());
         for (id, (revisions, after)) in after {
             match before.remove(&id) {

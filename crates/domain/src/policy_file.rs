@@ -14,6 +14,8 @@ pub struct PolicyError {
     pub problem: String,
 }
 
+/// Puts a word in the form in which it is compared.
+type Fold = fn(&str) -> String;
 type Words = Vec<Spanned<String>>;
 
 #[derive(Deserialize)]
@@ -39,12 +41,7 @@ impl Text<'_> {
         PolicyError { line, problem: problem.into() }
     }
 
-    /// A word in the form in which it is compared.
-    fn word(
-        &self,
-        word: &Spanned<String>,
-        fold: fn(&str) -> String,
-    ) -> Result<String, PolicyError> {
+    fn word(&self, word: &Spanned<String>, fold: Fold) -> Result<String, PolicyError> {
         let folded = fold(word.get_ref());
         let is_fit = (1..=limits::NAME_CHARS).contains(&folded.chars().count())
             && !folded.contains(char::is_control);
@@ -53,11 +50,7 @@ impl Text<'_> {
             .ok_or_else(|| self.error(word.span().start, "expected a short word or phrase"))
     }
 
-    fn words(
-        &self,
-        words: &Words,
-        fold: fn(&str) -> String,
-    ) -> Result<BTreeSet<String>, PolicyError> {
+    fn words(&self, words: &Words, fold: Fold) -> Result<BTreeSet<String>, PolicyError> {
         words.iter().map(|word| self.word(word, fold)).collect()
     }
 }
@@ -79,6 +72,9 @@ impl Policy {
     /// This policy with a file laid over it. A list or table of words replaces the whole one.
     pub fn amended(&self, toml: &str) -> Result<Policy, PolicyError> {
         let text = Text(toml.strip_prefix('\u{feff}').unwrap_or(toml));
+        if text.0.trim().is_empty() {
+            return Err(text.error(0, "the file is empty"));
+        }
         let file: File = toml::from_str(text.0).map_err(|error| {
             text.error(error.span().map_or(0, |span| span.start), error.message())
         })?;
@@ -93,7 +89,7 @@ impl Policy {
                 );
             }
         }
-        let lists: [(_, _, fn(&str) -> String); 4] = [
+        let lists: [(_, _, Fold); 4] = [
             (file.role_mailboxes, &mut policy.role_mailboxes, mailbox),
             (file.group_words, &mut policy.group_words, |word| {
                 normalise::name(word).replace('.', "")

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 #[derive(Clone, Debug)]
 pub struct ApiError {
     pub status: StatusCode,
-    pub problem: Problem,
+    pub problem: Box<Problem>,
     /// For the server's log, never for the client.
     pub cause: Option<String>,
 }
@@ -42,7 +42,7 @@ pub struct Details {
 impl ApiError {
     pub fn new(status: StatusCode, code: &'static str, message: impl ToString) -> ApiError {
         let (message, details) = (message.to_string(), Details::default());
-        let problem = Problem { code, message, details, request_id: String::new() };
+        let problem = Box::new(Problem { code, message, details, request_id: String::new() });
         ApiError { status, problem, cause: None }
     }
 

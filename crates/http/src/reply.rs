@@ -53,7 +53,7 @@ pub async fn finish(request: Request, next: Next) -> Response {
     if let Some(ApiError { mut problem, .. }) = error {
         problem.request_id = request_id.clone();
         response.headers_mut().remove(header::CONTENT_LENGTH);
-        response = (response.into_parts().0, Json(ErrorReply { error: problem })).into_response();
+        response = (response.into_parts().0, Json(ErrorReply { error: *problem })).into_response();
     }
     let headers = response.headers_mut();
     let mut set = |name, value| headers.insert(name, HeaderValue::from_static(value));

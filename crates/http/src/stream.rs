@@ -25,7 +25,10 @@ fn last_seen(headers: &HeaderMap) -> Result<Option<(Option<i64>, Position)>, Ref
     let parse = |id: &str| {
         let (epoch, position) =
             id.split_once(':').map_or((None, id), |(epoch, position)| (Some(epoch), position));
-        Some((epoch.map(str::parse).transpose().ok()?, Position(position.parse().ok()?)))
+        Some((
+            epoch.map(str::parse).transpose().ok()?,
+            Position(position.parse().ok().filter(|at| *at >= 0)?),
+        ))
     };
     let id = headers.get("last-event-id").map(|id| id.to_str().ok().and_then(parse));
     id.map(|id| id.ok_or(Refusal::invalid("Last-Event-ID", "must be the id of an event")))

@@ -86,9 +86,9 @@ impl Kith {
         let sql = "SELECT t.id, t.space, actor, scopes, ceiling,
                        (SELECT name FROM kith.space WHERE id = t.space)
                    FROM kith.token t WHERE hash = $1 AND revoked_at IS NULL";
+        type Grant = (Uuid, Uuid, String, Vec<String>, String, Option<String>);
         let query = sqlx::query_as(sql).bind(token_hash(token));
-        let row: Option<(Uuid, Uuid, String, Vec<String>, String, Option<String>)> =
-            query.fetch_optional(self.database.directory()).await?;
+        let row: Option<Grant> = query.fetch_optional(self.database.directory()).await?;
         let (id, own_space, actor, scopes, ceiling, name) = row.ok_or(Error::Unauthenticated)?;
         if space.is_some_and(|asked| Some(asked) != name.as_deref()) {
             let advice = "the token was not granted this space";

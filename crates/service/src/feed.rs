@@ -65,16 +65,17 @@ impl Kith {
         self.envelopes_after(caller.space, after).await
     }
 
-    /// Moves the feed's mark to `to`. With `from`, only if nobody has moved it since it was read.
+    /// Moves the feed's mark on from where it was read, unless someone has moved it since.
+    /// Without `from` it only moves back, so that nothing is ever skipped.
     pub async fn mark_published(
         &self,
         space: Id,
         from: Option<Position>,
         to: Position,
     ) -> Result<()> {
-        let sql = "INSERT INTO kith.feed AS feed SELECT space, least($3, position) FROM kith.head WHERE space = $1
-                   ON CONFLICT (space) DO UPDATE SET position = excluded.position
-                   WHERE $2::bigint IS NULL OR feed.position = $2";
+        let sql = "INSERT INTO kith.feed AS feed VALUES ($1, CASE WHEN $2::bigint IS NULL THEN 0 ELSE $3 END)
+                   ON CONFLICT (space) DO UPDATE SET position = $3
+                   WHERE feed.position = $2 OR ($2 IS NULL AND feed.position > $3)";
         let mut tx = self.database.write(&[space]).await?;
         sqlx::query(sql)
             .bind(space.0)

@@ -47,7 +47,7 @@ impl Kith {
         let done = match command {
             Command::Erase(asked) => self.erase(caller, attempt, asked).await?,
             Command::CorrectAssertion(asked) if asked.operation == CorrectionKind::Remove => {
-                self.remove(caller, attempt, *asked).await?
+                self.remove(caller, attempt, asked).await?
             }
             command => {
                 self.submit(Arc::new(Job { caller: caller.clone(), command, attempt })).await?

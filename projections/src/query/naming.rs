@@ -84,7 +84,10 @@ impl Reader {
         // Whatever is linked to them is dealt with by its links, and may have been moved away.
         let linked: HashSet<Id> =
             self.dependents(&roots.records).await?.iter().map(|(node, _)| node.record).collect();
-        hits.retain(|hit| !linked.contains(&hit.record));
+        // A mention counts by its latest revision alone: it is a hit only while it is nobody's.
+        hits.retain(|hit| {
+            if hit.kind == Kind::Mention { hit.is_latest } else { !linked.contains(&hit.record) }
+        });
         for some in hits.chunks(AT_ONCE) {
             for (node, revision) in some.iter().zip(self.contents(some).await?) {
                 match Entry::<Source>::of(&revision).map(|source| &source.body.provenance) {

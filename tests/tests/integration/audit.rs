@@ -41,6 +41,13 @@ async fn a_diff_tells_what_was_learned_corrected_and_merged() {
             .json(),
         diff
     );
+    client.patch("/owner", json!({ "names": ["Olga"] })).await.ok();
+    client.meeting(&[&ana], "2999", "Planned").await;
+    let later = client.get(&format!("/diff?from={to}")).await.ok();
+    assert_eq!(
+        [&later["learned"][1]["summary"], &later["corrected"][0]["after"]["names"][0]],
+        ["Planned", "Olga"]
+    );
     client.get(&format!("/diff?from={to}&to={from}")).await.refused(400, "from");
 }
 

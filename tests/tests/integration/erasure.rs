@@ -248,6 +248,12 @@ async fn forget_a_busy_person(stormy: bool) -> Vec<Value> {
     let (kith, stop) = (app.kith.clone(), Cell::new(!stormy));
     let rebuild =
         tokio::spawn(async move { kith.rebuild(&|_| ()).await.unwrap().differing_tables });
+    // Her first event is in the last batch, which so cannot end while this lock is held.
+    let mut brake = Some(app.admin().await).filter(|_| stormy);
+    if let Some(brake) = &mut brake {
+        let lock = "BEGIN; SELECT FROM kith.event WHERE position = 3 FOR NO KEY UPDATE";
+        sqlx::raw_sql(lock).execute(brake).await.unwrap();
+    }
     let erasure = client.apply_erasure(&preview).await.ok();
     let writers = join_all([(&ana, 404), (&bo, 201)].map(async |(who, status)| {
         while !stop.get() {
@@ -273,6 +279,7 @@ async fn forget_a_busy_person(stormy: bool) -> Vec<Value> {
                 .await
                 .unwrap();
             assert!(left > 0, "the cleanup was not killed halfway");
+            drop(brake);
             app.restart(&[]);
         }
         app.owner.completed(&erasure).await;

@@ -78,6 +78,7 @@ async fn writes_go_on_while_nats_is_down_and_a_lost_feed_can_be_republished() {
     let url = format!("nats://127.0.0.1:{port}");
     app.restart(&["--nats-url", &url]);
     app.owner.person("Qzx Ana").await;
+    app.run(&format!("feed republish --from 9999 --space {SPACE}")).ok();
     let server = nats(&port, &app.folder.path().join("first"));
     let (published, events) = (consumed(&app, &url).await, app.owner.all("/events").await);
     assert!(published == events && !json!(published).to_string().contains("Qzx"));

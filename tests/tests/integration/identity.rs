@@ -57,7 +57,7 @@ async fn a_merge_joins_two_profiles_from_then_on_and_undo_gives_them_back() {
         ["Bob alone", "Both"]
     );
     assert_eq!(profiles().await[0]["merged_into"], json!(robert));
-    assert_eq!(client.list("/people?text=bob+lund&sort=recent", "id").await, [robert.clone()]);
+    assert_eq!(client.list("/people?text=bob+lund&sort=recent", "id").await, [robert.as_str()]);
     assert_eq!(client.all(&format!("/people?known_position={position}")).await.len(), 2);
     assert_eq!(
         client.get(&format!("/people?cursor={cursor}")).await.refused(409, "cursor"),

@@ -90,3 +90,18 @@ async fn a_bad_policy_names_its_line_and_changes_nothing() {
     }
     assert_eq!((run(&app, "apply", "").code, app.head().await), (2, head));
 }
+
+#[tokio::test]
+async fn an_edited_person_outlasts_a_policy_and_a_dismissed_one_can_be_forgotten() {
+    let app = app().await;
+    let admit = async |address| {
+        let sent = app.owner.post("/sources", mail("owner", "", address, "2024-01-01")).await.ok();
+        sent["mentions"][0]["person_id"].as_str().unwrap().to_owned()
+    };
+    let (edited, dismissed) = (admit("rota@example.org").await, admit("rota@example.net").await);
+    app.owner.change(&edited, json!({ "sensitivity": "restricted" })).await.ok();
+    run(&app, &format!("apply --space {SPACE}"), "role_mailboxes = [\"rota\"]").ok();
+    assert_eq!(app.owner.list("/people", "id").await, [edited]);
+    app.owner.erase("person", &dismissed, false).await;
+    assert!(app.owner.all("/mentions").await.is_empty());
+}

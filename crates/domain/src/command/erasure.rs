@@ -60,7 +60,7 @@ pub enum ErasureStep {
     Preview(Planned),
     Apply(ErasureRequest),
     /// The `remove` correction, which needs no preview.
-    Remove(Planned, Correction),
+    Remove(Planned, Box<Correction>),
     /// Begins again, in a restored log, an erasure for which there is a receipt.
     Reapply(Planned),
     Suppress {

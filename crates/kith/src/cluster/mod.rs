@@ -106,7 +106,7 @@ impl Cluster {
             }
             // The supervisor has checked who owns the socket's folder by the time it says so.
             if cluster.layout.try_lock("ready.lock").is_none() && cluster.prepare().await.is_ok() {
-                supervisor.map(reap);
+                supervisor.into_iter().for_each(reap);
                 return Ok(cluster);
             }
             if started.elapsed() > START_TIMEOUT {
@@ -131,7 +131,7 @@ impl Cluster {
         loop {
             tokio::time::sleep(Duration::from_secs(1)).await;
             match self.ensure_supervisor() {
-                Ok(supervisor) => _ = supervisor.map(reap),
+                Ok(supervisor) => supervisor.into_iter().for_each(reap),
                 Err(error) => tracing::error!("cannot supervise the private database: {error:#}"),
             }
         }

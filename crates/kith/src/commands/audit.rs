@@ -113,6 +113,11 @@ fn record(lines: &mut Lines, record: &Written) {
         Written::Organization(found) => {
             lines.add(format!("{}  {} ({})", found.id, found.name, found.status))
         }
+        Written::Owner(owner) => lines.add(format!(
+            "  the owner, revision {}: {}",
+            owner.revision,
+            owner.names.join(", ")
+        )),
         Written::Assertion(assertion) => lines.cited_assertion(assertion),
         Written::Interaction(interaction) => lines.interaction(interaction),
         _ => {}

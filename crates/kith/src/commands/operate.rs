@@ -161,7 +161,7 @@ pub async fn status(session: &Session<'_>) -> Result<()> {
 pub async fn feed(session: &Session<'_>, Feed::Republish { from }: &Feed) -> Result<()> {
     session.kith.mark_published(session.writer().await?.space, None, Position(from - 1)).await?;
     session.print(&json!({ "from": from }), |lines, _| {
-        lines.add(format!("The feed will go on from position {from}."))
+        lines.add(format!("Everything from position {from} on will be published."))
     })
 }
 

@@ -209,7 +209,7 @@ impl Kith {
         &self,
         caller: &Caller,
         attempt: Option<(Hash, Hash)>,
-        asked: Correction,
+        asked: Box<Correction>,
     ) -> Result<Done> {
         let Some(Target::Id(id)) = asked.assertion_id.map(|reference| reference.0) else {
             return Err(Refusal::required("assertion_id").into());

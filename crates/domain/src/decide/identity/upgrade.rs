@@ -91,7 +91,8 @@ fn is_untouched(view: View, person: Id) -> bool {
     let is_admitted = view.get::<Person>(person).is_some_and(|entry| {
         let from_messages =
             matches!(entry.admission, Admission::Correspondence | Admission::OwnerStated);
-        from_messages && entry.standing == Standing::Provisional && !entry.pinned
+        let is_edited = entry.revision.number > 1 && entry.revision.by == ActorKind::Owner;
+        from_messages && !is_edited && entry.standing == Standing::Provisional && !entry.pinned
     });
     let is_chosen =
         |done: &Entry<Operation>| !done.automatic && done.state != OperationState::Preview;
