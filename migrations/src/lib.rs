@@ -14,6 +14,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("log", include_str!("../sql/0001_log.sql")),
     ("erasure", include_str!("../sql/0002_erasure.sql")),
     ("jobs", include_str!("../sql/0003_jobs.sql")),
+    ("imports", include_str!("../sql/0004_imports.sql")),
 ];
 
 /// The version of the newest migration.

@@ -98,6 +98,7 @@ impl App {
             database: url.parse().unwrap(),
             serving: None,
             keys: data.join("keys"),
+            uploads: data.join("uploads"),
             receipts: data.join("receipts"),
         };
         let kith = Kith::open(settings).await.unwrap();
@@ -212,11 +213,14 @@ impl App {
         self.tamper("GRANT UPDATE (salt, content) ON kith.event TO kith_server").await;
     }
 
+    pub fn database(&self) -> kith_log::Database {
+        let options: sqlx::postgres::PgConnectOptions = self.database_url.parse().unwrap();
+        kith_log::Database::new(options.clone(), options)
+    }
+
     /// The whole log of [`SPACE`].
     pub async fn events(&self) -> Vec<Event> {
-        let options: sqlx::postgres::PgConnectOptions = self.database_url.parse().unwrap();
-        let (database, space) =
-            (kith_log::Database::new(options.clone(), options), self.space_id(SPACE).await);
+        let (database, space) = (self.database(), self.space_id(SPACE).await);
         let (mut tx, mut walk) = (database.read(space).await.unwrap(), Walk::new(space));
         let mut events = Vec::new();
         while let Some(chunk) = walk.next(&mut tx).await.unwrap() {

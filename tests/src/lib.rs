@@ -5,6 +5,7 @@ pub mod bench;
 pub mod checks;
 mod client;
 pub mod histories;
+pub mod letters;
 
 pub use app::{App, Run, SPACE};
 pub use client::{Client, Reply, id, items, mail, person_ref, texts};

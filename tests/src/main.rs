@@ -6,12 +6,19 @@ use std::{path::PathBuf, process::ExitCode};
 use clap::Parser;
 use kith_tests::{bench, checks};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 enum Lab {
     /// Measure Kith beside bare PostgreSQL
     Bench(bench::Options),
     /// Check Kith against public data
-    Check { folder: PathBuf },
+    Check {
+        folder: PathBuf,
+        #[arg(long, value_delimiter = ',', value_parser = ["mail", "contributors", "legislators"])]
+        only: Vec<String>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -22,7 +29,7 @@ fn main() -> ExitCode {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         match Lab::parse() {
             Lab::Bench(options) => bench::run(&program, options).await,
-            Lab::Check { folder } => checks::run(&program, &folder).await,
+            Lab::Check { folder, only } => checks::run(&program, &folder, &only).await,
         }
     });
     ExitCode::SUCCESS

@@ -25,6 +25,21 @@ pub struct Instant(pub i64);
 impl Instant {
     pub const MIN: Instant = Instant(i64::MIN);
     pub const MAX: Instant = Instant(i64::MAX);
+    /// The time of a message that has no date. It is older than any real one, so it is never fresh.
+    pub const UNKNOWN: Instant = Instant(0);
+
+    pub fn known(self) -> Option<Instant> {
+        (self != Instant::UNKNOWN).then_some(self)
+    }
+
+    /// The day in UTC, as `YYYY-MM-DD`.
+    pub fn day(self) -> String {
+        self.to_string()[..10].to_owned()
+    }
+
+    pub fn minus_days(self, days: usize) -> Instant {
+        Instant(self.0.saturating_sub(days as i64 * DAY))
+    }
 
     pub fn plus_days(self, days: u32) -> Instant {
         Instant(self.0.saturating_add(i64::from(days).saturating_mul(DAY)))

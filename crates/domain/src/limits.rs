@@ -11,7 +11,7 @@ macro_rules! limits {
 limits! {
     /// Bytes in a request body
     BODY_BYTES = 4 * 1024 * 1024;
-    /// Levels of nesting in a request body
+    /// Levels of nesting in a request body, an XML file or a tree of folders
     BODY_DEPTH = 16;
     /// Seconds to send a request body
     BODY_SECONDS = 30;
@@ -53,6 +53,32 @@ limits! {
     PREVIEW_MINUTES = 10;
     /// Events blanked in one transaction of an erasure's cleanup
     CLEANUP_EVENTS = 2_000;
+    /// Messages that an import commits at once
+    SLICE_MESSAGES = 100;
+    /// Bytes of an imported message's text that are kept
+    BODY_KEPT_BYTES = 64 * 1024;
+    /// Characters in the summary of an imported message
+    SUMMARY_CHARS = 280;
+    /// Passages told apart in one mail; the rest counts as quoted
+    PASSAGES = 200;
+    /// Bytes of one mail that are read, once long attachments are left out
+    MESSAGE_BYTES = 16 * 1024 * 1024;
+    /// Messages enclosed in one mail, beyond which only its headers are read
+    ENCLOSED_MESSAGES = 500;
+    /// Bytes in one XML element or one exported conversation
+    ITEM_BYTES = 64 * 1024 * 1024;
+    /// Files in an archive
+    ARCHIVE_FILES = 2_000_000;
+    /// Times its own size that an archive may expand to, beyond its first 256 MiB
+    EXPANSION = 100;
+    /// Mebibytes in an upload
+    UPLOAD_MEBIBYTES = 16 * 1024;
+    /// Uploads waiting in one space
+    UPLOADS = 20;
+    /// Hours for which an upload is kept after its last use
+    UPLOAD_HOURS = 48;
+    /// Days of messages that an import takes when it is given no range
+    DEFAULT_IMPORT_DAYS = 90;
     /// Items on a page when `limit` is not given
     PAGE_DEFAULT = 50;
     /// Items on a page

@@ -73,6 +73,14 @@ pub fn label(
     })
 }
 
+/// Reads a mail address or a phone number, whichever it is.
+pub fn contact(text: &str, country: Option<&str>) -> Option<Label> {
+    let kind = if text.contains('@') { IdentifierKind::Email } else { IdentifierKind::Phone };
+    let is_plain =
+        text.len() <= crate::limits::IDENTIFIER_CHARS && !text.contains(char::is_control);
+    label(kind, text, None, country).ok().filter(|_| is_plain)
+}
+
 /// Zero-width and direction-changing characters.
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
@@ -81,6 +89,9 @@ pub fn is_invisible(c: char) -> bool {
 
 /// Case-folds a name. Accents, hyphens and apostrophes remain part of it.
 pub fn name(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+    }
     let plain: String = (text.nfkc().filter(|c| !is_invisible(*c)))
         .map(|c| match c {
             '\u{2018}' | '\u{2019}' | '\u{2bc}' => '\'',

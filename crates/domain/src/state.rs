@@ -163,15 +163,25 @@ impl State {
         !self.missing.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
     }
 
-    /// Notes that `lookup` is needed, ahead of its use if that saves a round trip.
-    pub fn want(&self, lookup: Lookup) {
-        let Some(loaded) = &self.loaded else { return };
+    /// Whether the state can answer a lookup.
+    pub fn knows(&self, lookup: Lookup) -> bool {
+        let Some(loaded) = &self.loaded else { return true };
         let known = match lookup {
             Lookup::Record(id) => self.records.contains_key(&id) || self.unsaved.contains(&id),
             Lookup::Family(id) | Lookup::Referrers(id, _) => self.unsaved.contains(&id),
             Lookup::Key(_) => false,
         };
-        if !known && !loaded.contains(&lookup) {
+        known || loaded.contains(&lookup)
+    }
+
+    /// How many records it holds.
+    pub fn size(&self) -> usize {
+        self.records.len()
+    }
+
+    /// Notes that `lookup` is needed, ahead of its use if that saves a round trip.
+    pub fn want(&self, lookup: Lookup) {
+        if !self.knows(lookup) {
             self.missing.lock().unwrap_or_else(PoisonError::into_inner).insert(lookup);
         }
     }

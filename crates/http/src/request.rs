@@ -107,6 +107,13 @@ pub async fn caller(headers: &HeaderMap, kith: &Kith) -> Result<Caller, Error> {
     kith.authenticate(token.1.trim(), space.as_deref()).await
 }
 
+/// Imports give way to requests, but not to those that only watch or steer them.
+fn note(parts: &Parts, kith: &Kith) {
+    if !parts.uri.path().starts_with("/v1/people/imports") {
+        kith.note_request(!parts.method.is_safe());
+    }
+}
+
 /// The ids in the path, in order.
 #[derive(Clone, Copy)]
 pub struct PathIds(pub [Id; 2]);
@@ -133,6 +140,7 @@ pub struct Read<P = NoParams> {
 impl<P: DeserializeOwned> Read<P> {
     async fn of(parts: &mut Parts, kith: &Kith, mut query: Query) -> Result<Self, ApiError> {
         let caller = caller(&parts.headers, kith).await?;
+        note(parts, kith);
         let ids = path_ids(parts).await?;
         let shared: MomentParams =
             query.take(&["ceiling", "as_of", "known_at", "known_position"])?;
@@ -198,11 +206,12 @@ impl<B: DeserializeOwned> FromRequest<Kith> for Write<B> {
         let (mut parts, body) = request.into_parts();
         let caller = caller(&parts.headers, kith).await?;
         caller.require(Scope::PeopleWrite)?;
+        note(&parts, kith);
         let bytes = body::read(&parts.headers, body).await?;
         let WriteParams { ceiling } = Query::of(&parts).rest()?;
-        let key = idempotency_key(&parts)?;
+        let key = idempotency_key(&parts.headers)?;
         let id = path_ids(&mut parts).await?.0[0];
-        let (body, canonical) = body::parse(&bytes)?;
+        let (body, canonical) = body::parse(if bytes.is_empty() { b"{}" } else { &bytes })?;
         let request = format!("{} {} {canonical}", parts.method, parts.uri.path()).into_bytes();
         let caller = caller.clamped(ceiling.unwrap_or(caller.ceiling));
         Ok(Write {
@@ -215,9 +224,9 @@ impl<B: DeserializeOwned> FromRequest<Kith> for Write<B> {
     }
 }
 
-fn idempotency_key(parts: &Parts) -> Result<String, Refusal> {
+pub fn idempotency_key(headers: &HeaderMap) -> Result<String, Refusal> {
     let most = limits::IDEMPOTENCY_KEY_CHARS;
-    let key = parts.headers.get("idempotency-key").ok_or(Refusal::required("Idempotency-Key"))?;
+    let key = headers.get("idempotency-key").ok_or(Refusal::required("Idempotency-Key"))?;
     let key = key.to_str().ok().filter(|key| (1..=most).contains(&key.len()));
     let problem = || format!("must be from 1 to {most} ASCII characters");
     key.map(str::to_owned).ok_or_else(|| Refusal::invalid("Idempotency-Key", problem()))

@@ -7,7 +7,7 @@ use kith_domain::{Id, Instant, Position, Sensitivity, SpaceName};
 use kith_replay::verify::VerifyingKey;
 use kith_service::{Known, Moment};
 
-use crate::commands::{erasure, operate, people, token};
+use crate::commands::{erasure, import, operate, people, token};
 
 /// A mistake in the arguments that only shows once the database is open.
 #[derive(Debug, thiserror::Error)]
@@ -64,6 +64,8 @@ pub enum Command {
     /// Look people up, and repair what is known of them
     #[command(subcommand)]
     People(people::Command),
+    /// Import mail, texts and chat exports
+    Import(import::Arguments),
     /// List sources, conversations and mail accounts
     #[command(subcommand)]
     Sources(erasure::Stored),
@@ -92,7 +94,7 @@ pub enum Command {
     Rebuild,
     /// Print positions, backlogs and counts
     Status,
-    /// Run background jobs: erasure cleanup, the duplicate pass and the feed
+    /// Run background jobs: imports, erasure cleanup, the duplicate pass and the feed
     Worker(Background),
     /// The change feed
     #[command(subcommand)]

@@ -43,6 +43,7 @@ impl Storage {
             serving: cluster.as_ref().map(|_| database.clone().username(Cluster::SERVING_LOGIN)),
             database,
             keys: cli.keys.clone().unwrap_or_else(|| data.join("keys")),
+            uploads: data.join("uploads"),
             receipts: cli.receipts.clone().unwrap_or_else(|| data.join("receipts")),
         };
         Ok(Storage { settings, url, cluster })

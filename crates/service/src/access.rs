@@ -126,7 +126,7 @@ impl Kith {
     }
 
     /// Finds a space, or starts its log.
-    async fn ensure_space(&self, space: &Space) -> Result<Id> {
+    pub async fn ensure_space(&self, space: &Space) -> Result<Id> {
         let length = space.tenant.chars().count();
         if !(1..=limits::NAME_CHARS).contains(&length) || space.tenant.contains(char::is_control) {
             return Err(Refusal::invalid("tenant", "must be one short line of text").into());

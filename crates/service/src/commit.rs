@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use kith_domain::{
     Actor, Context, Decision, Id, Instant, Position, Refusal, State, View, command::Command,
-    decide, erasure::Secret,
+    decide, erasure::Secret, record::Body,
 };
 use kith_log::{
     Appender, Hash, Head, Tx,
@@ -46,9 +46,9 @@ pub enum Done {
 }
 
 /// A locked space, and as much of its state as has been needed.
-struct Book {
+pub struct Book {
     head: Head,
-    state: State,
+    pub state: State,
 }
 
 type Decided = std::result::Result<(Decision, Answer<Written>), Refusal>;
@@ -77,6 +77,15 @@ impl Commit {
     pub fn start_epoch(&mut self, space: Id) -> Result<()> {
         self.books.get_mut(&space).ok_or(Refusal::not_found("space"))?.head.epoch += 1;
         Ok(())
+    }
+
+    /// A record as it stands under the lock.
+    pub async fn record<T: Body>(&mut self, space: Id, id: Id) -> Result<Option<T>> {
+        let Book { head, state } = self.books.get_mut(&space).ok_or(Refusal::not_found("space"))?;
+        state.root(id);
+        load::missing(&mut self.tx, LATEST, vec![Wanted { space, hidden: &head.hidden, state }])
+            .await?;
+        Ok(state.get::<T>(id).map(|found| found.body.clone()))
     }
 
     pub async fn only(&mut self, job: &Job) -> Result<Done> {
@@ -162,6 +171,20 @@ impl Commit {
         let events = appender.store(&mut self.tx).await?;
         store::apply(&mut self.tx, &events, &revisions).await?;
         Ok(idempotency::store(&mut self.tx, &attempts).await?)
+    }
+
+    /// Starts from the state of an earlier commit, if nothing has been written since.
+    pub fn continue_from(&mut self, space: Id, earlier: Book) {
+        let is_current = |book: &&mut Book| book.head.hash == earlier.head.hash;
+        if let Some(book) = self.books.get_mut(&space).filter(is_current) {
+            book.state = earlier.state;
+        }
+    }
+
+    /// Commits, and returns what was read and written of a space.
+    pub async fn finish_keeping(mut self, space: Id) -> Result<Option<Book>> {
+        let book = self.books.remove(&space);
+        self.finish().await.map(|()| book)
     }
 
     pub async fn finish(self) -> Result<()> {

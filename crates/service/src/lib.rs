@@ -7,6 +7,7 @@ mod cursor;
 mod erasure;
 mod feed;
 mod identity;
+mod import;
 mod jobs;
 mod keys;
 mod policy;
@@ -30,6 +31,7 @@ pub use cursor::{Listing, Paged};
 pub use erasure::{Doomed, PersonExport, ReceiptBundle, Restored};
 pub use feed::FeedPosition;
 pub use identity::{Deduped, Wanted};
+pub use import::{ImportOptions, NewImport, Upload};
 pub use jobs::Alarm;
 pub use keys::write_private;
 use kith_domain::{Position, Refusal, Scope};
@@ -55,6 +57,8 @@ pub enum Error {
     Overloaded,
     #[error(transparent)]
     Storage(#[from] kith_log::Error),
+    #[error(transparent)]
+    Input(#[from] kith_sources::Error),
     /// Something that an operator must put right before Kith can go on.
     #[error("{0}")]
     Setup(String),
@@ -96,6 +100,9 @@ pub struct Kith {
     queue: Arc<queue::Queue>,
     /// Where receipts are kept, apart from the database.
     receipts: Arc<Path>,
+    /// Where uploads wait for their import.
+    uploads: Arc<Path>,
+    activity: Arc<import::Activity>,
     erasing: Arc<Semaphore>,
     /// Under which this process holds leases.
     process: kith_domain::Id,

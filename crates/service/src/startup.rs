@@ -21,6 +21,8 @@ pub struct Settings {
     pub keys: PathBuf,
     /// Where erasure receipts are kept, also apart from it.
     pub receipts: PathBuf,
+    /// Where uploads wait. Every server and worker of one database needs the same folder.
+    pub uploads: PathBuf,
 }
 
 impl Kith {
@@ -33,6 +35,7 @@ impl Kith {
 
     /// Opens it and appends nothing, for checking or mending a log that may be damaged.
     pub async fn open_as_it_is(settings: Settings) -> Result<Kith> {
+        kith_sources::prepare_tls();
         let is_owner = migrate(&settings.database).await?;
         let serving = settings.serving.unwrap_or_else(|| settings.database.clone());
         let database = Database::new(serving, settings.database);
@@ -51,6 +54,8 @@ impl Kith {
             keys,
             queue: Arc::default(),
             receipts: settings.receipts.into(),
+            uploads: settings.uploads.into(),
+            activity: Arc::default(),
             erasing: Arc::new(Semaphore::new(erasure::AT_ONCE)),
             process: crate::access::random_id(),
             commits: Default::default(),

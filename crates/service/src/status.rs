@@ -31,7 +31,7 @@ pub struct SpaceStatus {
 impl Kith {
     pub async fn status(&self) -> Result<Status> {
         let running = sqlx::query_scalar(
-            "SELECT job FROM kith.lease WHERE expires_at > clock_timestamp() ORDER BY job",
+            "SELECT job FROM kith.lease WHERE expires_at > clock_timestamp() AND job <> 'interactive' ORDER BY job",
         );
         let jobs: Vec<String> = running.fetch_all(self.database.directory()).await?;
         let (feeds, mut spaces) = (self.feed_positions().await?, Vec::new());

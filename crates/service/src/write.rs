@@ -39,11 +39,7 @@ impl Kith {
         command: Command,
     ) -> Result<Answer<Written>> {
         caller.require(Scope::PeopleWrite)?;
-        let attempt = idempotency.map(|Idempotency { key, request }| {
-            let key =
-                self.keys.hash("idempotency", &[caller.actor.id.0.as_bytes(), key.as_bytes()]);
-            (key, self.keys.hash("request", &[&request]))
-        });
+        let attempt = self.attempt(caller, idempotency);
         let done = match command {
             Command::Erase(asked) => self.erase(caller, attempt, asked).await?,
             Command::CorrectAssertion(asked) if asked.operation == CorrectionKind::Remove => {
@@ -53,6 +49,45 @@ impl Kith {
                 self.submit(Arc::new(Job { caller: caller.clone(), command, attempt })).await?
             }
         };
+        self.reply(caller, done, attempt).await
+    }
+
+    /// The hashes of a write's key and of its request.
+    pub(crate) fn attempt(
+        &self,
+        caller: &Caller,
+        idempotency: Option<Idempotency>,
+    ) -> Option<(Hash, Hash)> {
+        idempotency.map(|Idempotency { key, request }| {
+            let key =
+                self.keys.hash("idempotency", &[caller.actor.id.0.as_bytes(), key.as_bytes()]);
+            (key, self.keys.hash("request", &[&request]))
+        })
+    }
+
+    /// The reply to a retry, for a write whose preparation is too costly to do twice.
+    pub(crate) async fn repeated(
+        &self,
+        caller: &Caller,
+        attempt: Option<(Hash, Hash)>,
+    ) -> Result<Option<Answer<Written>>> {
+        let Some((key, request)) = attempt else { return Ok(None) };
+        let first =
+            idempotency::find(&mut self.database.read(caller.space).await?, &[(caller.space, key)])
+                .await?
+                .pop();
+        match first {
+            Some(first) => self.repeat(caller, first, request).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    pub(crate) async fn reply(
+        &self,
+        caller: &Caller,
+        done: Done,
+        attempt: Option<(Hash, Hash)>,
+    ) -> Result<Answer<Written>> {
         match (done, attempt) {
             (Done::Written(answer), _) => Ok(*answer),
             (Done::Refused(refusal), _) => Err(refusal.into()),

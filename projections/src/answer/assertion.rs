@@ -37,7 +37,8 @@ pub struct Assertion {
     pub freshness: Freshness,
     pub authority: Authority,
     pub sensitivity: Sensitivity,
-    pub evidence_at: String,
+    /// Null if it rests only on messages with no date.
+    pub evidence_at: Option<String>,
     pub recorded_at: String,
     /// The log position of this revision, what made it, and who.
     pub position: Position,
@@ -115,7 +116,7 @@ impl Lens<'_> {
             freshness: entry.freshness(self.as_of, &self.view.state.policy().freshness),
             authority: entry.authority,
             sensitivity: entry.revision.level,
-            evidence_at: entry.evidence_at.to_string(),
+            evidence_at: entry.evidence_at.known().map(|at| at.to_string()),
             recorded_at: entry.revision.recorded_at.to_string(),
             position: entry.revision.position,
             cause: entry.cause,

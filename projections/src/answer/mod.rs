@@ -4,6 +4,7 @@
 
 mod assertion;
 mod identity;
+mod import;
 mod interaction;
 mod operation;
 mod person;
@@ -12,6 +13,7 @@ mod written;
 
 pub use assertion::*;
 pub use identity::*;
+pub use import::*;
 pub use interaction::*;
 use kith_domain::{Instant, View, When};
 pub use operation::*;

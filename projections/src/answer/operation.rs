@@ -68,6 +68,10 @@ fn note(roots: &Roots) -> &'static str {
         TargetKind::Source | TargetKind::Conversation | TargetKind::Account => {
             "The text goes at every cutoff, with whatever only it supports. What other sources wholly support stays."
         }
+        TargetKind::Import => {
+            "Its messages go, with whatever only they support, and can be imported again. Messages that \
+             another import also received stay, and so do the owner's corrections and what they rest on."
+        }
         TargetKind::Space => {
             "Everything goes, and the name is freed. Envelopes and the records of erasures stay."
         }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use kith_domain::{
     ActorKind, Entry, Id, Sensitivity,
-    record::{self, Author, OriginKind, Provenance},
+    record::{self, Author, OriginKind},
     vocabulary,
 };
 use serde::Serialize;
@@ -31,7 +31,8 @@ pub struct Source {
     pub revision: u32,
     pub kind: SourceKind,
     pub text: String,
-    pub sent_at: String,
+    /// Null for an imported message with no usable date.
+    pub sent_at: Option<String>,
     pub recorded_at: String,
     pub actor: ActorKind,
     pub sensitivity: Sensitivity,
@@ -39,7 +40,25 @@ pub struct Source {
     pub origin: Option<Origin>,
     pub key: Option<String>,
     pub role: Option<Author>,
+    /// Who wrote it, in a conversation with others.
+    pub author: Option<String>,
     pub mentions: Vec<Mention>,
+    /// For mail: which words are the author's own.
+    pub passages: Vec<record::Passage>,
+    /// Whether the text is only the start of the message.
+    pub truncated: bool,
+    /// For an imported message: every copy that was found.
+    pub receipts: Vec<Delivery>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Delivery {
+    pub origin: Origin,
+    pub import_id: Id,
+    /// Its folder, or its Gmail labels.
+    pub folders: Vec<String>,
+    pub message_id: Option<String>,
+    pub thread_id: Option<String>,
 }
 
 /// A conversation or a mail account.
@@ -79,22 +98,40 @@ impl<'a> Lens<'a> {
 
     pub fn source(&self, id: Id) -> Option<Source> {
         let source = self.view.get::<record::Source>(id)?;
-        let message = match &source.provenance {
-            Provenance::Direct { .. } => None,
-            Provenance::Message(message) => Some(message),
+        let message = source.body.message();
+        let form = message.map(|message| message.form.clone()).unwrap_or_default();
+        let receipt = |copy: Entry<record::Delivery>| {
+            let record::Delivery { origin, import, folders, message_id, thread, .. } =
+                copy.body.clone();
+            Some(Delivery {
+                origin: self.origin(origin)?,
+                import_id: import,
+                folders,
+                message_id,
+                thread_id: thread,
+            })
         };
+        let receipts: Vec<_> =
+            self.view.only(self.view.state.parts(id)).into_iter().filter_map(receipt).collect();
         let mentions =
             message.iter().flat_map(|_| self.view.state.referrers::<record::Mention>(id));
         Some(Source {
             id,
             revision: source.revision.number,
             kind: message.map_or(SourceKind::Direct, |_| SourceKind::Message),
-            origin: message.and_then(|message| self.origin(message.origin)),
+            origin: receipts
+                .first()
+                .map(|first| first.origin.clone())
+                .or_else(|| self.origin(message?.origin)),
+            author: form.speaker,
+            passages: form.passages,
+            truncated: form.truncated,
+            receipts,
             key: message.map(|message| message.key.clone()),
             role: message.map(|message| message.author),
             mentions: mentions.filter_map(|mention| self.mention(mention.id())).collect(),
             text: source.text.clone(),
-            sent_at: source.at.to_string(),
+            sent_at: source.at.known().map(|at| at.to_string()),
             recorded_at: source.revision.recorded_at.to_string(),
             actor: source.revision.by,
             sensitivity: source.revision.level,

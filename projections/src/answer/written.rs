@@ -1,12 +1,12 @@
 //! The reply to a write.
 
-use kith_domain::{Id, Kind, Outcome};
+use kith_domain::{Id, Kind, Outcome, command::Fate};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Assertion, IdentifiedPerson, Interaction, Lens, Operation, Organization, Owner, Readmission,
-    Source, Suggestion,
+    Assertion, IdentifiedPerson, Import, Interaction, Lens, Operation, Organization, Owner,
+    Readmission, Source, Suggestion,
 };
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -22,6 +22,10 @@ pub enum Written {
     Operation(Box<Operation>),
     Removal(Box<Removed>),
     Readmission(Readmission),
+    Import(Box<Import>),
+    /// Only Kith's own steps get this.
+    #[serde(skip)]
+    Arrived(Vec<Fate>),
     Policy(Reference),
     Suggestion(Box<Suggestion>),
     #[schema(no_recursion)]
@@ -68,6 +72,7 @@ impl Lens<'_> {
                     (Reference { id: *assertion }, self.operation(*erasure)?);
                 Some(Written::Removal(Box::new(Removed { assertion, erasure })))
             }
+            Outcome::Arrived(fates) => Some(Written::Arrived(fates.clone())),
             Outcome::Batch(outcomes) => {
                 let results: Vec<_> =
                     outcomes.iter().map(|outcome| self.written(outcome)).collect();
@@ -89,6 +94,7 @@ impl Lens<'_> {
             Kind::Operation | Kind::Erasure => {
                 self.operation(id).map(Box::new).map(Written::Operation)
             }
+            Kind::Import => self.import(id).map(Box::new).map(Written::Import),
             Kind::Readmission => self.readmission(id).map(Written::Readmission),
             Kind::Suggestion => self.suggestion(id).map(Box::new).map(Written::Suggestion),
             _ => None,

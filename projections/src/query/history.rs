@@ -1,14 +1,22 @@
 //! A person's interactions, newest first, and how much of their history is on record.
 
+use itertools::Itertools;
 use kith_domain::{
     Id, Instant,
-    record::{Channel, InteractionKind, Role},
+    record::{Channel, Import, InteractionKind, Role},
 };
 use kith_log::Result;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Page, Paging, Place, Reader, answer::Interaction, schema::LIVE, sql::Sql};
+use crate::{
+    Page, Paging, Place, Reader,
+    answer::{Covered, Interaction},
+    schema::LIVE,
+    sql::Sql,
+};
+
+const IMPORTS_SHOWN: usize = 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct HistoryFilter {
@@ -29,7 +37,9 @@ pub struct Coverage {
     pub earliest_recorded: Option<String>,
     pub latest_recorded: Option<String>,
     pub has_undated: bool,
-    pub note: &'static str,
+    /// What the latest ten imports have read.
+    pub imports: Vec<Covered>,
+    pub note: String,
 }
 
 impl HistoryFilter {
@@ -104,14 +114,34 @@ impl Reader {
         );
         let edges = sql.fetch::<(Option<i64>, Option<i64>, bool)>(&mut self.tx, text).await?;
         let (earliest, latest, has_undated) = edges.into_iter().next().unwrap_or_default();
+        let imports =
+            self.keyed(Import::started_key(), Paging::first(IMPORTS_SHOWN), |lens, id| {
+                lens.covered(id)
+            });
+        let imports = imports.await?.items.into_iter().unique().collect_vec();
+        let caveat = match earliest.is_some() || has_undated {
+            true => "Only recorded interactions are shown; others may have taken place.",
+            false => "No interaction is recorded, which does not mean that none took place.",
+        };
+        let stretch = |one: &Covered| {
+            let dates = one
+                .from
+                .as_ref()
+                .zip(one.to.as_ref())
+                .map(|(from, to)| format!("from {from} to {to}"));
+            let rest = if one.whole { "" } else { ", with other messages left out" };
+            format!(
+                " Imported: {} {}{rest}.",
+                one.channels.join(" and "),
+                dates.as_deref().unwrap_or("with no dates")
+            )
+        };
         Ok(Coverage {
             earliest_recorded: earliest.map(|at| Instant(at).to_string()),
             latest_recorded: latest.map(|at| Instant(at).to_string()),
             has_undated,
-            note: match earliest.is_some() || has_undated {
-                true => "Only recorded interactions are shown; others may have taken place.",
-                false => "No interaction is recorded, which does not mean that none took place.",
-            },
+            note: imports.iter().map(stretch).fold(caveat.to_owned(), |note, more| note + &more),
+            imports,
         })
     }
 }

@@ -12,6 +12,7 @@ mod naming;
 mod profile;
 mod reach;
 mod recent;
+mod undo;
 
 pub use changes::Change;
 pub use claims::{AssertionHistory, ClaimFilter, Lineage, Subject};

@@ -15,7 +15,7 @@ use kith_domain::{
 };
 use kith_log::{Result, read};
 
-use super::graph::AT_ONCE;
+use super::{graph::AT_ONCE, reach::records};
 use crate::{Reader, answer::Lens};
 
 /// The labels that someone or something goes by.
@@ -78,7 +78,14 @@ impl Reader {
     pub(super) async fn add_texts(&mut self, plan: &mut Plan, roots: &Roots) -> Result<()> {
         let mut messages = self.messages_of(&roots.records).await?;
         let needles = self.needles(&roots.records).await?;
-        let kinds = [Kind::Source, Kind::Summary, Kind::Mention, Kind::Operation];
+        let kinds = [
+            Kind::Source,
+            Kind::Summary,
+            Kind::Mention,
+            Kind::Operation,
+            Kind::Delivery,
+            Kind::Import,
+        ];
         let mut hits =
             if needles.is_empty() { Vec::new() } else { self.containing(&kinds, &needles).await? };
         // Whatever is linked to them is dealt with by its links, and may have been moved away.
@@ -101,6 +108,10 @@ impl Reader {
                             Some(Kind::Assertion) if roots.with_sources => plan.reach(node.record),
                             _ => plan.spare(*node),
                         }
+                    }
+                    // A folder's name or a Message-ID is part of its message.
+                    None if node.kind == Kind::Delivery => {
+                        messages.extend(self.messages_behind(&[node.record]).await?)
                     }
                     None => plan.reach(node.record),
                 }
@@ -149,8 +160,11 @@ impl Reader {
                 .collect_vec()
         });
         let origins = origins.await?;
-        let messages =
-            self.dependents(&origins).await?.into_iter().map(|(node, _)| node).collect_vec();
+        let held = self.dependents(&origins).await?;
+        let mut messages = self.messages_behind(&records(&held, &[Kind::Delivery])).await?;
+        messages.extend(
+            held.into_iter().map(|(node, _)| node).filter(|node| node.kind == Kind::Source),
+        );
         let mut found = Vec::new();
         for some in messages.chunks(AT_ONCE) {
             let stored = self.contents(some).await?.into_iter();

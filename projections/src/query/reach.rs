@@ -16,7 +16,7 @@ use crate::Reader;
 /// How many of a person's remaining mentions are read to see which identifiers they still support.
 const MENTIONS_READ: usize = 2_000;
 
-fn records<'a>(edges: impl IntoIterator<Item = &'a Edge>, kinds: &[Kind]) -> Vec<Id> {
+pub(super) fn records<'a>(edges: impl IntoIterator<Item = &'a Edge>, kinds: &[Kind]) -> Vec<Id> {
     let wanted = edges.into_iter().filter(|(node, _)| kinds.contains(&node.kind));
     wanted.map(|(node, _)| node.record).unique().collect()
 }
@@ -41,6 +41,7 @@ impl Reader {
                     .into_iter()
                     .for_each(|message| plan.spare(message));
             }
+            TargetKind::Import => self.take_back(&mut plan, &roots.records).await?,
             _ => {}
         }
         let mut shaken: HashMap<Id, Node> = HashMap::new();
@@ -53,14 +54,19 @@ impl Reader {
             }
             let fallen = plan.take_fallen();
             for (node, dependent) in self.targets(&fallen.keys().copied().collect_vec()).await? {
-                // Only mentions are support for a person.
-                if node.kind != Kind::Person || fallen[&dependent] == Kind::Mention {
+                let was_support = match node.kind {
+                    Kind::Person => fallen[&dependent] == Kind::Mention,
+                    Kind::Source => fallen[&dependent] == Kind::Delivery,
+                    _ => true,
+                };
+                if was_support {
                     shaken.insert(node.record, node);
                 }
             }
             shaken.retain(|id, _| !plan.has_reached(*id));
             // People are judged late, when it is known which claims about them are left.
-            let order = [Rule::Evidenced, Rule::Shared, Rule::Admitted, Rule::Container];
+            let order =
+                [Rule::Delivered, Rule::Evidenced, Rule::Shared, Rule::Admitted, Rule::Container];
             let has = |rule: &Rule| shaken.values().any(|node| node.kind.erasure_rule() == *rule);
             let Some(rule) = order.into_iter().find(has) else { return Ok(plan) };
             let judged = shaken
@@ -90,6 +96,7 @@ impl Reader {
                     Kind::Assertion,
                     Kind::Participant,
                     Kind::Redirect,
+                    Kind::Operation,
                 ];
                 node.is_latest && speaks.contains(&node.kind) && !plan.has_reached(node.record)
             }
@@ -121,6 +128,7 @@ impl Reader {
                 .collect_vec();
             match rule {
                 Rule::Evidenced => plan.judge_assertion(node, &revisions),
+                Rule::Delivered => plan.judge_message(node, &nodes),
                 Rule::Shared => plan.judge_interaction(node, &nodes),
                 Rule::Admitted => plan.judge_person(node, &revisions),
                 _ => plan.judge_origin(node, &nodes),
@@ -130,20 +138,20 @@ impl Reader {
     }
 
     /// The messages that some mentions lie in, or that some assertions or interactions cite.
-    async fn messages_behind(&mut self, ids: &[Id]) -> Result<Vec<Node>> {
+    pub(super) async fn messages_behind(&mut self, ids: &[Id]) -> Result<Vec<Node>> {
         let links = records(&self.dependents(ids).await?, &[Kind::Evidence]);
         let mut sources = self.targets(&[ids, &links].concat()).await?;
         sources.retain(|(node, _)| node.kind == Kind::Source);
-        let origins = self.targets(&records(&sources, &[Kind::Source])).await?;
-        let messages: HashSet<Id> = origins
+        let about = self.targets(&records(&sources, &[Kind::Source])).await?;
+        let direct: HashSet<Id> = about
             .into_iter()
-            .filter(|(node, _)| node.kind == Kind::Origin)
+            .filter(|(node, _)| node.kind != Kind::Origin)
             .map(|(_, of)| of)
             .collect();
         Ok(sources
             .into_iter()
             .map(|(node, _)| node)
-            .filter(|node| messages.contains(&node.record))
+            .filter(|node| !direct.contains(&node.record))
             .unique_by(|node| node.record)
             .collect())
     }

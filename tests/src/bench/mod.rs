@@ -3,6 +3,7 @@
 
 mod dedupe;
 mod erasure;
+mod import;
 mod load;
 mod reads;
 mod rebuild;
@@ -20,7 +21,7 @@ pub struct Options {
     /// Keep the database here, and reuse its load on the next run
     #[arg(long)]
     data: Option<PathBuf>,
-    /// Run only these of: reads, rebuild, online, writes, dedupe, erasure (which uses up the busiest person)
+    /// Run only these of: reads, rebuild, online, writes, dedupe, erasure (which uses up the busiest person), import
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
 }
@@ -30,16 +31,17 @@ pub async fn run(program: &Path, options: Options) {
     let scale = if options.quick { 20 } else { 1 };
     let wanted =
         |part: &str| options.only.is_empty() || options.only.iter().any(|only| only == part);
-    let load = load::ensure(&app, scale).await;
+    let needs_load = ["reads", "rebuild", "online", "erasure"].into_iter().any(wanted);
+    let load = if needs_load { Some(load::ensure(&app, scale).await) } else { None };
     println!("\n{:<52} {:>14} {:>14} {:>7}", "", "Kith", "baseline", "ratio");
-    if wanted("reads") {
-        reads::run(&app, &load, if options.quick { 100 } else { 500 }).await;
+    if let Some(load) = load.as_ref().filter(|_| wanted("reads")) {
+        reads::run(&app, load, if options.quick { 100 } else { 500 }).await;
     }
     if wanted("rebuild") {
         rebuild::run(&app).await;
     }
-    if wanted("online") {
-        rebuild::under_load(&app, &load).await;
+    if let Some(load) = load.as_ref().filter(|_| wanted("online")) {
+        rebuild::under_load(&app, load).await;
     }
     if wanted("writes") {
         writes::run(&app, if options.quick { 1.5 } else { 8.0 }).await;
@@ -47,8 +49,11 @@ pub async fn run(program: &Path, options: Options) {
     if wanted("dedupe") {
         dedupe::run(&app, if options.quick { 2_000 } else { 10_000 }).await;
     }
-    if wanted("erasure") {
-        erasure::run(&app, &load).await;
+    if let Some(load) = load.as_ref().filter(|_| wanted("erasure")) {
+        erasure::run(&app, load).await;
+    }
+    if wanted("import") {
+        import::run(&app, 100_000 / scale, if options.quick { 1.0 } else { 10.0 }).await;
     }
 }
 

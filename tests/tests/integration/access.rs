@@ -21,6 +21,8 @@ enum Outsider {
     Creates,
     /// A foreign caller reaches its own record; a low one gets 404.
     Own,
+    /// A foreign caller gets 404 for what it names; a low one may not write above its ceiling.
+    Uses,
 }
 
 struct Route {
@@ -33,10 +35,12 @@ struct Route {
 }
 
 async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
-    use Outsider::{Blind, Creates, Missing, Own};
+    use Outsider::{Blind, Creates, Missing, Own, Uses};
     const READ: &[Scope] = &[Scope::PeopleRead];
     const WRITE: &[Scope] = &[Scope::PeopleWrite];
     const SOURCES: &[Scope] = &[Scope::SourcesRead];
+    const IMPORT: &[Scope] = &[Scope::PeopleWrite, Scope::SourcesRead];
+    const IMPORTS: &[Scope] = &[Scope::PeopleRead, Scope::SourcesRead];
     const AUDIT: &[Scope] = &[Scope::Audit];
     let owner = &app.owner;
     owner.patch("/owner", json!({ "names": ["Owner Canary"] })).await.ok();
@@ -60,6 +64,15 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
     let meeting = id(&owner.meeting(&[&person], "2024", "Canary").await);
     let promise = json!({ "kind": "commitment", "debtor": person_ref(&person), "beneficiary": { "kind": "owner" }, "description": "Canary" });
     owner.post("/assertions", promise.clone()).await.ok();
+    let letter = kith_tests::letters::letter(1, "c@example.org", "d@example.org", "", "Canary");
+    let order =
+        json!({ "upload_id": owner.upload(letter).await, "account": "Canary", "phase": "preview" });
+    let import = id(&owner.post("/people/imports", order.clone()).await.ok());
+    // One whose file is gone has failed, and so can be cancelled.
+    let gone = app.file("Canary.eml", "From: c@example.org\n");
+    let failed = id(&app.import("Canary.eml", "--preview"));
+    std::fs::remove_file(gone).unwrap();
+    app.run(&format!("import resume {failed} --space {SPACE}"));
     let affirm = json!({ "assertion_id": fact, "expected_revision": 1, "operation": "affirm" });
     let route = |name, ids: &[&String], body, scopes, outsider| Route {
         name,
@@ -107,6 +120,11 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
             WRITE,
             Missing,
         ),
+        get("GET /people/imports", &[], IMPORTS, Blind),
+        get("GET /people/imports/{id}", &[&import], IMPORTS, Missing),
+        route("POST /people/imports/uploads", &[], json!({}), IMPORT, Blind),
+        route("POST /people/imports", &[], order, IMPORT, Uses),
+        route("POST /people/imports/{id}/cancel", &[&failed], json!({}), IMPORT, Missing),
         get("GET /erasures", &[], READ, Blind),
         get("GET /people/operations/{id}/records", &[&preview], READ, Missing),
         route(
@@ -184,6 +202,7 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
             WRITE,
             Missing,
         ),
+        route("POST /people/imports/{id}/resume", &[&import], json!({}), IMPORT, Missing),
     ];
     (
         routes,
@@ -199,6 +218,8 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
             forgotten,
             operation,
             twins[0].clone(),
+            import,
+            failed,
         ],
     )
 }
@@ -278,10 +299,12 @@ async fn every_route_checks_token_scope_space_and_ceiling() {
                         "{name}"
                     );
                 }
-                (Outsider::Creates, true) => {
+                (Outsider::Creates | Outsider::Uses, true) => {
                     assert_eq!(reply.refused(403, "sensitivity"), "above_ceiling")
                 }
-                (Outsider::Own, true) => assert_eq!(reply.status, 404, "{name}"),
+                (Outsider::Own, true) | (Outsider::Uses, false) => {
+                    assert_eq!(reply.status, 404, "{name}")
+                }
                 _ => assert!(reply.is_ok(), "{name}: {reply:?}"),
             }
         }

@@ -2,7 +2,11 @@
 //! Whatever stores something new about people must plant a canary in it here.
 
 use kith_domain::{Kind, erasure::Rule};
-use kith_tests::{App, SPACE, id, mail, person_ref};
+use kith_tests::{
+    App, SPACE, id,
+    letters::{ME, letter, mbox},
+    mail, person_ref,
+};
 use serde_json::{Value, json};
 use strum::VariantArray;
 
@@ -124,6 +128,27 @@ async fn plant(app: &App) -> Planted {
     write(&format!("/interactions/{}/corrections", id(&late)), added).await;
     client.say("general", "Bo Lund is well", &["Bo Lund"], false).await;
 
+    let headers = "Subject: qzx subject\nMessage-ID: <qzx>\nX-Gmail-Labels: qzx label\n";
+    let letters = [
+        letter(1, ME, "qzxmail@example.org", headers, "qzx body"),
+        letter(2, "Qzxfirst Qzxlast <qzxmail@example.org>", ME, "", "qzx reply"),
+        "damaged".into(),
+    ];
+    app.file("Qzxfirst Qzxlast.mbox", mbox(&letters));
+    let path = app.folder.path().join("Qzxfirst Qzxlast.mbox");
+    let import = [
+        "import",
+        path.to_str().unwrap(),
+        "--space",
+        SPACE,
+        "--all",
+        "--me",
+        "vi@example.org",
+        "--exclude",
+        "qzx@example.org",
+    ];
+    assert!(app.command(&import).output().unwrap().status.success());
+
     app.kith.dedupe(app.space_id(SPACE).await).await.unwrap();
     let merge = client
         .operate(json!({ "operation": "merge", "source_id": twin, "target_id": person }))
@@ -139,6 +164,7 @@ async fn plant(app: &App) -> Planted {
         "/conversations",
         "/replay",
         "/erasures",
+        "/people/imports",
         "/people/merge-suggestions",
         "/people/identity-operations",
     ];
@@ -288,6 +314,7 @@ async fn every_table_and_kind_of_event_has_an_erasure_rule() {
         "kith.doomed",
         "kith.feed",
         "kith.head",
+        "kith.import",
         "kith.lease",
         "kith.idempotency",
         "kith.installation",

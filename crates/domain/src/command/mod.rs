@@ -3,12 +3,14 @@
 mod assertion;
 mod erasure;
 mod identity;
+mod import;
 mod interaction;
 mod person;
 
 pub use assertion::*;
 pub use erasure::*;
 pub use identity::*;
+pub use import::*;
 pub use interaction::*;
 pub use person::*;
 use serde::{Deserialize, Deserializer};
@@ -55,6 +57,8 @@ pub enum Command {
     ErasureStep(Box<ErasureStep>),
     #[serde(skip)]
     Readmit(NewReadmission),
+    #[serde(skip)]
+    Import(Box<ImportStep>),
     #[serde(skip)]
     Batch(Batch),
     #[serde(skip)]

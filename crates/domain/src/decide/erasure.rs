@@ -37,6 +37,7 @@ impl View<'_> {
             TargetKind::Source => vec![by_id(Kind::Source)?],
             TargetKind::Interaction => vec![by_id(Kind::Interaction)?],
             TargetKind::Organization => vec![by_id(Kind::Organization)?],
+            TargetKind::Import => vec![by_id(Kind::Import)?],
             TargetKind::Conversation => vec![origin(OriginKind::Conversation)?],
             TargetKind::Account => vec![origin(OriginKind::Account)?],
         };

@@ -1,10 +1,12 @@
 //! Deciding: a command and the current state give new revisions, or a refusal.
 
+mod arrival;
 mod assertion;
 mod correction;
 mod draft;
 mod erasure;
 mod identity;
+mod import;
 mod interaction;
 mod organization;
 mod owner;
@@ -19,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use self::draft::{Draft, Held};
 use crate::{
     Actor, Id, Instant, Kind, Refusal, Result, Revision, Sensitivity, State,
-    command::{Batch, Command},
+    command::{Batch, Command, Fate},
     erasure::Secret,
     limits,
     policy::Policy,
@@ -47,6 +49,7 @@ pub enum Outcome {
     Correction { assertion: Id, replacement: Option<Id> },
     Removal { assertion: Id, erasure: Id },
     Batch(Vec<Outcome>),
+    Arrived(Vec<Fate>),
 }
 
 impl Outcome {
@@ -55,7 +58,7 @@ impl Outcome {
         match *self {
             Outcome::Record(id) => Some(id),
             Outcome::Correction { assertion, replacement } => replacement.or(Some(assertion)),
-            Outcome::Removal { .. } | Outcome::Batch(_) => None,
+            Outcome::Removal { .. } | Outcome::Batch(_) | Outcome::Arrived(_) => None,
         }
     }
 }
@@ -106,6 +109,7 @@ fn run(draft: &mut Draft, command: &Command) -> Result<Outcome> {
         }
         Command::Erase(_) => Err(Refusal::invalid("phase", "needs its reach worked out first")),
         Command::ErasureStep(step) => return erasure::step(draft, step),
+        Command::Import(step) => return import::step(draft, step),
         Command::Readmit(asked) => erasure::readmit(draft, asked),
         Command::ApplyPolicy(policy) => identity::upgrade::apply(draft, policy),
         Command::RestatePolicy => {

@@ -12,8 +12,8 @@ use crate::{
     identity::is_role_phrase,
     limits,
     record::{
-        Assertion, Author, Authority, Erasure, Evidence, IdentifierKind, Mention, Message, Origin,
-        OriginKind, Provenance, Reason, Resolution, Role, Source, Support,
+        Assertion, Author, Authority, Erasure, Evidence, Form, IdentifierKind, Mention, Message,
+        Origin, OriginKind, Provenance, Reason, Resolution, Role, Source, Support,
     },
 };
 
@@ -24,16 +24,13 @@ pub fn create(draft: &mut Draft, new: &NewSource) -> Result<Id> {
     let at = draft.past("sent_at", &new.sent_at)?;
     let most = if new.role == Author::Assistant { 0 } else { limits::MENTIONS };
     text::count("mentions", new.mentions.len(), 0, most)?;
-    // An erasure suppresses messages as it blanks them, so until it is done none can be checked.
-    if !draft.state.keyed::<Erasure>(Erasure::unfinished_key()).is_empty() {
-        return Err(Refusal::CleanupPending);
-    }
+    check_no_cleanup(draft)?;
     let print = draft.context.secret.message(at, &text);
     if draft.state.suppresses(&print) {
         return Err(suppressed("text"));
     }
     let origin = origin(draft, new, sensitivity)?;
-    let message = Message { origin, key, author: new.role };
+    let message = Message { origin, key, author: new.role, form: Form::default() };
     if let Some(stored) = draft.state.keyed::<Source>(message.key()).pop() {
         let advice = "names another message there; send a new key";
         let is_same = stored.text == text && draft.view().shows(stored.revision);
@@ -49,17 +46,26 @@ pub fn create(draft: &mut Draft, new: &NewSource) -> Result<Id> {
     })?;
     draft.create(id, sensitivity, Source { text, at, provenance: Provenance::Message(message) });
     for found in mentions {
-        // A mention of someone forgotten is not even kept.
-        let prints =
-            [draft.context.secret.mention(&found), draft.context.secret.address(&found.label)];
-        if prints.iter().filter(|print| draft.state.suppresses(print)).count() == 0 {
+        if !is_forgotten(draft, &found) {
             mention::add(draft, sensitivity, found);
         }
     }
     Ok(id)
 }
 
-/// The conversation or account of that name, which is as private as its least private message.
+/// An erasure suppresses messages as it blanks them, so until it is done none can be checked.
+pub fn check_no_cleanup(draft: &Draft) -> Result<()> {
+    let is_clear = draft.state.keyed::<Erasure>(Erasure::unfinished_key()).is_empty();
+    is_clear.then_some(()).ok_or(Refusal::CleanupPending)
+}
+
+/// A mention of someone forgotten is not even kept.
+pub fn is_forgotten(draft: &Draft, mention: &Mention) -> bool {
+    let prints =
+        [draft.context.secret.mention(mention), draft.context.secret.address(&mention.label)];
+    prints.iter().filter(|print| draft.state.suppresses(print)).count() > 0
+}
+
 fn origin(draft: &mut Draft, new: &NewSource, sensitivity: Sensitivity) -> Result<Id> {
     let (kind, name) = match (&new.conversation, &new.account) {
         (Some(name), None) => (OriginKind::Conversation, name),
@@ -68,6 +74,16 @@ fn origin(draft: &mut Draft, new: &NewSource, sensitivity: Sensitivity) -> Resul
             return Err(Refusal::invalid("conversation", "or `account` is required, but not both"));
         }
     };
+    named_origin(draft, kind, name, sensitivity)
+}
+
+/// The conversation or account of that name, which is as private as its least private message.
+pub fn named_origin(
+    draft: &mut Draft,
+    kind: OriginKind,
+    name: &str,
+    sensitivity: Sensitivity,
+) -> Result<Id> {
     let origin = Origin { kind, name: text::line(kind.into(), name, limits::IDENTIFIER_CHARS)? };
     Ok(match draft.state.keyed::<Origin>(origin.key()).pop().map(Held::from) {
         Some(known) if known.sensitivity <= sensitivity => known.id,

@@ -2,7 +2,7 @@
 
 use crate::{
     Record, normalise,
-    record::{Action, Destination, IdentifierKind, Label, Provenance},
+    record::{Action, Destination, IdentifierKind, Input, Label, Provenance},
 };
 
 /// The shortest name that is looked for. Shorter ones are too often something else.
@@ -79,9 +79,29 @@ fn stands_whole(part: &str, text: &str) -> bool {
 pub fn names_them(record: &Record, needles: &[Needle]) -> bool {
     let texts: Vec<&str> = match record {
         Record::Source(source) => match &source.provenance {
-            Provenance::Message(message) => vec![&source.text, &message.key],
+            Provenance::Message(message) => [&source.text, &message.key]
+                .into_iter()
+                .chain(&message.form.speaker)
+                .map(String::as_str)
+                .collect(),
             Provenance::Direct { .. } => vec![&source.text],
         },
+        Record::Delivery(copy) => copy
+            .folders
+            .iter()
+            .chain(&copy.message_id)
+            .chain(&copy.thread)
+            .map(String::as_str)
+            .collect(),
+        Record::Import(import) => {
+            let files = import.failures.iter().map(|failure| failure.file.as_str());
+            let inputs = import.order.inputs.iter().map(
+                |(Input::Path(name) | Input::Imap(name) | Input::Upload { name, .. })| {
+                    name.as_str()
+                },
+            );
+            files.chain(inputs).collect()
+        }
         Record::Summary(summary) => vec![&summary.text],
         Record::Mention(mention) if mention.resolution.person.is_none() => {
             mention.name.iter().chain([&mention.label]).map(|label| label.value.as_str()).collect()

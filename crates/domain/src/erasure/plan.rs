@@ -9,10 +9,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use itertools::Itertools;
 
 use crate::{
-    Entry, Id, Kind, Position, Revision, Sensitivity,
+    Entry, Id, Kind, Position, Record, Revision, Sensitivity,
     record::{
-        Admission, Assertion, Cause, Evidence, Identifier, Mention, Person, Standing, Support,
-        Verification,
+        Admission, Assertion, Cause, Evidence, Identifier, Mention, OperationState, Person,
+        Standing, Support, Verification,
     },
 };
 
@@ -26,6 +26,8 @@ pub enum Rule {
     Shared,
     /// Also when it came from messages, and nothing is left that speaks of it.
     Admitted,
+    /// Also when it was imported, and its last copy goes.
+    Delivered,
     /// Also when its last message goes.
     Container,
     /// Only with the whole space.
@@ -42,7 +44,9 @@ impl Kind {
             Kind::Interaction => Rule::Shared,
             Kind::Person => Rule::Admitted,
             Kind::Origin => Rule::Container,
-            Kind::Source
+            Kind::Source => Rule::Delivered,
+            Kind::Import
+            | Kind::Delivery
             | Kind::Identifier
             | Kind::Organization
             | Kind::Evidence
@@ -85,6 +89,8 @@ pub struct Plan {
     /// Doomed revisions whose loss may leave another record without support.
     fallen: HashMap<Id, Kind>,
     spared: BTreeMap<Id, Node>,
+    /// Whether an import is being taken back, which leaves whatever the owner decided.
+    pub undoing: bool,
 }
 
 impl Plan {
@@ -110,8 +116,15 @@ impl Plan {
     }
 
     pub fn doom(&mut self, node: Node) {
-        let supports =
-            matches!(node.kind, Kind::Evidence | Kind::Participant | Kind::Mention | Kind::Source);
+        let supports = matches!(
+            node.kind,
+            Kind::Evidence
+                | Kind::Participant
+                | Kind::Mention
+                | Kind::Source
+                | Kind::Delivery
+                | Kind::Import
+        );
         if self.doomed.insert(node.position, node).is_none() && supports {
             self.fallen.insert(node.record, node.kind);
         }
@@ -153,6 +166,14 @@ impl Plan {
             self.spare(interaction);
         } else {
             self.reach(interaction.record);
+        }
+    }
+
+    /// Judges an imported message by the revisions that depend on it.
+    pub fn judge_message(&mut self, message: Node, parts: &[Node]) {
+        match parts.iter().any(|part| part.kind == Kind::Delivery && self.keeps(part)) {
+            true => self.spare(message),
+            false => self.withdraw(message.record),
         }
     }
 
@@ -215,11 +236,21 @@ impl Plan {
                 matches!(entry.admission, Admission::Correspondence | Admission::OwnerStated);
             from_messages && entry.standing != Standing::Active && !entry.pinned
         });
+        let speaks = |one: &&&Revision| match &one.record {
+            Record::Person(_) | Record::Identifier(_) => false,
+            Record::Operation(done) => {
+                self.undoing && !done.automatic && done.state == OperationState::Completed
+            }
+            _ => true,
+        };
         let is_spoken_of =
-            kept.iter().any(|one| !matches!(one.kind(), Kind::Person | Kind::Identifier))
-                || identifiers.iter().any(|held| held.seen_in.is_none());
+            kept.iter().any(speaks) || identifiers.iter().any(|held| held.seen_in.is_none());
         if is_admitted && !is_spoken_of {
             return self.reach(person.record);
+        }
+        // After an undo their addresses stay, so that the same mail finds them again.
+        if self.undoing {
+            return self.spare(person);
         }
         for held in
             identifiers.iter().filter(|held| held.verification < Verification::OwnerConfirmed)

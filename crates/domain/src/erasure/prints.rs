@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::{
     Instant, Record, State, normalise,
-    record::{Assertion, Label, Mention, Print, Provenance, Readmission, Suppression},
+    record::{Assertion, Label, Mention, Print, Readmission, Source, Suppression},
 };
 
 #[derive(Clone, Copy)]
@@ -36,6 +36,20 @@ impl Secret {
         self.print(&["message", &at.0.to_string(), text])
     }
 
+    /// An imported message, by what all its copies share.
+    pub fn imported(&self, digest: &str) -> Print {
+        self.print(&["imported", digest])
+    }
+
+    /// The print of a stored message.
+    pub fn source(&self, source: &Source) -> Option<Print> {
+        let message = source.message()?;
+        Some(match message.form.imported {
+            true => Print { hash: message.key.clone(), ..self.print(&[]) },
+            false => self.message(source.at, &source.text),
+        })
+    }
+
     /// One place in one message.
     pub fn mention(&self, mention: &Mention) -> Print {
         self.print(&["mention", &mention.message, &mention.start.to_string()])
@@ -50,9 +64,7 @@ impl Secret {
     /// erased, because their message may stay.
     pub fn of_blanked(&self, record: &Record, of_person: bool) -> Option<Print> {
         match record {
-            Record::Source(source) if matches!(source.provenance, Provenance::Message(_)) => {
-                Some(self.message(source.at, &source.text))
-            }
+            Record::Source(source) => self.source(source),
             Record::Mention(mention) if of_person => Some(self.mention(mention)),
             _ => None,
         }

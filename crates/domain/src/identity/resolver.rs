@@ -221,11 +221,8 @@ pub fn resolve(view: View, reference: &Reference) -> Resolution {
 fn is_the_owner(view: View, reference: &Reference) -> bool {
     let Some(owner) = view.state.owner() else { return false };
     let label = reference.label;
-    let is_own_address = owner.addresses.iter().any(|own| {
-        let (start, end) = own.period.outer();
-        own.label.same_as(label) && (start..end).contains(&reference.at)
-    });
-    is_own_address || (label.kind == IdentifierKind::Name && is_owners_name(view.state, label))
+    owner.has_address(label, reference.at)
+        || (label.kind == IdentifierKind::Name && is_owners_name(view.state, label))
 }
 
 /// Picks among the holders of a label. A display name can rule holders out, and it singles one out

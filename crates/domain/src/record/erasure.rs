@@ -10,7 +10,7 @@ use crate::{Id, Instant, Key, Position};
 vocabulary! {
     /// What can be erased.
     pub enum TargetKind {
-        Assertion, Person, Source, Conversation, Account, Space, Interaction, Organization,
+        Assertion, Person, Source, Conversation, Account, Space, Interaction, Organization, Import,
     }
 }
 

@@ -6,6 +6,7 @@
 mod assertion;
 mod erasure;
 mod identity;
+mod import;
 mod interaction;
 mod person;
 mod source;
@@ -13,6 +14,7 @@ mod source;
 pub use assertion::*;
 pub use erasure::*;
 pub use identity::*;
+pub use import::*;
 pub use interaction::*;
 pub use person::*;
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,10 @@ use crate::{Id, Key, event::Content, policy::Policy};
 vocabulary! {
     /// A retracted record is kept as history, and was never true.
     pub enum Status { Active, Retracted }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// How a kind of record is tied to others.
@@ -126,6 +132,8 @@ records! {
     Operation = 17,
     Suppression = 18,
     Readmission = 19,
+    Import = 20,
+    Delivery = 21,
     Erasure = 100,
     Blanking = 101,
     Receipt = 102,
@@ -143,6 +151,7 @@ impl Kind {
             Kind::Origin => "conversations_and_accounts".into(),
             Kind::Summary => "summaries".into(),
             Kind::Policy => "policies".into(),
+            Kind::Delivery => "message_receipts".into(),
             other => format!("{other}s"),
         }
     }

@@ -139,6 +139,15 @@ pub struct OwnerAddress {
     pub period: Period,
 }
 
+impl Owner {
+    pub fn has_address(&self, label: &Label, at: Instant) -> bool {
+        self.addresses.iter().any(|own| {
+            let (start, end) = own.period.outer();
+            own.label.same_as(label) && (start..end).contains(&at)
+        })
+    }
+}
+
 impl Links for Owner {
     fn depends_on(&self) -> Vec<Id> {
         Vec::new()

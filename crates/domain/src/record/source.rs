@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Links;
+use super::{Channel, Links, is_default};
 use crate::{Id, Instant, Key};
 
 vocabulary! {
@@ -13,6 +13,25 @@ vocabulary! {
     pub enum Author { Owner, Assistant, Other }
 
     pub enum OriginKind { Conversation, Account }
+
+    pub enum PassageKind { Own, Quoted, Forwarded, Signature }
+}
+
+impl PassageKind {
+    /// Whether the words are someone else's, or the author's from another time.
+    pub fn is_borrowed(self) -> bool {
+        matches!(self, Self::Quoted | Self::Forwarded)
+    }
+}
+
+/// A part of a mail's body, by UTF-8 byte offsets into the source's text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Passage {
+    pub kind: PassageKind,
+    pub start: usize,
+    pub end: usize,
+    /// Whom the mail says that quoted or forwarded words are from. Nothing verifies it.
+    pub author: Option<String>,
 }
 
 /// Something that was said or written, with its text.
@@ -34,17 +53,51 @@ pub enum Provenance {
     Message(Message),
 }
 
+impl Source {
+    pub fn message(&self) -> Option<&Message> {
+        if let Provenance::Message(message) = &self.provenance { Some(message) } else { None }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Message {
     pub origin: Id,
     /// Its id in its conversation or account, where alone that id means anything.
     pub key: String,
     pub author: Author,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub form: Form,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Form {
+    /// An imported message rests on its deliveries instead of its origin, and its key is a keyed
+    /// hash of its content, so that copies in any account are one message.
+    pub imported: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub channel: Option<Channel>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub timezone: Option<String>,
+    /// Who wrote it, in a conversation with others.
+    #[serde(skip_serializing_if = "is_default")]
+    pub speaker: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub passages: Vec<Passage>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub truncated: bool,
 }
 
 impl Message {
+    pub fn imported_key(hash: &str) -> Key {
+        Key::of(&["imported", hash])
+    }
+
     pub fn key(&self) -> Key {
-        Key::of(&["message", &self.origin.to_string(), &self.key])
+        match self.form.imported {
+            true => Message::imported_key(&self.key),
+            false => Key::of(&["message", &self.origin.to_string(), &self.key]),
+        }
     }
 }
 
@@ -52,6 +105,7 @@ impl Links for Source {
     fn depends_on(&self) -> Vec<Id> {
         match &self.provenance {
             Provenance::Direct { about } => about.clone(),
+            Provenance::Message(message) if message.form.imported => Vec::new(),
             Provenance::Message(message) => vec![message.origin],
         }
     }

@@ -4,6 +4,7 @@ mod assertions;
 mod audit;
 mod erasure;
 mod identity;
+mod imports;
 mod interactions;
 mod organizations;
 mod people;
@@ -25,6 +26,7 @@ pub fn all() -> Routes {
         .merge(assertions::routes())
         .merge(erasure::routes())
         .merge(identity::routes())
+        .merge(imports::routes())
         .merge(interactions::routes())
         .merge(organizations::routes())
         .merge(sources::routes())

@@ -225,7 +225,9 @@ pub async fn stored(session: &Session<'_>, command: &Stored) -> Result<()> {
                     let start: String = source.text.chars().take(80).collect();
                     lines.add(format!(
                         "{}  {}  {}  {start}",
-                        source.id, source.sent_at, source.kind
+                        source.id,
+                        source.sent_at.as_deref().unwrap_or("undated"),
+                        source.kind
                     ));
                 },
             );

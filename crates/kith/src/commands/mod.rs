@@ -3,6 +3,8 @@
 mod audit;
 pub mod erasure;
 mod identity;
+pub mod import;
+mod import_questions;
 pub mod operate;
 pub mod people;
 mod serve;
@@ -130,6 +132,7 @@ pub async fn run(cli: Cli) -> Result<()> {
         Command::Serve(serve) => serve::run(&session, serve, storage.cluster.as_ref()).await,
         Command::Token(command) => token::run(&session, command).await,
         Command::People(command) => people::run(&session, command).await,
+        Command::Import(asked) => import::run(&session, asked).await,
         Command::Sources(command) => erasure::stored(&session, command).await,
         Command::Erasure(command) => erasure::run(&session, command).await,
         Command::Replay(replay) => audit::replay(&session, replay).await,

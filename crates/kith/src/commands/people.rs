@@ -134,7 +134,7 @@ async fn get(session: &Session<'_>, id: Id, clocks: &Clocks) -> Result<()> {
         lines.section("Merged automatically", &profile.automatic_merges, Lines::operation);
         lines.section("Possible duplicates", &profile.merge_suggestions, Lines::suggestion);
         lines.add("");
-        lines.add(profile.coverage.note);
+        lines.add(&profile.coverage.note);
         if !profile.more.is_empty() {
             let sections = profile.more.join(", ");
             lines.add(format!(
@@ -149,7 +149,7 @@ async fn history(session: &Session<'_>, id: Id, page: &PageArgs) -> Result<()> {
     let history = session.kith.history(&caller, &page.listing(), id, &filter).await?;
     session.print(&history.body, |lines, history| {
         history.items.iter().for_each(|interaction| lines.interaction(interaction));
-        lines.add(history.coverage.note);
+        lines.add(&history.coverage.note);
         lines.more(&history.next_cursor);
     })
 }

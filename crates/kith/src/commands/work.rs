@@ -49,14 +49,15 @@ impl<'a> Upkeep<'a> {
     pub async fn run_until(&self, stop: impl Future<Output = ()>, jobs: bool) {
         let (kith, feed) = (&self.session.kith, self.feed.as_ref());
         let interval = Duration::from_secs(self.settings.dedupe_every);
-        let dedupes = jobs && !self.settings.disable_people;
+        let forms = jobs && !self.settings.disable_people;
         tokio::select! {
             () = stop => {}
             () = maybe(self.cluster.map(Cluster::watch)) => {}
             () = maybe(feed.map(Feed::announce)) => {}
             () = maybe(feed.map(Feed::listen)) => {}
             () = maybe(jobs.then(|| kith.under_lease("cleanup", || kith.clean_up_forever()))) => {}
-            () = maybe(dedupes.then(|| kith.under_lease("dedupe", || kith.dedupe_every(interval)))) => {}
+            () = maybe(forms.then(|| kith.under_lease("import", || kith.import_forever()))) => {}
+            () = maybe(forms.then(|| kith.under_lease("dedupe", || kith.dedupe_every(interval)))) => {}
             () = maybe(feed.filter(|_| jobs).map(|feed| kith.under_lease("feed", || feed.publish()))) => {}
         }
         kith.release_leases().await;

@@ -85,13 +85,17 @@ impl Kith {
         match staged.blank_next(&mut commit.tx, whole_space, limits::CLEANUP_EVENTS).await? {
             Some(events) if events.is_empty() => {}
             Some(events) => {
-                if !head.hidden.everything {
+                if !head.hidden.everything && roots.kind != TargetKind::Import {
                     let prints = self.prints(&mut reader, &roots, &events).await?;
                     commit.step(space, ErasureStep::Suppress { erasure, prints }).await?;
                 }
+                self.drop_imports(&mut commit, space, &events).await?;
                 self.purge(&mut commit, staged, &events).await?;
             }
             None => {
+                if whole_space {
+                    self.drop_uploads(space)?;
+                }
                 let receipt = self.issue_receipt(&mut reader, erasure, roots).await?;
                 commit.step(space, ErasureStep::Complete(receipt)).await?;
                 staged.finish(&mut commit.tx).await?;

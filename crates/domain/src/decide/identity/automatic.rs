@@ -52,12 +52,7 @@ pub fn dedupe(draft: &mut Draft, proposals: &[Proposal]) -> Vec<Id> {
 /// Takes out of the directory the entries that turn out to be the owner. Those that the owner
 /// made, pinned or confirmed stay, though the address no longer resolves to them.
 pub fn repair_admissions(draft: &mut Draft, owner: &Owner) {
-    let is_own = |held: &Identifier| {
-        owner.addresses.iter().any(|own| {
-            let (start, end) = own.period.outer();
-            own.label.same_as(&held.label) && (start..end).contains(&held.evidence_at)
-        })
-    };
+    let is_own = |held: &Identifier| owner.has_address(&held.label, held.evidence_at);
     for own in &owner.addresses {
         for copy in held(draft.state.keyed::<Identifier>(own.label.key(Kind::Identifier))) {
             let (view, Identifier { person, source, .. }) = (draft.view(), copy.body.clone());

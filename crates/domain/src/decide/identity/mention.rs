@@ -19,13 +19,14 @@ use crate::{
 /// How many display names are remembered for one correspondent.
 const OBSERVED_NAMES: usize = 8;
 
-pub fn add(draft: &mut Draft, sensitivity: Sensitivity, mut mention: Mention) {
+pub fn add(draft: &mut Draft, sensitivity: Sensitivity, mut mention: Mention) -> Id {
     if mention.resolution.is_automatic() {
         mention.resolution = settle(draft, sensitivity, &mention);
     }
     let admitted = (mention.resolution.reason == Reason::Admitted).then(|| mention.label.clone());
-    draft.add(sensitivity, mention);
+    let id = draft.add(sensitivity, mention);
     admitted.iter().for_each(|label| revisit(draft, label));
+    id
 }
 
 /// Resolves the automatic mentions of a label again, and moves what hangs on them.

@@ -1,0 +1,65 @@
+//! Imports of uploaded files.
+
+use axum::{
+    body::Body,
+    extract::State,
+    http::{HeaderMap, StatusCode},
+};
+use kith_projections::answer::Import;
+use kith_service::{Kith, NewImport, Paged, Upload};
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::{
+    reply::{Reply, ok, with_status},
+    request::{List, NoParams, PageParams, Read, Write, caller, idempotency_key},
+};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(upload))
+        .routes(routes!(list_imports, create_import))
+        .routes(routes!(get_import))
+        .routes(routes!(cancel_import))
+        .routes(routes!(resume_import))
+}
+
+/// Upload a file to import, as the whole body. Like all import routes it also needs `sources.read`.
+#[utoipa::path(post, path = "/v1/people/imports/uploads", request_body(content = String, content_type = "application/octet-stream"), responses((status = 201, body = Upload)))]
+async fn upload(State(kith): State<Kith>, headers: HeaderMap, body: Body) -> Reply {
+    let (caller, key) = (caller(&headers, &kith).await?, idempotency_key(&headers)?);
+    with_status(StatusCode::CREATED, kith.upload(&caller, &key, body.into_data_stream()).await)
+}
+
+/// Preview or start the import of an upload. Only the owner can.
+#[utoipa::path(post, path = "/v1/people/imports", request_body = NewImport, responses((status = 201, body = Import)))]
+async fn create_import(write: Write<NewImport>) -> Reply {
+    with_status(
+        StatusCode::CREATED,
+        write.kith.import_upload(&write.caller, write.idempotency, write.body).await,
+    )
+}
+
+/// List imports, newest first.
+#[utoipa::path(get, path = "/v1/people/imports", params(PageParams), responses((status = 200, body = Paged<Import>)))]
+async fn list_imports(List(read, listing): List) -> Reply {
+    ok(read.kith.imports(&read.caller, &listing).await)
+}
+
+/// Read an import, with its progress.
+#[utoipa::path(get, path = "/v1/people/imports/{id}", responses((status = 200, body = Import)))]
+async fn get_import(read: Read) -> Reply {
+    ok(read.kith.import(&read.caller, &read.moment, read.id()).await)
+}
+
+/// Stop an import. What it has brought stays.
+#[utoipa::path(post, path = "/v1/people/imports/{id}/cancel", responses((status = 200, body = Import)))]
+async fn cancel_import(write: Write<NoParams>) -> Reply {
+    ok(write.kith.cancel_import(&write.caller, Some(write.idempotency), write.id).await)
+}
+
+/// Start a previewed import, or go on with one that was cancelled or failed.
+#[utoipa::path(post, path = "/v1/people/imports/{id}/resume", responses((status = 200, body = Import)))]
+async fn resume_import(write: Write<NoParams>) -> Reply {
+    ok(write.kith.resume_import(&write.caller, Some(write.idempotency), write.id, false).await)
+}

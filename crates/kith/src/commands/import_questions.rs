@@ -1,0 +1,96 @@
+//! What `kith import` asks at a terminal, and says instead where there is none.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::{Result, bail};
+use kith_domain::{When, dates::Zone, limits, normalise};
+use kith_service::ImportOptions;
+use kith_sources::{Mailbox, Survey};
+
+use crate::output::plain;
+
+fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+fn ask(question: &str) -> Result<String> {
+    eprint!("{} ", plain(question));
+    let mut answer = String::new();
+    if io::stdin().read_line(&mut answer)? == 0 {
+        bail!("there was no answer, so nothing was imported");
+    }
+    Ok(answer.trim().to_owned())
+}
+
+pub fn login(url: &str) -> Result<Mailbox> {
+    let mut mailbox = Mailbox::parse(url)?;
+    mailbox.password = mailbox.password.or(std::env::var("KITH_IMAP_PASSWORD").ok());
+    if mailbox.password.is_none() && can_ask() {
+        mailbox.password =
+            Some(rpassword::prompt_password(format!("Password for {}: ", plain(mailbox.url())))?);
+    }
+    Ok(mailbox)
+}
+
+/// `known` are the addresses that the owner already has.
+pub fn own_addresses(options: &mut ImportOptions, survey: &Survey, known: &[String]) -> Result<()> {
+    let senders = survey.senders();
+    let is_known = |address: &String| known.iter().any(|own| own.eq_ignore_ascii_case(address));
+    if !options.me.is_empty()
+        || survey.mails == 0
+        || (!known.is_empty() && senders.iter().all(is_known))
+    {
+        return Ok(());
+    }
+    if !can_ask() {
+        match senders.is_empty() {
+            true => eprintln!(
+                "No mail is filed as sent, so Kith cannot tell which is yours, and nobody joins. Run this again with --me ADDRESS."
+            ),
+            false => eprintln!(
+                "Taking the senders of the sent mail as your addresses: {}. --me ADDRESS overrides that.",
+                plain(&senders.join(", "))
+            ),
+        }
+        return Ok(());
+    }
+    let proposed =
+        if senders.is_empty() { Vec::from_iter(survey.likeliest_owner()) } else { senders };
+    while options.me.is_empty() {
+        let answer = ask(&match proposed.is_empty() {
+            true => "Which addresses are yours?".to_owned(),
+            false => format!(
+                "This looks like the mail of {}. Press Enter if so, or type your addresses:",
+                proposed.join(", ")
+            ),
+        })?;
+        let typed: Vec<String> =
+            answer.split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect();
+        if ["", "y", "yes"].contains(&answer.to_lowercase().as_str()) {
+            options.me = proposed.clone();
+        } else if typed.iter().all(|address| normalise::contact(address, None).is_some()) {
+            options.me = typed;
+        }
+    }
+    Ok(())
+}
+
+pub fn range(options: &mut ImportOptions, survey: &Survey) -> Result<()> {
+    let is_open = !options.all && options.since.is_none() && options.until.is_none();
+    let Some((first, last)) = survey.span.filter(|_| is_open && can_ask()) else { return Ok(()) };
+    let (first, last, days) = (first.day(), last.day(), limits::DEFAULT_IMPORT_DAYS);
+    loop {
+        let question = format!(
+            "The messages run from {first} to {last}. Type `all`, `recent` for the last {days} days, or the first date to import:"
+        );
+        match ask(&question)?.to_lowercase().as_str() {
+            "all" | "a" => options.all = true,
+            "recent" | "r" => {}
+            date if When::parse("since", date, Zone::UTC).is_ok() => {
+                options.since = Some(date.to_owned())
+            }
+            _ => continue,
+        }
+        return Ok(());
+    }
+}

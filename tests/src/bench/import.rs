@@ -1,0 +1,180 @@
+//! Importing a made-up mailbox: its rate, its memory, and what it costs interactive work.
+
+use std::{
+    fs::{self, File},
+    io::{BufWriter, Write},
+    path::PathBuf,
+    process::{Child, Stdio},
+    time::{Duration, Instant},
+};
+
+use kith_domain::Id;
+use kith_projections::{fold::Rows, schema::Table, store};
+use kith_replay::Walk;
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+use serde_json::Value;
+
+use super::row;
+use crate::App;
+
+const ROUNDS: u8 = 3;
+const SYLLABLES: [&str; 16] = [
+    "ba", "do", "fi", "ga", "ke", "lu", "mo", "ni", "pa", "ro", "si", "tu", "ve", "wa", "yo", "zu",
+];
+
+fn word(number: usize, syllables: usize) -> String {
+    (0..syllables).map(|place| SYLLABLES[number >> (4 * place) & 15]).collect()
+}
+
+/// Two in five are the owner's. A few correspondents get most of it, and one mail in four has copies.
+fn mailbox(app: &App, messages: usize) -> PathBuf {
+    let path = app.folder.path().join(format!("{messages}.mbox"));
+    let (mut file, mut random) =
+        (BufWriter::new(File::create(&path).unwrap()), StdRng::seed_from_u64(1));
+    for number in 0..messages {
+        let mut someone = || {
+            let who = (random.random::<f64>().powi(3) * messages as f64 / 20.0) as usize;
+            format!("A{} O{} <{}@example.org>", word(who * 7, 2), word(who, 4), word(who, 4))
+        };
+        let (me, other) = ("Vi Tormar <me@example.org>".to_owned(), someone());
+        let (from, to) = if number % 5 < 2 { (me, other) } else { (other, me) };
+        let copied = if number % 4 == 0 {
+            format!("Cc: {}, {}\n", someone(), someone())
+        } else {
+            String::new()
+        };
+        let mut line =
+            || (0..11).map(|_| word(random.random_range(0..4096), 3)).collect::<Vec<_>>().join(" ");
+        let (subject, body) = (line(), [line(), line(), line(), line()].join(".\n"));
+        let quoted = [line(), line(), line(), line()].join("\n> ");
+        let date = kith_domain::Instant(
+            1_500_000_000_000_000 + random.random_range(0..200_000_000i64) * 1_000_000,
+        );
+        let date = date.to_string().replace(".000000", "");
+        writeln!(
+            file,
+            "From - Mon Jan  1 00:00:00 2020\nFrom: {from}\nTo: {to}\n{copied}Date: {date}"
+        )
+        .unwrap();
+        writeln!(
+            file,
+            "Message-ID: <{number}@example.org>\nSubject: {subject}\n\n{body}\n\n> {quoted}\n"
+        )
+        .unwrap();
+    }
+    file.flush().unwrap();
+    path
+}
+
+fn start(app: &App, messages: usize) -> (Child, String) {
+    let (path, space) =
+        (mailbox(app, messages), format!("personal:user:{:x}", rand::random::<u64>()));
+    let mut command =
+        app.command(&["import", "--json", "--all", "--me", "me@example.org", "--space", &space]);
+    (command.arg(path).stdout(Stdio::piped()).spawn().unwrap(), space)
+}
+
+/// Returns the seconds taken, the peak of resident memory in MB where Linux tells it, and the space.
+fn import(app: &App, messages: usize) -> (f64, Option<u64>, String) {
+    let (mut child, space) = start(app, messages);
+    let (started, mut peak) = (Instant::now(), None);
+    while child.try_wait().unwrap().is_none() {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        peak = line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok()).or(peak);
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    let report: Value = serde_json::from_reader(child.stdout.take().unwrap()).unwrap();
+    assert_eq!(report["imported"], messages);
+    (started.elapsed().as_secs_f64(), peak.map(|kilobytes| kilobytes / 1000), space)
+}
+
+/// Seconds to insert a space's rows into tables with the same indexes, a thousand events to a commit.
+async fn bare_inserts(app: &App, space: Id) -> f64 {
+    let tables =
+        Table::ALL.iter().map(|table| table.create("bare") + &table.create_indexes("bare"));
+    app.tamper(&format!(
+        "DROP SCHEMA IF EXISTS bare CASCADE; CREATE SCHEMA bare AUTHORIZATION kith_owner; SET ROLE kith_owner;
+         CREATE TABLE bare.event (LIKE kith.event INCLUDING INDEXES); {}",
+        tables.collect::<String>()
+    ))
+    .await;
+    let (database, mut walk, mut spent) = (app.database(), Walk::new(space), Duration::ZERO);
+    let mut reading = database.read(space).await.unwrap();
+    while let Some(events) = walk.next(&mut reading).await.unwrap() {
+        for events in events.chunks(1_000) {
+            let (first, last) =
+                (events[0].envelope.position, events[events.len() - 1].envelope.position);
+            let (rows, started) = (Rows::of_records(events).unwrap(), Instant::now());
+            let mut tx = database.maintain(false).await.unwrap();
+            let log = "INSERT INTO bare.event SELECT * FROM kith.event WHERE space = $1 AND position BETWEEN $2 AND $3";
+            sqlx::query(log)
+                .bind(space.0)
+                .bind(first.0)
+                .bind(last.0)
+                .execute(tx.connection())
+                .await
+                .unwrap();
+            store::insert(&mut tx, "bare", &rows).await.unwrap();
+            tx.commit().await.unwrap();
+            spent += started.elapsed();
+        }
+    }
+    drop(reading);
+    app.tamper("DROP SCHEMA bare CASCADE").await;
+    spent.as_secs_f64()
+}
+
+/// Times turns of an assistant that notes a fact and then looks the person up.
+async fn converse(app: &App, space: &str, seconds: f64, times: &mut Vec<f64>) {
+    let client = app.client(space, Default::default()).await;
+    let (person, started) = (client.person("Ro Talvik").await, Instant::now());
+    while started.elapsed().as_secs_f64() < seconds {
+        let turn = Instant::now();
+        client.fact(&person, "Prefers the early train.").await;
+        client.get(&format!("/people/{person}")).await.ok();
+        times.push(turn.elapsed().as_secs_f64() * 1e3);
+        tokio::time::sleep(Duration::from_millis(5)).await;
+    }
+}
+
+pub async fn run(app: &App, messages: usize, seconds: f64) {
+    let (tenth, ..) = import(app, messages / 10);
+    let (whole, peak, space) = import(app, messages);
+    let bare = bare_inserts(app, app.space_id(&space).await).await;
+    row(
+        &format!("import of {messages} messages"),
+        messages as f64 / whole,
+        messages as f64 / bare,
+        "/s",
+    );
+    row("  its time, beside that of a tenth of them", whole * 1e3, tenth * 1e3, "ms");
+    peak.iter().for_each(|peak| println!("  its peak memory: {peak} MB"));
+
+    // Turns with and without the import alternate, so that both see the same database.
+    let (mut during, mut idle, mut imported) = (Vec::new(), Vec::new(), 0);
+    for _ in 0..ROUNDS {
+        let (mut child, space) = start(app, messages / 2);
+        let client = app.client(&space, Default::default()).await;
+        let progress = async || client.all("/people/imports").await.pop().unwrap_or_default();
+        while progress().await["state"] != "running" {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+        let before = progress().await["imported"].as_u64().unwrap();
+        converse(app, &space, seconds, &mut during).await;
+        let after = progress().await;
+        assert_eq!(after["state"], "yielding");
+        imported += after["imported"].as_u64().unwrap() - before;
+        child.kill().and_then(|()| child.wait()).unwrap();
+        converse(app, &space, seconds, &mut idle).await;
+    }
+    let p95 = |times: &mut Vec<f64>| {
+        times.sort_by(f64::total_cmp);
+        times[times.len() * 95 / 100]
+    };
+    row("a write and a profile during an import, p95", p95(&mut during), p95(&mut idle), "ms");
+    println!(
+        "  meanwhile it imported {:.0} messages a second",
+        imported as f64 / seconds / f64::from(ROUNDS)
+    );
+}
