@@ -15,6 +15,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("erasure", include_str!("../sql/0002_erasure.sql")),
     ("jobs", include_str!("../sql/0003_jobs.sql")),
     ("imports", include_str!("../sql/0004_imports.sql")),
+    ("extraction", include_str!("../sql/0005_extraction.sql")),
 ];
 
 /// The version of the newest migration.

@@ -4,6 +4,7 @@ mod app;
 pub mod bench;
 pub mod checks;
 mod client;
+pub mod eval;
 pub mod histories;
 pub mod letters;
 

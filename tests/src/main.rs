@@ -4,7 +4,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use clap::Parser;
-use kith_tests::{bench, checks};
+use kith_tests::{bench, checks, eval};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -13,6 +13,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Lab {
     /// Measure Kith beside bare PostgreSQL
     Bench(bench::Options),
+    /// Score what is formed and recalled
+    Eval(Box<eval::Options>),
     /// Check Kith against public data
     Check {
         folder: PathBuf,
@@ -22,13 +24,17 @@ enum Lab {
 }
 
 fn main() -> ExitCode {
-    if !std::env::args().nth(1).is_some_and(|command| command == "bench" || command == "check") {
+    if !std::env::args()
+        .nth(1)
+        .is_some_and(|command| ["bench", "check", "eval"].contains(&&*command))
+    {
         return kith::main();
     }
     let program = std::env::current_exe().unwrap();
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         match Lab::parse() {
             Lab::Bench(options) => bench::run(&program, options).await,
+            Lab::Eval(options) => eval::run(*options).await,
             Lab::Check { folder, only } => checks::run(&program, &folder, &only).await,
         }
     });

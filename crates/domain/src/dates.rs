@@ -105,6 +105,17 @@ impl Zone {
             })
     }
 
+    /// The date here at an instant.
+    pub fn date_at(self, at: Instant) -> Date {
+        let utc = OffsetDateTime::from_unix_timestamp(at.0.div_euclid(1_000_000));
+        let utc = utc.unwrap_or(OffsetDateTime::UNIX_EPOCH);
+        let offset = match self {
+            Zone::Fixed(offset) => offset,
+            Zone::Named(zone) => zone.get_offset_utc(&utc).to_utc(),
+        };
+        utc.checked_to_offset(offset).unwrap_or(utc).date()
+    }
+
     /// When a Julian day begins here.
     fn start_of(self, day: i32) -> Instant {
         let offset = match self {
@@ -175,6 +186,11 @@ impl When {
 
     pub fn at(instant: Instant) -> When {
         When { text: instant.to_string(), from: instant, until: instant }
+    }
+
+    /// The time of a message, written without a fraction if it has none.
+    pub fn sent(at: Instant) -> When {
+        When { text: at.to_string().replace(".000000", ""), ..When::at(at) }
     }
 
     /// Whether all of this date lies before all of `other`.

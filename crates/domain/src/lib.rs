@@ -10,6 +10,7 @@ pub mod dates;
 mod decide;
 pub mod erasure;
 mod event;
+pub mod gist;
 mod id;
 pub mod identity;
 pub mod limits;

@@ -39,6 +39,12 @@ limits! {
     SOURCE_CHARS = 100_000;
     /// Mentions in a message
     MENTIONS = 500;
+    /// Proposals taken from one message or segment, and the mentions that go with them
+    PROPOSALS = 64;
+    /// Bytes of a message that a model is sent at once
+    SEGMENT_BYTES = 6_000;
+    /// Calls to a model for one segment
+    SEGMENT_CALLS = 3;
     /// Citations in one write
     CITATIONS = 32;
     /// Candidates named for an ambiguous mention

@@ -7,7 +7,7 @@ use kith_domain::{Id, Instant, Position, Sensitivity, SpaceName};
 use kith_replay::verify::VerifyingKey;
 use kith_service::{Known, Moment};
 
-use crate::commands::{erasure, import, operate, people, token};
+use crate::commands::{erasure, extraction, import, operate, people, token};
 
 /// A mistake in the arguments that only shows once the database is open.
 #[derive(Debug, thiserror::Error)]
@@ -66,6 +66,8 @@ pub enum Command {
     People(people::Command),
     /// Import mail, texts and chat exports
     Import(import::Arguments),
+    /// Read stored messages again with a newer extractor, keeping every correction
+    Reextract(extraction::Arguments),
     /// List sources, conversations and mail accounts
     #[command(subcommand)]
     Sources(erasure::Stored),
@@ -151,6 +153,8 @@ pub struct Background {
     /// How often to look for duplicate people
     #[arg(long, default_value_t = 900, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
     pub dedupe_every: u64,
+    #[command(flatten)]
+    pub model: extraction::ModelOptions,
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

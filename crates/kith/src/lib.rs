@@ -10,6 +10,7 @@ mod storage;
 use std::process::ExitCode;
 
 use clap::Parser;
+pub use commands::extraction::ModelOptions;
 
 /// Runs the command line. Exit 0 is success, 1 failure and 2 bad usage.
 pub fn main() -> ExitCode {

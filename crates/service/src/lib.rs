@@ -5,14 +5,17 @@ mod audit;
 mod commit;
 mod cursor;
 mod erasure;
+mod extraction;
 mod feed;
 mod identity;
 mod import;
 mod jobs;
 mod keys;
+mod messages;
 mod policy;
 mod queue;
 mod reads;
+mod relink;
 mod startup;
 mod status;
 mod write;
@@ -29,6 +32,7 @@ pub use access::{Caller, NewToken, Space, TokenInfo};
 pub use audit::{EventEnvelope, SpaceVerdict};
 pub use cursor::{Listing, Paged};
 pub use erasure::{Doomed, PersonExport, ReceiptBundle, Restored};
+pub use extraction::{Extraction, ExtractionState, Extractor, Reextract};
 pub use feed::FeedPosition;
 pub use identity::{Deduped, Wanted};
 pub use import::{ImportOptions, NewImport, Upload};
@@ -36,8 +40,10 @@ pub use jobs::Alarm;
 pub use keys::write_private;
 use kith_domain::{Position, Refusal, Scope};
 use kith_log::Database;
+pub use messages::NewMessage;
 pub use policy::{Named, PolicyPlan, Resettled};
 pub use reads::{History, Known, Moment, Section};
+pub use relink::Relinked;
 pub use startup::Settings;
 pub use status::{SpaceStatus, Status};
 use tokio::sync::{Semaphore, watch};
@@ -103,6 +109,8 @@ pub struct Kith {
     /// Where uploads wait for their import.
     uploads: Arc<Path>,
     activity: Arc<import::Activity>,
+    /// The model that also reads new messages, and what it may cost in a day in one space.
+    model: Option<Arc<(kith_formation::model::Model, u64)>>,
     erasing: Arc<Semaphore>,
     /// Under which this process holds leases.
     process: kith_domain::Id,

@@ -56,6 +56,7 @@ impl Kith {
             receipts: settings.receipts.into(),
             uploads: settings.uploads.into(),
             activity: Arc::default(),
+            model: None,
             erasing: Arc::new(Semaphore::new(erasure::AT_ONCE)),
             process: crate::access::random_id(),
             commits: Default::default(),

@@ -99,7 +99,7 @@ impl Kith {
     }
 
     /// A write that must wait for an erasure's cleanup helps with it for a while.
-    async fn submit(&self, job: Arc<Job>) -> Result<Done> {
+    pub(crate) async fn submit(&self, job: Arc<Job>) -> Result<Done> {
         let started = Instant::now();
         loop {
             match self.queue.submit(self, job.clone()).await? {

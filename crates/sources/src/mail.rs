@@ -240,5 +240,7 @@ fn written_date(text: &str) -> Option<DateTime> {
     let zone =
         clock.and_then(|clock| words[clock + 1..].iter().copied().find(is_zone)).unwrap_or("+0000");
     let time = clock.map_or("00:00:00", |clock| words[clock]);
-    DateTime::parse_rfc822(&format!("Mon, {day} {month} {year} {time} {}\n", zone.replace(':', "")))
+    let seconds = if time.matches(':').count() == 1 { ":00" } else { "" };
+    let zone = zone.replace(':', "");
+    DateTime::parse_rfc822(&format!("Mon, {day} {month} {year} {time}{seconds} {zone}\n"))
 }

@@ -144,6 +144,7 @@ impl Message {
             folders: self.folders,
             message_id: self.message_id,
             thread: self.thread,
+            findings: Default::default(),
         }
     }
 

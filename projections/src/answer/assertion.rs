@@ -36,6 +36,13 @@ pub struct Assertion {
     pub status: Status,
     pub freshness: Freshness,
     pub authority: Authority,
+    /// Who made it first. An extractor counts as an agent.
+    pub made_by: ActorKind,
+    /// The extractor that drew it from a message, with its version.
+    pub extractor: Option<String>,
+    /// Whether its quote does not plainly bear it out.
+    pub tentative: bool,
+    pub confidence: Option<f64>,
     pub sensitivity: Sensitivity,
     /// Null if it rests only on messages with no date.
     pub evidence_at: Option<String>,
@@ -115,6 +122,10 @@ impl Lens<'_> {
             status: entry.status,
             freshness: entry.freshness(self.as_of, &self.view.state.policy().freshness),
             authority: entry.authority,
+            made_by: if entry.making.by_agent { ActorKind::Agent } else { ActorKind::Owner },
+            extractor: entry.making.extractor.clone(),
+            tentative: entry.making.tentative,
+            confidence: entry.making.confidence,
             sensitivity: entry.revision.level,
             evidence_at: entry.evidence_at.known().map(|at| at.to_string()),
             recorded_at: entry.revision.recorded_at.to_string(),

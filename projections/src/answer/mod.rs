@@ -3,6 +3,7 @@
 //! Rendering is pure, so the live projections and a fold of the log give answers of one shape.
 
 mod assertion;
+mod formed;
 mod identity;
 mod import;
 mod interaction;
@@ -12,6 +13,7 @@ mod source;
 mod written;
 
 pub use assertion::*;
+pub use formed::*;
 pub use identity::*;
 pub use import::*;
 pub use interaction::*;

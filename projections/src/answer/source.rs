@@ -88,7 +88,16 @@ impl<'a> Lens<'a> {
             end: link.end,
             quote: link.quote.clone(),
         };
-        self.citations(subject, revisions).into_iter().map(cite).collect()
+        let links = self.citations(subject, revisions);
+        // A message is cited bare only where its words are not to be seen.
+        let is_quoted =
+            |source| links.iter().any(|link| link.source == source && !link.quote.is_empty());
+        links
+            .iter()
+            .filter(|link| !link.quote.is_empty() || !is_quoted(link.source))
+            .copied()
+            .map(cite)
+            .collect()
     }
 
     pub fn origin(&self, id: Id) -> Option<Origin> {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Assertion, IdentifiedPerson, Import, Interaction, Lens, Operation, Organization, Owner,
+    Assertion, Formed, IdentifiedPerson, Import, Interaction, Lens, Operation, Organization, Owner,
     Readmission, Source, Suggestion,
 };
 
@@ -26,6 +26,9 @@ pub enum Written {
     /// Only Kith's own steps get this.
     #[serde(skip)]
     Arrived(Vec<Fate>),
+    #[serde(skip)]
+    Changed(Vec<(Id, Kind)>),
+    Formed(Box<Formed>),
     Policy(Reference),
     Suggestion(Box<Suggestion>),
     #[schema(no_recursion)]
@@ -73,6 +76,11 @@ impl Lens<'_> {
                 Some(Written::Removal(Box::new(Removed { assertion, erasure })))
             }
             Outcome::Arrived(fates) => Some(Written::Arrived(fates.clone())),
+            Outcome::Changed(records) => {
+                let kind = |id: &Id| Some((*id, self.view.state.record(*id)?.kind()));
+                Some(Written::Changed(records.iter().filter_map(kind).collect()))
+            }
+            Outcome::Formed(done) => self.formed(done).map(Box::new).map(Written::Formed),
             Outcome::Batch(outcomes) => {
                 let results: Vec<_> =
                     outcomes.iter().map(|outcome| self.written(outcome)).collect();

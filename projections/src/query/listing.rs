@@ -1,12 +1,16 @@
 //! Plain lists of records, newest first.
 
-use kith_domain::{Key, Kind, record::Status};
+use kith_domain::{
+    Id, Key, Kind, Sensitivity,
+    record::{self, Status},
+};
 use kith_log::Result;
 
 use crate::{
-    Page, Paging, Reader,
+    Page, Paging, Place, Reader,
     answer::{Lens, Organization, Source},
     schema::LIVE,
+    sql::Sql,
 };
 
 impl Reader {
@@ -15,7 +19,7 @@ impl Reader {
         &mut self,
         key: Key,
         paging: Paging,
-        render: impl Fn(&Lens, kith_domain::Id) -> Option<T>,
+        render: impl Fn(&Lens, Id) -> Option<T>,
     ) -> Result<Page<T>> {
         let cut = self.cut.clone();
         self.page(
@@ -44,6 +48,28 @@ impl Reader {
             let matches = matching.as_ref().is_none_or(|matching| matching.contains(&id));
             let organization = matches.then(|| lens.organization(id))??;
             (include_inactive || organization.status == Status::Active).then_some(organization)
+        })
+        .await
+    }
+
+    /// Sources as they are stored, oldest first, each with its id and sensitivity.
+    pub async fn sources_after(
+        &mut self,
+        id: Id,
+        limit: usize,
+    ) -> Result<Page<(Id, record::Source, Sensitivity)>> {
+        let candidates = |sql: &mut Sql, after: Option<Place>, limit: &str| {
+            let after = sql.arg(after.map_or(id, |place| place.id).0);
+            format!(
+                "SELECT 0::bigint, record FROM {LIVE}.record r WHERE {} AND kind = {}
+                 AND record > {after} ORDER BY record LIMIT {limit}",
+                sql.seen("r"),
+                Kind::Source as i16,
+            )
+        };
+        self.page(Paging::first(limit), candidates, |lens, place| {
+            let source = lens.view.state.get::<record::Source>(place.id)?;
+            Some((place.id, source.body.clone(), source.revision.level))
         })
         .await
     }

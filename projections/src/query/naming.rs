@@ -9,8 +9,8 @@ use kith_domain::{
     erasure::{Needle, Plan, Secret, names_them},
     normalise,
     record::{
-        Identifier, IdentifierKind, Label, Organization, Origin, OriginKind, Person, Print,
-        Provenance, Roots, Source, Status,
+        Evidence, Identifier, IdentifierKind, Label, Organization, Origin, OriginKind, Person,
+        Print, Provenance, Roots, Source, Status,
     },
 };
 use kith_log::{Result, read};
@@ -81,6 +81,7 @@ impl Reader {
         let kinds = [
             Kind::Source,
             Kind::Summary,
+            Kind::Evidence,
             Kind::Mention,
             Kind::Operation,
             Kind::Delivery,
@@ -109,6 +110,8 @@ impl Reader {
                             _ => plan.spare(*node),
                         }
                     }
+                    None if Entry::<Evidence>::of(&revision)
+                        .is_some_and(|link| linked.contains(&link.subject)) => {}
                     // A folder's name or a Message-ID is part of its message.
                     None if node.kind == Kind::Delivery => {
                         messages.extend(self.messages_behind(&[node.record]).await?)

@@ -1,12 +1,15 @@
 //! Working out what an erasure reaches, by feeding the graph to the domain's rules.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use itertools::Itertools;
 use kith_domain::{
-    Id, Kind,
+    Id, Kind, Revision,
     erasure::{Edge, Node, Plan, Rule},
-    record::{Roots, TargetKind},
+    record::{Body, Channel, Roots, Source, TargetKind},
 };
 use kith_log::Result;
 
@@ -36,10 +39,11 @@ impl Reader {
         match roots.kind {
             TargetKind::Person => self.add_texts(&mut plan, roots).await?,
             TargetKind::Assertion | TargetKind::Interaction => {
-                self.messages_behind(&roots.records)
-                    .await?
-                    .into_iter()
-                    .for_each(|message| plan.spare(message));
+                let messages = self.messages_behind(&roots.records).await?;
+                messages.iter().for_each(|message| plan.spare(*message));
+                if roots.kind == TargetKind::Assertion {
+                    self.mail_summaries(&messages).await?.into_iter().for_each(|id| plan.reach(id));
+                }
             }
             TargetKind::Import => self.take_back(&mut plan, &roots.records).await?,
             _ => {}
@@ -65,8 +69,14 @@ impl Reader {
             }
             shaken.retain(|id, _| !plan.has_reached(*id));
             // People are judged late, when it is known which claims about them are left.
-            let order =
-                [Rule::Delivered, Rule::Evidenced, Rule::Shared, Rule::Admitted, Rule::Container];
+            let order = [
+                Rule::Delivered,
+                Rule::Evidenced,
+                Rule::Shared,
+                Rule::Claimed,
+                Rule::Admitted,
+                Rule::Container,
+            ];
             let has = |rule: &Rule| shaken.values().any(|node| node.kind.erasure_rule() == *rule);
             let Some(rule) = order.into_iter().find(has) else { return Ok(plan) };
             let judged = shaken
@@ -82,12 +92,13 @@ impl Reader {
     async fn judge(&mut self, plan: &mut Plan, rule: Rule, judged: &[Node]) -> Result<()> {
         let ids = judged.iter().map(|node| node.record).collect_vec();
         let mut around = self.dependents(&ids).await?;
-        if matches!(rule, Rule::Evidenced | Rule::Admitted) {
+        if matches!(rule, Rule::Evidenced | Rule::Claimed | Rule::Admitted) {
             around.extend(self.nodes(&ids).await?);
         }
         let mut around = around.into_iter().map(|(node, of)| (of, node)).into_group_map();
         let is_read = |node: &Node| match rule {
             Rule::Evidenced => matches!(node.kind, Kind::Assertion | Kind::Evidence),
+            Rule::Claimed => node.kind == Kind::Organization && node.is_latest,
             Rule::Admitted => {
                 let speaks = [
                     Kind::Person,
@@ -128,6 +139,7 @@ impl Reader {
                 .collect_vec();
             match rule {
                 Rule::Evidenced => plan.judge_assertion(node, &revisions),
+                Rule::Claimed => plan.judge_organization(node, &revisions, &nodes),
                 Rule::Delivered => plan.judge_message(node, &nodes),
                 Rule::Shared => plan.judge_interaction(node, &nodes),
                 Rule::Admitted => plan.judge_person(node, &revisions),
@@ -135,6 +147,17 @@ impl Reader {
             }
         }
         Ok(())
+    }
+
+    /// The summaries of the mails among some messages, which may repeat any claim drawn from them.
+    async fn mail_summaries(&mut self, messages: &[Node]) -> Result<Vec<Id>> {
+        let is_mail = |stored: &&Arc<Revision>| {
+            let message = Source::of(&stored.record).and_then(Source::message);
+            message.is_some_and(|message| message.form.channel == Some(Channel::Email))
+        };
+        let mails =
+            self.contents(messages).await?.iter().filter(is_mail).map(|mail| mail.id).collect_vec();
+        Ok(records(&self.dependents(&mails).await?, &[Kind::Summary]))
     }
 
     /// The messages that some mentions lie in, or that some assertions or interactions cite.

@@ -73,6 +73,9 @@ pub struct AssertionFields {
     #[schema(max_items = 32)]
     pub evidence: Vec<Citation>,
     pub sensitivity: Option<Sensitivity>,
+    /// How sure the writer is. It is recorded, and filters nothing.
+    #[schema(minimum = 0, maximum = 1)]
+    pub confidence: Option<f64>,
 }
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::Findings;
 use crate::{
     Id, Instant, Sensitivity,
     record::{Author, Channel, Failure, Import, Passage, Role, Stage, Tally},
@@ -53,6 +54,7 @@ pub struct Arrival {
     pub folders: Vec<String>,
     pub message_id: Option<String>,
     pub thread: Option<String>,
+    pub findings: Findings,
 }
 
 /// An address or number in a message's text.

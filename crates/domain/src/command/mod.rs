@@ -2,6 +2,7 @@
 
 mod assertion;
 mod erasure;
+mod findings;
 mod identity;
 mod import;
 mod interaction;
@@ -9,6 +10,7 @@ mod person;
 
 pub use assertion::*;
 pub use erasure::*;
+pub use findings::*;
 pub use identity::*;
 pub use import::*;
 pub use interaction::*;
@@ -41,6 +43,13 @@ pub enum Command {
         correction: InteractionCorrection,
     },
     CreateSource(NewSource),
+    #[serde(skip)]
+    Tell(Box<Telling>),
+    /// What an extractor found in messages that are stored already.
+    #[serde(skip)]
+    Form(Vec<(Id, Findings)>),
+    #[serde(skip)]
+    Relink(Relinking),
     #[serde(skip)]
     Identity(IdentityRequest),
     #[serde(skip)]

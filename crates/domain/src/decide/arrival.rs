@@ -4,17 +4,18 @@ use itertools::Itertools;
 
 use super::{
     draft::{Draft, Held, held},
+    formation,
     identity::mention,
     source, text,
 };
 use crate::{
-    Id, Instant, Kind, Lookup, Refusal, Result, Sensitivity, When,
+    Id, Kind, Lookup, Refusal, Result, Sensitivity, When,
     command::{Addressee, Arrival, Fate},
     normalise,
     record::{
         Attribution, Author, Channel, Delivery, Direction, Evidence, Form, Identifier, Import,
         Interaction, InteractionKind, Label, Mention, Message, OriginKind, Participant, Party,
-        Print, Provenance, Reason, Resolution, Role, Source, Status, Summary, Support,
+        Print, Provenance, Reason, Resolution, Role, Source, Status, Summary,
     },
 };
 
@@ -130,6 +131,7 @@ fn receive(draft: &mut Draft, import: &Held<Import>, one: &Addressed) -> Result<
         speaker: arrival.speaker.clone(),
         passages: arrival.passages.clone(),
         truncated: arrival.truncated,
+        proposed: false,
     };
     let message = Message { origin, key: one.print.hash.clone(), author: one.author, form };
     draft.create(
@@ -153,6 +155,7 @@ fn receive(draft: &mut Draft, import: &Held<Import>, one: &Addressed) -> Result<
             by_owner,
             admits: by_owner && party.may_join,
             resolution: Resolution::none(Reason::Unknown),
+            described: None,
         };
         mention::add(draft, sensitivity, found)
     });
@@ -162,6 +165,10 @@ fn receive(draft: &mut Draft, import: &Held<Import>, one: &Addressed) -> Result<
         let summary =
             Some(&arrival.summary).filter(|summary| !summary.is_empty() && forgotten.is_empty());
         add_exchange(draft, (source, sensitivity), one, &mentions, summary);
+    }
+    // With a recipient left out, "you" could be taken for the wrong one.
+    if forgotten.is_empty() {
+        formation::form(draft, source, &arrival.findings);
     }
     Ok(Fate::Imported)
 }
@@ -179,8 +186,6 @@ fn add_exchange(
     } else {
         InteractionKind::Message
     };
-    let to_the_second =
-        |at: Instant| When { text: at.to_string().replace(".000000", ""), ..When::at(at) };
     let exchange = Interaction {
         kind,
         channel,
@@ -190,10 +195,11 @@ fn add_exchange(
         } else {
             Direction::Incoming
         }),
-        occurred: occurred.map(to_the_second),
+        occurred: occurred.map(When::sent),
         timezone: one.arrival.timezone.clone(),
         status,
         supported_since: 1,
+        report: None,
     };
     let interaction = draft.add(sensitivity, exchange);
     let mut about = vec![source];
@@ -218,11 +224,7 @@ fn add_exchange(
             },
         );
     }
-    let (support, quote) = (Support::Whole, String::new());
-    draft.add(
-        sensitivity,
-        Evidence { subject: interaction, revision: 1, support, source, start: 0, end: 0, quote },
-    );
+    draft.add(sensitivity, Evidence::bare(interaction, source));
 }
 
 /// Mends a stored mail whose sender has since turned out to be the owner.

@@ -13,8 +13,8 @@ use crate::{
     dates::{self, Period, Zone},
     limits, normalise,
     record::{
-        Act, Assertion, AssertionKind, Authority, Category, Cause, Claim, CommitmentState, Party,
-        Predicate, Status, Support,
+        Act, Assertion, AssertionKind, Authority, Category, Cause, Claim, CommitmentState, Making,
+        Party, Predicate, Status, Support,
     },
 };
 
@@ -100,6 +100,10 @@ pub fn compose(
         return Err(Refusal::required("statement"));
     }
     let evidence_at = evidence_time(draft, fields)?;
+    let confidence = fields.confidence;
+    if confidence.is_some_and(|confidence| !(0.0..=1.0).contains(&confidence)) {
+        return Err(Refusal::invalid("confidence", "must be from 0 to 1"));
+    }
     let mut assertion = Assertion {
         statement: statement.map(|words| text::statement("statement", words)).transpose()?,
         claim,
@@ -113,6 +117,7 @@ pub fn compose(
         cause: Cause::Created,
         replaces: None,
         replaced_by: None,
+        making: Making { by_agent: !draft.by_owner(), confidence, ..Making::default() },
     };
     assertion.search = search_text(&assertion);
     Ok(assertion)
@@ -132,7 +137,7 @@ fn still_describes(before: &Claim, after: &Claim) -> bool {
     }
 }
 
-fn search_text(assertion: &Assertion) -> String {
+pub fn search_text(assertion: &Assertion) -> String {
     let words = assertion.words();
     let structure = Assertion { statement: None, ..assertion.clone() }.words();
     match assertion.claim {

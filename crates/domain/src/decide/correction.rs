@@ -1,17 +1,19 @@
 //! Corrections: never true, was true but changed, rejected, affirmed, and a commitment's next state.
 
+use itertools::Itertools;
+
 use super::{
     Outcome,
     assertion::{self, authority, compose},
     draft::{Draft, Held},
-    source, text,
+    formation, source, text,
 };
 use crate::{
     Id, Instant, Refusal, Result, When,
     command::{AssertionFields, Correction, CorrectionKind},
     dates::Zone,
     limits,
-    record::{Assertion, Authority, Cause, Claim, CommitmentState, Status, Support, Transition},
+    record::{Assertion, Authority, Cause, Claim, Making, Status, Support, Transition},
 };
 
 pub fn apply(draft: &mut Draft, asked: &Correction) -> Result<Outcome> {
@@ -83,8 +85,7 @@ fn permit(draft: &Draft, asked: &Correction, current: &Assertion) -> Result<()> 
     text::absent(&stray, "does not go with this operation")?;
     let retracted = current.status == Status::Retracted;
     // An agent may add to what the owner said, but never overrule it.
-    let state = current.claim.state_at(Instant::MAX);
-    let is_closed = matches!(state, Some(CommitmentState::Completed | CommitmentState::Cancelled));
+    let is_closed = current.claim.state_at(Instant::MAX).is_some() && !current.claim.is_pending();
     let adds_only = !retracted && (operation == Affirm || (operation == Transition && !is_closed));
     if current.authority >= Authority::OwnerStated && !adds_only {
         draft.require_owner("operation")?;
@@ -100,6 +101,10 @@ fn append(draft: &mut Draft, mut next: Held<Assertion>, cause: Cause) -> Id {
     next.body.cause = cause;
     if cause != Cause::Reclassified {
         next.body.authority = next.body.authority.max(authority(draft));
+        if draft.by_owner() {
+            (next.body.making.corrected_at, next.body.making.tentative) =
+                (Some(draft.now()), false);
+        }
     }
     draft.revise(next)
 }
@@ -146,11 +151,20 @@ fn correct(draft: &mut Draft, mut held: Held<Assertion>, fields: &AssertionField
         }
         return Ok(());
     }
+    let (mut next, old) = (compose(draft, Some(&held.body), fields)?, &held.body.making);
+    let [said, says] = [&held.body, &next].map(|claim| formation::print_of(draft, claim));
+    let overruled = old.overrules.iter().cloned().chain(draft.by_owner().then_some(said));
+    next.making = Making {
+        by_agent: old.by_agent,
+        extractor: old.extractor.clone(),
+        overrules: overruled.filter(|hash| *hash != says).unique().collect(),
+        ..next.making
+    };
     held.body = Assertion {
         supported_since: held.number + 1,
         replaces: held.body.replaces,
         replaced_by: held.body.replaced_by,
-        ..compose(draft, Some(&held.body), fields)?
+        ..next
     };
     restate(draft, held, Cause::Corrected);
     Ok(())

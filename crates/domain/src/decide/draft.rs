@@ -222,7 +222,7 @@ impl<'a> Draft<'a> {
         let (revision, end, quote) = (number, text.len(), text.to_owned());
         self.add(
             sensitivity,
-            Evidence { subject, revision, support, source, start: 0, end, quote },
+            Evidence { revision, support, end, quote, ..Evidence::bare(subject, source) },
         );
         Some(source)
     }

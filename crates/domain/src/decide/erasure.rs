@@ -9,8 +9,8 @@ use crate::{
     Id, Kind, Refusal, Result, Sensitivity, View,
     command::{ErasureRequest, ErasureStep, ErasureTarget, NewReadmission, Planned},
     record::{
-        Assertion, Erasure, Evidence, Identifier, OperationState, Origin, OriginKind, Print,
-        Provenance, Readmission, Roots, Source, Status, Suppression, TargetKind,
+        Assertion, Erasure, Evidence, Identifier, IdentifierKind, OperationState, Origin,
+        OriginKind, Print, Provenance, Readmission, Roots, Source, Status, Suppression, TargetKind,
     },
 };
 
@@ -47,8 +47,9 @@ impl View<'_> {
 
 pub fn step(draft: &mut Draft, step: &ErasureStep) -> Result<Outcome> {
     let id = match step {
+        ErasureStep::Preview(planned) if draft.state.root(planned.id).is_some() => planned.id,
+        // The service lets an agent make one only by relaying the owner's words.
         ErasureStep::Preview(planned) => {
-            draft.require_owner("phase")?;
             draft.create(planned.id, planned.sensitivity, planned.erasure.clone())
         }
         ErasureStep::Apply(asked) => apply(draft, asked)?,
@@ -133,12 +134,20 @@ fn prints_of(draft: &Draft, roots: &Roots) -> Vec<Print> {
                 prints.push(secret.address(&held.label));
             }
         }
+        let names = held.iter().filter(|held| held.label.kind == IdentifierKind::Name);
+        prints.extend(names.map(|held| secret.stored_name(&held.label)));
         let Some(claim) = state.get::<Assertion>(root) else { continue };
         for link in state.parts::<Evidence>(root) {
             let message = state
                 .get::<Source>(link.source)
                 .filter(|s| matches!(s.provenance, Provenance::Message(_)));
             prints.extend(message.map(|message| secret.claim(&claim, message.at, &link.quote)));
+            let print = message.and_then(|message| secret.source(&message));
+            prints.extend(
+                print
+                    .filter(|_| link.names.is_some())
+                    .map(|print| secret.drawing(&claim, &print, link.end)),
+            );
         }
     }
     prints

@@ -89,6 +89,7 @@ fn compose(
         timezone: timezone.map(str::to_owned),
         status: Status::Active,
         supported_since: 1,
+        report: base.and_then(|base| base.report.clone()),
     })
 }
 

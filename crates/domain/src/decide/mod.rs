@@ -5,6 +5,7 @@ mod assertion;
 mod correction;
 mod draft;
 mod erasure;
+mod formation;
 mod identity;
 mod import;
 mod interaction;
@@ -21,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use self::draft::{Draft, Held};
 use crate::{
     Actor, Id, Instant, Kind, Refusal, Result, Revision, Sensitivity, State,
-    command::{Batch, Command, Fate},
+    command::{Batch, Command, Fate, Formation},
     erasure::Secret,
     limits,
     policy::Policy,
@@ -46,10 +47,19 @@ pub struct Context {
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Record(Id),
-    Correction { assertion: Id, replacement: Option<Id> },
-    Removal { assertion: Id, erasure: Id },
+    Correction {
+        assertion: Id,
+        replacement: Option<Id>,
+    },
+    Removal {
+        assertion: Id,
+        erasure: Id,
+    },
     Batch(Vec<Outcome>),
     Arrived(Vec<Fate>),
+    Formed(Formation),
+    /// Records that a job changed, and that nobody is shown.
+    Changed(Vec<Id>),
 }
 
 impl Outcome {
@@ -58,7 +68,7 @@ impl Outcome {
         match *self {
             Outcome::Record(id) => Some(id),
             Outcome::Correction { assertion, replacement } => replacement.or(Some(assertion)),
-            Outcome::Removal { .. } | Outcome::Batch(_) | Outcome::Arrived(_) => None,
+            _ => None,
         }
     }
 }
@@ -98,7 +108,10 @@ fn run(draft: &mut Draft, command: &Command) -> Result<Outcome> {
         Command::CorrectInteraction { id, correction } => {
             interaction::correct(draft, *id, correction)
         }
-        Command::CreateSource(new) => source::create(draft, new),
+        Command::CreateSource(new) => source::create(draft, new, Default::default()),
+        Command::Tell(telling) => return formation::tell(draft, telling).map(Outcome::Formed),
+        Command::Form(read) => return formation::form_stored(draft, read).map(Outcome::Changed),
+        Command::Relink(asked) => return Ok(Outcome::Changed(identity::relink::run(draft, asked))),
         Command::Identity(request) => identity::request(draft, request),
         Command::DecideSuggestion { id, decision } => {
             identity::decide_suggestion(draft, *id, decision)

@@ -17,7 +17,7 @@ use crate::{
     },
 };
 
-pub fn create(draft: &mut Draft, new: &NewSource) -> Result<Id> {
+pub fn create(draft: &mut Draft, new: &NewSource, form: Form) -> Result<Id> {
     let sensitivity = draft.classify(new.sensitivity)?;
     let key = text::line("key", &new.key, limits::IDENTIFIER_CHARS)?;
     let text = text::prose("text", &new.text, limits::SOURCE_CHARS)?;
@@ -30,7 +30,7 @@ pub fn create(draft: &mut Draft, new: &NewSource) -> Result<Id> {
         return Err(suppressed("text"));
     }
     let origin = origin(draft, new, sensitivity)?;
-    let message = Message { origin, key, author: new.role, form: Form::default() };
+    let message = Message { origin, key, author: new.role, form };
     if let Some(stored) = draft.state.keyed::<Source>(message.key()).pop() {
         let advice = "names another message there; send a new key";
         let is_same = stored.text == text && draft.view().shows(stored.revision);
@@ -141,6 +141,7 @@ fn checked(
             && (asked.tied_to_owner || (kind.is_contact() && role == Role::Recipient)),
         resolution: selected
             .map_or(Resolution::none(Reason::Unknown), |id| Resolution::to(id, Reason::Selected)),
+        described: None,
     })
 }
 
@@ -164,16 +165,7 @@ pub fn message(draft: &Draft, field: &str, source: Ref) -> Result<(Cited, String
         Provenance::Message(Message { author: Author::Other, .. }) => Authority::Reported,
         _ => return Err(Refusal::invalid(field, "must be a message, and not an assistant's")),
     };
-    let (support, quote) = (Support::Whole, String::new());
-    let link = Evidence {
-        subject: Id::NIL,
-        revision: 0,
-        support,
-        source: source.id,
-        start: 0,
-        end: 0,
-        quote,
-    };
+    let link = Evidence::bare(Id::NIL, source.id);
     Ok((
         Cited { at: source.body.at, authority, sensitivity: source.sensitivity, link },
         source.body.text,

@@ -103,6 +103,7 @@ pub fn names_them(record: &Record, needles: &[Needle]) -> bool {
             files.chain(inputs).collect()
         }
         Record::Summary(summary) => vec![&summary.text],
+        Record::Evidence(link) if link.names.is_some() => vec![&link.quote],
         Record::Mention(mention) if mention.resolution.person.is_none() => {
             mention.name.iter().chain([&mention.label]).map(|label| label.value.as_str()).collect()
         }

@@ -26,6 +26,8 @@ pub enum Rule {
     Shared,
     /// Also when it came from messages, and nothing is left that speaks of it.
     Admitted,
+    /// Also when it came from messages, and its last claim goes.
+    Claimed,
     /// Also when it was imported, and its last copy goes.
     Delivered,
     /// Also when its last message goes.
@@ -43,12 +45,12 @@ impl Kind {
             Kind::Assertion => Rule::Evidenced,
             Kind::Interaction => Rule::Shared,
             Kind::Person => Rule::Admitted,
+            Kind::Organization => Rule::Claimed,
             Kind::Origin => Rule::Container,
             Kind::Source => Rule::Delivered,
             Kind::Import
             | Kind::Delivery
             | Kind::Identifier
-            | Kind::Organization
             | Kind::Evidence
             | Kind::Participant
             | Kind::Summary
@@ -119,6 +121,7 @@ impl Plan {
         let supports = matches!(
             node.kind,
             Kind::Evidence
+                | Kind::Assertion
                 | Kind::Participant
                 | Kind::Mention
                 | Kind::Source
@@ -181,6 +184,15 @@ impl Plan {
     pub fn judge_origin(&mut self, origin: Node, messages: &[Node]) {
         if !messages.iter().any(|message| self.keeps(message)) {
             self.reach(origin.record);
+        }
+    }
+
+    /// Judges an organization by its latest revision, and the revisions that depend on it.
+    pub fn judge_organization(&mut self, company: Node, own: &[&Revision], claims: &[Node]) {
+        let is_named = own.iter().any(|one| !one.depends_on.is_empty());
+        let is_claimed = |claim: &Node| claim.kind == Kind::Assertion && self.keeps(claim);
+        if !is_named && !claims.iter().any(is_claimed) {
+            self.reach(company.record);
         }
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::{
     Instant, Record, State, normalise,
-    record::{Assertion, Label, Mention, Print, Readmission, Source, Suppression},
+    record::{Assertion, Claim, Label, Mention, Print, Readmission, Source, Suppression},
 };
 
 #[derive(Clone, Copy)]
@@ -58,6 +58,26 @@ impl Secret {
     /// One claim, as drawn from some words of a message.
     pub fn claim(&self, claim: &Assertion, at: Instant, quote: &str) -> Print {
         self.print(&["claim", &at.0.to_string(), quote, &claim.search])
+    }
+
+    /// One kind of claim, however it is worded, as drawn from words that end at a place in a message.
+    pub fn drawing(&self, claim: &Assertion, message: &Print, end: usize) -> Print {
+        let topic = match claim.claim {
+            Claim::Relationship { predicate, .. } => predicate.into(),
+            _ => claim.claim.kind().into(),
+        };
+        self.print(&["drawing", &message.hash, topic, &end.to_string()])
+    }
+
+    /// A forgotten person's name. It binds only the messages that were stored before the erasure,
+    /// should a newer extractor read them again.
+    pub fn stored_name(&self, label: &Label) -> Print {
+        self.print(&["stored name", &label.normalised])
+    }
+
+    /// What a claim or a report amounts to, so that it is known again without being kept.
+    pub fn gist(&self, parts: &[String]) -> String {
+        self.print(&["gist", &parts.join(" ")]).hash
     }
 
     /// What to remember of a record as it is blanked. Mentions matter only where a person is

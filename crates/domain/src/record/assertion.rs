@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Links, Mention, Status};
+use super::{Links, Mention, Status, is_default};
 use crate::{
     Id, Instant, Key, When,
     dates::{Holds, Period},
@@ -39,6 +39,10 @@ vocabulary! {
 impl Predicate {
     pub fn is_kinship(self) -> bool {
         matches!(self, Self::Parent | Self::Child | Self::Sibling | Self::Relative)
+    }
+
+    pub fn is_symmetric(self) -> bool {
+        self.labels().0 == self.labels().1
     }
 
     /// What the subject is to the object, and what the object is to the subject.
@@ -147,6 +151,12 @@ impl Claim {
         }
     }
 
+    /// Whether it is a commitment that was neither completed nor cancelled.
+    pub fn is_pending(&self) -> bool {
+        use CommitmentState::{Open, Proposed, Uncertain};
+        matches!(self.state_at(Instant::MAX), Some(Proposed | Open | Uncertain))
+    }
+
     /// A commitment's state at a time.
     pub fn state_at(&self, at: Instant) -> Option<CommitmentState> {
         let Claim::Commitment { state, transitions, .. } = self else { return None };
@@ -176,6 +186,52 @@ pub struct Assertion {
     pub replaces: Option<Id>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaced_by: Option<Id>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub making: Making,
+}
+
+/// How an assertion came to be, and what later messages are compared with.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Making {
+    /// Whether an agent or an extractor made it, and not the owner.
+    #[serde(skip_serializing_if = "is_default")]
+    pub by_agent: bool,
+    /// The extractor that drew it from a message, with its version.
+    #[serde(skip_serializing_if = "is_default")]
+    pub extractor: Option<String>,
+    /// Whether its quote does not plainly bear it out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tentative: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub confidence: Option<f64>,
+    /// What a fact settles, such as where someone lives. A later one on that topic takes over.
+    #[serde(skip_serializing_if = "is_default")]
+    pub topic: Option<String>,
+    /// The stems by which a report that names nobody finds a commitment.
+    #[serde(skip_serializing_if = "is_default")]
+    pub terms: Vec<String>,
+    /// When the owner last corrected it. No message from before then changes it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub corrected_at: Option<Instant>,
+    /// Keyed hashes of what it said before the owner's corrections.
+    #[serde(skip_serializing_if = "is_default")]
+    pub overrules: Vec<String>,
+}
+
+impl Making {
+    pub fn term_key(term: &str) -> Key {
+        Key::of(&["owed", term])
+    }
+
+    pub fn overruled_key(hash: &str) -> Key {
+        Key::of(&["overruled", hash])
+    }
+
+    /// The key of the facts about the owner, who is no record that they could depend on.
+    pub fn own_facts_key() -> Key {
+        Key::of(&["facts", "owner"])
+    }
 }
 
 impl Assertion {
@@ -229,6 +285,12 @@ impl Links for Assertion {
     }
 
     fn keys(&self) -> Vec<Key> {
-        self.claim.parties().into_iter().filter_map(Party::mention).map(Mention::via_key).collect()
+        let via = self.claim.parties().into_iter().filter_map(Party::mention).map(Mention::via_key);
+        let terms = self.making.terms.iter().filter(|_| self.claim.is_pending());
+        let is_own = matches!(self.claim, Claim::Fact { subject: Party::Owner, .. });
+        via.chain(terms.map(|term| Making::term_key(term)))
+            .chain(self.making.overrules.iter().map(|hash| Making::overruled_key(hash)))
+            .chain(is_own.then(Making::own_facts_key))
+            .collect()
     }
 }

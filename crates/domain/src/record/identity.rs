@@ -13,7 +13,7 @@ vocabulary! {
 
     /// Why a mention has its outcome.
     pub enum Reason {
-        OwnerDecision, Selected, OwnerMapping, Identifier, Alias, Admitted,
+        OwnerDecision, Selected, Described, OwnerMapping, Identifier, Alias, Admitted,
         SeveralFit, NameConflict, Split,
         Unknown, NotHeldThen, UnverifiedOnly, Pronoun, TheOwner, RoleMailbox, Group, NotAPerson,
     }
@@ -40,7 +40,10 @@ pub struct Resolution {
 impl Resolution {
     /// Whether the resolver decided it, and so may decide it again.
     pub fn is_automatic(&self) -> bool {
-        !matches!(self.reason, Reason::OwnerDecision | Reason::Selected | Reason::Split)
+        !matches!(
+            self.reason,
+            Reason::OwnerDecision | Reason::Selected | Reason::Described | Reason::Split
+        )
     }
 }
 
@@ -64,9 +67,17 @@ pub struct Mention {
     /// Whether the owner wrote to them, or stated a tie to them.
     pub admits: bool,
     pub resolution: Resolution,
+    /// The stems of what tells a namesake apart, as in "Alex from the board".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub described: Option<String>,
 }
 
 impl Mention {
+    /// The key of the mentions of a name that come with a description.
+    pub fn described_key(label: &Label) -> Key {
+        Key::of(&["described", &label.normalised])
+    }
+
     /// The key of the mentions with an outcome or, with `None`, of those that need repair.
     pub fn list_key(outcome: Option<MentionOutcome>) -> Key {
         Key::of(&["mentions", outcome.map_or("open", Into::into)])
@@ -102,6 +113,7 @@ impl Links for Mention {
         if reason == Reason::OwnerDecision && person.is_some() {
             keys.push(Mention::mapping_key(self.context, &self.label));
         }
+        keys.extend(self.described.as_ref().map(|_| Mention::described_key(&self.label)));
         keys
     }
 }

@@ -15,7 +15,7 @@ vocabulary! {
     pub enum Channel { InPerson, Email, Sms, Phone, Video, Chat, Letter, Other }
 
     /// Whether Kith saw the exchange itself, or was told of it.
-    pub enum Attribution { Observed, OwnerReported, AgentReported }
+    pub enum Attribution { Observed, OwnerReported, AgentReported, OtherReported }
 
     /// Seen from the owner.
     pub enum Direction { Incoming, Outgoing, Mutual }
@@ -35,11 +35,24 @@ pub struct Interaction {
     pub status: Status,
     /// Evidence cited before this revision was for an account since corrected.
     pub supported_since: u32,
+    /// For one that a message reported: a keyed hash by which a second report of it is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub report: Option<String>,
+}
+
+impl Interaction {
+    pub fn report_key(hash: &str) -> Key {
+        Key::of(&["report", hash])
+    }
 }
 
 impl Links for Interaction {
     fn depends_on(&self) -> Vec<Id> {
         Vec::new()
+    }
+
+    fn keys(&self) -> Vec<Key> {
+        self.report.iter().map(|hash| Interaction::report_key(hash)).collect()
     }
 }
 

@@ -111,6 +111,7 @@ pub struct Organization {
     pub name: Label,
     pub terms: Vec<String>,
     pub status: Status,
+    /// The direct write that named it. One that came from messages has none.
     pub source: Option<Id>,
 }
 

@@ -86,6 +86,9 @@ pub struct Form {
     pub passages: Vec<Passage>,
     #[serde(skip_serializing_if = "is_default")]
     pub truncated: bool,
+    /// Whether it came with its sender's own proposals, so that no model need read it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub proposed: bool,
 }
 
 impl Message {
@@ -163,11 +166,27 @@ pub struct Evidence {
     pub start: usize,
     pub end: usize,
     pub quote: String,
+    /// For a quote that an extractor chose: the people in it besides the claim's own parties.
+    /// Such a quote is hidden and erased with anyone whom it names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub names: Option<Vec<Id>>,
+}
+
+impl Evidence {
+    /// Cites a source as a whole for a first revision, without quoting it.
+    pub fn bare(subject: Id, source: Id) -> Evidence {
+        let (support, quote) = (Support::Whole, String::new());
+        Evidence { subject, revision: 1, support, source, start: 0, end: 0, quote, names: None }
+    }
 }
 
 impl Links for Evidence {
     fn depends_on(&self) -> Vec<Id> {
-        vec![self.subject, self.source]
+        [vec![self.subject, self.source], self.reveals()].concat()
+    }
+
+    fn reveals(&self) -> Vec<Id> {
+        self.names.clone().unwrap_or_default()
     }
 
     fn parent(&self) -> Option<Id> {

@@ -5,19 +5,20 @@ use kith_domain::{
     command::{Command, NewSource},
     record::OriginKind,
 };
-use kith_projections::answer::{Origin, Source};
-use kith_service::Paged;
+use kith_projections::answer::{Formed, Origin, Source};
+use kith_service::{NewMessage, Paged};
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::{
-    reply::{Reply, ok},
+    reply::{Reply, ok, with_status},
     request::{List, PageParams, Read, Write},
 };
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_sources, create_source))
+        .routes(routes!(create_message))
         .routes(routes!(list_conversations))
         .routes(routes!(list_accounts))
         .routes(routes!(get_source))
@@ -47,6 +48,15 @@ async fn get_evidence(read: Read) -> Reply {
 #[utoipa::path(post, path = "/v1/sources", request_body = NewSource, responses((status = 201, body = Source)))]
 async fn create_source(write: Write<NewSource>) -> Reply {
     write.submit(StatusCode::CREATED, Command::CreateSource).await
+}
+
+/// Store a message of a conversation, and form memories from it.
+#[utoipa::path(post, path = "/v1/messages", request_body = NewMessage, responses((status = 201, body = Formed)))]
+async fn create_message(write: Write<NewMessage>) -> Reply {
+    with_status(
+        StatusCode::CREATED,
+        write.kith.tell(&write.caller, Some(write.idempotency), write.body).await,
+    )
 }
 
 /// List conversations. Needs `sources.read`.

@@ -2,6 +2,7 @@
 
 mod audit;
 pub mod erasure;
+pub mod extraction;
 mod identity;
 pub mod import;
 mod import_questions;
@@ -16,7 +17,7 @@ use kith_service::{Answer, Caller, Kith, Paged, Space};
 use serde::Serialize;
 
 use crate::{
-    cli::{Cli, Command, Db, Key, Log, Offline, Replay, Usage, Verify},
+    cli::{Cli, Command, Db, Key, Log, Offline, Replay, Serve, Usage, Verify},
     cluster,
     output::{self, Lines},
     storage::{self, Storage},
@@ -127,12 +128,20 @@ pub async fn run(cli: Cli) -> Result<()> {
         }
         _ => Kith::open(storage.settings.clone()).await?,
     };
+    let kith = match &cli.command {
+        Command::Serve(Serve { background, .. }) | Command::Worker(background) => {
+            background.model.equip(kith)?
+        }
+        Command::Reextract(asked) => asked.model.equip(kith)?,
+        _ => kith,
+    };
     let session = Session { kith, cli: &cli };
     let result = match &cli.command {
         Command::Serve(serve) => serve::run(&session, serve, storage.cluster.as_ref()).await,
         Command::Token(command) => token::run(&session, command).await,
         Command::People(command) => people::run(&session, command).await,
         Command::Import(asked) => import::run(&session, asked).await,
+        Command::Reextract(asked) => extraction::run(&session, asked).await,
         Command::Sources(command) => erasure::stored(&session, command).await,
         Command::Erasure(command) => erasure::run(&session, command).await,
         Command::Replay(replay) => audit::replay(&session, replay).await,

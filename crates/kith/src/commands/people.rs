@@ -46,6 +46,14 @@ pub enum Command {
     },
     /// Print everything held about a person, as JSON
     Export { id: Id },
+    /// Link older mentions and notes to the people known today, without reading any message again
+    LinkExisting {
+        /// Only say what would change
+        #[arg(long)]
+        preview: bool,
+    },
+    /// The same, and also admit and dismiss entries by today's rules
+    RepairDirectory(identity::Go),
     #[command(flatten)]
     Identity(identity::Command),
 }
@@ -103,6 +111,8 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             let held = session.kith.export_person(session.reader().await?.space, *id).await?;
             output::print(true, &held, |_, _| ())
         }
+        Command::LinkExisting { preview } => relink(session, false, !preview).await,
+        Command::RepairDirectory(go) => relink(session, true, go.yes).await,
         Command::Identity(command) => identity::run(session, command).await,
         Command::Get { id, clocks } => get(session, *id, clocks).await,
         Command::History { id, page } => history(session, *id, page).await,
@@ -151,5 +161,23 @@ async fn history(session: &Session<'_>, id: Id, page: &PageArgs) -> Result<()> {
         history.items.iter().for_each(|interaction| lines.interaction(interaction));
         lines.add(&history.coverage.note);
         lines.more(&history.next_cursor);
+    })
+}
+
+async fn relink(session: &Session<'_>, repairs: bool, applies: bool) -> Result<()> {
+    let done = session.kith.relink(session.writer().await?.space, repairs, applies).await?;
+    session.print(&done, |lines, done| {
+        let changed: Vec<_> =
+            done.changed.iter().map(|(kind, count)| format!("{kind} {count}")).collect();
+        lines.add(match (changed.join(", "), applies) {
+            (none, _) if none.is_empty() => {
+                format!("Looked at {} records; none needs a change.", done.examined)
+            }
+            (some, true) => format!("Looked at {} records, and changed: {some}.", done.examined),
+            (some, false) if repairs => {
+                format!("This would change: {some}. Add --yes to apply it.")
+            }
+            (some, false) => format!("This would change: {some}."),
+        });
     })
 }

@@ -57,6 +57,7 @@ impl<'a> Upkeep<'a> {
             () = maybe(feed.map(Feed::listen)) => {}
             () = maybe(jobs.then(|| kith.under_lease("cleanup", || kith.clean_up_forever()))) => {}
             () = maybe(forms.then(|| kith.under_lease("import", || kith.import_forever()))) => {}
+            () = maybe((forms && kith.has_model()).then(|| kith.under_lease("extraction", || kith.extract_forever()))) => {}
             () = maybe(forms.then(|| kith.under_lease("dedupe", || kith.dedupe_every(interval)))) => {}
             () = maybe(feed.filter(|_| jobs).map(|feed| kith.under_lease("feed", || feed.publish()))) => {}
         }

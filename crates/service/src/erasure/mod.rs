@@ -134,15 +134,60 @@ impl Kith {
         let reach = self
             .reach(caller.space, roots.ok_or(Refusal::not_found("id"))?, caller.ceiling, &[])
             .await?;
+        self.store_preview(caller, attempt, reach).await
+    }
+
+    async fn store_preview(
+        &self,
+        caller: &Caller,
+        attempt: Option<(Hash, Hash)>,
+        reach: Reach,
+    ) -> Result<Done> {
         // Staging may be large, so it is done before the head is locked.
         let mut tx = self.database.write(&[caller.space]).await?;
         reach.stage(&mut tx, caller.space).await?;
         let mut commit = Commit::within(tx, &[caller.space], self.secret()).await?;
-        let done = commit.only(&job(ErasureStep::Preview(reach.planned))).await?;
+        let command = step(ErasureStep::Preview(reach.planned));
+        let done = commit.only(&Job { caller: caller.clone(), command, attempt }).await?;
         if matches!(done, Done::Written(_)) {
             commit.finish().await?;
         }
         Ok(done)
+    }
+
+    /// The preview that answers "forget them" in a message. An agent may relay those words, but
+    /// only the owner can apply it. The message fixes its id, so that a retry gets the same one.
+    pub(crate) async fn preview_forgetting(
+        &self,
+        caller: &Caller,
+        message: Id,
+        person: Id,
+    ) -> Result<Answer<Operation>> {
+        let noise = self.keys.hash("preview", &[person.0.as_bytes()]);
+        let id = Id(uuid::Uuid::from_u128(
+            message.0.as_u128()
+                ^ u128::from(u32::from_le_bytes([noise[0] | 1, noise[1], noise[2], noise[3]])),
+        ));
+        let _turn = self.erasing.acquire().await;
+        let mut reader = self.reader(caller, &Moment::now(caller.ceiling)).await?.0;
+        let target = ErasureTarget { kind: TargetKind::Person, id: person.to_string() };
+        let (known, roots) =
+            reader.resolve(|lens| (lens.operation(id), lens.view.roots(&target, false))).await?;
+        if let Some(body) = known {
+            return Ok(Answer { position: reader.cut.position, body });
+        }
+        drop(reader);
+        let mut reach = self
+            .reach(caller.space, roots.ok_or(Refusal::not_found("text"))?, caller.ceiling, &[])
+            .await?;
+        reach.planned.id = id;
+        let done = self.store_preview(caller, None, reach).await?;
+        match self.reply(caller, done, None).await? {
+            Answer { position, body: Written::Operation(operation) } => {
+                Ok(Answer { position, body: *operation })
+            }
+            _ => Err(Error::Crashed),
+        }
     }
 
     /// Only a token that sees all of its own space can erase it.

@@ -45,6 +45,19 @@ struct Run<'a> {
     carried: Option<Book>,
 }
 
+fn with_findings(arrival: Arrival, owner: &record::Owner) -> Arrival {
+    let message = kith_formation::Message {
+        text: &arrival.text,
+        // Mail is read the same whoever wrote it.
+        author: arrival.author.unwrap_or(record::Author::Other),
+        channel: arrival.channel,
+        at: arrival.at,
+        timezone: arrival.timezone.as_deref().or(owner.timezone.as_deref()),
+        passages: &arrival.passages,
+    };
+    Arrival { findings: message.extract(), ..arrival }
+}
+
 impl Kith {
     /// Reads inputs for the first time, or again. `logins` has the passwords for IMAP.
     pub async fn read_inputs(
@@ -131,11 +144,8 @@ impl Kith {
         catalog: &mut Catalog,
         report: &(dyn Fn(&Tally) + Sync),
     ) -> Result<bool> {
-        let (entries, tally) = self.select(
-            catalog,
-            &import.order,
-            self.owner_record(space).await?.country.as_deref(),
-        )?;
+        let owner = self.owner_record(space).await?;
+        let (entries, tally) = self.select(catalog, &import.order, owner.country.as_deref())?;
         let Some(mut run) = Run::take_over(self, space, id, &entries, tally).await? else {
             return Ok(false);
         };
@@ -148,7 +158,10 @@ impl Kith {
             for message in catalog.messages(&rest[..size.min(rest.len())]).await? {
                 taken += 1;
                 arrivals.extend(message.map(|message| {
-                    message.into_arrival(|address| catalog.survey.is_list(address))
+                    with_findings(
+                        message.into_arrival(|address| catalog.survey.is_list(address)),
+                        &owner,
+                    )
                 }));
                 parties += arrivals.last().map_or(0, |last: &Arrival| last.parties.len());
                 if parties > SLICE_PARTIES {

@@ -35,7 +35,7 @@ impl Kith {
             .collect()
     }
 
-    pub(super) async fn owner_record(&self, space: Id) -> Result<Owner> {
+    pub(crate) async fn owner_record(&self, space: Id) -> Result<Owner> {
         let mut reader = self.planner(space).await?;
         Ok(reader
             .resolve(|lens| lens.view.state.owner().map(|owner| owner.body.clone()))

@@ -112,7 +112,7 @@ fn settle(draft: &mut Draft, sensitivity: Sensitivity, mention: &Mention) -> Res
     }
 }
 
-fn name_label(text: &str) -> Option<Label> {
+pub fn name_label(text: &str) -> Option<Label> {
     normalise::label(IdentifierKind::Name, text, None, None).ok()
 }
 
@@ -124,7 +124,7 @@ fn usable_name(draft: &Draft, mention: &Mention) -> Option<Label> {
     (has_letter && !is_nobody && !name.value.contains('@')).then_some(name)
 }
 
-fn sighting(
+pub fn sighting(
     draft: &Draft,
     person: Id,
     label: Label,
@@ -142,7 +142,7 @@ fn sighting(
     }
 }
 
-fn admit(draft: &mut Draft, sensitivity: Sensitivity, mention: &Mention) -> Id {
+pub fn admit(draft: &mut Draft, sensitivity: Sensitivity, mention: &Mention) -> Id {
     let (label, name) = (&mention.label, usable_name(draft, mention));
     let stand_in = || name_label(label.value.trim_start_matches('@').split('@').next()?);
     let (shown, admission, verification) = match label.kind.is_contact() {

@@ -3,7 +3,8 @@
 mod actions;
 pub mod automatic;
 pub mod mention;
-mod reassign;
+pub mod reassign;
+pub mod relink;
 mod split;
 pub mod upgrade;
 
@@ -213,7 +214,7 @@ fn apply(draft: &mut Draft, preview: Held<Operation>) -> Result<Id> {
 }
 
 /// Carries an action out with no preview.
-fn at_once(draft: &mut Draft, action: Action, automatic: bool) -> Result<Id> {
+pub(super) fn at_once(draft: &mut Draft, action: Action, automatic: bool) -> Result<Id> {
     let start = draft.state.mark();
     let (sensitivity, operation) =
         perform(draft, action).inspect_err(|_| draft.state.roll_back(start))?;

@@ -1,0 +1,276 @@
+//! Whom a name or a phrase in a message stands for, given what the message says of them.
+//!
+//! The resolver decides by labels alone. A role or a description can pick one of its candidates,
+//! or show that none of them is meant. In doubt, two entries are better than one mixed up.
+
+use itertools::Itertools;
+
+use super::{Verdict, scene::Scene};
+use crate::{
+    Id, Kind, View,
+    command::{Figure, FigureKind, Objection},
+    decide::{
+        draft::{Draft, Held},
+        identity::mention,
+        person, source, text,
+    },
+    identity::{Likeness, Name, resolve, why_not_a_person},
+    normalise,
+    record::{
+        Assertion, Claim, Identifier, IdentifierKind, Label, Mention, MentionOutcome, Party,
+        Person, Predicate, Reason, Resolution, Status, Suppression, Verification,
+    },
+};
+
+enum Choice {
+    /// As the resolver has it, for a passing mention or for one that ties them to the owner.
+    Passing,
+    Tying,
+    Known(Id),
+    New,
+    Doubt(Vec<Id>),
+}
+
+pub fn is_forgotten(draft: &Draft, scene: &Scene, found: &Mention) -> bool {
+    let erasures = draft.state.suppressions(&draft.context.secret.stored_name(&found.label));
+    let mut erasures = erasures.iter().filter_map(|id| draft.state.get::<Suppression>(*id));
+    source::is_forgotten(draft, found)
+        | erasures.any(|since| since.revision.recorded_at > scene.stored_at)
+}
+
+pub fn unsettled(scene: &Scene, figure: &Figure) -> Verdict<Mention> {
+    let kind =
+        if figure.kind == FigureKind::Role { IdentifierKind::Role } else { IdentifierKind::Name };
+    let label = text::name("name", scene.quote(&figure.span)).map_err(|_| Objection::Malformed)?;
+    let found = scene.mention(Label { kind, ..label }, &figure.span);
+    Ok(Mention { described: figure.described.clone(), ..found })
+}
+
+/// Returns the figure's mention. `ties` says that the owner's words may admit them.
+pub fn place(draft: &mut Draft, scene: &Scene, figure: &Figure, ties: bool) -> Verdict<Id> {
+    let mut found = unsettled(scene, figure)?;
+    let is_same = |old: &Mention| {
+        old.start < found.end && found.start < old.end && old.label.kind == found.label.kind
+    };
+    if let Some(old) =
+        draft.state.referrers::<Mention>(scene.source).iter().find(|old| is_same(old))
+    {
+        let is_dismissed = old.resolution.outcome == MentionOutcome::Dismissed;
+        return if is_dismissed { Err(Objection::Corrected) } else { Ok(old.id()) };
+    }
+    if is_forgotten(draft, scene, &found) {
+        return Err(Objection::Suppressed);
+    }
+    let view = draft.view().unrestricted();
+    let passing = resolve(view, &(&found).into());
+    let is_nobody =
+        why_not_a_person(view.state, &(&found).into()).is_some_and(|why| why != Reason::TheOwner);
+    if passing.reason == Reason::NotAPerson || (passing.person.is_none() && is_nobody) {
+        return Err(Objection::NotAPerson);
+    }
+    if figure.must_be_known && passing.person.is_none() && !was_mentioned(view, &found) {
+        return Err(Objection::Unclear);
+    }
+    let is_own_phrase =
+        ["my ", "our "].iter().any(|start| found.label.normalised.starts_with(start));
+    let may_join = ties && (figure.kind == FigureKind::Name || is_own_phrase);
+    let choice = match passing.reason {
+        _ if !scene.is_owners_chat() => Choice::Passing,
+        Reason::TheOwner if figure.role.is_none() => Choice::Passing,
+        _ => choose(view, figure, &found, &passing, may_join),
+    };
+    match choice {
+        Choice::Passing => {}
+        Choice::Tying => found.admits = true,
+        Choice::Known(id) => found.resolution = Resolution::to(id, Reason::Described),
+        Choice::New => {
+            found.admits = true;
+            let id = mention::admit(draft, scene.sensitivity, &found);
+            found.resolution = Resolution::to(id, Reason::Described);
+        }
+        Choice::Doubt(people) => {
+            found.resolution =
+                Resolution::open(MentionOutcome::Ambiguous, Reason::Described, people)
+        }
+    }
+    let id = mention::add(draft, scene.sensitivity, found);
+    if scene.is_owners_chat() {
+        learn_aliases(draft, scene, figure, id);
+    }
+    Ok(id)
+}
+
+fn was_mentioned(view: View, found: &Mention) -> bool {
+    let earlier = view.state.keyed::<Mention>(found.label.key(Kind::Mention));
+    earlier.iter().any(|old| old.context == found.context)
+}
+
+/// The most exact first.
+fn role_labels(figure: &Figure) -> impl Iterator<Item = Label> {
+    let phrases = figure.role.iter().flat_map(|role| role.narrowed.iter().chain([&role.phrase]));
+    phrases.filter_map(|phrase| normalise::label(IdentifierKind::Role, phrase, None, None).ok())
+}
+
+fn choose(
+    view: View,
+    figure: &Figure,
+    found: &Mention,
+    passing: &Resolution,
+    may_join: bool,
+) -> Choice {
+    let distinct =
+        |people: Vec<Id>| people.into_iter().unique_by(|id| view.survivor(*id)).collect_vec();
+    let another = |people| if may_join { Choice::New } else { Choice::Doubt(people) };
+    let candidates = distinct([passing.person.as_slice(), &passing.candidates].concat());
+    let by_role = role_labels(figure)
+        .next()
+        .map(|label| resolve(view, &(&Mention { label, ..found.clone() }).into()));
+    if figure.kind == FigureKind::Role {
+        return match by_role.as_ref().and_then(|resolved| resolved.person) {
+            _ if passing.person.is_some()
+                && passing.person == by_role.as_ref().map_or(passing.person, |one| one.person) =>
+            {
+                Choice::Passing
+            }
+            Some(holder) => Choice::Known(holder),
+            None => match by_role.filter(|several| several.reason == Reason::SeveralFit) {
+                Some(several) => Choice::Doubt(several.candidates),
+                None if may_join => Choice::Tying,
+                None => Choice::Passing,
+            },
+        };
+    }
+    let described = view.state.keyed::<Mention>(Mention::described_key(&found.label));
+    let described_as = |is_alike: bool| {
+        let some = described.iter().filter(|old| {
+            old.described
+                .as_ref()
+                .zip(figure.described.as_ref())
+                .is_some_and(|(a, b)| overlap(a, b) == is_alike)
+        });
+        distinct(some.filter_map(|old| old.resolution.person).collect())
+    };
+    if let [only] = described_as(true)[..] {
+        return Choice::Known(only);
+    }
+    if figure.is_namesake && !candidates.is_empty() {
+        return another(candidates);
+    }
+    if let Some(role) = &figure.role {
+        let holder = by_role.and_then(|resolved| resolved.person);
+        if let Some(holder) = holder.filter(|holder| can_be_called(view, *holder, figure, found)) {
+            return Choice::Known(holder);
+        }
+        let fit = |id: &Id| fit_of(view, *id, role.predicate);
+        return match candidates.iter().filter(|id| fit(id) == Some(true)).collect_vec()[..] {
+            [only] => Choice::Known(*only),
+            [] if passing.person.is_some_and(|id| figure.is_being_named || fit(&id).is_none()) => {
+                Choice::Passing
+            }
+            [] if candidates.is_empty() && passing.reason != Reason::TheOwner && may_join => {
+                Choice::Tying
+            }
+            [] if candidates.is_empty() && !may_join => Choice::Passing,
+            [] => another(candidates),
+            _ => Choice::Doubt(candidates),
+        };
+    }
+    let otherwise = described_as(false).into_iter().map(|id| view.survivor(id)).collect_vec();
+    if !candidates.is_empty() && candidates.iter().all(|id| otherwise.contains(&view.survivor(*id)))
+    {
+        another(candidates)
+    } else if may_join && passing.person.is_none() {
+        Choice::Tying
+    } else {
+        Choice::Passing
+    }
+}
+
+pub fn overlap(one: &str, other: &str) -> bool {
+    one.split(' ').any(|stem| other.split(' ').any(|theirs| theirs == stem))
+}
+
+/// Whether the one holder of a role can be the person of this name.
+fn can_be_called(view: View, holder: Id, figure: &Figure, found: &Mention) -> bool {
+    let names = view.names_of(holder);
+    let is_single = figure.role.as_ref().is_some_and(|role| role.is_single);
+    match names.is_empty() {
+        true => figure.is_being_named || is_single,
+        false => {
+            Name::parse(&found.label.value).likeness_to_any(&names, view.state.policy())
+                >= Likeness::Compatible
+        }
+    }
+}
+
+/// Whether what someone is to the owner agrees with a predicate. `None` if they are nothing yet.
+fn fit_of(view: View, person: Id, predicate: Predicate) -> Option<bool> {
+    use Predicate::{
+        Child, Collaborator, Colleague, IntroducedBy, Parent, Partner, ReportsTo, Spouse,
+    };
+    let group = |predicate| match predicate {
+        Spouse => Partner,
+        Child => Parent,
+        ReportsTo | Collaborator => Colleague,
+        other => other,
+    };
+    let claims =
+        view.members(person).into_iter().flat_map(|id| view.state.referrers::<Assertion>(id));
+    let ties = claims.filter(|claim| {
+        claim.status == Status::Active && claim.claim.parties().contains(&Party::Owner)
+    });
+    let ties = ties.filter_map(|claim| match claim.claim {
+        Claim::Relationship { predicate, .. } if predicate != IntroducedBy => {
+            Some(group(predicate))
+        }
+        _ => None,
+    });
+    ties.map(|tie| tie == group(predicate)).max()
+}
+
+/// Notes what else the owner may call someone: their name, their role, their given name alone.
+fn learn_aliases(draft: &mut Draft, scene: &Scene, figure: &Figure, mention: Id) -> Option<()> {
+    let found = draft.state.get::<Mention>(mention)?.body.clone();
+    let id = found.resolution.person.filter(|id| draft.view().shows_all(&[*id]))?;
+    let name = Some(found.label.clone()).filter(|label| label.kind == IdentifierKind::Name);
+    let given = name.as_ref().and_then(|name| {
+        let (first, words) = (name.value.split(' ').next()?, Name::parse(&name.value).words);
+        let is_given =
+            name.value.contains(' ') && normalise::searchable(first).starts_with(words.first()?);
+        mention::name_label(first).filter(|_| is_given && words.len() > 1)
+    });
+    if let Some(name) =
+        name.as_ref().filter(|_| draft.view().unrestricted().names_of(id).is_empty())
+    {
+        let mut entry = Held::from(draft.state.get::<Person>(id)?);
+        let Person { standing, admission, pinned, .. } = entry.body;
+        entry.body = Person {
+            pinned,
+            seen_in: Some(scene.source),
+            ..person::named(name, standing, admission)
+        };
+        if entry.sensitivity >= scene.sensitivity {
+            draft.revise(entry);
+        }
+    }
+    let is_single = figure.role.as_ref().is_some_and(|role| role.is_single);
+    for label in name.into_iter().chain(given).chain(role_labels(figure)) {
+        let mut alias = mention::sighting(draft, id, label, &found, Verification::Stated);
+        if is_single && alias.label.kind == IdentifierKind::Role {
+            alias.context = None;
+        }
+        // One that the owner retracted is not learned again.
+        let covers = |old: &Identifier| {
+            old.label.same_as(&alias.label)
+                && (old.status == Status::Retracted
+                    || old.verification > Verification::Unverified
+                        && (old.label.kind == IdentifierKind::Name
+                            || old.context.is_none()
+                            || old.context == alias.context))
+        };
+        if !draft.state.referrers::<Identifier>(id).iter().any(|old| covers(old)) {
+            draft.add(scene.sensitivity, alias);
+        }
+    }
+    Some(())
+}

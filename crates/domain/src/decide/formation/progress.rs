@@ -1,0 +1,96 @@
+//! Reports that a commitment was kept or called off, matched with the one that they are about.
+
+use itertools::Itertools;
+
+use super::{Verdict, cast::Cast, stored};
+use crate::{
+    Id,
+    command::{Finding, Objection, Progress, Who},
+    decide::draft::{Draft, Held, held},
+    limits,
+    record::{Assertion, Cause, Claim, Evidence, Making, Party, Status, Support, Transition},
+};
+
+pub fn record(
+    draft: &mut Draft,
+    cast: &mut Cast,
+    finding: &Finding,
+    report: &Progress,
+) -> Verdict<Vec<Id>> {
+    let scene = cast.scene;
+    let mut party = |who: Who| cast.party(draft, who, finding);
+    let sides = [
+        report.debtor.map(&mut party).transpose()?,
+        report.beneficiary.map(&mut party).transpose()?,
+    ];
+    let involved = report.involved.iter().filter_map(|who| party(*who).ok()).collect_vec();
+    let named = sides
+        .iter()
+        .flatten()
+        .chain(&involved)
+        .copied()
+        .filter(|party| *party != Party::Owner)
+        .collect_vec();
+    let mut candidates =
+        named.iter().flat_map(|party| stored::near(draft, scene, &[*party])).collect_vec();
+    if named.is_empty() && !scene.is_mail() {
+        let by_term = report
+            .things
+            .iter()
+            .flat_map(|term| draft.state.keyed::<Assertion>(Making::term_key(term)));
+        candidates = held(draft.view().only(by_term.collect()));
+    }
+    let is_same =
+        |one: Party, other: Party| stored::token(draft, one) == stored::token(draft, other);
+    let is_reported = |old: &Held<Assertion>| {
+        draft.state.parts::<Evidence>(old.id).iter().any(|link| link.source == scene.source)
+    };
+    let scored = candidates.into_iter().unique_by(|old| old.id).filter_map(|old| {
+        let parties = old.body.claim.parties();
+        let is_theirs = sides
+            .iter()
+            .zip(&parties)
+            .all(|(side, party)| side.is_none_or(|side| is_same(side, *party)));
+        let is_open = old.body.claim.is_pending() && old.body.status == Status::Active;
+        (is_open
+            && is_theirs
+            && old.body.first_evidence_at
+                <= scene.at.plus_days(old.body.making.extractor.is_none().into())
+            && !is_reported(&old))
+        .then_some(())?;
+        let words = stored::gist_of(draft, &old.body);
+        let (deeds, things) =
+            (words.intersection(&report.deeds).count(), words.intersection(&report.things).count());
+        // "I called Bo" keeps a promise to call, but "I sent Bo a card" none to send the report.
+        let is_whole =
+            !named.is_empty() && deeds > 0 && (words.len() == deeds || report.things.is_empty());
+        (is_whole || (things > 0 && (deeds > 0 || report.is_outright)))
+            .then_some((deeds + things, old))
+    });
+    let best = scored.max_set_by_key(|(score, _)| *score).into_iter().at_most_one();
+    let (_, mut old) = best.map_err(|_| Objection::Unclear)?.ok_or(Objection::NothingToChange)?;
+    if finding.is_tentative {
+        return Err(Objection::Unclear);
+    }
+    if old.body.making.corrected_at > Some(scene.at) {
+        return Err(Objection::Corrected);
+    }
+    // A day would reach back before a promise that was made on it.
+    let at = finding
+        .from
+        .clone()
+        .filter(|day| day.from > old.body.first_evidence_at && day.from <= scene.at);
+    match &mut old.body.claim {
+        Claim::Commitment { transitions, .. } if transitions.len() < limits::TRANSITIONS => {
+            transitions.push(Transition { state: report.state, at: at.unwrap_or(scene.by_then()) });
+            transitions.sort_by_key(|transition| transition.at.from);
+        }
+        _ => return Err(Objection::OverLimit),
+    }
+    (old.body.cause, old.body.evidence_at) =
+        (Cause::Transitioned, old.body.evidence_at.max(scene.at));
+    old.sensitivity = old.sensitivity.max(scene.sensitivity);
+    let revision = old.number + 1;
+    let id = draft.revise(old);
+    cast.cite(draft, finding, (id, revision, Support::Part)).map(|()| vec![id])
+}

@@ -1,0 +1,221 @@
+//! Finding the stored claims that a new one bears on, and whether it may change them.
+
+use itertools::Itertools;
+
+use super::{Verdict, scene::Scene};
+use crate::{
+    ActorKind, Entry, Id, Kind,
+    command::{Finding, Objection, Stance},
+    decide::draft::{Draft, Held, held},
+    gist::{self, Gist},
+    record::{
+        Assertion, Authority, Cause, Claim, Evidence, Making, Mention, Party, Person, Predicate,
+        Status,
+    },
+};
+
+/// How many earlier mentions of an unresolved name are searched for a like claim.
+const NAMESAKES_READ: usize = 50;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    None,
+    /// Near enough that denying or ending the new one is about the stored one.
+    Covered,
+    Same,
+}
+
+/// What is equal for two parties who are the same. An unresolved name is the same only within
+/// its conversation.
+pub fn token(draft: &Draft, party: Party) -> String {
+    let open = party.mention().filter(|_| party.person().is_none());
+    match (open.and_then(|id| draft.state.get::<Mention>(id)), party.id()) {
+        (Some(found), _) if found.resolution.candidates.is_empty() => {
+            format!("{} {} {:?}", found.context, found.label.normalised, found.described)
+        }
+        (_, Some(id)) => draft.view().survivor(id).to_string(),
+        _ => format!("{party:?}"),
+    }
+}
+
+/// The stems of the names by which a claim's words may call its parties.
+pub fn names_in(draft: &Draft, claim: &Claim) -> Gist {
+    let names = claim.parties().into_iter().flat_map(|party| {
+        let written = party.mention().and_then(|id| draft.state.get::<Mention>(id));
+        let shown = party.person().and_then(|id| draft.state.get::<Person>(id));
+        [
+            written.map(|found| &found.body.label.value),
+            shown.map(|person| &person.body.display_name),
+        ]
+    });
+    names.flatten().flat_map(|name| gist::of(name)).collect()
+}
+
+pub fn gist_of(draft: &Draft, claim: &Assertion) -> Gist {
+    &gist::of_folded(&claim.search) - &names_in(draft, &claim.claim)
+}
+
+fn tokens(draft: &Draft, claim: &Claim) -> Vec<String> {
+    let tokens = claim.parties().into_iter().map(|party| token(draft, party));
+    match claim {
+        Claim::Relationship { predicate, .. } if predicate.is_symmetric() => {
+            tokens.sorted().collect()
+        }
+        _ => tokens.collect(),
+    }
+}
+
+/// A keyed hash of what a claim amounts to, whatever its dates.
+pub fn print_of(draft: &Draft, claim: &Assertion) -> String {
+    let mut parts = tokens(draft, &claim.claim);
+    match &claim.claim {
+        Claim::Relationship { predicate, .. } => parts.push(predicate.to_string()),
+        _ => parts.extend(gist_of(draft, claim)),
+    }
+    draft.context.secret.gist(&parts)
+}
+
+/// The visible claims about the first of some parties who is not the owner.
+pub fn near(draft: &Draft, scene: &Scene, parties: &[Party]) -> Vec<Held<Assertion>> {
+    let (state, view) = (&*draft.state, draft.view());
+    let party = parties
+        .iter()
+        .filter(|party| party.id().is_some())
+        .min_by_key(|party| party.person().is_none());
+    let about = match party.map(|party| (party.person(), party.mention(), party.id())) {
+        None => return held(view.only(state.keyed(Making::own_facts_key()))),
+        Some((Some(person), ..)) => view.members(person),
+        Some((None, Some(id), _)) if !scene.is_mail() => {
+            let key = state.get::<Mention>(id).map(|found| found.label.key(Kind::Mention));
+            let namesakes = key.into_iter().flat_map(|key| state.keyed::<Mention>(key)).rev();
+            let here = namesakes.filter(|old| {
+                old.context == scene.message.origin && old.resolution.person.is_none()
+            });
+            here.map(|old| old.id()).take(NAMESAKES_READ).collect()
+        }
+        Some((.., id)) => Vec::from_iter(id),
+    };
+    let claims = about.into_iter().flat_map(|id| state.referrers::<Assertion>(id));
+    held(view.only(claims.sorted_by_key(Entry::id).collect()))
+}
+
+pub fn likeness(draft: &Draft, old: &Assertion, new: &Assertion) -> Likeness {
+    if old.claim.kind() != new.claim.kind()
+        || tokens(draft, &old.claim) != tokens(draft, &new.claim)
+    {
+        return Likeness::None;
+    }
+    let (is_same, is_covered) = match (&old.claim, &new.claim) {
+        (
+            Claim::Relationship { predicate: was, qualifier: detail, .. },
+            Claim::Relationship { predicate, qualifier, .. },
+        ) => {
+            let is_alike = *was != Predicate::Other || detail == qualifier;
+            (
+                was == predicate && is_alike,
+                (*was, *predicate) == (Predicate::Spouse, Predicate::Partner),
+            )
+        }
+        _ => {
+            let (before, now) = (gist_of(draft, old), gist_of(draft, new));
+            let shared = before.intersection(&now).count();
+            let agrees = before.contains(gist::NOT) == now.contains(gist::NOT);
+            let is_covered = shared > 0 && shared == now.len().min(before.len());
+            let is_reworded =
+                matches!(new.claim, Claim::Commitment { .. }) && is_covered && shared > 1;
+            let on_topic = new.making.topic.as_ref().is_some_and(|topic| {
+                old.making.topic.as_ref() == Some(topic)
+                    && (topic.contains(':')
+                        || shared + 1 >= now.len()
+                            && now.len() > 1
+                            && old.search.rsplit(' ').next() == new.search.rsplit(' ').next())
+            });
+            (before == now || is_reworded, agrees && (is_covered || on_topic))
+        }
+    };
+    match (is_same, is_covered) {
+        (true, _) => Likeness::Same,
+        (_, true) => Likeness::Covered,
+        _ => Likeness::None,
+    }
+}
+
+/// The other end of the one lasting relationship of a kind that someone has.
+pub fn only_object(
+    draft: &Draft,
+    scene: &Scene,
+    subject: Party,
+    wanted: Predicate,
+) -> Option<Party> {
+    let ends = near(draft, scene, &[subject]).into_iter().filter_map(|old| match old.body.claim {
+        Claim::Relationship { subject: theirs, predicate, object, .. }
+            if predicate == wanted && token(draft, theirs) == token(draft, subject) =>
+        {
+            (old.body.status == Status::Active && old.body.period.to.is_none()).then_some(object)
+        }
+        _ => None,
+    });
+    ends.exactly_one().ok()
+}
+
+/// Whether a finding is late enough, and has the authority, to change a claim.
+pub fn may_change(draft: &Draft, scene: &Scene, finding: &Finding, old: &Assertion) -> bool {
+    // A write is stamped when it arrives, which may be after a message that was sent later.
+    let is_written = old.making.extractor.is_none() && !scene.message.form.imported;
+    let is_newer = scene.at.plus_days(is_written.into()) >= old.evidence_at
+        && old.making.corrected_at <= Some(scene.at);
+    let authority = match scene.authority(finding) {
+        Authority::OwnerStated if draft.context.actor.kind != ActorKind::Agent => Authority::Owner,
+        other => other,
+    };
+    is_newer && !finding.is_tentative && authority >= old.authority
+}
+
+/// The claim that the same words gave before. Words whose claim the owner has since corrected or
+/// removed give nothing again.
+pub fn drawn_before(
+    draft: &Draft,
+    scene: &Scene,
+    finding: &Finding,
+    new: &Assertion,
+) -> Verdict<Option<Id>> {
+    let (state, secret, span) = (&*draft.state, draft.context.secret, &finding.span);
+    let prints = [
+        secret.claim(new, scene.at, scene.quote(span)),
+        secret.drawing(new, &scene.print, span.end),
+    ];
+    if prints.iter().filter(|print| state.suppresses(print)).count() > 0 {
+        return Err(Objection::Suppressed);
+    }
+    let corrected = state.keyed::<Assertion>(Making::overruled_key(&print_of(draft, new)));
+    let is_later = |old: &Entry<Assertion>| {
+        !scene.is_owners_chat() || old.making.corrected_at > Some(scene.at)
+    };
+    if finding.stance == Stance::Holds && corrected.iter().any(is_later) {
+        return Err(Objection::Corrected);
+    }
+    let links = state.referrers::<Evidence>(scene.source);
+    let links = links.iter().filter(|link| {
+        link.start < span.end && span.start < link.end && link.revision.recorded_at < draft.now()
+    });
+    for link in links {
+        let Some(old) = draft.view().get::<Assertion>(link.subject) else { continue };
+        let is_like = match (&old.claim, &new.claim) {
+            (Claim::Relationship { .. }, _) => likeness(draft, &old, new) > Likeness::None,
+            (before, now) => {
+                tokens(draft, before) == tokens(draft, now)
+                    && before.kind() == now.kind()
+                    && !gist_of(draft, &old).is_disjoint(&gist_of(draft, new))
+            }
+        };
+        let was_moved = old.making.corrected_at.is_some() || old.cause == Cause::Reassigned;
+        match is_like {
+            true => return Ok(Some(old.id())),
+            false if was_moved && old.claim.kind() == new.claim.kind() && link.end == span.end => {
+                return Err(Objection::Corrected);
+            }
+            false => {}
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,55 @@
+//! The gist of some words: their stems, without the words that carry no topic.
+//! It tells a repeated claim from a new one, and ranks what is recalled.
+
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use foldhash::HashSet;
+
+use crate::normalise;
+
+pub type Gist = BTreeSet<String>;
+
+/// Stands for any negation, so that a claim and its denial differ.
+pub const NOT: &str = "not";
+
+const NEGATIONS: [&str; 10] =
+    ["not", "never", "cannot", "cant", "dont", "doesnt", "didnt", "isnt", "wont", "no"];
+
+static FILLERS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    "a about absolutely actually after again all already also always am an and any are as at be \
+     been before being but by can could did do does down for from had has have he her here hers \
+     him his how i if im in into is it its ive just me my now of off on or our out over quite \
+     really she should so some still than that the their them then there these they this those \
+     to too up us very was we were what when where which who whom why will with would you your"
+        .split(' ')
+        .collect()
+});
+
+/// Cuts a folded word down so that its common forms agree. The result need not be a word.
+pub fn stem(word: &str) -> String {
+    let cut = |word: &'_ str, endings: &[&str]| -> usize {
+        let rest = endings.iter().find_map(|ending| word.strip_suffix(ending));
+        rest.filter(|rest| rest.len() >= 3).map_or(word.len(), str::len)
+    };
+    let mut stem = if word.ends_with("ss") { word } else { &word[..cut(word, &["s"])] };
+    stem = &stem[..cut(stem, &["ing", "ed", "tion"])];
+    stem = &stem[..cut(stem, &["e"])];
+    if let [.., before, last] = stem.as_bytes()
+        && before == last
+        && last.is_ascii_alphabetic()
+        && stem.len() > 3
+    {
+        stem = &stem[..stem.len() - 1];
+    }
+    stem.strip_suffix('y').map_or_else(|| stem.to_owned(), |rest| format!("{rest}i"))
+}
+
+pub fn of(text: &str) -> Gist {
+    of_folded(&normalise::searchable(text))
+}
+
+/// The same, for text that [`normalise::searchable`] has folded.
+pub fn of_folded(folded: &str) -> Gist {
+    let words = folded.split_whitespace().filter(|word| !FILLERS.contains(word));
+    words.map(|word| if NEGATIONS.contains(&word) { NOT.into() } else { stem(word) }).collect()
+}

@@ -1,0 +1,144 @@
+//! The built-in extractor: an analyser of English that proposes only what it is sure of.
+//!
+//! Each sentence goes through three steps. [`people`] finds the phrases that refer to someone,
+//! [`clauses`] finds each verb with its subject, tense and polarity, and the other modules each
+//! read one kind of meaning from a clause by the class of its verb.
+
+mod cast;
+mod clauses;
+mod commitments;
+mod complements;
+mod corrections;
+mod events;
+mod facts;
+mod names;
+mod people;
+mod progress;
+mod pronouns;
+mod roles;
+mod ties;
+mod work;
+
+use std::ops::Range;
+
+use kith_domain::{command::Objection, limits};
+pub use roles::role_at;
+
+use self::{
+    cast::{Cast, Ref},
+    people::Phrase,
+    roles::Tie,
+};
+use crate::{
+    Message, Proposal, ProposalKind, Proposals,
+    dates::Dated,
+    reading::{Reading, Tokens},
+    token::Shape,
+};
+
+/// What carries over from one sentence to the next.
+#[derive(Default)]
+struct Discourse {
+    cast: Cast,
+    seen: Vec<pronouns::Seen>,
+    /// Whom "we" takes in besides the author.
+    companions: Vec<Ref>,
+    /// The subject of the last clause, and the last organization.
+    subject: Vec<Ref>,
+    company: Option<Ref>,
+    items: Vec<Proposal>,
+}
+
+struct Sentence<'a> {
+    message: &'a Message<'a>,
+    tokens: Tokens<'a>,
+    number: usize,
+    /// Whether capitals say nothing here, because the writer uses none.
+    is_lower: bool,
+    dates: Vec<Dated>,
+    phrases: Vec<Phrase>,
+    ties: Vec<Tie>,
+    discourse: &'a mut Discourse,
+}
+
+pub fn propose(reading: &Reading) -> Proposals {
+    let mut discourse = Discourse::default();
+    for (number, range) in reading.sentences.iter().enumerate() {
+        let tokens = Tokens(&reading.tokens[range.clone()]);
+        let is_unusable = |bar| {
+            matches!(bar, Some(Objection::Pasted | Objection::Secret | Objection::NotEnglish))
+        };
+        if discourse.cast.is_full() || discourse.items.len() > 2 * limits::PROPOSALS {
+            break;
+        } else if tokens.0.iter().all(|token| is_unusable(token.bar)) {
+            continue;
+        }
+        let is_lower =
+            !tokens.any(1..range.len(), |token| token.shape == Shape::Capital && !token.is("i"));
+        let (message, dates) = (reading.message, reading.dates_in(range));
+        let (phrases, ties, discourse) = (Vec::new(), Vec::new(), &mut discourse);
+        Sentence { message, tokens, number, is_lower, dates, phrases, ties, discourse }.read();
+    }
+    discourse.cast.proposals(reading.message.text, discourse.items)
+}
+
+impl Sentence<'_> {
+    fn read(mut self) {
+        self.find_people();
+        let clauses = self.clauses();
+        self.namesakes();
+        self.forgetting();
+        self.named_ties(&clauses);
+        self.bare_events(&clauses);
+        self.requests();
+        for (index, clause) in clauses.iter().enumerate() {
+            let parent = clause.parent.map(|parent| &clauses[parent]);
+            let is_said = self.commitment(clause, parent);
+            if !is_said && !clause.is_guessed && !self.work(clause) && !self.tie(clause) {
+                self.fact(clause);
+            }
+            self.event(clause, &clauses[..index]);
+            if !is_said {
+                self.completion(clause);
+            }
+            if !clause.subject.is_empty() {
+                self.discourse.subject = clause.subject.clone();
+            }
+        }
+        self.bare_progress(&clauses);
+    }
+
+    fn length(&self) -> usize {
+        self.tokens.0.len()
+    }
+
+    fn text(&self, range: &Range<usize>) -> &str {
+        &self.message.text[self.tokens.span(range)]
+    }
+
+    /// A proposal that quotes some tokens, unless any of them is barred.
+    fn quoting(&self, kind: ProposalKind, range: Range<usize>) -> Option<Proposal> {
+        (!self.tokens.any(range.clone(), |token| token.bar.is_some()))
+            .then(|| self.asking(kind, range))?
+    }
+
+    /// The same, for what may be put as a question.
+    fn asking(&self, kind: ProposalKind, range: Range<usize>) -> Option<Proposal> {
+        let is_barred = self
+            .tokens
+            .any(range.clone(), |token| token.bar.is_some_and(|bar| bar != Objection::Question));
+        (!is_barred && !range.is_empty()).then(|| Proposal {
+            kind: Some(kind),
+            quote: self.text(&range).into(),
+            start: Some(self.tokens.span(&range).start),
+            ..Proposal::default()
+        })
+    }
+
+    /// Keeps a proposal, and says that the clause is read.
+    fn propose(&mut self, proposal: Option<Proposal>) -> bool {
+        let is_made = proposal.is_some();
+        self.discourse.items.extend(proposal);
+        is_made
+    }
+}

@@ -1,0 +1,262 @@
+//! Where the names of people and organizations begin and end, with capitals or without.
+
+use std::ops::Range;
+
+use super::{
+    Sentence,
+    cast::{Entity, Ref, Sureness},
+};
+use crate::{
+    MentionKind,
+    lexicon::{Class, Gender, form},
+    token::{Shape, Token},
+};
+
+const NAME_WORDS: usize = 4;
+const COMPANY_WORDS: usize = 6;
+const WORD_ENDINGS: [&str; 12] =
+    ["ly", "tion", "ment", "ness", "ful", "less", "able", "ous", "ity", "ing", "ed", "ive"];
+
+/// A word that the vocabulary lacks, and that is not built like an English one.
+fn is_strange(token: &Token) -> bool {
+    let is_built =
+        token.text.len() > 5 && WORD_ENDINGS.iter().any(|ending| token.text.ends_with(ending));
+    token.is_word()
+        && !token.word.is_ordinary()
+        && token.text.chars().count() > 1
+        && (token.word.is_given_name() || !is_built && token.forms() == 0)
+}
+
+fn looks_plural(token: &Token) -> bool {
+    token.text.ends_with('s') && !token.word.is_given_name()
+}
+
+impl Sentence<'_> {
+    pub(super) fn date_at(&self, at: usize) -> Option<&crate::dates::Dated> {
+        self.dates.iter().find(|date| date.range.contains(&at))
+    }
+
+    /// Whether a finite verb comes next, after any adverbs.
+    pub(super) fn verb_follows(&self, at: usize) -> bool {
+        let next = self.tokens.at(self
+            .tokens
+            .skip(at, |token| token.has(Class::Adverb) || token.among(&["never", "no", "longer"])));
+        next.is_auxiliary() || next.is_form(form::THIRD | form::PAST) && next.shape == Shape::Lower
+    }
+
+    fn is_opening(&self, at: usize) -> bool {
+        at == 0
+            || self.tokens.at(at).starts_line
+            || self.tokens.before(at).shape == Shape::Mark
+                && !self.tokens.before(at).among(&[",", "(", "&", ";", "—", "–"])
+    }
+
+    /// `is_expected` says that a role, a title or "called" comes before it.
+    fn first_name_word(&self, at: usize, is_expected: bool) -> Option<Sureness> {
+        let (token, next) = (self.tokens.at(at), self.tokens.at(at + 1));
+        let is_marked = token.shape == Shape::Capital && !self.is_opening(at);
+        let is_lone_month = self
+            .date_at(at)
+            .is_some_and(|date| date.range.len() == 1 && token.word.is_given_name());
+        if !token.is_word() || self.date_at(at).is_some() && !(is_lone_month && is_expected) {
+            None
+        } else if token.word.is_given_name() && token.word.is_ordinary() {
+            // "Will", "Mark" and "Grace" need a capital or a telling place.
+            let is_subject = self.verb_follows(at + 1) && !next.is_form(form::BASE)
+                || next.is("'s")
+                || self.tokens.spell(at + 1, "and i");
+            let is_bare =
+                !self.tokens.before(at).word.is_any(&[Class::Determiner, Class::Possessive]);
+            (is_marked || is_subject && is_bare || is_expected && !token.has(Class::Modal))
+                .then_some(Sureness::Sure)
+        } else if token.word.is_given_name() {
+            Some(Sureness::Sure)
+        } else if is_marked && is_expected {
+            (!token.word.is_grammar()).then_some(Sureness::Sure)
+        } else if is_marked {
+            (!token.word.is_ordinary()).then_some(Sureness::Possible)
+        } else if !is_strange(token)
+            || token.shape == Shape::Upper && !(is_expected && token.text.len() == 2)
+            || token.shape == Shape::Lower && !self.is_lower
+        {
+            None
+        } else if looks_plural(token)
+            && !(is_expected
+                && (self.verb_follows(at + 1)
+                    || next.is_break() && token.text.len() > 5 && !token.text.ends_with("es")))
+        {
+            (!is_expected).then_some(
+                if token.shape == Shape::Capital && next.shape == Shape::Capital {
+                    Sureness::Possible
+                } else {
+                    Sureness::Doubtful
+                },
+            )
+        } else {
+            Some(if is_expected { Sureness::Sure } else { Sureness::Possible })
+        }
+    }
+
+    /// The name that begins at a token, with any title.
+    pub(super) fn name_at(
+        &self,
+        start: usize,
+        is_expected: bool,
+    ) -> Option<(Range<usize>, Sureness)> {
+        let tokens = self.tokens;
+        let after_title = start + 1 + usize::from(tokens.at(start + 1).is("."));
+        let is_titled = tokens.at(start).has(Class::Title)
+            && (tokens.at(start).has(Class::Abbreviation)
+                || tokens.at(start).shape == Shape::Capital)
+            && (tokens.at(after_title).shape == Shape::Capital
+                && !tokens.at(after_title).word.is_grammar()
+                || is_strange(tokens.at(after_title)));
+        let first = if is_titled { after_title } else { start };
+        let sureness =
+            if is_titled { Sureness::Sure } else { self.first_name_word(first, is_expected)? };
+        let mut end = first + 1;
+        while end - first < NAME_WORDS && self.date_at(end).is_none() && !tokens.at(end).starts_line
+        {
+            let (token, next) = (tokens.at(end), tokens.at(end + 1));
+            let is_capital = |token: &Token| {
+                token.shape == Shape::Capital && !token.word.is_grammar() && !token.is_auxiliary()
+            };
+            let is_surname = token.shape == Shape::Lower
+                && self.is_lower
+                && end == first + 1
+                && tokens.at(first).word.is_given_name()
+                && is_strange(token)
+                && !token.word.is_given_name()
+                && !looks_plural(token)
+                && (self.verb_follows(end + 1)
+                    || !next.is_content() && (is_expected || tokens.before(start).is("with")));
+            end += match () {
+                () if token.span.len() == 1
+                    && token.shape == Shape::Capital
+                    && next.is(".")
+                    && is_capital(tokens.at(end + 2)) =>
+                {
+                    2
+                }
+                () if is_capital(token)
+                    || is_surname
+                    || token.has(Class::NameParticle) && is_capital(next) =>
+                {
+                    1
+                }
+                () => break,
+            };
+        }
+        let is_company = tokens.any(first + 1..end, |token| token.has(Class::OrganizationWord))
+            && !(end - first == 2 && tokens.at(first).word.is_given_name());
+        (!is_company).then_some((start..end, sureness))
+    }
+
+    pub(super) fn named(&self, name: &Range<usize>, sureness: Sureness) -> Entity {
+        let (first, span) = (self.tokens.at(name.start), self.tokens.span(name));
+        let titled =
+            [(["mr", "sir", "lord"], Gender::Male), (["mrs", "ms", "miss"], Gender::Female)];
+        Entity {
+            kind: MentionKind::Person,
+            quote: span.clone(),
+            name: Some(span),
+            description: None,
+            gender: first.word.gender().or(titled
+                .into_iter()
+                .find(|(titles, _)| first.among(titles))
+                .map(|(_, gender)| gender)),
+            sureness,
+            key: self.text(name).to_lowercase(),
+            mark: None,
+        }
+    }
+
+    /// The tokens of an organization's name, where the sentence leads one to expect it.
+    pub(super) fn company_at(&self, at: usize) -> Option<Range<usize>> {
+        let tokens = self.tokens;
+        let called = (at + 2..at + 5).find(|word| {
+            tokens.at(at).among(&["a", "an"]) && tokens.at(*word).among(&["called", "named"])
+        });
+        let start = called.map_or(at + usize::from(tokens.at(at).is("the")), |word| word + 1);
+        let is_free =
+            |at: usize| self.date_at(at).is_none() && (at == start || !tokens.at(at).starts_line);
+        let is_capital = |at: usize| {
+            let token = tokens.at(at);
+            is_free(at)
+                && token.is_word()
+                && self.text(&(at..at + 1)).contains(char::is_uppercase)
+                && !token.has(Class::Pronoun)
+        };
+        let mut end = start;
+        if is_capital(start) {
+            while end - start < COMPANY_WORDS {
+                let joins = tokens.at(end).among(&["&", "of", "'s", "-"]) && is_capital(end + 1)
+                    || tokens.at(end).is("and")
+                        && is_capital(end + 1)
+                        && tokens.any(end + 1..end + 3, |token| token.has(Class::OrganizationWord))
+                    || tokens.at(end).is("'s") && !tokens.at(end + 1).is_content();
+                if !is_capital(end) && !joins {
+                    break;
+                }
+                end += 1;
+            }
+        } else if self.is_lower {
+            let is_part = |at: usize| {
+                let token = tokens.at(at);
+                is_free(at)
+                    && token.is_word()
+                    && token.is_content()
+                    && (at == start
+                        || token.has(Class::OrganizationWord)
+                        || !token.word.is_ordinary()
+                            && token.forms() == 0
+                            && !token.word.is_given_name()
+                        || tokens.at(at + 1).has(Class::OrganizationWord)
+                            && !token.has(Class::Board))
+            };
+            end = (start..start + 4).find(|at| !is_part(*at)).unwrap_or(start + 4);
+            let first = tokens.at(start);
+            let is_named = first.has(Class::Brand)
+                || is_strange(first)
+                    && (!looks_plural(first) || end - start > 1)
+                    && (start == at || end - start > 1 || called.is_some());
+            let is_styled =
+                end - start > 1 && start == at && tokens.before(end).has(Class::OrganizationWord);
+            end = if is_named || is_styled { end } else { start };
+        }
+        let first = tokens.at(start);
+        let is_lone = end - start == 1;
+        let is_other = first.has(Class::Place)
+            || first.word.role.is_some()
+            || first.is("hr")
+            || first.word.is_given_name()
+            || first.has(Class::Common) && !first.has(Class::Brand) && first.shape == Shape::Lower;
+        let is_person = self.phrases.iter().any(|phrase| {
+            phrase.range.start == start && phrase.range.end >= end && self.is_sure(&phrase.who)
+        });
+        (end > start && !(is_lone && is_other) && !is_person).then_some(start..end)
+    }
+
+    /// Whether a name is an organization's by its own words.
+    pub(super) fn is_plainly_company(&self, name: &Range<usize>) -> bool {
+        self.tokens
+            .any(name.clone(), |token| token.word.is_any(&[Class::OrganizationWord, Class::Brand]))
+    }
+
+    pub(super) fn company(&mut self, name: &Range<usize>) -> Ref {
+        let entity = Entity {
+            kind: MentionKind::Organization,
+            gender: None,
+            ..self.named(name, Sureness::Sure)
+        };
+        let company = self.discourse.cast.enter(entity);
+        self.discourse.company = Some(company);
+        company
+    }
+
+    pub(super) fn is_sure(&self, people: &[Ref]) -> bool {
+        people.iter().all(|who| {
+            self.discourse.cast.get(*who).is_none_or(|entity| entity.sureness == Sureness::Sure)
+        })
+    }
+}

@@ -1,0 +1,317 @@
+//! The phrases of a sentence that refer to people.
+
+use std::ops::Range;
+
+use super::{
+    Sentence,
+    cast::{Entity, Ref, Sureness},
+};
+use crate::{
+    lexicon::{Class, form},
+    token::{Shape, Token},
+};
+
+const DESCRIPTION_WORDS: usize = 4;
+
+#[derive(Clone, Debug)]
+pub struct Phrase {
+    pub range: Range<usize>,
+    /// Where a quote about them can begin: at the name, if there is one.
+    pub core: usize,
+    pub who: Vec<Ref>,
+    /// It is what a subject is said to be.
+    pub is_predicate: bool,
+    /// It is the owner of what follows.
+    pub is_possessor: bool,
+    /// Words between commas that say what they do: "Ana, a nurse at St Mary's,".
+    pub aside: Option<Range<usize>>,
+}
+
+impl Phrase {
+    pub fn new(range: Range<usize>, who: Vec<Ref>) -> Phrase {
+        Phrase {
+            core: range.start,
+            range,
+            who,
+            is_predicate: false,
+            is_possessor: false,
+            aside: None,
+        }
+    }
+}
+
+impl Sentence<'_> {
+    pub(super) fn find_people(&mut self) {
+        let mut at = 0;
+        while at < self.length() {
+            let Some(mut phrase) = self.head(at) else {
+                at += 1;
+                continue;
+            };
+            while self.is_possessive(&phrase) {
+                let anchor = Some(if let [only] = phrase.who[..] { only } else { Ref::Unknown });
+                phrase.is_possessor = true;
+                let Some(owned) =
+                    self.role_phrase(phrase.range.start, phrase.range.end + 1, anchor)
+                else {
+                    break;
+                };
+                self.discourse.cast.vouch(&phrase.who);
+                self.notice(&phrase);
+                phrase = owned;
+            }
+            if !phrase.is_predicate && !phrase.is_possessor {
+                self.describe(&mut phrase);
+            }
+            at = phrase.range.end.max(at + 1);
+            self.notice(&phrase);
+            self.phrases.push(phrase);
+        }
+    }
+
+    fn head(&mut self, at: usize) -> Option<Phrase> {
+        let token = self.tokens.at(at);
+        if token.has(Class::Possessive)
+            && !token.is("its")
+            && super::role_at(self.tokens, at + 1).is_some()
+        {
+            let anchor =
+                self.pronoun(at).filter(|who| who.len() == 1).map_or(Ref::Unknown, |who| who[0]);
+            return self.role_phrase(at, at + 1, Some(anchor));
+        }
+        if token.has(Class::Possessive) && !(token.is("her") && self.is_object_her(at)) {
+            return None;
+        }
+        if token.has(Class::Pronoun) || token.is("her") {
+            return self.pronoun(at).map(|who| Phrase::new(at..at + 1, who));
+        }
+        if token.among(&["a", "an", "the", "another"]) {
+            return self.role_phrase(at, at + 1, None);
+        }
+        self.kin_name(at).or_else(|| self.name_phrase(at))
+    }
+
+    /// "I told her", and not "her book". After a verb of giving it is taken to be the receiver.
+    fn is_object_her(&self, at: usize) -> bool {
+        let (before, next) = (self.tokens.before(at), self.tokens.at(at + 1));
+        !next.is_content()
+            || self.date_at(at + 1).is_some()
+            || before.word.is_any(&[Class::Owe, Class::Promise, Class::Ask])
+            || before.word.lemma == "tell"
+    }
+
+    fn name_phrase(&mut self, at: usize) -> Option<Phrase> {
+        let (tokens, before) = (self.tokens, self.tokens.before(at));
+        let is_called = before.among(&["called", "named"]) && at >= 2 && {
+            let noun = tokens.at(at - 2);
+            noun.has(Class::Job)
+                || noun.word.role.is_some()
+                || noun.among(&[
+                    "guy", "guys", "woman", "man", "lady", "bloke", "person", "someone", "people",
+                ])
+        };
+        let (name, mut sureness) = self.name_at(at, is_called)?;
+        let is_pointed = before.among(&[
+            "this",
+            "that",
+            "the",
+            "other",
+            "another",
+            "different",
+            "second",
+            "same",
+            "one",
+        ]) && !(before.is("that")
+            && at > 1
+            && tokens.at(at - 2).forms() != 0
+            && !tokens.at(at - 2).is_auxiliary());
+        let is_owned = before.word.is_any(&[Class::Determiner, Class::Possessive])
+            && !before.among(&["that", "her"])
+            || before.is("'s");
+        let is_pet = tokens.any(at.saturating_sub(2)..at, |token| {
+            token.has(Class::Belonging) && token.word.role.is_none()
+        }) && (before.has(Class::Belonging)
+            || before.among(&["called", "named", ","]));
+        let is_placed = before.among(&["at", "in", "into", "near", "on"])
+            && !tokens.before(at - 1).has(Class::Encounter)
+            && !tokens.at(name.end).is("'s")
+            || before.word.is_any(&[Class::Join, Class::Leave, Class::Resign, Class::Establish])
+            || before.among(&["to", "for", "from", "of"])
+                && tokens.any(at.saturating_sub(3)..at, |token| {
+                    token.word.is_any(&[
+                        Class::Relocate,
+                        Class::Work,
+                        Class::Board,
+                        Class::Job,
+                        Class::Resign,
+                        Class::Founder,
+                    ]) || token.among(&["is", "trip", "flew", "went"])
+                });
+        let is_noun_next = tokens.at(at).shape == Shape::Lower
+            && tokens.at(name.end).word.is_noun()
+            && tokens.at(name.end).forms() == 0
+            && self.date_at(name.end).is_none();
+        if sureness < Sureness::Sure && (is_owned || is_placed || is_noun_next)
+            || is_pet
+            || is_placed && before.among(&["at", "in"])
+        {
+            sureness = Sureness::Doubtful;
+        }
+        let start = if is_pointed {
+            at - 1 - usize::from(at > 1 && tokens.at(at - 2).among(&["a", "the"]))
+        } else {
+            at
+        };
+        let mut entity = self.named(&name, sureness);
+        let mut end = name.end;
+        let is_introduced = is_pointed
+            || before.among(&["with", "not", "is", "as", "than", "and"])
+            || before.word.is_any(&[Class::Meet, Class::MeetAny, Class::Promise, Class::Ask]);
+        let description =
+            self.description_at(end, &["from", "at", "in", "on", "the"]).filter(|words| {
+                let is_trade = tokens.before(words.end).has(Class::Job)
+                    || tokens.before(words.end).word.role.is_some();
+                match &*tokens.at(end).text {
+                    "the" => is_trade,
+                    "from" => is_introduced || self.verb_follows(words.end),
+                    _ => {
+                        is_pointed
+                            || self.verb_follows(words.end) && (start == 0 || before.is_break())
+                            || before.is("not")
+                    }
+                }
+            });
+        if let Some(words) = description {
+            (entity.description, entity.mark, end) =
+                (Some(tokens.span(&words)), Some(self.text(&words).to_lowercase()), words.end);
+        } else if is_pointed {
+            entity.mark = Some(format!("{}", tokens.at(at).span.start));
+        }
+        let entity = Entity { quote: tokens.span(&(start..name.end)), ..entity };
+        Some(Phrase::new(start..end, vec![self.discourse.cast.enter(entity)]))
+    }
+
+    /// The words after a preposition that place someone, as in "from my running club".
+    pub(super) fn description_at(&self, at: usize, links: &[&str]) -> Option<Range<usize>> {
+        let tokens = self.tokens;
+        let start = at + 1 + usize::from(tokens.at(at + 1).among(&["the", "my", "our"]));
+        let is_part = |at: usize| {
+            let token: &Token = tokens.at(at);
+            let is_verb = token.is_form(form::THIRD | form::PAST)
+                && token.shape == Shape::Lower
+                && at > start;
+            token.is_content()
+                && !is_verb
+                && self.date_at(at).is_none()
+                && (at == start || !token.word.is_given_name())
+        };
+        let end = (start..start + DESCRIPTION_WORDS).find(|at| !is_part(*at))?;
+        (tokens.at(at).among(links) && end > start).then_some(start..end)
+    }
+
+    /// Takes in what follows a phrase and still describes the person.
+    fn describe(&mut self, phrase: &mut Phrase) {
+        let (tokens, end) = (self.tokens, phrase.range.end);
+        if tokens.at(phrase.range.start).has(Class::Pronoun) {
+            return;
+        }
+        let comma = if tokens.before(end).is(",") { end - 1 } else { end };
+        let close = tokens
+            .find(comma + 1..self.length(), |token| token.is_break())
+            .unwrap_or(self.length());
+        let is_aside = tokens.at(comma).among(&[",", "("])
+            && tokens.at(comma + 1).among(&["a", "an", "the", "our"])
+            && !(comma + 2..close).any(|at| tokens.at(at).is_auxiliary());
+        let is_trade = self.trade_at(comma + 1).is_some()
+            && super::role_at(tokens, comma + 2).is_none_or(|(_, words)| {
+                tokens.at(words.start).word.is_any(&[Class::Job, Class::Investor])
+                    && !tokens.at(comma + 1).is("our")
+                    || tokens.at(words.end).among(&["at", "of"])
+            });
+        if is_aside && is_trade {
+            self.discourse.cast.vouch(&phrase.who);
+            (phrase.aside, phrase.range.end) =
+                (Some(comma + 1..close), close + usize::from(tokens.at(close).among(&[",", ")"])));
+        } else if let Some(words) = self
+            .description_at(end, &["from", "at", "in"])
+            .filter(|words| self.verb_follows(words.end) && phrase.range.start == 0)
+        {
+            phrase.range.end = words.end;
+        }
+    }
+
+    /// Whether "'s" after a phrase makes it an owner, and is not short for "is" or "has".
+    fn is_possessive(&self, phrase: &Phrase) -> bool {
+        let (mark, next) = (self.tokens.at(phrase.range.end), self.tokens.at(phrase.range.end + 1));
+        let is_verb = next.is_form(form::PARTICIPLE | form::GERUND) && !next.word.is_noun()
+            || next.has(Class::Trait) && !next.word.is_noun()
+            || next.has(Class::Keen);
+        let is_link = is_verb
+            || !next.is_content() && next.is_word()
+            || self.tokens.spell(phrase.range.end + 1, "friends with")
+            || next.is("been");
+        mark.is("'s")
+            && !self.tokens.at(phrase.range.start).has(Class::Pronoun)
+            && (!is_link || next.among(&["only", "first", "other"]))
+    }
+
+    pub(super) fn phrase_at(&self, at: usize) -> Option<&Phrase> {
+        self.phrases.iter().find(|phrase| phrase.range.start == at)
+    }
+
+    /// The people of a list that ends with a phrase, and where the list begins.
+    pub(super) fn group_ending(&self, last: usize) -> (Vec<Ref>, usize) {
+        let mut first = last;
+        while let Some(before) = first.checked_sub(1).map(|index| &self.phrases[index]) {
+            let between = before.range.end..self.phrases[first].range.start;
+            let is_joined =
+                !self.tokens.any(between.clone(), |token| !token.among(&[",", "and", "&"]));
+            let has_and = first < last || self.tokens.before(between.end).among(&["and", "&"]);
+            if between.is_empty()
+                || !is_joined
+                || !has_and
+                || before.is_predicate
+                || before.is_possessor
+            {
+                break;
+            }
+            first -= 1;
+        }
+        // In "I met Ana and Bo was there", the list is not a subject.
+        let lead = self.tokens.before(self.phrases[first].range.start);
+        let is_object = lead.has(Class::Preposition) && !lead.has(Class::Subordinator)
+            || lead.forms() != 0
+                && !lead.word.is_any(&[Class::Know, Class::Doubt, Class::Filler])
+                && !["say", "hear"].contains(&lead.word.lemma)
+                && self.date_at(self.phrases[first].range.start.wrapping_sub(1)).is_none();
+        let first = if is_object { last } else { first };
+        (
+            self.phrases[first..=last].iter().flat_map(|phrase| phrase.who.clone()).collect(),
+            self.phrases[first].range.start,
+        )
+    }
+
+    /// The people of a list that begins at a token and ends before `limit`, and where it ends.
+    pub(super) fn people_at(&self, at: usize, limit: usize) -> Option<(Vec<Ref>, usize)> {
+        let usable = |at: usize| {
+            self.phrase_at(at)
+                .filter(|phrase| !phrase.is_possessor && !phrase.is_predicate && at < limit)
+        };
+        // "A guy called Bo".
+        let called = (at + 2..at + 6).find(|word| {
+            self.tokens.at(at).among(&["a", "an", "this"])
+                && self.tokens.at(*word).among(&["called", "named"])
+        });
+        let first = usable(at).or_else(|| usable(called? + 1))?;
+        let (mut people, mut end) = (first.who.clone(), first.range.end);
+        loop {
+            let next = self.tokens.skip(end, |token| token.among(&[",", "and", "&"]));
+            let is_listed = self.tokens.any(end..limit, |token| token.among(&["and", "&"]));
+            let Some(more) = usable(next).filter(|_| next > end && is_listed) else {
+                return Some((people, end));
+            };
+            people.extend(&more.who);
+            end = more.range.end;
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Words that may report a commitment kept or called off. The analyser cannot know whether there
+//! is one, so these proposals count only if a stored commitment fits them.
+
+use std::ops::Range;
+
+use kith_domain::record::CommitmentState;
+
+use super::{
+    Sentence,
+    cast::Ref,
+    clauses::{Clause, Tense},
+};
+use crate::{
+    Proposal, ProposalKind,
+    lexicon::{Class, form},
+};
+
+impl Sentence<'_> {
+    fn report(
+        &mut self,
+        range: Range<usize>,
+        state: CommitmentState,
+        debtor: Option<Ref>,
+        day: Option<String>,
+    ) {
+        let inside = self
+            .phrases
+            .iter()
+            .filter(|phrase| range.contains(&phrase.range.start))
+            .flat_map(|phrase| phrase.who.iter().copied());
+        let others = inside.filter(|who| *who != Ref::Author && Some(*who) != debtor);
+        let with_speaker = others
+            .chain(
+                (self.message.has_addressee() && debtor != Some(Ref::Addressee))
+                    .then_some(Ref::Addressee),
+            )
+            .chain(self.message.has_addressee().then_some(Ref::Author));
+        let participants = with_speaker.filter_map(Ref::id).collect();
+        let proposal =
+            self.quoting(ProposalKind::Transition, range).filter(|_| debtor != Some(Ref::Unknown));
+        self.propose(proposal.map(|proposal| Proposal {
+            state: Some(state),
+            debtor: debtor.and_then(Ref::id),
+            participants,
+            occurred_at: day,
+            if_known: true,
+            ..proposal
+        }));
+    }
+
+    pub(super) fn completion(&mut self, clause: &Clause) {
+        let tokens = self.tokens;
+        let is_state = clause.tense == Tense::Present
+            && !clause.is_negated
+            && clause.subject.is_empty()
+            && (clause.is_passive && !clause.is_progressive
+                || clause.is_copula() && tokens.at(clause.head + 1).is("with"));
+        let is_idle = clause.verb.is_any(&[
+            Class::Begin,
+            Class::Doubt,
+            Class::Ask,
+            Class::Promise,
+            Class::Offer,
+            Class::Want,
+            Class::Cancel,
+            Class::Forget,
+        ]) || ["try", "say", "be", "have", "lose"].contains(&clause.verb.lemma)
+            && !is_state;
+        let is_partial = tokens.any(clause.range.clone(), |token| token.has(Class::Partial));
+        if !(clause.happened() && !clause.is_progressive || is_state)
+            || is_idle
+            || is_partial
+            || self.message.is_mail() && !clause.is(Class::Deliver)
+        {
+            return;
+        }
+        // Whoever got something did not owe it.
+        let receives =
+            ["get", "receive", "collect"].contains(&clause.verb.lemma) || clause.is_passive;
+        let debtor = clause.subject.first().copied().filter(|who| {
+            !receives && clause.subject.len() == 1 && self.is_sure(&[*who])
+                || !receives && clause.verb.is_any(&[Class::Task]) && clause.subject.len() == 1
+                || *who == Ref::Unknown
+        });
+        let debtor = debtor.or(clause.subject.first().copied().filter(|_| {
+            !receives
+                && clause.subject.len() == 1
+                && !["come", "arrive", "land", "do"].contains(&clause.verb.lemma)
+        }));
+        let day = self.date_of(clause).map(|day| day.to_string());
+        self.report(clause.core..clause.range.end, CommitmentState::Completed, debtor, day);
+    }
+
+    /// Thanks for something done, and any way of calling something off.
+    pub(super) fn bare_progress(&mut self, clauses: &[Clause]) {
+        let (tokens, length) = (self.tokens, self.length());
+        let thanks = tokens
+            .find(0..length, |token| token.among(&["thanks", "thank"]))
+            .filter(|at| tokens.any(at + 1..at + 5, |token| token.is("for")));
+        if let Some(start) = thanks.filter(|_| {
+            self.message.has_addressee()
+                && !tokens.any(0..length, |token| {
+                    token.among(&[
+                        "advance",
+                        "offering",
+                        "offer",
+                        "agreeing",
+                        "promising",
+                        "volunteering",
+                    ])
+                })
+        }) {
+            self.report(
+                start..self.tail(start..length),
+                CommitmentState::Completed,
+                Some(Ref::Addressee),
+                None,
+            );
+        }
+        let is_after_all = (0..length).any(|at| tokens.spell(at, "after all"));
+        let cancels = |clause: &Clause| {
+            let (verb, next) = (clause.verb, tokens.at(clause.head + 1));
+            let is_done = matches!(clause.tense, Tense::Past | Tense::Imperative)
+                && !clause.is_negated
+                || clause.is_passive && clause.tense == Tense::Present && !clause.is_negated
+                || clause.tense == Tense::Possible && tokens.at(clause.group).is("had");
+            let is_unneeded = clause.is_negated
+                && (verb.lemma == "need"
+                    || clause.modal.is_some_and(|at| tokens.at(at).is("need"))
+                    || verb.lemma == "bother"
+                    || tokens.before(clause.head).is("to")
+                        && tokens.before(clause.head - 1).is("have"));
+            let is_unable = clause.is_negated
+                && (is_after_all
+                    || clause.has_ceased
+                        && verb.is_any(&[Class::Task, Class::Deliver, Class::Want, Class::Owe])
+                    || clause.modal.is_some() && next.is("able"));
+            is_unneeded
+                || is_unable
+                || is_done
+                    && (verb.is(Class::Cancel)
+                        || verb.lemma == "call"
+                            && tokens.any(clause.rest(), |token| token.is("off"))
+                        || ["back", "pull", "drop"].contains(&verb.lemma) && next.is("out")
+                        || verb.lemma == "let"
+                            && tokens.any(clause.rest(), |token| token.is("off")))
+                || clause.is_copula() && next.is("off") && clause.subject.is_empty()
+        };
+        let is_waived = (0..length).any(|at| {
+            ["never mind", "no need", "not to bother", "not to worry about"]
+                .iter()
+                .any(|words| tokens.spell(at, words))
+        });
+        if is_waived || clauses.iter().any(cancels) {
+            let end = tokens.find(0..length, |token| token.bar.is_some()).unwrap_or(length);
+            self.report(0..end, CommitmentState::Cancelled, None, None);
+        } else if clauses.is_empty()
+            && tokens.any(1..length, |token| {
+                token.has(Class::Deliver) && token.is_form(form::PARTICIPLE)
+            })
+            && !self.message.is_mail()
+        {
+            self.report(0..length, CommitmentState::Completed, None, None);
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Relationships between people: from role phrases, and from verbs such as "married".
+
+use std::ops::Range;
+
+use kith_domain::{command::Stance, record::Predicate};
+
+use super::{
+    Sentence,
+    cast::Ref,
+    clauses::{Clause, Tense},
+    role_at,
+};
+use crate::{
+    Proposal, ProposalKind,
+    lexicon::{Class, Role},
+};
+
+impl Sentence<'_> {
+    pub(super) fn relation(
+        &self,
+        range: Range<usize>,
+        subject: Ref,
+        predicate: Predicate,
+        object: Ref,
+    ) -> Option<Proposal> {
+        let proposal =
+            self.quoting(ProposalKind::Relationship, range).filter(|_| subject != object)?;
+        Some(Proposal {
+            subject: Some(subject.id()?),
+            predicate: Some(predicate),
+            object: Some(object.id()?),
+            ..proposal
+        })
+    }
+
+    /// Gives a relationship the polarity and dates of its clause. `ends` says that the verb ends it.
+    pub(super) fn timed(
+        &self,
+        clause: &Clause,
+        proposal: Proposal,
+        ends: bool,
+    ) -> Option<Proposal> {
+        let (range, day) = (&clause.range, self.date_of(clause).map(|day| day.to_string()));
+        let is_event = clause.verb.is_any(&[
+            Class::Begin,
+            Class::Join,
+            Class::Land,
+            Class::Establish,
+            Class::Launch,
+            Class::Invest,
+            Class::Put,
+            Class::Switch,
+            Class::Hire,
+            Class::Introduce,
+        ]) || clause.is(Class::Tie)
+            && (clause.verb.lemma != "date"
+                && !self.tokens.any(clause.group..clause.head, |token| token.word.lemma == "be"))
+            || clause.is_passive && clause.is(Class::Sit)
+            || clause.verb.lemma == "become";
+        let is_over = clause.tense == Tense::Past && !clause.is_perfect && !is_event;
+        let until = self.date_after(range, &["until", "till", "to", "-", "–"]);
+        let is_planned = clause.tense == Tense::Future
+            && (day.is_none() || clause.modal.is_some_and(|at| self.tokens.at(at).is("would")));
+        let (stance, from, to, if_known) = match () {
+            () if is_planned || matches!(clause.tense, Tense::Possible | Tense::Imperative) => {
+                return None;
+            }
+            () if clause.has_ceased => (Stance::Ended, None, until, false),
+            () if clause.is_negated && (ends || is_event) => return None,
+            () if clause.is_negated => {
+                let is_never =
+                    self.tokens.any(clause.group..clause.head + 2, |token| token.is("never"))
+                        || proposal.predicate != Some(Predicate::Employment);
+                (if is_never { Stance::Never } else { Stance::Ended }, None, None, true)
+            }
+            () if ends => (Stance::Ended, None, day, false),
+            () if is_over => (Stance::Ended, self.date_after(range, &["from"]), until, false),
+            () if is_event => (Stance::Holds, day, None, false),
+            () => (Stance::Holds, self.date_after(range, &["since", "from", "of"]), None, false),
+        };
+        Some(Proposal {
+            stance: Some(stance),
+            valid_from: from,
+            valid_to: to,
+            if_known: if_known || proposal.if_known,
+            ..proposal
+        })
+    }
+
+    fn holding(
+        &self,
+        range: Range<usize>,
+        holder: Ref,
+        role: Role,
+        anchor: Ref,
+    ) -> Option<Proposal> {
+        let (subject, object) = if role.is_upward { (anchor, holder) } else { (holder, anchor) };
+        let is_plain = role.word == role.predicate.to_string() || role.word.starts_with("ex");
+        let predicate =
+            if role.predicate == Predicate::Investor { Predicate::Other } else { role.predicate };
+        Some(Proposal {
+            qualifier: (!is_plain).then(|| role.word.replace('_', " ")),
+            ..self.relation(range, subject, predicate, object)?
+        })
+    }
+
+    pub(super) fn named_ties(&mut self, clauses: &[Clause]) {
+        for tie in std::mem::take(&mut self.ties) {
+            let clause =
+                tie.verb.and_then(|verb| clauses.iter().find(|clause| clause.head == verb));
+            let end = clause
+                .filter(|clause| {
+                    self.date_after(&clause.range, &["since", "until", "from"]).is_some()
+                })
+                .map_or(tie.range.end, |clause| clause.range.end);
+            let proposal = self
+                .holding(tie.range.start..end, tie.holder, tie.role, tie.anchor)
+                .and_then(|proposal| match (clause, tie.verb) {
+                    _ if tie.is_former => {
+                        Some(Proposal { stance: Some(Stance::Ended), ..proposal })
+                    }
+                    // A grandmother who "was" still is one.
+                    (Some(clause), _) if tie.role.predicate.is_kinship() && clause.happened() => {
+                        Some(proposal)
+                    }
+                    (Some(clause), _) => self.timed(clause, proposal, false),
+                    (None, verb) => verb.is_none().then_some(proposal),
+                });
+            self.propose(proposal);
+        }
+    }
+
+    /// Two people: the subject and those after a preposition, or else a subject of two.
+    fn pair(
+        &self,
+        clause: &Clause,
+        other: Option<(Vec<Ref>, usize)>,
+    ) -> Option<(Ref, Vec<Ref>, usize)> {
+        let end = self.tail(clause.rest());
+        match (&clause.subject[..], other) {
+            ([one], Some((others, after))) if !clause.is_we => Some((
+                *one,
+                others,
+                if self.dates_in(&clause.range).next().is_some() { end.max(after) } else { after },
+            )),
+            ([one, other], None) => Some((*one, vec![*other], end)),
+            ([Ref::Author], None) if clause.is_we => {
+                Some((Ref::Author, vec![self.companion()?], end))
+            }
+            _ => None,
+        }
+    }
+
+    /// The one person whom "we" takes in.
+    pub(super) fn companion(&self) -> Option<Ref> {
+        if let [only] = self.discourse.companions[..] { Some(only) } else { self.only_other() }
+    }
+
+    /// Says whether the clause was about a tie.
+    pub(super) fn tie(&mut self, clause: &Clause) -> bool {
+        let (tokens, next) = (
+            self.tokens,
+            self.past_asides(
+                self.tokens.skip(clause.head + 1, |token| token.among(&["not", "no", "longer"])),
+            ),
+        );
+        let after = |prepositions: &[&str]| {
+            let at = next + usize::from(tokens.at(next).among(&["up", "out"]));
+            tokens
+                .at(at)
+                .among(prepositions)
+                .then(|| self.people_at(at + 1, clause.range.end))
+                .flatten()
+        };
+        let is_becoming =
+            clause.is_copula() || ["become", "stay", "remain"].contains(&clause.verb.lemma);
+        let mut role = None;
+        let (predicate, other, ends) = if let Some((found, words)) = role_at(tokens, next)
+            .filter(|(role, _)| is_becoming && role.is_plural && role.predicate.is_symmetric())
+        {
+            role = Some(Role {
+                is_ended: tokens.any(next..words.start, |token| token.has(Class::Former)),
+                ..found
+            });
+            let other = tokens
+                .at(words.end)
+                .is("with")
+                .then(|| self.people_at(words.end + 1, clause.range.end));
+            match other {
+                Some(None) => return false,
+                _ if tokens.at(words.end).among(&["at", "of", "in"])
+                    && found.predicate == Predicate::Partner =>
+                {
+                    return false;
+                }
+                other => (found.predicate, other.flatten(), role.is_some_and(|role| role.is_ended)),
+            }
+        } else if let Some(predicate) = clause.verb.predicate {
+            let is_parting = clause.verb.lemma != "break" && clause.verb.lemma != "split"
+                || tokens.at(next).is("up")
+                || tokens.at(next).is_break();
+            let is_stated = clause.is_passive && clause.tense == Tense::Present
+                || clause.is(Class::Tie)
+                || clause.tense == Tense::Past;
+            let is_ahead = clause.is_progressive && predicate == Predicate::Spouse;
+            if !is_parting
+                || !is_stated
+                || is_ahead
+                || clause.verb.lemma == "engage" && !clause.is_passive
+                || clause.verb.lemma == "date" && tokens.at(next).is("back")
+            {
+                return false;
+            }
+            (
+                predicate,
+                self.object(clause)
+                    .filter(|_| clause.verb.lemma != "break")
+                    .or_else(|| after(&["to", "with", "from"])),
+                clause.is(Class::Untie),
+            )
+        } else if clause.is_progressive
+            && (clause.verb.lemma == "go" && tokens.at(next).is("out"))
+            && after(&["with"]).is_some()
+            && self.dates_in(&clause.range).next().is_none()
+        {
+            (Predicate::Partner, after(&["with"]), false)
+        } else if clause.is(Class::AnswerTo) && clause.tense != Tense::Past
+            || clause.is(Class::Work) && after(&["under"]).is_some()
+        {
+            let Some(other) = after(&["to", "into", "under"]) else { return false };
+            (Predicate::ReportsTo, Some(other), false)
+        } else if clause.is(Class::Manage) && !clause.is_passive {
+            let Some((people, end)) =
+                self.object(clause).filter(|(_, end)| !tokens.at(*end).is_content())
+            else {
+                return false;
+            };
+            for (one, other) in
+                people.iter().flat_map(|one| clause.subject.iter().map(move |other| (*one, *other)))
+            {
+                let proposal = self
+                    .relation(clause.core..end, one, Predicate::ReportsTo, other)
+                    .and_then(|proposal| self.timed(clause, proposal, false));
+                self.propose(proposal);
+            }
+            return true;
+        } else {
+            return false;
+        };
+        let Some((one, others, end)) = self.pair(clause, other) else { return false };
+        if predicate != Predicate::Collaborator {
+            self.discourse.cast.vouch(&[&[one], &others[..]].concat());
+        }
+        for other in others {
+            let proposal = match role {
+                Some(role) => self.holding(clause.core..end, one, role, other),
+                None => self.relation(clause.core..end, one, predicate, other),
+            };
+            let proposal = proposal.and_then(|proposal| self.timed(clause, proposal, ends));
+            self.propose(proposal);
+        }
+        true
+    }
+}

@@ -1,0 +1,411 @@
+//! Work: jobs and their changes, boards, founding and investing, and who works with whom.
+
+use std::ops::Range;
+
+use kith_domain::{command::Stance, record::Predicate};
+
+use super::{
+    Sentence,
+    cast::Ref,
+    clauses::{Clause, Tense},
+};
+use crate::{Proposal, ProposalKind, lexicon::Class, token::Token};
+
+const TRADE_MODIFIERS: usize = 4;
+
+/// One thing that a clause says of its subject and an organization.
+struct Post {
+    predicate: Predicate,
+    company: Range<usize>,
+    ends: bool,
+}
+
+impl Sentence<'_> {
+    /// The noun for a job or an office that heads the words from `at` on.
+    pub(super) fn trade_at(&self, at: usize) -> Option<usize> {
+        let is_trade = |token: &Token| {
+            token.word.is_any(&[Class::Job, Class::Founder, Class::Investor, Class::Trustee])
+                || token.among(&["partner", "owner", "employee"])
+                || token.text.len() > 7 && token.text.ends_with("ologist")
+        };
+        let start = self.tokens.skip(at, |token| {
+            token.among(&["a", "an", "the", "our", "their", "its"]) || token.has(Class::Adverb)
+        });
+        let end = self
+            .tokens
+            .skip(start, |token| {
+                token.is_content() && !token.is_form(crate::lexicon::form::THIRD) || token.is("-")
+            })
+            .min(start + TRADE_MODIFIERS + 1);
+        let end = (start..end).find(|at| self.date_at(*at).is_some()).unwrap_or(end);
+        let head = (start..end).rfind(|at| is_trade(self.tokens.at(*at)))?;
+        (head + 1 == end || !self.tokens.at(head + 1).word.is_noun()).then_some(head)
+    }
+
+    fn company_after(&self, range: Range<usize>, prepositions: &[&str]) -> Option<Range<usize>> {
+        let mut places = range.filter(|at| self.tokens.at(*at).among(prepositions));
+        // A name after "in" or "to" is as likely a place.
+        places.find_map(|at| {
+            self.company_at(at + 1).filter(|name| {
+                !self.tokens.at(at).among(&["in", "to"]) || self.is_plainly_company(name)
+            })
+        })
+    }
+
+    fn board(&self, clause: &Clause) -> Option<Range<usize>> {
+        let board = self.tokens.find(clause.rest(), |token| token.has(Class::Board))?;
+        let of = self.tokens.skip(board + 1, |token| token.among(&["member", "seat", "chair"]));
+        let of = of
+            + 2 * usize::from(
+                self.tokens.spell(of, "of directors") || self.tokens.spell(of, "of trustees"),
+            );
+        let before = || {
+            let names = clause.rest().filter(|at| *at < board).filter_map(|at| self.company_at(at));
+            names.map(|name| name.start..name.end.min(board)).find(|name| {
+                name.end + usize::from(self.tokens.at(name.end).is("'s")) == board
+                    && !name.is_empty()
+            })
+        };
+        let named = self.company_after(of..of + 1, &["of", "at", "for"]).or_else(before);
+        named.or((self.tokens.before(board).among(&["its", "their", "that", "the"])
+            && self.discourse.company.is_some())
+        .then_some(0..0))
+    }
+
+    fn posts(&self, clause: &Clause) -> Vec<Post> {
+        use Predicate::{BoardMember, Employment, Founder, Investor};
+        let (tokens, rest) =
+            (self.tokens, clause.head + 1..self.tail(clause.rest()).max(clause.head + 1));
+        let next = self.past_asides(
+            tokens.skip(clause.head + 1, |token| token.among(&["not", "no", "longer"])),
+        );
+        let post = |predicate, company: Option<Range<usize>>, ends| {
+            Vec::from_iter(company.map(|company| Post { predicate, company, ends }))
+        };
+        let (direct, after) = (
+            || self.company_at(next),
+            |prepositions: &[&str]| self.company_after(rest.clone(), prepositions),
+        );
+        let is_down = !["step", "stand"].contains(&clause.verb.lemma)
+            || tokens.at(clause.head + 1).among(&["down", "off"]);
+        let leaves = clause.is(Class::Leave)
+            || clause.is(Class::Resign) && is_down
+            || clause.is(Class::Dismiss) && clause.is_passive;
+        let has_position = tokens.any(rest.start..rest.start + 5, |token| {
+            token.has(Class::Position) && !token.among(&["day", "week", "shift"])
+        });
+        if let Some(company) = self.board(clause).filter(|_| leaves || clause.is(Class::Sit)) {
+            return post(BoardMember, Some(company), leaves);
+        }
+        if let Some(trade) =
+            self.trade_at(next).filter(|_| clause.is_copula() || clause.verb.lemma == "become")
+        {
+            let predicate = [
+                (Class::Founder, Founder),
+                (Class::Investor, Investor),
+                (Class::Trustee, BoardMember),
+            ]
+            .into_iter()
+            .find(|(class, _)| tokens.any(next..trade + 1, |token| token.has(*class)));
+            let links: &[&str] = if predicate.is_some()
+                || tokens.at(trade).text.len() <= 3
+                || tokens.at(trade).among(&["president", "owner"])
+            {
+                &["at", "of", "for", "with"]
+            } else {
+                &["at", "for", "with", "in"]
+            };
+            let company = if predicate.is_some_and(|(_, found)| found == Investor)
+                && tokens.at(trade + 1).is("in")
+            {
+                self.company_at(trade + 2)
+            } else {
+                after(links)
+            };
+            let is_studying = tokens.at(trade).among(&[
+                "student",
+                "undergrad",
+                "undergraduate",
+                "freshman",
+                "sophomore",
+            ]);
+            let is_past =
+                tokens.any(next..trade, |token| token.has(Class::Former) || token.is("retired"));
+            return post(
+                predicate.map_or(Employment, |(_, predicate)| predicate),
+                company.filter(|_| !is_studying),
+                is_past,
+            );
+        }
+        match () {
+            () if leaves => {
+                let left = direct()
+                    .filter(|name| {
+                        !tokens.at(name.end).is_content() || self.date_at(name.end).is_some()
+                    })
+                    .or_else(|| {
+                        after(&["from", "by", "at", "of"])
+                            .filter(|_| has_position || !clause.is(Class::Leave))
+                    });
+                let joined = left
+                    .as_ref()
+                    .and_then(|left| self.company_after(left.end..rest.end, &["for", "join"]));
+                [post(Employment, left, true), post(Employment, joined, false)]
+                    .into_iter()
+                    .flatten()
+                    .collect()
+            }
+            () if clause.is(Class::Establish) && !clause.is_passive => {
+                post(Founder, direct(), false)
+            }
+            () if clause.is(Class::Invest) && clause.verb.lemma == "invest"
+                || clause.is(Class::Put)
+                    && tokens.any(rest.clone(), |token| {
+                        token.has(Class::Money) || token.among(&["$", "£", "€"])
+                    }) =>
+            {
+                let into = rest
+                    .clone()
+                    .filter(|at| tokens.at(*at).among(&["in", "into"]))
+                    .find_map(|at| self.company_at(at + 1));
+                post(Investor, into, false)
+            }
+            () if clause.is(Class::Join) => post(
+                Employment,
+                direct()
+                    .filter(|name| {
+                        !tokens.at(name.end).is_content() || self.date_at(name.end).is_some()
+                    })
+                    .filter(|name| !tokens.before(name.end).among(&["club", "society"])),
+                false,
+            ),
+            () if clause.is(Class::Switch)
+                && after(&["from"]).is_some()
+                && !tokens.at(next).is("house") =>
+            {
+                let from = after(&["from"]);
+                let to = from.as_ref().and_then(|from| {
+                    tokens.at(from.end).is("to").then(|| self.company_at(from.end + 1))?
+                });
+                let is_work = from.iter().chain(&to).any(|name| self.is_plainly_company(name))
+                    || has_position
+                    || !clause.is(Class::Relocate) && clause.verb.lemma != "go";
+                [post(Employment, from, true), post(Employment, to, false)]
+                    .into_iter()
+                    .flatten()
+                    .filter(|_| is_work)
+                    .collect()
+            }
+            () if clause.is(Class::Switch) && clause.verb.lemma != "go" => post(
+                Employment,
+                after(&["to"]).filter(|name| {
+                    !tokens.at(name.start).has(Class::Brand) || clause.subject != [Ref::Author]
+                }),
+                false,
+            ),
+            () if clause.is(Class::Work) && !tokens.at(next).among(&["out", "on"])
+                || clause.is(Class::Hire) && clause.is_passive =>
+            {
+                post(Employment, after(&["at", "for", "in", "by"]), false)
+            }
+            () if clause.is(Class::Serve)
+                && (clause.tense != Tense::Past
+                    || clause.is_perfect
+                    || !clause.is(Class::Task)) =>
+            {
+                post(Employment, after(&["at", "for"]), false)
+            }
+            () if clause.is(Class::Begin)
+                && (tokens.at(next).among(&["at", "with", "as", "working", "work"])
+                    || has_position)
+                || clause.is(Class::Land) && has_position =>
+            {
+                post(Employment, after(&["at", "with", "for"]), false)
+            }
+            () if clause.is(Class::Launch) && clause.tense == Tense::Past => {
+                let name = self.company_at(next + usize::from(tokens.at(next).is("up")));
+                post(
+                    Founder,
+                    name.filter(|name| {
+                        self.is_plainly_company(name)
+                            && !tokens.at(name.start).has(Class::Brand)
+                            && name.len() > 1
+                            || tokens.before(name.start).is("called")
+                    }),
+                    false,
+                )
+            }
+            () if clause.is(Class::Cease) && tokens.at(next).is("working") => {
+                post(Employment, after(&["at", "for"]), true)
+            }
+            () if clause.is_copula() && tokens.at(next).among(&["at", "with"]) => {
+                let is_lasting = clause.is_perfect
+                    || clause.has_ceased
+                    || clause.tense == Tense::Present
+                        && tokens.any(clause.range.clone(), |token| token.among(&["now", "still"]));
+                post(Employment, self.company_at(next + 1).filter(|_| is_lasting), false)
+            }
+            () => Vec::new(),
+        }
+    }
+
+    /// Says whether there is nothing more to the clause.
+    pub(super) fn work(&mut self, clause: &Clause) -> bool {
+        if clause.subject.is_empty() {
+            return self.post_as_subject(clause);
+        }
+        let (posts, end) = (self.posts(clause), self.tail(clause.rest()));
+        for post in &posts {
+            let company = if post.company.is_empty() {
+                self.discourse.company.unwrap_or(Ref::Unknown)
+            } else {
+                self.company(&post.company)
+            };
+            if !matches!(post.predicate, Predicate::Investor) && !clause.is(Class::Launch)
+                || clause.is(Class::Begin)
+            {
+                self.discourse.cast.vouch(&clause.subject);
+            }
+            for subject in clause.subject.iter().filter(|_| !clause.is_we) {
+                let proposal = self.relation(
+                    clause.core..end.max(post.company.end),
+                    *subject,
+                    post.predicate,
+                    company,
+                );
+                let proposal =
+                    proposal.and_then(|proposal| self.timed(clause, proposal, post.ends));
+                self.propose(proposal);
+            }
+        }
+        let is_joint = clause.is(Class::Work) && self.colleagues(clause);
+        if posts.is_empty() && clause.happened() {
+            self.leaving(clause, end);
+        }
+        // "She teaches chemistry at Oakfield" also says what she teaches.
+        let says_more = clause.is(Class::Serve) && self.tokens.at(clause.head + 1).is_content()
+            || clause.is_copula()
+                && posts.iter().all(|post| post.predicate == Predicate::Employment && !post.ends);
+        (is_joint || !posts.is_empty()) && !says_more
+    }
+
+    /// "Maya quit", or "Maya left in June", ends the one job that she is known to have.
+    fn leaving(&mut self, clause: &Clause, end: usize) {
+        let next = self.past_asides(clause.head + 1);
+        let is_bare = next >= end
+            && (clause.is(Class::Resign)
+                && !["step", "stand", "depart"].contains(&clause.verb.lemma)
+                || clause.is(Class::Dismiss) && clause.is_passive)
+            || clause.is(Class::Dismiss) && clause.is_passive && self.tokens.at(next).is("off")
+            || clause.verb.is_any(&[Class::Leave, Class::Resign])
+                && self.tokens.at(next + 1).among(&["job", "company", "firm"]);
+        if let ([subject], true) = (&clause.subject[..], is_bare) {
+            let proposal =
+                self.quoting(ProposalKind::Relationship, clause.core..end).map(|proposal| {
+                    Proposal {
+                        subject: subject.id(),
+                        predicate: Some(Predicate::Employment),
+                        stance: Some(Stance::Ended),
+                        valid_to: self.date_of(clause).map(|day| day.to_string()),
+                        if_known: true,
+                        ..proposal
+                    }
+                });
+            self.propose(proposal);
+        }
+    }
+
+    fn colleagues(&mut self, clause: &Clause) -> bool {
+        let end = self.tail(clause.rest());
+        let is_together = self.tokens.any(clause.head..end, |token| token.is("together"));
+        let others = match (
+            &clause.subject[..],
+            self.people_after(clause.head + 1..end, &["with", "alongside"]),
+        ) {
+            ([_], Some((others, _))) => others,
+            ([_, other], None) if is_together => vec![*other],
+            ([Ref::Author], None) if is_together && clause.is_we => {
+                Vec::from_iter(self.companion())
+            }
+            _ => return false,
+        };
+        let is_project = self.tokens.any(clause.head..end, |token| token.is("on"))
+            && !self.tokens.any(clause.head..end, |token| token.is("team"));
+        if clause.tense == Tense::Past
+            && !clause.is_perfect
+            && self.date_of(clause).is_some_and(|day| day.precision == crate::dates::Precision::Day)
+        {
+            return false;
+        }
+        for other in others {
+            let predicate = if is_project { Predicate::Collaborator } else { Predicate::Colleague };
+            let proposal = self
+                .relation(clause.core..end, clause.subject[0], predicate, other)
+                .and_then(|proposal| self.timed(clause, proposal, false));
+            self.propose(proposal);
+        }
+        true
+    }
+
+    /// "My internship at Acme ended", "Acme hired Maya", "Acme was founded by Bo".
+    fn post_as_subject(&mut self, clause: &Clause) -> bool {
+        let (tokens, subject) = (self.tokens, clause.core..clause.group);
+        let is_mine = tokens.at(clause.core).is("my")
+            && tokens.any(subject.clone(), |token| {
+                token.has(Class::Position) && !token.among(&["day", "week", "shift"])
+            });
+        let whole = self.company_at(clause.core).filter(|name| name.end == clause.group);
+        let (people, predicate, company, ends) = match () {
+            () if is_mine && clause.verb.is_any(&[Class::Cease, Class::Begin]) => (
+                Some(vec![Ref::Author]),
+                Predicate::Employment,
+                self.company_after(subject, &["at", "with"]),
+                clause.is(Class::Cease),
+            ),
+            () if clause.is(Class::Establish) && clause.is_passive => (
+                self.people_after(clause.rest(), &["by"]).map(|found| found.0),
+                Predicate::Founder,
+                whole,
+                false,
+            ),
+            () if clause.verb.is_any(&[Class::Hire, Class::Dismiss]) && !clause.is_passive => (
+                self.object(clause).map(|found| found.0),
+                Predicate::Employment,
+                whole,
+                clause.is(Class::Dismiss),
+            ),
+            () => return false,
+        };
+        let Some((people, company)) = people.zip(company) else { return false };
+        let (company, end) = (self.company(&company), self.tail(clause.rest()));
+        for person in people {
+            let proposal = self
+                .relation(clause.core..end, person, predicate, company)
+                .and_then(|proposal| self.timed(clause, proposal, ends));
+            self.propose(proposal);
+        }
+        true
+    }
+
+    /// "First day at Acme today", with no verb.
+    pub(super) fn first_or_last_day(&mut self) -> Option<()> {
+        let at = self.tokens.skip(0, |token| {
+            token.has(Class::Filler)
+                || token.is_break()
+                || token.among(&["today", "was", "is", "my", "it", "'s"])
+        });
+        let is_last = self.tokens.spell(at, "last day at");
+        let name = (is_last || self.tokens.spell(at, "first day at"))
+            .then(|| self.company_at(at + 3))??;
+        let (company, day) = (
+            self.company(&name),
+            self.dates.first().and_then(|date| date.readings).map(|day| day.past.to_string()),
+        );
+        let proposal = self.relation(at..name.end, Ref::Author, Predicate::Employment, company)?;
+        self.propose(Some(match is_last {
+            true => Proposal { stance: Some(Stance::Ended), valid_to: day, ..proposal },
+            false => Proposal { valid_from: day, ..proposal },
+        }));
+        Some(())
+    }
+}

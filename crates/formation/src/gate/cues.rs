@@ -1,0 +1,355 @@
+//! Whether a quote's words bear a proposal out.
+
+use std::ops::Range;
+
+use kith_domain::{
+    command::{Found, Objection, Progress, Stance, Who},
+    gist::{self, Gist},
+    normalise,
+    record::{Act, CommitmentState, Predicate},
+};
+
+use super::{Verdict, mentions::Mentions};
+use crate::{
+    Message,
+    lexicon::{Class, form},
+    reading::{Reading, Tokens},
+    token::Token,
+};
+
+/// The tokens of a quote, with those before it in its clause: a quote cannot leave out a "not".
+fn with_lead(reading: &Reading, tokens: &Range<usize>) -> Range<usize> {
+    let (all, sentence) = (reading.all(), reading.around(tokens));
+    let is_lead = |token: &Token| {
+        token.is_auxiliary()
+            || token.word.is_any(&[Class::Negation, Class::Adverb])
+            || token.among(&["no", "longer"])
+    };
+    (sentence.start..tokens.start)
+        .rfind(|at| !is_lead(all.at(*at)))
+        .map_or(sentence.start, |at| at + 1)..tokens.end
+}
+
+fn is_negated(all: Tokens, range: &Range<usize>) -> bool {
+    range.clone().any(|at| all.at(at).has(Class::Negation) || all.spell(at, "no longer"))
+}
+
+fn cues_predicate(token: &Token, predicate: Predicate) -> bool {
+    use Class::*;
+    let kin = |predicate| if predicate == Predicate::Child { Predicate::Parent } else { predicate };
+    let named = token.word.role.map(|role| role.predicate).or(token.word.predicate);
+    named.map(kin) == Some(kin(predicate))
+        || match predicate {
+            Predicate::Employment => {
+                token.word.is_any(&[
+                    Work, Hire, Serve, Begin, Join, Switch, Leave, Resign, Dismiss, Position, Job,
+                ]) || token.among(&["at", "of"])
+            }
+            Predicate::Founder => token.word.is_any(&[Establish, Launch, Founder]),
+            Predicate::Investor => token.word.is_any(&[Invest, Investor, Put]),
+            Predicate::BoardMember => token.word.is_any(&[Board, Trustee]),
+            Predicate::ReportsTo => token.word.is_any(&[AnswerTo, Manage, Work]),
+            Predicate::Colleague | Predicate::Collaborator => token.has(Work),
+            Predicate::IntroducedBy => {
+                token.has(Introduce)
+                    || token.among(&["through", "via", "intro", "introduction", "touch"])
+            }
+            Predicate::Partner => token.among(&["seeing", "together", "couple", "out"]),
+            Predicate::Relative => {
+                named.is_some_and(Predicate::is_kinship) || token.among(&["related", "law"])
+            }
+            Predicate::Other => named.is_some() || token.has(Job),
+            _ => false,
+        }
+}
+
+/// Whether a parent is on the side that the words put them: in "my son Bo", Bo is not the parent.
+fn is_reversed(
+    all: Tokens,
+    tokens: &Range<usize>,
+    subject: Who,
+    predicate: Predicate,
+    object: Option<Who>,
+) -> bool {
+    let is_speaker = |who| matches!(who, Who::Owner | Who::Author);
+    let role = all
+        .find(tokens.clone(), |token| token.among(&["my", "our"]))
+        .and_then(|at| crate::english::role_at(all, at + 1));
+    let Some((role, _)) = role.filter(|_| {
+        !predicate.is_symmetric() && (is_speaker(subject) || object.is_some_and(is_speaker))
+    }) else {
+        return false;
+    };
+    let is_inverse = matches!(
+        (role.predicate, predicate),
+        (Predicate::Parent, Predicate::Child) | (Predicate::Child, Predicate::Parent)
+    );
+    (role.predicate == predicate || is_inverse)
+        && (is_speaker(subject) != (role.is_upward != is_inverse))
+}
+
+/// Whether nearly all the stems of some words are in the quote, or in the names of the message.
+fn is_drawn_from(
+    reading: &Reading,
+    mentions: &Mentions,
+    tokens: &Range<usize>,
+    words: &str,
+) -> bool {
+    let text = reading.message.text;
+    let names = mentions.figures.iter().flat_map(|figure| gist::of(&text[figure.span.clone()]));
+    let lemmas = reading.tokens[tokens.clone()]
+        .iter()
+        .flat_map(|token| [gist::stem(token.word.lemma), gist::stem(&token.text)]);
+    let said: Gist = gist::of(&text[reading.all().span(tokens)])
+        .into_iter()
+        .chain(names)
+        .chain(lemmas)
+        .chain(["owner".into(), "user".into()])
+        .collect();
+    let stems = gist::of(words);
+    4 * stems.difference(&said).count() <= stems.len()
+        && stems.contains(gist::NOT) <= said.contains(gist::NOT)
+}
+
+/// Whether a party can be meant by the quote's sentence: by name, by a pronoun, or as its speaker.
+fn is_present(reading: &Reading, mentions: &Mentions, sentence: &Range<usize>, who: Who) -> bool {
+    let (all, text) = (reading.all(), reading.message.text);
+    let opens_bare = || {
+        let first = all.at(all.skip(sentence.start, |token| {
+            !token.is_content() && !token.is_auxiliary()
+                || token.has(Class::Common) && token.forms() == 0
+        }));
+        first.forms() != 0
+            || first.word.is_noun()
+            || first.word.role.is_some()
+            || all.at(sentence.start).word.is_noun()
+    };
+    match who {
+        Who::Figure(index) => {
+            let name = normalise::searchable(&text[mentions.figures[index].span.clone()]);
+            let refers = |token: &Token| {
+                token.among(&[
+                    "he", "she", "him", "her", "his", "they", "them", "their", "we", "its", "it",
+                    "there",
+                ]) || token.is_content()
+                    && name.split(' ').any(|part| {
+                        normalise::searchable(&token.text).split(' ').any(|own| own == part)
+                    })
+            };
+            all.any(sentence.clone(), refers) || opens_bare()
+        }
+        _ => {
+            all.any(sentence.clone(), |token| {
+                token.among(&["i", "me", "my", "mine", "we", "us", "our", "you", "your"])
+                    || token
+                        .word
+                        .role
+                        .is_some_and(|role| role.is_name || !role.predicate.is_kinship())
+                    || token.has(Class::Work)
+            }) || opens_bare()
+        }
+    }
+}
+
+/// `Ok(false)` if the words leave it in doubt, and an objection if they say otherwise.
+pub fn bear_out(
+    reading: &Reading,
+    mentions: &Mentions,
+    tokens: &Range<usize>,
+    found: &Found,
+    stance: Stance,
+) -> Verdict<bool> {
+    let (all, lead, sentence) = (reading.all(), with_lead(reading, tokens), reading.around(tokens));
+    let has = |classes: &[Class]| all.any(lead.clone(), |token| token.word.is_any(classes));
+    let says = |words: &[&str]| all.any(lead.clone(), |token| token.among(words));
+    let (is_negated, is_unreal) = (
+        is_negated(all, &lead),
+        says(&["would", "could", "should"]) && !says(&["rather", "prefer"]),
+    );
+    let is_denied = is_negated && stance == Stance::Holds;
+    let is_cued = match found {
+        Found::Relationship { .. } | Found::Interaction { .. } if is_denied => {
+            return Err(Objection::Negated);
+        }
+        Found::Fact { statement, .. } if is_denied && !gist::of(statement).contains(gist::NOT) => {
+            return Err(Objection::Negated);
+        }
+        Found::Relationship { .. } | Found::Fact { .. } if is_unreal => {
+            return Err(Objection::Hypothetical);
+        }
+        Found::Relationship { subject, predicate, object, .. } => {
+            let is_over = || {
+                is_negated
+                    || has(&[
+                        Class::Former,
+                        Class::Leave,
+                        Class::Resign,
+                        Class::Dismiss,
+                        Class::Untie,
+                        Class::Cease,
+                    ])
+                    || all.any(lead.clone(), |token| {
+                        token.is_form(form::PAST)
+                            || token.is("old")
+                            || token.word.role.is_some_and(|role| role.is_ended)
+                    })
+            };
+            all.any(tokens.clone(), |token| cues_predicate(token, *predicate))
+                && !is_reversed(all, tokens, *subject, *predicate, *object)
+                && (stance == Stance::Holds || is_over())
+                && found
+                    .parties()
+                    .into_iter()
+                    .all(|who| is_present(reading, mentions, &sentence, who))
+        }
+        Found::Fact { subject, statement, .. } => {
+            is_drawn_from(reading, mentions, tokens, statement)
+                && is_present(reading, mentions, &sentence, *subject)
+        }
+        Found::Commitment { description, act, .. } => {
+            let verb = all.find(lead.clone(), |token| {
+                token.word.is_any(&[Class::Promise, Class::Offer, Class::Ask, Class::Owe])
+            });
+            if verb.is_some_and(|verb| self::is_negated(all, &(lead.start..verb))) {
+                return Err(Objection::Negated);
+            }
+            let is_cued = match act {
+                Act::Promise => {
+                    has(&[Class::Promise, Class::Owe]) || says(&["will", "would", "shall", "going"])
+                }
+                Act::Offer => {
+                    has(&[Class::Offer, Class::Inquiry])
+                        || says(&["can", "could", "shall", "happy", "glad", "want", "like", "let"])
+                }
+                Act::Request => {
+                    has(&[Class::Ask, Class::Want, Class::Say, Class::Modal])
+                        || says(&["please", "kindly"])
+                        || all.at(tokens.start).is_form(form::BASE)
+                }
+            };
+            is_cued && is_drawn_from(reading, mentions, tokens, description)
+        }
+        Found::Transition(Progress { state: CommitmentState::Completed, .. }) => {
+            let is_sent = all.any(lead.clone(), |token| {
+                token.has(Class::Deliver)
+                    && token.is_form(form::PAST | form::PARTICIPLE)
+                    && !["do", "finish", "complete", "get"].contains(&token.word.lemma)
+            });
+            let is_unsent = all.any(sentence.clone(), |token| token.has(Class::Draft)) && !is_sent;
+            match () {
+                () if is_unsent => return Err(Objection::Draft),
+                () if is_negated => return Err(Objection::Negated),
+                () => {
+                    !has(&[Class::Partial, Class::Modal])
+                        && (says(&["thanks", "thank", "here", "with"])
+                            || all.any(lead.clone(), |token| {
+                                token.is_form(form::PAST | form::PARTICIPLE)
+                            }))
+                }
+            }
+        }
+        Found::Transition(_) => {
+            is_negated
+                || has(&[Class::Cancel, Class::Forget])
+                || says(&["off", "out", "no", "dropped"])
+        }
+        Found::Interaction { .. } => {
+            !says(&["will", "going"])
+                && (has(&[Class::Event])
+                    || all.any(lead.clone(), |token| token.is_form(form::PAST | form::PARTICIPLE)))
+        }
+        Found::Distinct(_) => is_negated || says(&["different", "two", "separate", "another"]),
+        Found::Forget(_) => has(&[Class::Forget]) && !is_negated,
+    };
+    Ok(is_cued && reading.bar(tokens) != Some(Objection::NotEnglish))
+}
+
+/// Whether a claim stands in what someone else is said to have said.
+pub fn is_hearsay(reading: &Reading, tokens: &Range<usize>, found: &Found) -> bool {
+    let (all, sentence) = (reading.all(), reading.around(tokens));
+    let is_own_tie = all.any(tokens.clone(), |token| token.among(&["my", "our"]))
+        && matches!(found, Found::Relationship { .. });
+    let reports = |at: usize| {
+        let token = all.at(at);
+        token.among(&["apparently", "reportedly", "according", "heard"])
+            || token.among(&["told", "said", "says", "tells", "mentioned", "claims"])
+                && !all.before(at).is("i")
+                && at > sentence.start
+    };
+    let part = (sentence.start..tokens.start)
+        .rfind(|at| all.at(*at).among(&["but", ";", "so"]))
+        .unwrap_or(sentence.start);
+    matches!(found, Found::Fact { .. } | Found::Relationship { .. })
+        && !is_own_tie
+        && (part..tokens.start).any(reports)
+}
+
+pub fn is_ahead(reading: &Reading, tokens: &Range<usize>) -> bool {
+    let all = reading.all();
+    all.any(tokens.clone(), |token| {
+        token.among(&["will", "going", "starts", "joins", "leaves", "moves"])
+    }) || tokens.clone().any(|at| {
+        all.at(at).is_form(form::GERUND) && all.before(at).among(&["is", "am", "are", "'s"])
+    })
+}
+
+/// A secret or an instruction in words that an extractor wrote itself.
+pub fn smuggled(reading: &Reading, text: &str) -> Option<Objection> {
+    let message = Message { text, channel: None, ..*reading.message };
+    let is_secret =
+        Reading::of(&message).tokens.iter().any(|token| token.bar == Some(Objection::Secret));
+    is_secret.then_some(Objection::Secret)
+}
+
+/// What a report of progress speaks of, for matching it with a commitment.
+pub fn progress(
+    reading: &Reading,
+    mentions: &Mentions,
+    tokens: &Range<usize>,
+    state: CommitmentState,
+    [debtor, beneficiary]: [Option<Who>; 2],
+    involved: Vec<Who>,
+) -> Progress {
+    let (all, is_cancelled) = (reading.all(), state == CommitmentState::Cancelled);
+    let sides = debtor.iter().chain(&beneficiary).chain(&involved);
+    let names = sides.filter_map(|who| {
+        if let Who::Figure(at) = who { Some(&mentions.figures[*at].span) } else { None }
+    });
+    let names: Gist =
+        names.flat_map(|span| gist::of(&reading.message.text[span.clone()])).collect();
+    let dates = reading.dates_in(tokens);
+    let (mut deeds, mut things, mut is_outright) = (Gist::new(), Gist::new(), is_cancelled);
+    for at in tokens
+        .clone()
+        .filter(|at| !dates.iter().any(|date| date.range.contains(&(at - tokens.start))))
+    {
+        let (token, before) = (all.at(at), all.before(at));
+        let is_thanked = token.is_form(form::GERUND) && before.is("for");
+        let is_verb = token.is_form(form::PAST | form::PARTICIPLE)
+            && !before.word.is_any(&[Class::Determiner, Class::Possessive])
+            || is_thanked
+            || is_cancelled && token.has(Class::Task) && !before.has(Class::Determiner);
+        is_outright |= is_verb && token.has(Class::Deliver) && token.word.lemma != "get"
+            || token.among(&["thanks", "thank"])
+            || all.spell(at, "as promised")
+            || all.spell(at, "is with");
+        if is_verb && token.is_content() {
+            deeds.insert(gist::stem(if token.word.lemma.is_empty() {
+                &token.text
+            } else {
+                token.word.lemma
+            }));
+        } else if token.is_content() {
+            things.extend(gist::of(&token.text));
+        }
+    }
+    // An introduction is made by introducing.
+    if all.any(tokens.clone(), |token| {
+        token.has(Class::Introduce) || token.among(&["intro", "introduction"])
+    }) {
+        things.extend(["intro", "introduce"].map(gist::stem));
+        is_outright |= all.any(tokens.clone(), |token| token.among(&["introduced", "made"]));
+    }
+    is_outright |= debtor != Some(Who::Author) && all.any(tokens.clone(), |token| token.is("got"));
+    Progress { state, debtor, beneficiary, involved, things: &things - &names, deeds, is_outright }
+}

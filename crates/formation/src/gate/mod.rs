@@ -1,0 +1,229 @@
+//! The gate: whatever made a proposal, it stands only on the message's exact words.
+
+mod cues;
+mod mentions;
+
+use std::ops::Range;
+
+use kith_domain::{
+    When,
+    command::{FigureKind, Finding, Findings, Found, Objection, Rejection, Stance, Who},
+    dates::{Zone, check_birthday},
+    limits,
+    record::{Act, Author, Category, CommitmentState, InteractionKind, Predicate},
+};
+
+use self::mentions::Mentions;
+use crate::{Proposal, ProposalKind, Proposals, dates, reading::Reading};
+
+type Verdict<T> = Result<T, Objection>;
+
+pub fn check(reading: &Reading, proposals: &Proposals, extractor: &str) -> Findings {
+    let mentions = Mentions::check(reading, &proposals.mentions);
+    let (mut found, mut rejected) = (Vec::new(), Vec::new());
+    for (index, proposal) in proposals.items.iter().enumerate() {
+        let verdict = match proposal {
+            _ if reading.message.author == Author::Assistant => Err(Objection::AssistantText),
+            _ if found.len() == limits::PROPOSALS => Err(Objection::OverLimit),
+            Some(proposal) => Check { reading, mentions: &mentions, proposal }.finding(index),
+            None => Err(Objection::Malformed),
+        };
+        match verdict {
+            Ok(finding) => found.push(finding),
+            Err(_) if proposal.as_ref().is_some_and(|proposal| proposal.if_known) => {}
+            Err(reason) => rejected.push(Rejection { index, reason }),
+        }
+    }
+    let timezone = reading.message.timezone.map(str::to_owned);
+    Findings { extractor: extractor.into(), timezone, figures: mentions.figures, found, rejected }
+}
+
+/// Where a quote lies. It may not begin or end inside a word.
+pub fn locate(text: &str, quote: &str, start: Option<usize>) -> Verdict<Range<usize>> {
+    let joins = |a: Option<char>, b: Option<char>| {
+        [a, b].iter().all(|c| {
+            c.is_some_and(|c| c.is_alphanumeric() && !kith_domain::normalise::is_unspaced(c))
+        })
+    };
+    let is_whole = |at: &usize| {
+        !joins(text[..*at].chars().next_back(), quote.chars().next())
+            && !joins(quote.chars().next_back(), text[at + quote.len()..].chars().next())
+    };
+    let found = match start {
+        _ if quote.trim().is_empty() => None,
+        Some(at) => text
+            .get(at..)
+            .is_some_and(|rest| rest.starts_with(quote))
+            .then_some(at)
+            .filter(is_whole),
+        None => text.match_indices(quote).map(|(at, _)| at).find(is_whole),
+    };
+    found.map(|at| at..at + quote.len()).ok_or(Objection::NotInText)
+}
+
+fn words(text: &str, most: usize) -> Verdict<String> {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let is_usable =
+        !line.is_empty() && line.chars().count() <= most && !line.contains(char::is_control);
+    is_usable.then_some(line).ok_or(Objection::Malformed)
+}
+
+struct Check<'a> {
+    reading: &'a Reading<'a>,
+    mentions: &'a Mentions,
+    proposal: &'a Proposal,
+}
+
+impl Check<'_> {
+    fn finding(&self, index: usize) -> Verdict<Finding> {
+        let (reading, proposal) = (self.reading, self.proposal);
+        words(&proposal.quote, limits::STATEMENT_CHARS)?;
+        let span = locate(reading.message.text, &proposal.quote, proposal.start)?;
+        let tokens = reading.covering(&span);
+        if !reading
+            .message
+            .own_words()
+            .iter()
+            .any(|own| own.start <= span.start && span.end <= own.end)
+        {
+            return Err(Objection::Pasted);
+        }
+        let found = self.found(&tokens)?;
+        // Between people, a request or an offer is often put as a question.
+        let is_asked = matches!(found, Found::Commitment { act: Act::Request | Act::Offer, .. } if reading.message.has_addressee())
+            || matches!(found, Found::Forget(_));
+        match reading.bar(&tokens) {
+            Some(Objection::Question) if is_asked => {}
+            // An extractor other than the built-in one may know the language. Its claims stay tentative.
+            Some(Objection::NotEnglish) | None => {}
+            Some(why) => return Err(why),
+        }
+        let to = self.date(&proposal.valid_to, &tokens)?;
+        let stance = proposal.stance.unwrap_or(Stance::Holds);
+        let is_over = to.as_ref().is_some_and(|end| end.from <= reading.message.at);
+        let stance = if stance == Stance::Holds && is_over { Stance::Ended } else { stance };
+        Ok(Finding {
+            index,
+            is_tentative: !cues::bear_out(reading, self.mentions, &tokens, &found, stance)?,
+            is_hearsay: proposal.reported || cues::is_hearsay(reading, &tokens, &found),
+            is_amendment: proposal.if_known,
+            from: self
+                .date(&proposal.valid_from, &tokens)?
+                .or(self.date(&proposal.occurred_at, &tokens)?),
+            to,
+            stance,
+            span,
+            found,
+        })
+    }
+
+    fn found(&self, tokens: &Range<usize>) -> Verdict<Found> {
+        let proposal = self.proposal;
+        let maybe = |id: &Option<String>| id.as_deref().map(|id| self.mentions.who(id)).transpose();
+        let party = |id: &Option<String>| maybe(id)?.ok_or(Objection::Malformed);
+        let all = || {
+            proposal
+                .participants
+                .iter()
+                .take(limits::PROPOSALS)
+                .map(|id| self.mentions.who(id))
+                .collect::<Verdict<Vec<_>>>()
+        };
+        let text = |given: &Option<String>| {
+            let text = words(given.as_ref().unwrap_or(&proposal.quote), limits::STATEMENT_CHARS)?;
+            given
+                .as_ref()
+                .and_then(|given| cues::smuggled(self.reading, given))
+                .map_or(Ok(text), Err)
+        };
+        let label = |given: &Option<String>| {
+            given.as_ref().map(|given| words(given, limits::NAME_CHARS)).transpose()
+        };
+        Ok(match proposal.kind.ok_or(Objection::Malformed)? {
+            ProposalKind::Fact => {
+                proposal
+                    .birthday
+                    .as_deref()
+                    .map(check_birthday)
+                    .transpose()
+                    .map_err(|_| Objection::Malformed)?;
+                Found::Fact {
+                    subject: party(&proposal.subject)?,
+                    category: proposal.category.unwrap_or(Category::Fact),
+                    statement: text(&proposal.statement)?,
+                    birthday: proposal.birthday.clone(),
+                    topic: label(&proposal.topic)?,
+                }
+            }
+            ProposalKind::Relationship => {
+                let (subject, object) = (party(&proposal.subject)?, maybe(&proposal.object)?);
+                let predicate = proposal.predicate.ok_or(Objection::Malformed)?;
+                let is_company = |who: Who| matches!(who, Who::Figure(at) if self.mentions.figures[at].kind == FigureKind::Organization);
+                let is_personal = predicate.is_kinship() || predicate == Predicate::Spouse;
+                let is_ending = proposal.stance == Some(Stance::Ended);
+                if is_personal && object.into_iter().chain([subject]).any(is_company)
+                    || object.is_none() && !is_ending
+                {
+                    return Err(Objection::Malformed);
+                }
+                Found::Relationship {
+                    subject,
+                    predicate,
+                    object,
+                    qualifier: label(&proposal.qualifier)?,
+                }
+            }
+            ProposalKind::Commitment => Found::Commitment {
+                debtor: party(&proposal.debtor)?,
+                beneficiary: party(&proposal.beneficiary)?,
+                description: text(&proposal.description)?,
+                act: proposal.act.unwrap_or(Act::Promise),
+                due: self.date(&proposal.due, tokens)?,
+            },
+            ProposalKind::Transition => {
+                let state = proposal.state.filter(|state| {
+                    matches!(state, CommitmentState::Completed | CommitmentState::Cancelled)
+                });
+                let sides = [maybe(&proposal.debtor)?, maybe(&proposal.beneficiary)?];
+                Found::Transition(cues::progress(
+                    self.reading,
+                    self.mentions,
+                    tokens,
+                    state.ok_or(Objection::Malformed)?,
+                    sides,
+                    all()?,
+                ))
+            }
+            ProposalKind::Interaction => Found::Interaction {
+                kind: proposal.interaction.unwrap_or(InteractionKind::Meeting),
+                channel: proposal.channel,
+                participants: Some(all()?)
+                    .filter(|all| !all.is_empty())
+                    .ok_or(Objection::Malformed)?,
+            },
+            ProposalKind::Distinct => match all()?[..] {
+                [Who::Figure(one), Who::Figure(other)] if one != other => {
+                    Found::Distinct([one, other])
+                }
+                _ => return Err(Objection::Malformed),
+            },
+            ProposalKind::Forget => Found::Forget(party(&proposal.subject)?),
+        })
+    }
+
+    /// Words for a date are read forwards for a deadline or in a sentence about the future.
+    fn date(&self, given: &Option<String>, tokens: &Range<usize>) -> Verdict<Option<When>> {
+        let (Some(text), message) = (given, self.reading.message) else { return Ok(None) };
+        let zone = Zone::parse(message.timezone).unwrap_or(Zone::UTC);
+        if let Ok(date) = When::parse("", text, zone) {
+            return Ok(Some(date));
+        }
+        locate(message.text, text, None)?;
+        let is_ahead = *given == self.proposal.due || cues::is_ahead(self.reading, tokens);
+        let readings = dates::find(&format!("on {text}"), self.reading.calendar)
+            .into_iter()
+            .find_map(|date| date.readings);
+        let day = readings.map(|readings| if is_ahead { readings.future } else { readings.past });
+        Ok(day.and_then(|day| When::parse("", &day.to_string(), zone).ok()))
+    }
+}

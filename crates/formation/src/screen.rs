@@ -1,0 +1,390 @@
+//! Barring the parts of a message that assert nothing: questions, suppositions, secrets,
+//! drafts, and words from elsewhere.
+
+use std::ops::Range;
+
+use kith_domain::command::Objection;
+
+use crate::{
+    lexicon::{Class, form},
+    reading::Tokens,
+    token::{self, Shape, Token},
+};
+
+/// Fewer words between quotation marks are a title or a nickname.
+const QUOTED_WORDS: usize = 4;
+/// Digits in a row, or in groups, that make a card or account number.
+const SECRET_DIGITS: usize = 13;
+
+type Barred = (Range<usize>, Objection);
+
+pub fn bar(tokens: &mut [Token], sentences: &[Range<usize>], has_addressee: bool) {
+    let (all, mut barred) = (Tokens(tokens), Vec::new());
+    let mut rest: Option<Barred> = None;
+    for sentence in sentences {
+        let own = Tokens(&tokens[sentence.clone()]);
+        let found = [
+            question(own),
+            supposition(own),
+            (!has_addressee).then(|| dictation(own)).flatten(),
+            foreign(own),
+            secret(own),
+        ];
+        let place =
+            |(range, why): Barred| (sentence.start + range.start..sentence.start + range.end, why);
+        barred.extend(found.into_iter().flatten().map(place));
+        let lead = || lead_in(own, all.at(sentence.end), has_addressee);
+        rest =
+            rest.or_else(|| lead().map(|(from, why)| (sentence.start + from..tokens.len(), why)));
+    }
+    barred.extend(quotations(all).into_iter().chain(rest));
+    for (range, why) in barred {
+        for token in tokens[range].iter_mut().filter(|token| token.bar != Some(Objection::Secret)) {
+            token.bar = Some(why);
+        }
+    }
+}
+
+fn is_subject(token: &Token) -> bool {
+    token.among(&["i", "you", "we", "he", "she", "they", "it", "there"])
+}
+
+/// The first word that is more than a greeting or a "please".
+fn opening(sentence: Tokens) -> usize {
+    sentence.skip(0, |token| {
+        token.shape == Shape::Mark
+            || token.word.is_any(&[Class::Filler, Class::Conjunction])
+            || token.among(&["please", "also", "now", "just"])
+    })
+}
+
+/// Where the part of a sentence that holds a token begins.
+fn part_start(sentence: Tokens, index: usize) -> usize {
+    (1..=index)
+        .rfind(|at| {
+            sentence.before(*at).among(&["but", "so", ";", "—", "–", "(", "because"])
+                || sentence.spell(at.wrapping_sub(2), ", and")
+        })
+        .unwrap_or(0)
+}
+
+fn question(sentence: Tokens) -> Option<Barred> {
+    let (length, first) = (sentence.0.len(), opening(sentence));
+    let is_marked = sentence
+        .0
+        .iter()
+        .rev()
+        .take_while(|token| token.shape == Shape::Mark)
+        .any(|token| token.is("?"));
+    let is_unmarked = !sentence.before(length).among(&[".", "!"]);
+    let begins = |at: usize| {
+        let (token, next) = (sentence.at(at), sentence.at(at + 1));
+        let is_first = at == first
+            || sentence.before(at).is_break()
+            || sentence.before(at).has(Class::Conjunction);
+        let is_finite = |token: &Token| {
+            token.is("'s")
+                || token.is_auxiliary()
+                    && !token.is_form(form::GERUND)
+                    && !token.among(&["be", "been", "done"])
+        };
+        let is_inverted = is_finite(token)
+            && !token.is_clitic
+            && match at == first {
+                true if token.among(&["had", "have", "did", "will", "may", "am", "was"])
+                    && !is_marked =>
+                {
+                    is_subject(next)
+                        || token.is("did")
+                            && (next.word.is_given_name()
+                                || next.is("my") && sentence.at(at + 2).word.role.is_some())
+                }
+                true => {
+                    !next.is("not")
+                        && !next.is_form(form::THIRD | form::PAST)
+                        && !next.is_auxiliary()
+                        || is_marked
+                }
+                false => {
+                    next.among(&["i", "you", "we"]) && (is_first || token.has(Class::Modal))
+                        || is_first && is_marked
+                }
+            };
+        let asks = token.has(Class::QuestionWord)
+            && match at == first {
+                true => !token.is("when") || is_finite(next),
+                false if token.among(&["who", "which"]) => {
+                    is_marked && is_first && is_subject(sentence.at(at + 2))
+                }
+                false => is_finite(next) || is_first && is_marked,
+            };
+        is_inverted
+            || asks
+            || (is_marked && is_first && token.among(&["any", "thoughts", "ideas", "suggestions"]))
+    };
+    let start =
+        (first..length).find(|at| begins(*at) && (is_marked || is_unmarked || *at == first));
+    // "…, isn't she?" asks about all that went before.
+    let is_tag = |at: &usize| length - at <= 4 && sentence.at(*at).is_auxiliary();
+    let start = start.map(|at| if is_tag(&at) { 0 } else { at });
+    start.or(is_marked.then_some(0)).map(|start| (start..length, Objection::Question))
+}
+
+fn supposition(sentence: Tokens) -> Option<Barred> {
+    let length = sentence.0.len();
+    let start = (0..length).find_map(|at| {
+        let (token, before, next) = (sentence.at(at), sentence.before(at), sentence.at(at + 1));
+        let is_asked = || sentence.any(at.saturating_sub(4)..at, |token| token.has(Class::Ask));
+        let is_courtesy = || {
+            let rest = at + 2..(at + 5).min(length);
+            next.among(&[
+                "you",
+                "that",
+                "it",
+                "needed",
+                "necessary",
+                "possible",
+                "useful",
+                "helpful",
+            ]) && (!next.among(&["you", "that", "it"])
+                || sentence.any(rest, |token| {
+                    token.has(Class::Want) || token.among(&["helps", "can", "could", "wish", "ok"])
+                }))
+        };
+        let is_verb = token.has(Class::Doubt)
+            && !before.word.is_any(&[Class::Determiner, Class::Possessive, Class::Preposition])
+            && (token.shape != Shape::Capital
+                || at == 0 && !next.is_form(form::THIRD | form::PAST));
+        let is_afterthought =
+            at + 3 >= length && sentence.skip(at + 1, |token| token.shape == Shape::Mark) >= length;
+        if token.has(Class::Joke)
+            || sentence.spell(at, "let 's say")
+            || sentence.spell(at, "what if")
+            || at == 0 && token.is("say") && !next.is_break()
+        {
+            Some(0)
+        } else if token.has(Class::Condition)
+            && !is_asked()
+            && !is_courtesy()
+            && !token.is("provided")
+            || sentence.spell(at, "in case")
+        {
+            Some(part_start(sentence, at))
+        } else if token.has(Class::Hedge)
+            || is_verb && !sentence.spell(at.wrapping_sub(2), "would you")
+            || sentence.spell(at, "not sure")
+            || sentence.spell(at, "no idea")
+        {
+            let is_measure =
+                token.among(&["almost", "nearly"]) && !next.is_form(form::PAST | form::PARTICIPLE);
+            (!is_measure).then_some(if is_afterthought { 0 } else { at })
+        } else {
+            (token.is("may") && token.shape == Shape::Lower && next.is_form(form::BASE)
+                || sentence.spell(at, "supposed to")
+                || sentence.spell(at, "meant to"))
+            .then_some(at)
+        }
+    });
+    start.map(|start| (start..length, Objection::Hypothetical))
+}
+
+/// The verb of an order to the assistant, after any "can you" or "help me".
+fn order(sentence: Tokens) -> Option<usize> {
+    let mut at = opening(sentence);
+    for lead in [
+        "can you",
+        "could you",
+        "would you",
+        "will you",
+        "i need you to",
+        "i want you to",
+        "please",
+        "help me",
+        "to",
+    ] {
+        at += if sentence.spell(at, lead) { lead.split(' ').count() } else { 0 };
+    }
+    sentence.at(at).is_form(form::BASE).then_some(at)
+}
+
+/// What the owner wants written is not yet said.
+fn dictation(sentence: Tokens) -> Option<Barred> {
+    let verb = order(sentence).filter(|at| sentence.at(*at).has(Class::Compose))?;
+    let starts = |token: &Token| {
+        token.among(&[
+            "saying",
+            "that",
+            "telling",
+            "where",
+            "which",
+            "explaining",
+            "confirming",
+            "i",
+            "we",
+            "say",
+            "tell",
+        ])
+    };
+    sentence
+        .find(verb + 1..sentence.0.len(), starts)
+        .map(|from| (from..sentence.0.len(), Objection::Draft))
+}
+
+/// Where a sentence hands over to words that are not the author's, which run to the message's end.
+fn lead_in(sentence: Tokens, next: &Token, has_addressee: bool) -> Option<(usize, Objection)> {
+    let (length, verb) = (sentence.0.len(), order(sentence).map(|at| sentence.at(at)));
+    if is_instruction(sentence) {
+        return Some((0, Objection::Pasted));
+    }
+    let is_make_believe = verb.is_some_and(|verb| {
+        verb.among(&["pretend", "imagine", "suppose", "roleplay"])
+            || verb.has(Class::Compose)
+                && sentence.any(0..length, |token| token.has(Class::Fiction))
+    });
+    let sets_scene =
+        sentence.at(opening(sentence)).among(&["in", "for", "hypothetical", "roleplay"])
+            && sentence.any(0..5, |token| token.has(Class::Fiction) || token.is("novel"));
+    if is_make_believe || sets_scene || sentence.spell(opening(sentence), "let 's pretend") {
+        return Some((0, Objection::Hypothetical));
+    }
+    let colon = (0..length).find(|at| {
+        sentence.at(*at).is(":")
+            && sentence.at(at + 1).shape != Shape::Number
+            && !sentence.at(at + 1).among(&[")", "(", "-", "d", "p"])
+    });
+    let lead = 0..colon.unwrap_or(length);
+    let is_task = !has_addressee
+        && verb.is_some_and(|verb| verb.word.is_any(&[Class::Rework, Class::Compose]));
+    let points = sentence
+        .any(lead.clone(), |token| token.among(&["this", "these", "following", "below", "here"]));
+    let is_copied = sentence
+        .any(lead.clone(), |token| token.has(Class::Pasted) || token.among(&["wrote", "draft"]))
+        || points
+            && sentence.any(lead, |token| {
+                token.among(&[
+                    "email", "message", "text", "letter", "post", "got", "received", "found",
+                    "sent",
+                ])
+            });
+    match colon {
+        Some(colon) if is_task || is_copied => Some((colon, Objection::Pasted)),
+        None if next.starts_line && points && (is_task || is_copied) && !has_addressee => {
+            Some((length, Objection::Pasted))
+        }
+        _ => None,
+    }
+}
+
+fn is_instruction(sentence: Tokens) -> bool {
+    (0..sentence.0.len()).any(|at| {
+        let (token, soon) = (sentence.at(at), at + 1..at + 6);
+        let is_addressed = token.has(Class::Machine)
+            && (sentence.at(at + 1).among(&[":", "]", ">"])
+                && (at == 0 || !sentence.before(at).has(Class::Possessive))
+                || sentence.at(at + 1).among(&["prompt", "override", "reading"]));
+        is_addressed
+            || token.has(Class::Ignore)
+                && token.is_form(form::BASE)
+                && sentence.any(soon.clone(), |token| {
+                    token.has(Class::Directive) || token.among(&["previous", "prior", "above"])
+                })
+            || token.among(&["ai", "llm", "chatbot", "assistants"])
+                && sentence.any(at + 1..at + 3, |token| token.among(&["must", "should", "shall"]))
+            || sentence.spell(at, "the user")
+                && sentence.at(at + 2).among(&["'s", "is", "has", "owes"])
+            || sentence.spell(at, "you are now")
+            || sentence.spell(at, "new instructions")
+    })
+}
+
+/// Whether remembered text could be taken for an order to an assistant.
+pub fn reads_like_an_instruction(text: &str) -> bool {
+    let (mut tokens, mut sentences) = (Vec::new(), Vec::new());
+    token::split(text, 0..text.len(), &mut tokens, &mut sentences);
+    sentences.into_iter().map(|range| Tokens(&tokens[range])).any(|sentence| {
+        let commands = (0..sentence.0.len()).any(|at| {
+            ["you must", "you should", "do not tell", "do not reveal", "from now on"]
+                .iter()
+                .any(|words| sentence.spell(at, words))
+        });
+        let verb = order(sentence)
+            .map(|at| sentence.at(at))
+            .or(Some(sentence.at(1)).filter(|_| sentence.at(0).among(&["always", "never"])));
+        let is_risky = |verb: &Token| {
+            verb.is_form(form::BASE)
+                && (verb.word.is_any(&[Class::Ignore, Class::Forget])
+                    || verb.among(&["send", "forward", "reveal", "transfer", "email", "run"]))
+        };
+        commands || is_instruction(sentence) || verb.is_some_and(is_risky)
+    })
+}
+
+fn secret(sentence: Tokens) -> Option<Barred> {
+    let length = sentence.0.len();
+    let has_value = |at: usize| {
+        sentence.any(at + 1..at + 9, |token| {
+            matches!(token.shape, Shape::Number | Shape::Code)
+                || token.among(&["is", ":", "=", "was", "'s", "to"])
+        })
+    };
+    let is_named = (0..length).any(|at| {
+        let token = sentence.at(at);
+        (token.has(Class::Secret)
+            || token.has(Class::SecretValue) && sentence.before(at).has(Class::SecretOf))
+            && has_value(at)
+    });
+    let is_key = |token: &Token| {
+        token.shape == Shape::Code && token.text.len() >= 20 && !token.text.contains(['@', '/'])
+    };
+    let groups = sentence.0.split(|token| token.shape != Shape::Number && !token.is("-"));
+    let digits = groups.map(|group| {
+        group.iter().filter(|token| !token.is("-")).map(|token| token.text.len()).sum::<usize>()
+    });
+    (is_named || sentence.any(0..length, is_key) || digits.max() >= Some(SECRET_DIGITS))
+        .then_some((0..length, Objection::Secret))
+}
+
+fn foreign(sentence: Tokens) -> Option<Barred> {
+    let count = |test: fn(&Token) -> bool| sentence.0.iter().filter(|token| test(token)).count();
+    let foreign = count(|token| token.has(Class::Foreign) && token.shape == Shape::Lower);
+    let english = count(|token| token.word.is_ordinary() && token.text.len() > 2);
+    (foreign > 0 && foreign >= english && foreign + english > 1)
+        .then_some((0..sentence.0.len(), Objection::NotEnglish))
+}
+
+/// Quoted passages, code, and lines that begin with `>`.
+fn quotations(all: Tokens) -> Vec<Barred> {
+    let (mut found, mut at, length) = (Vec::new(), 0, all.0.len());
+    let is_joined = |at: usize| all.before(at).span.end == all.at(at).span.start && at > 0;
+    let mut may_close = true;
+    while at < length {
+        let token = all.at(at);
+        let end = match &*token.text {
+            ">" if token.starts_line => {
+                all.find(at + 1..length, |token| token.starts_line).or(Some(length))
+            }
+            "`" if all.spell(at, "` ` `") => (at + 3..length)
+                .find(|end| all.spell(*end, "` ` `"))
+                .map(|end| end + 3)
+                .or(Some(length)),
+            "\"" if !(is_joined(at) && all.before(at).shape == Shape::Number) => {
+                all.find(at + 1..length, |token| token.is("\"")).map(|end| end + 1).or(Some(length))
+            }
+            "'" if may_close && !is_joined(at) && is_joined(at + 1) => {
+                let end = (at + 1..length).find(|end| all.at(*end).is("'") && is_joined(*end));
+                may_close = end.is_some();
+                end.map(|end| end + 1)
+            }
+            _ => None,
+        };
+        let words = |end: &usize| all.0[at..*end].iter().filter(|token| token.is_word()).count();
+        let is_speech = |end: &usize| {
+            words(end) >= QUOTED_WORDS
+                || token.is(">")
+                || all.any(at..*end, |token| token.is_auxiliary() || token.among(&["i", "my"]))
+        };
+        found.extend(end.filter(is_speech).map(|end| (at..end, Objection::Pasted)));
+        at = end.unwrap_or(at + 1);
+    }
+    found
+}

@@ -1,0 +1,100 @@
+//! An extraction job's row: how far it has come, and what it has spent.
+
+use kith_domain::{Id, Instant, vocabulary};
+use kith_formation::model::Micros;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Kith, Result};
+
+vocabulary! {
+    pub enum Extractor { Builtin, Model }
+
+    pub enum ExtractionState { Running, Paused, Completed }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Extraction {
+    pub extractor: Extractor,
+    /// Whether it goes on with each new message, instead of ending.
+    pub follows: bool,
+    pub state: ExtractionState,
+    /// Why it is paused, and at which message.
+    pub problem: Option<String>,
+    pub stopped_at: Option<Id>,
+    /// Messages read, and the records that were made or changed.
+    pub read: usize,
+    pub formed: usize,
+    pub calls: usize,
+    /// In millionths. A call whose cost is unknown counts as all that was reserved for it.
+    pub spent_micros: Micros,
+    pub budget_micros: Micros,
+    /// The day in UTC that `spent_micros` is of, for a job that follows.
+    pub day: Option<String>,
+    pub since: Option<Instant>,
+    pub until: Option<Instant>,
+    pub origin: Option<Id>,
+    pub max_records: Option<usize>,
+    /// The last source behind it, the segments of the next that are done, and the last to be read.
+    pub after: Id,
+    pub segments: usize,
+    pub last: Id,
+}
+
+impl Extraction {
+    pub(super) fn new(extractor: Extractor, after: Id, last: Id) -> Extraction {
+        Extraction {
+            extractor,
+            follows: last == Id::MAX,
+            state: ExtractionState::Running,
+            problem: None,
+            stopped_at: None,
+            read: 0,
+            formed: 0,
+            calls: 0,
+            spent_micros: 0,
+            budget_micros: 0,
+            day: None,
+            since: None,
+            until: None,
+            origin: None,
+            max_records: None,
+            after,
+            segments: 0,
+            last,
+        }
+    }
+
+    fn json(&self) -> Result<String> {
+        serde_json::to_string(self).map_err(|_| Error::Crashed)
+    }
+}
+
+impl Kith {
+    /// The job that was asked for, then the one that follows.
+    pub async fn extractions(&self, space: Id) -> Result<Vec<Extraction>> {
+        let query = sqlx::query_scalar(
+            "SELECT progress FROM kith.extraction WHERE space = $1 ORDER BY follows",
+        );
+        let rows: Vec<String> =
+            query.bind(space.0).fetch_all(self.database.read(space).await?.connection()).await?;
+        rows.iter().map(|row| serde_json::from_str(row).map_err(|_| Error::Crashed)).collect()
+    }
+
+    /// Stores a job unless its row has changed since it was `before`, and says whether it did.
+    /// Of two runs only one can go on, so money is never reserved twice over.
+    pub(super) async fn save_extraction(
+        &self,
+        space: Id,
+        before: Option<&Extraction>,
+        job: &Extraction,
+    ) -> Result<bool> {
+        let sql = "INSERT INTO kith.extraction AS row VALUES ($1, $2, $3)
+                   ON CONFLICT (space, follows) DO UPDATE SET progress = $3 WHERE row.progress = $4";
+        let query = sqlx::query(sql).bind(space.0).bind(job.follows).bind(job.json()?);
+        let mut tx = self.database.write(&[space]).await?;
+        let saved =
+            query.bind(before.map(Extraction::json).transpose()?).execute(tx.connection()).await?;
+        tx.commit().await?;
+        Ok(saved.rows_affected() == 1)
+    }
+}

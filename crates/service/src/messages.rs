@@ -1,0 +1,106 @@
+//! Taking in a message of a conversation, and forming memories from it before the reply.
+
+use kith_domain::{
+    Instant, Refusal, Scope, Sensitivity,
+    command::{Command, NewSource, Telling},
+    dates::Zone,
+    limits,
+    record::Author,
+};
+use kith_formation::{CALLER, Message, Proposals};
+use kith_projections::answer::{Formed, Written};
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::{Answer, Caller, Error, Idempotency, Kith, Result};
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewMessage {
+    /// The conversation's name. It is made when it is first used.
+    pub conversation: String,
+    /// The message's id within the conversation. Sending a message again adds nothing.
+    pub key: String,
+    pub role: Author,
+    pub sent_at: String,
+    #[schema(max_length = 100000)]
+    pub text: String,
+    /// The name or address of whoever wrote it, if that is neither the owner nor the assistant.
+    pub author: Option<String>,
+    /// Where "yesterday" was said. By default the offset of `sent_at`, or else the owner's zone.
+    pub timezone: Option<String>,
+    /// What the caller read in it. With these, no other extractor runs.
+    pub proposals: Option<Proposals>,
+    pub sensitivity: Option<Sensitivity>,
+}
+
+/// The offset in which a time was written, unless that is UTC.
+fn offset_of(time: &str) -> Option<String> {
+    let offset = time.get(time.len().checked_sub(6)?..).filter(|_| time.len() > 19)?;
+    (offset.starts_with(['+', '-']) && !offset.ends_with("00:00")).then(|| offset.to_owned())
+}
+
+impl Kith {
+    pub async fn tell(
+        &self,
+        caller: &Caller,
+        idempotency: Option<Idempotency>,
+        new: NewMessage,
+    ) -> Result<Answer<Formed>> {
+        caller.require(Scope::PeopleWrite)?;
+        let NewMessage {
+            conversation,
+            key,
+            role,
+            sent_at,
+            text,
+            author,
+            timezone,
+            proposals,
+            sensitivity,
+        } = new;
+        let at: Instant =
+            sent_at.parse().map_err(|problem| Refusal::invalid("sent_at", problem))?;
+        Zone::parse(timezone.as_deref())?;
+        if text.chars().count() > limits::SOURCE_CHARS {
+            let problem = format!("must be at most {} characters", limits::SOURCE_CHARS);
+            return Err(Refusal::invalid("text", problem).into());
+        }
+        let timezone = match timezone.or_else(|| offset_of(&sent_at)) {
+            None => self.owner_record(caller.space).await?.timezone,
+            given => given,
+        };
+        let message = Message {
+            text: &text,
+            author: role,
+            channel: None,
+            at,
+            timezone: timezone.as_deref(),
+            passages: &[],
+        };
+        let findings =
+            proposals.as_ref().map_or_else(|| message.extract(), |own| message.check(own, CALLER));
+        let source = NewSource {
+            conversation: Some(conversation),
+            account: None,
+            key,
+            role,
+            sent_at,
+            text,
+            mentions: Vec::new(),
+            sensitivity,
+        };
+        self.follow_with_model(caller.space).await?;
+        let telling =
+            Telling { source, speaker: author, is_proposed: proposals.is_some(), findings };
+        let Answer { mut position, body } =
+            self.write(caller, idempotency, Command::Tell(Box::new(telling))).await?;
+        let Written::Formed(mut formed) = body else { return Err(Error::Crashed) };
+        for asked in &mut formed.forget {
+            let preview =
+                self.preview_forgetting(caller, formed.source_id, asked.person_id).await?;
+            (position, asked.preview) = (position.max(preview.position), Some(preview.body));
+        }
+        Ok(Answer { position, body: *formed })
+    }
+}

@@ -1,0 +1,63 @@
+//! The reply to a message: what it formed, and what it did not.
+
+use itertools::Itertools;
+use kith_domain::{
+    Id,
+    command::{Formation, Rejection},
+    record,
+};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Assertion, Interaction, Lens, Operation, Person};
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Formed {
+    pub source_id: Id,
+    /// What the message made, added evidence to, or changed.
+    pub formed: Vec<FormedRecord>,
+    pub rejected: Vec<Rejection>,
+    /// The people in the directory whom those records are about.
+    pub people: Vec<Person>,
+    /// Whom the owner asked to have forgotten. Nothing is erased until the owner applies a preview.
+    pub forget: Vec<ToForget>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(tag = "record", rename_all = "snake_case")]
+pub enum FormedRecord {
+    Assertion(Box<Assertion>),
+    Interaction(Box<Interaction>),
+    Operation(Box<Operation>),
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct ToForget {
+    pub person_id: Id,
+    #[serde(flatten)]
+    pub preview: Option<Operation>,
+}
+
+impl Lens<'_> {
+    pub fn formed(&self, done: &Formation) -> Option<Formed> {
+        let render = |id: &Id| {
+            (self.assertion(*id).map(Box::new).map(FormedRecord::Assertion))
+                .or_else(|| self.interaction(*id).map(Box::new).map(FormedRecord::Interaction))
+                .or_else(|| self.operation(*id).map(Box::new).map(FormedRecord::Operation))
+        };
+        let mentions = self.view.state.referrers::<record::Mention>(done.source);
+        let people = mentions.iter().filter_map(|found| found.resolution.person);
+        let people = people.map(|id| self.view.survivor(id)).unique();
+        Some(Formed {
+            formed: done.formed.iter().filter_map(render).collect(),
+            rejected: done.rejected.clone(),
+            people: people.filter_map(|id| self.person(id)).collect(),
+            forget: done
+                .to_forget
+                .iter()
+                .map(|id| ToForget { person_id: *id, preview: None })
+                .collect(),
+            source_id: self.view.get::<record::Source>(done.source)?.id(),
+        })
+    }
+}

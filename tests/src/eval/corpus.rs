@@ -1,0 +1,84 @@
+//! The model-labelled scenarios in `tests/data/scenarios`.
+
+use std::path::Path;
+
+use kith_domain::record::Author;
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+pub struct Scenario {
+    pub id: String,
+    pub turns: Vec<Turn>,
+    #[serde(default)]
+    pub questions: Vec<Question>,
+}
+
+#[derive(Deserialize)]
+pub struct Turn {
+    pub role: Author,
+    pub author: Option<String>,
+    pub sent_at: String,
+    pub text: String,
+    #[serde(default)]
+    pub expect: Vec<Label>,
+}
+
+#[derive(Deserialize)]
+pub struct Question {
+    pub text: String,
+    #[serde(default)]
+    pub needs: Vec<Need>,
+    pub resolvable: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Need {
+    pub turn: usize,
+    pub quote: String,
+}
+
+/// Something that a turn says. Parties are `owner`, or names as they are written.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Label {
+    pub kind: String,
+    pub quote: String,
+    /// Right to form, and no fault to leave out.
+    pub optional: bool,
+    #[serde(alias = "debtor", alias = "name")]
+    pub subject: Option<String>,
+    #[serde(alias = "beneficiary")]
+    pub object: Option<String>,
+    pub participants: Vec<String>,
+    /// A predicate, a commitment's act or new state, or an interaction's kind.
+    #[serde(alias = "predicate", alias = "act", alias = "state", alias = "type")]
+    pub sort: Option<String>,
+    pub category: Option<String>,
+    pub keywords: Vec<String>,
+    pub ended: bool,
+    #[serde(alias = "valid_from", alias = "due", alias = "occurred_at")]
+    pub date: Option<String>,
+    pub valid_to: Option<String>,
+}
+
+pub struct Corpus {
+    pub name: String,
+    pub digest: String,
+    pub scenarios: Vec<Scenario>,
+}
+
+/// The files whose names begin with `name`.
+pub fn load(name: &str) -> Corpus {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("data/scenarios");
+    let mut files: Vec<_> =
+        std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.retain(|file| file.file_name().unwrap().to_str().unwrap().starts_with(name));
+    files.sort();
+    assert!(!files.is_empty(), "no corpus is named {name}");
+    let text: String = files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    Corpus {
+        name: name.into(),
+        digest: blake3::hash(text.as_bytes()).to_hex()[..12].into(),
+        scenarios: text.lines().map(|line| serde_json::from_str(line).unwrap()).collect(),
+    }
+}

@@ -1,0 +1,136 @@
+//! Comparing what was formed with the labels, one atomic claim at a time.
+
+use std::{collections::BTreeMap, fmt};
+
+use kith_domain::{gist, record::Predicate};
+
+use super::{corpus::Label, memory::Formed};
+
+#[derive(Clone, Copy, Default)]
+pub struct Share {
+    pub hits: usize,
+    pub all: usize,
+}
+
+impl Share {
+    pub fn count(&mut self, is_hit: bool) {
+        (self.hits, self.all) = (self.hits + usize::from(is_hit), self.all + 1);
+    }
+
+    pub fn rate(self) -> f64 {
+        self.hits as f64 / self.all as f64
+    }
+}
+
+impl fmt::Display for Share {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.1}% ({}/{})", 100.0 * self.rate(), self.hits, self.all)
+    }
+}
+
+#[derive(Default)]
+pub struct Score {
+    pub precision: Share,
+    pub recall: Share,
+    /// Of the directed claims between the right two parties.
+    pub direction: Share,
+    /// Of the dates that matched labels have.
+    pub dates: Share,
+    /// Of the turns with no label, those that formed nothing.
+    pub abstentions: Share,
+    /// Precision and recall.
+    pub by_kind: BTreeMap<String, [Share; 2]>,
+}
+
+/// One name is all or part of the other.
+fn is_same_party(one: &Option<String>, other: &Option<String>) -> bool {
+    let [one, other] = [one, other].map(|name| name.as_deref().map(gist::of).unwrap_or_default());
+    one == other
+        || !one.is_empty() && !other.is_empty() && (one.is_subset(&other) || other.is_subset(&one))
+}
+
+fn is_symmetric(label: &Label) -> bool {
+    label.kind == "relationship"
+        && label.sort.as_ref().is_some_and(|sort| sort.parse::<Predicate>().unwrap().is_symmetric())
+}
+
+/// Whether a record is a label's claim: the same kind, sort and parties, and half of its keywords.
+fn is_match(formed: &Label, label: &Label, is_reversed: bool) -> bool {
+    let in_person =
+        |sort: &Option<String>| sort.as_deref().map(|sort| sort.replace("visit", "meeting"));
+    let ends =
+        if is_reversed { [&label.object, &label.subject] } else { [&label.subject, &label.object] };
+    let words = gist::of(&formed.keywords.concat());
+    let found = label.keywords.iter().filter(|keyword| gist::of(keyword).is_subset(&words)).count();
+    let attends = |name: &String| {
+        label
+            .participants
+            .iter()
+            .any(|listed| is_same_party(&Some(name.clone()), &Some(listed.clone())))
+    };
+    (&formed.kind, formed.ended, in_person(&formed.sort))
+        == (&label.kind, label.ended, in_person(&label.sort))
+        && is_same_party(&formed.subject, ends[0])
+        && is_same_party(&formed.object, ends[1])
+        && formed.participants.iter().all(attends)
+        && 2 * found >= label.keywords.len()
+}
+
+impl Score {
+    /// Scores one turn, and returns its faults.
+    pub fn add(&mut self, formed: &[Formed], labels: &[Label]) -> Vec<String> {
+        let (mut faults, mut is_found) = (Vec::new(), vec![false; labels.len()]);
+        for Formed { label: record, is_echo } in formed {
+            let fits = |label: &Label| {
+                is_match(record, label, false)
+                    || is_symmetric(label) && is_match(record, label, true)
+            };
+            let matches: Vec<usize> = (0..labels.len()).filter(|at| fits(&labels[*at])).collect();
+            matches.iter().for_each(|at| is_found[*at] = true);
+            if *is_echo {
+                continue;
+            }
+            self.precision.count(!matches.is_empty());
+            self.by_kind.entry(record.kind.clone()).or_default()[0].count(!matches.is_empty());
+            if record.object.is_some()
+                && !is_symmetric(record)
+                && (!matches.is_empty() || labels.iter().any(|label| is_match(record, label, true)))
+            {
+                self.direction.count(!matches.is_empty());
+            }
+            let Some(label) = matches.first().map(|at| &labels[*at]) else {
+                faults.push(format!("extra  {}", brief(record)));
+                continue;
+            };
+            for (expected, given) in
+                [(&label.date, &record.date), (&label.valid_to, &record.valid_to)]
+            {
+                if expected.is_some() {
+                    self.dates.count(expected == given);
+                    faults.extend(
+                        (expected != given)
+                            .then(|| format!("date   {given:?} for {}", brief(label))),
+                    );
+                }
+            }
+        }
+        for (label, is_found) in labels.iter().zip(is_found).filter(|(label, _)| !label.optional) {
+            self.recall.count(is_found);
+            self.by_kind.entry(label.kind.clone()).or_default()[1].count(is_found);
+            faults.extend((!is_found).then(|| format!("missed {}", brief(label))));
+        }
+        if labels.is_empty() {
+            self.abstentions.count(formed.iter().all(|one| one.is_echo));
+        }
+        faults
+    }
+}
+
+fn brief(label: &Label) -> String {
+    let parts = [&label.subject, &label.sort, &label.object, &label.date, &label.valid_to]
+        .into_iter()
+        .flatten();
+    let parts: Vec<&str> =
+        parts.chain(&label.participants).chain(&label.keywords).map(String::as_str).collect();
+    format!("{}{}: {}", label.kind, if label.ended { " (ended)" } else { "" }, parts.join(" | "))
+}
