@@ -50,6 +50,8 @@ pub fn of(text: &str) -> Gist {
 
 /// The same, for text that [`normalise::searchable`] has folded.
 pub fn of_folded(folded: &str) -> Gist {
-    let words = folded.split_whitespace().filter(|word| !FILLERS.contains(word));
+    let words = folded
+        .split(|c: char| c.is_whitespace() || "£€¥—–…“”".contains(c))
+        .filter(|word| !word.is_empty() && !FILLERS.contains(word));
     words.map(|word| if NEGATIONS.contains(&word) { NOT.into() } else { stem(word) }).collect()
 }

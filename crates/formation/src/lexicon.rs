@@ -70,6 +70,25 @@ pub struct Role {
     /// Whether its holder is the predicate's object.
     pub is_upward: bool,
     pub is_plural: bool,
+    /// A job, which is a role only beside a name: "my paralegal Ana", but not "my head".
+    pub is_trade: bool,
+}
+
+impl Role {
+    fn trade(word: &'static str, is_plural: bool) -> Role {
+        let (predicate, gender, no) = (Predicate::Other, None, false);
+        Role {
+            word,
+            predicate,
+            gender,
+            is_single: no,
+            is_name: no,
+            is_ended: no,
+            is_upward: no,
+            is_plural,
+            is_trade: true,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -95,7 +114,7 @@ impl Word {
     }
 
     pub fn is_grammar(&self) -> bool {
-        self.classes & GRAMMAR != 0
+        self.classes & GRAMMAR != 0 && !(self.is(Class::Filler) && self.is(Class::Common))
     }
 
     pub fn is_noun(&self) -> bool {
@@ -141,7 +160,10 @@ pub fn word(text: &str) -> &'static Word {
 
 /// The usual word for a role and what it makes someone to the speaker, as `mother` and `parent` for "mum".
 pub fn role_named(text: &str) -> Option<(&'static str, Predicate, bool)> {
-    word(text).role.map(|role| (role.word, role.predicate, role.is_upward))
+    word(text)
+        .role
+        .filter(|role| !role.is_trade)
+        .map(|role| (role.word, role.predicate, role.is_upward))
 }
 
 pub fn lines(file: &'static str) -> impl Iterator<Item = &'static str> {
@@ -227,12 +249,16 @@ fn add_classes(words: &mut Words, file: &'static str) {
                 _ => vec![(entry.into(), 0)],
             };
             for (spelling, form) in spellings {
+                let is_plural = spelling != entry;
                 let word = words.entry(spelling).or_default();
                 word.classes |= class.bit();
                 if form != 0 {
                     (word.lemma, word.forms) = (entry, word.forms | form);
                 }
                 match class {
+                    Class::Job if word.role.is_none() => {
+                        word.role = Some(Role::trade(entry, is_plural))
+                    }
                     Class::Event => word.event = value.parse().ok(),
                     Class::Meet | Class::MeetAny => word.meeting = value.parse().ok(),
                     Class::Together => word.joint = value.parse().ok(),
@@ -261,6 +287,7 @@ fn add_role(words: &mut Words, line: &'static str) {
         is_ended: flags.contains('x'),
         is_upward: flags.contains('u'),
         is_plural: false,
+        is_trade: false,
     };
     for spelling in &fields[3..] {
         let is_plural = spelling.ends_with("children");

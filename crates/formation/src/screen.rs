@@ -169,7 +169,7 @@ fn supposition(sentence: Tokens) -> Option<Barred> {
             && !token.is("provided")
             || sentence.spell(at, "in case")
         {
-            Some(part_start(sentence, at))
+            Some(if token.is("whether") { at } else { part_start(sentence, at) })
         } else if token.has(Class::Hedge)
             || is_verb && !sentence.spell(at.wrapping_sub(2), "would you")
             || sentence.spell(at, "not sure")
@@ -199,8 +199,8 @@ fn order(sentence: Tokens) -> Option<usize> {
         "i need you to",
         "i want you to",
         "please",
+        "help me to",
         "help me",
-        "to",
     ] {
         at += if sentence.spell(at, lead) { lead.split(' ').count() } else { 0 };
     }

@@ -206,6 +206,14 @@ fn push_word<'a>(tokens: &mut Vec<Token<'a>>, raw: &'a str, start: usize, rest: 
         pair(*cut, (*first).into(), second);
     } else if let Some((cut, full)) = clitic {
         pair(cut, lower(&raw[..cut]), full);
+    } else if let Some(name) = raw.strip_suffix('s').filter(|name| {
+        let (short, whole) = (lexicon::word(name), lexicon::word(raw));
+        short.is_given_name()
+            && !short.is_ordinary()
+            && !whole.is_given_name()
+            && !whole.is_ordinary()
+    }) {
+        pair(name.len(), name.into(), "'s");
     } else {
         let full =
             SHORTHAND.iter().find(|(short, _)| *short == raw).map(|(_, full)| Cow::from(*full));

@@ -30,7 +30,8 @@ fn in_scope(result: &Value) -> Option<Vec<String>> {
         let date =
             if timex.contains('X') { first.filter(|_| value.get("Mod").is_none())? } else { timex };
         let is_real = first.is_none_or(|first| first.starts_with(char::is_numeric));
-        (is_plain && is_real && [4, 7, 10].contains(&timex.len()))
+        let is_week = timex.len() == 10 && value.get("start").and(value.get("end")).is_some();
+        (is_plain && is_real && !is_week && [4, 7, 10].contains(&timex.len()))
             .then(|| date[..timex.len()].to_owned())
     });
     values.collect::<Option<Vec<_>>>().filter(|values| !values.is_empty())

@@ -47,6 +47,24 @@ pub async fn score(
                 .collect();
             let faults = score.add(&formed, &turn.expect);
             if shows_faults && !faults.is_empty() {
+                if std::env::var("DBG").is_ok_and(|d| {
+                    turn.text.contains(&d) || d.split('|').any(|d| turn.text.contains(d))
+                }) {
+                    let f = turn.message().extract();
+                    println!(
+                        "DBG {:?}",
+                        f.figures
+                            .iter()
+                            .map(|g| (&turn.text[g.span.clone()], g.must_be_known))
+                            .collect::<Vec<_>>()
+                    );
+                    for x in f.found {
+                        println!(
+                            "DBG   {:?} t={} {:?}",
+                            &turn.text[x.span], x.is_tentative, x.found
+                        );
+                    }
+                }
                 println!("{} {}\n    {}", scenario.id, turn.text, faults.join("\n    "));
             }
         }

@@ -47,7 +47,11 @@ fn is_measure(tokens: Tokens, end: usize) -> bool {
 
 pub fn date(tokens: Tokens, at: usize, calendar: Calendar) -> Read {
     let before = tokens.before(at);
-    if before.among(&["$", "£", "€", "#", ":"]) && before.span.end == tokens.at(at).span.start {
+    if before.among(&["$", "£", "€", "#"])
+        || before.among(&[":", "."])
+            && before.span.end == tokens.at(at).span.start
+            && tokens.before(at - 1).shape == Shape::Number
+    {
         return None;
     }
     let (mut fields, mut ends, mut marks, mut next) = (Vec::new(), Vec::new(), Vec::new(), at);
@@ -65,7 +69,11 @@ pub fn date(tokens: Tokens, at: usize, calendar: Calendar) -> Read {
                 && matches!(field(tokens, next + 1), Some((Field::Year(_), _))),
         );
     }
-    let mut longest_first = (1..=fields.len()).rev();
+    // In "11/20, 12 of November" the comma parts two dates.
+    let is_cut = fields.len() == 3
+        && marks[0] != marks[1]
+        && fields.iter().all(|field| matches!(field, Field::Number(_)));
+    let mut longest_first = (1..=fields.len() - usize::from(is_cut)).rev();
     longest_first.find_map(|count| {
         Some((read(tokens, at, &fields[..count], marks[0], calendar)?, ends[count - 1]))
     })
@@ -144,7 +152,8 @@ fn read(
             yearly(month, day.value, Precision::Day)
         }
         [N(a), N(b)]
-            if mark == "/" && (is_introduced || a.value.max(b.value) > 12 && a.value != 24)
+            if mark == "." && tokens.before(at).is("on") && !tokens.at(at + 3).is_content()
+                || mark == "/" && (is_introduced || a.value.max(b.value) > 12 && a.value != 24)
                 || follows_weekday =>
         {
             pair(a, b).and_then(|(month, day)| yearly(month, day.value, Precision::Day))
@@ -158,6 +167,14 @@ fn read(
                 && tokens.before(at).among(&["to", "for", "from", "of"])
                 || tokens.at(at + 1).is("'s");
             yearly(month, 1, Precision::Month).filter(|_| (is_introduced || is_plain) && !is_name)
+        }
+        // "18 and 19 June".
+        [N(day)]
+            if mark == "and"
+                && day.digits.is_some()
+                && number(tokens, at + 2).is_some_and(|(next, _)| next.value > day.value) =>
+        {
+            yearly(month_named(&tokens.at(at + 3).text)?, day.value, Precision::Day)
         }
         [Y(year)] => Some(Readings::fixed(day_in(year, Month::January, 1)?, Precision::Year)),
         [N(Number { value, digits: Some(8), .. })] if (1900..2100).contains(&(value / 10_000)) => {

@@ -55,7 +55,12 @@ pub fn date(tokens: Tokens, at: usize, calendar: Calendar) -> Option<Dated> {
             .filter(|_| inner > at)
     };
     let counted = || counted(tokens, inner, calendar).map(|(readings, end)| (Some(readings), end));
-    let (readings, end) = counted().or_else(|| simple(tokens, inner, calendar)).or_else(whole)?;
+    let (readings, end) = (weekday_counted(tokens, inner, calendar)
+        .or_else(|| nth_month(tokens, start, calendar))
+        .map(|(readings, end)| (Some(readings), end)))
+    .or_else(counted)
+    .or_else(|| simple(tokens, inner, calendar))
+    .or_else(whole)?;
     let end = end + usize::from(tokens.at(end).among(&DAY_PARTS));
     Some(Dated { range: at..end, readings, is_end: is_edge && tokens.at(start).is("end") })
 }
@@ -93,13 +98,37 @@ fn counted(tokens: Tokens, at: usize, calendar: Calendar) -> Read {
     let (sign, (from, end)) = match &*tokens.at(end).text {
         "ago" | "back" | "earlier" => (-1, (today, end + 1)),
         "later" => (1, (today, end + 1)),
-        "from" | "after" => (1, anchor()?),
+        "from" | "after" | "since" => (1, anchor()?),
         "before" => (-1, anchor()?),
         _ if is_ahead => (1, (today, end)),
         _ => return None,
     };
     Some((
         Readings { past: length.from(from.past, sign)?, future: length.from(from.future, sign)? },
+        end,
+    ))
+}
+
+/// "Monday two weeks from now" is the Monday of that week.
+fn weekday_counted(tokens: Tokens, at: usize, calendar: Calendar) -> Read {
+    let weekday = weekday_named(&tokens.at(at).text)?;
+    let (Readings { past, future }, end) =
+        counted(tokens, at + 1 + usize::from(tokens.at(at + 1).is(",")), calendar)?;
+    let on = |day: Day| plus_days(monday_of(day.date)?, weekday);
+    Some((Readings::either(on(past)?, on(future)?, Precision::Day), end))
+}
+
+/// "The third month of next year".
+fn nth_month(tokens: Tokens, at: usize, calendar: Calendar) -> Read {
+    let (nth, end) =
+        number(tokens, at).filter(|(nth, end)| nth.is_ordinal && tokens.spell(*end, "month of"))?;
+    let (year, end) = simple(tokens, end + 2, calendar)?;
+    let first = year.filter(|year| year.past.precision == Precision::Year)?.past.date;
+    Some((
+        Readings::fixed(
+            first.replace_month(Month::try_from(u8::try_from(nth.value).ok()?).ok()?).ok()?,
+            Precision::Month,
+        ),
         end,
     ))
 }
@@ -160,6 +189,13 @@ fn near_day(tokens: Tokens, at: usize) -> Read<i64> {
     ];
     match &*tokens.at(at).text {
         "today" | "tonight" | "tonite" | "eod" => Some((0, at + 1)),
+        "the"
+            if tokens.spell(at, "the day")
+                && tokens.at(at + 2).among(&["before", "after"])
+                && !tokens.at(at + 3).is_word() =>
+        {
+            Some((if tokens.at(at + 2).is("after") { 1 } else { -1 }, at + 3))
+        }
         "yesterday" | "yday" => Some((-1, at + 1)),
         "tomorrow" | "tmrw" | "tmr" | "tomoz" => Some((1, at + 1)),
         "this" if tokens.at(at + 1).among(&DAY_PARTS) => Some((0, at + 2)),
@@ -175,6 +211,9 @@ fn simple(tokens: Tokens, at: usize, calendar: Calendar) -> Read<Option<Readings
     let Some(today) = calendar.today else { return known(absolute::date(tokens, at, calendar)) };
     if let Some((days, end)) = near_day(tokens, at) {
         return Some((Some(Readings::fixed(plus_days(today, days)?, Precision::Day)), end));
+    }
+    if tokens.at(at).is("eoy") || tokens.spell(at, "year to date") {
+        return Some((Some(Readings::fixed(today, Precision::Year)), at + 1));
     }
     let Some((step, next)) = step(tokens, at) else {
         return known(named(tokens, at, calendar, today));
@@ -200,7 +239,12 @@ fn simple(tokens: Tokens, at: usize, calendar: Calendar) -> Read<Option<Readings
             }
         }
         // On a Saturday, "last Tuesday" is of the same week, but "last Friday" is not yesterday.
-        (Step::Back, Some(_)) if is_nearest || (today - past.date).whole_days() > 2 => past,
+        (Step::Back, Some(_))
+            if is_nearest
+                || tokens.before(next).is("last") && (today - past.date).whole_days() > 2 =>
+        {
+            past
+        }
         (Step::On, Some(_)) if is_nearest && future.date != today => future,
         (_, Some(weekday)) => {
             Day { date: plus_days(monday_of(today)?, 7 * step as i64 + weekday)?, ..past }
@@ -217,7 +261,8 @@ fn named(tokens: Tokens, at: usize, calendar: Calendar, today: Date) -> Read {
     let start = at + usize::from(tokens.at(at).is("the"));
     let Some(weekday) = weekday_named(&tokens.at(at).text) else {
         return absolute::holiday(tokens, at, today).or_else(|| {
-            let in_month = ordinal(tokens, start, today, None).filter(|_| start > at);
+            let in_month = ordinal(tokens, start, today, None)
+                .filter(|_| start > at || tokens.before(at).among(&["by", "on"]));
             let dated = absolute::date(tokens, start, calendar)
                 .filter(|(readings, _)| start == at || readings.past.precision == Precision::Day);
             dated.or(in_month).map(|(readings, end)| {
@@ -255,11 +300,20 @@ fn named(tokens: Tokens, at: usize, calendar: Calendar, today: Date) -> Read {
 
 /// "The 28th", or "the 15th of next month", but not "the 3rd floor".
 fn ordinal(tokens: Tokens, at: usize, today: Date, weekday: Option<i64>) -> Read {
-    let (day, end) = number(tokens, at)
-        .filter(|(day, _)| day.is_ordinal && (day.digits.is_some() || weekday.is_some()))?;
+    let (day, end) = number(tokens, at).filter(|(day, end)| match day.is_ordinal {
+        true => day.digits.is_some() || weekday.is_some() || tokens.spell(*end, "day of"),
+        // "Monday 21", where 21 cannot be an hour.
+        false => {
+            weekday.is_some()
+                && day.digits.is_some()
+                && day.value > 12
+                && !tokens.at(*end).among(&[":", "."])
+        }
+    })?;
     let rest = tokens.skip(end, |token| token.among(&["day", "of"]));
+    let this = tokens.at(rest).is("the").then_some((Step::Here, rest + 1));
     if let Some((step, month)) =
-        step(tokens, rest).filter(|(_, month)| tokens.at(*month).is("month"))
+        step(tokens, rest).or(this).filter(|(_, month)| tokens.at(*month).is("month"))
     {
         let date = plus_months(today, step as i64)?.replace_day(day.value.try_into().ok()?).ok()?;
         return Some((Readings::fixed(date, Precision::Day), month + 1));

@@ -43,6 +43,8 @@ pub struct Clause {
     pub is_negated: bool,
     /// "No longer", "not any more" or "used to".
     pub has_ceased: bool,
+    /// It has no verb, and `head` is the place before its words.
+    pub is_aside: bool,
     /// The clause whose verb introduces this one, as "said" does.
     pub parent: Option<usize>,
 }
@@ -75,6 +77,8 @@ enum Lead {
     /// Left out: the subject of the clause before, or the author.
     Shared(Vec<Ref>),
     Dropped,
+    /// What a call or a message was for: "rang to say", "texted asking".
+    Purpose(Vec<Ref>),
     Thing(usize),
     Imperative,
 }
@@ -124,10 +128,11 @@ impl Sentence<'_> {
         let asides = self.phrases.iter().filter_map(|phrase| Some((phrase, phrase.aside.clone()?)));
         let asides = asides.map(|(phrase, words)| Clause {
             range: phrase.range.start..words.end,
-            core: phrase.core,
+            core: phrase.core.min(words.start),
             subject: phrase.who.clone(),
             verb: crate::lexicon::word("is"),
-            ..self.plain(words.start - 1)
+            is_aside: true,
+            ..self.plain(words.start.saturating_sub(1))
         });
         clauses.into_iter().chain(asides).collect()
     }
@@ -149,6 +154,7 @@ impl Sentence<'_> {
             is_passive: false,
             is_negated: false,
             has_ceased: false,
+            is_aside: false,
             parent: None,
         }
     }
@@ -166,6 +172,13 @@ impl Sentence<'_> {
             return None;
         }
         let mut clause = Clause { group, ..self.verb_group(group, at) };
+        if clause.verb.lemma == "give"
+            && (at + 2..at + 5).any(|word| {
+                tokens.at(word).is("word") && tokens.before(word).has(Class::Possessive)
+            })
+        {
+            clause.verb = crate::lexicon::word("promised");
+        }
         let lead = self.lead(group, at, earlier)?;
         let (mut start, previous) = (group, earlier.last());
         match lead {
@@ -181,6 +194,18 @@ impl Sentence<'_> {
                 clause.is_progressive |= token.is_form(form::GERUND);
                 clause.is_passive |=
                     token.has(Class::Dwell) && token.is("based") || token.is("born");
+            }
+            // "Called today. Said he'd help" is of whoever called.
+            Lead::Dropped
+                if clause.verb.lemma == "say"
+                    && tokens.at(clause.head + 1).among(&["he", "she"])
+                    && matches!(self.discourse.subject[..], [Ref::Entity(_)]) =>
+            {
+                (clause.subject, clause.core) = (self.discourse.subject.clone(), group);
+            }
+            Lead::Purpose(people) => {
+                (clause.subject, clause.core, clause.tense) = (people, group, Tense::Past);
+                start -= usize::from(tokens.before(start).is("to"));
             }
             Lead::Dropped => {
                 (clause.subject, clause.core) = (vec![Ref::Author], group);
@@ -201,14 +226,17 @@ impl Sentence<'_> {
         let fronted = self
             .date_at(start.wrapping_sub(1 + usize::from(tokens.before(start).is(","))))
             .map(|date| date.range.start);
-        let fronted =
-            fronted.map(|first| first - usize::from(tokens.before(first).has(Class::Preposition)));
+        let fronted = fronted.map(|first| {
+            (floor..first)
+                .rfind(|at| !tokens.at(*at).has(Class::Preposition))
+                .map_or(floor.min(first), |last| last + 1)
+        });
         start = fronted
             .filter(|first| *first >= floor && (earlier.is_empty() || self.is_boundary(*first)))
             .unwrap_or(start);
-        clause.range = start..at;
         clause.parent =
             previous.filter(|last| self.introduces(last, start)).map(|_| earlier.len() - 1);
+        clause.range = if earlier.is_empty() { 0 } else { start }..at;
         Some(clause)
     }
 
@@ -224,6 +252,8 @@ impl Sentence<'_> {
             {
                 Some(end) => end,
                 None if token.among(&["that", "if", "whether", "to", "say", "on"])
+                    || clause.is(Class::Promise)
+                        && (token.has(Class::Possessive) || token.is("word"))
                     || token.has(Class::Adverb) =>
                 {
                     at + 1
@@ -248,7 +278,8 @@ impl Sentence<'_> {
         let (tokens, token, previous) = (self.tokens, self.tokens.at(at), earlier.last());
         let is_auxiliary = token.is_auxiliary()
             && !token.among(&["be", "being", "having", "doing", "done"])
-            || token.is("'s");
+            || token.is("'s")
+            || tokens.spell(at, "need not");
         let is_relative = tokens.before(group).is("who");
         let edge = if is_relative {
             group
@@ -267,6 +298,17 @@ impl Sentence<'_> {
                 return Some(lead);
             }
         }
+        let is_purpose = (token.is_form(form::GERUND)
+            || token.is_form(form::BASE) && tokens.before(at).is("to"))
+            && (token.word.is_any(&[Class::Ask, Class::Offer, Class::Promise, Class::Cancel])
+                || ["say", "tell"].contains(&token.word.lemma));
+        if let Some(call) = previous.filter(|last| {
+            is_purpose
+                && last.happened()
+                && (last.verb.meeting.is_some() || last.verb.lemma == "write")
+        }) {
+            return Some(Lead::Purpose(call.subject.clone()));
+        }
         let undated = self.date_at(group.wrapping_sub(1)).map_or(group, |date| date.range.start);
         let is_past = token.is_form(form::PAST);
         if self.is_boundary(group) || undated == 0 {
@@ -277,8 +319,12 @@ impl Sentence<'_> {
                     || token.is_form(form::THIRD)
                         && last.tense != Tense::Future
                         && (!token.word.is_noun()
-                            || token.word.is_any(&[Class::Work, Class::Dwell, Class::Habit])
-                                && group + 1 < self.length()
+                            || token.word.is_any(&[
+                                Class::Work,
+                                Class::Dwell,
+                                Class::Habit,
+                                Class::AnswerTo,
+                            ]) && group + 1 < self.length()
                                 && !tokens.at(at + 1).is_break())
                     || token.is_form(form::BASE)
                         && last.subject == [Ref::Author]
@@ -308,13 +354,14 @@ impl Sentence<'_> {
                 || token.has(Class::Work) && tokens.at(at + 1).among(&["at", "for"]);
             let is_noun = self.verb_follows(at + 1)
                 && !is_auxiliary
+                && !token.is("got")
                 && !tokens.at(at + 1).word.is_noun()
                 && self.phrase_at(at + 1).is_none();
             return match () {
                 () if is_noun || token.is("'s") || token.is("done") => None,
                 () if token.is_form(form::THIRD) => {
                     let about = self.only_other().filter(|_| {
-                        group == 0
+                        earlier.is_empty()
                             && (is_stative
                                 || token.word.is_any(&[Class::Habit, Class::Work])
                                 || token.is("has"))
@@ -339,7 +386,10 @@ impl Sentence<'_> {
         let first = (floor..group)
             .rfind(|at| self.is_boundary(*at) || tokens.before(*at).has(Class::Subordinator));
         let is_verb = is_auxiliary && !(token.is("'s") && before.is_content())
-            || (is_past || token.is("done")) && first.is_some();
+            || (is_past
+                || token.is("done")
+                || before.has(Class::Birthday) && token.is_form(form::THIRD))
+                && first.is_some();
         (is_headed && is_verb && group > floor).then(|| {
             Lead::Thing(
                 first.unwrap_or(
@@ -366,14 +416,18 @@ impl Sentence<'_> {
         previous: Option<&Clause>,
     ) -> Option<Lead> {
         let (phrase, token) = (&self.phrases[index], self.tokens.at(at));
-        let (people, first) = self.group_ending(index);
+        let (mut people, mut first) = self.group_ending(index);
+        if token.is_form(form::THIRD) && !token.is_form(form::BASE | form::PAST) {
+            (people, first) = (phrase.who.clone(), phrase.range.start);
+        }
         let (word, before) = (self.tokens.at(phrase.range.start), self.tokens.before(first));
         let is_nominative = word.among(&["i", "we", "he", "she", "they"]);
         let is_plural = people.len() > 1 || word.among(&["i", "we", "you", "they"]);
         let is_third = token.is_form(form::THIRD)
             || token.text.ends_with('s')
                 && token.shape == Shape::Lower
-                && !token.word.is_ordinary();
+                && !token.word.is_ordinary()
+                && !before.has(Class::Determiner);
         let agrees = is_auxiliary
             || token.is_form(form::PAST)
             || if is_plural {
@@ -392,8 +446,14 @@ impl Sentence<'_> {
                             && (last.verb.lemma != "tell" && is_auxiliary
                                 || ["say", "hear", "learn", "mention"].contains(&last.verb.lemma)))
             });
+        let is_owned = before.word.is_any(&[Class::Determiner]) && !before.is("that")
+            || word.is("the") && phrase.range.len() == 2 && !self.is_sure(&people);
         let is_free = is_nominative
-            || !is_accusative && !is_governed && !phrase.is_predicate && !before.is_auxiliary();
+            || !is_owned
+                && !is_accusative
+                && !is_governed
+                && !phrase.is_predicate
+                && !before.is_auxiliary();
         (agrees && is_free && !phrase.is_possessor).then(|| {
             Lead::People(people.clone(), first, if people.len() > 1 { first } else { phrase.core })
         })
@@ -445,6 +505,10 @@ impl Sentence<'_> {
                         if clause.tense == Tense::Past { Tense::Possible } else { Tense::Future },
                         false,
                     );
+                    next + 1
+                }
+                "am" if is_to && tokens.at(next + 1).is_form(form::BASE) => {
+                    clause.tense = Tense::Future;
                     next + 1
                 }
                 "used" if is_to && !clause.is_passive => {

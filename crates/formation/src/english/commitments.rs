@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use kith_domain::record::Act;
 
 use super::{
@@ -77,9 +78,38 @@ impl Sentence<'_> {
             beneficiary: Some(beneficiary.id()?),
             act: Some(act),
             due: self.due(&task),
-            description: Some(self.text(&self.undated(task)).into()),
+            description: Some(self.spelled_out(self.undated(task))),
             ..proposal.filter(|_| debtor != beneficiary && !is_empty)?
         })
+    }
+
+    /// A task's words, with the thing that its "it" stands for if the sentence has just one.
+    fn spelled_out(&self, task: Range<usize>) -> String {
+        let tokens = self.tokens;
+        let is_noun = |at: &usize| {
+            tokens.at(*at).is_content()
+                && self.date_at(*at).is_none()
+                && !tokens.at(*at).is_form(form::PAST)
+        };
+        let things = (0..task.start).filter(|at| {
+            tokens.at(*at).word.is_any(&[Class::Determiner, Class::Possessive])
+                && !tokens.at(*at).is("that")
+                && is_noun(&(at + 1))
+                && self.phrase_at(*at).is_none()
+        });
+        match things.exactly_one().ok().filter(|_| tokens.at(task.start + 1).among(&["it", "them"]))
+        {
+            Some(start) => {
+                let thing =
+                    start..(start + 1..task.start).find(|at| !is_noun(at)).unwrap_or(task.start);
+                [task.start..task.start + 1, thing, task.start + 2..task.end]
+                    .iter()
+                    .filter(|part| !part.is_empty())
+                    .map(|part| self.text(part))
+                    .join(" ")
+            }
+            None => self.text(&task).into(),
+        }
     }
 
     /// The first person other than the author whom a task is for.
@@ -88,6 +118,10 @@ impl Sentence<'_> {
         inside.flat_map(|phrase| phrase.who.iter().copied()).find(|who| {
             *who != Ref::Author
                 && (self.is_sure(&[*who])
+                    || self
+                        .phrases
+                        .iter()
+                        .any(|phrase| phrase.is_possessor && phrase.who.contains(who))
                     || self
                         .phrase_at(task.start + 1)
                         .is_some_and(|phrase| phrase.who.contains(who))
@@ -122,6 +156,7 @@ impl Sentence<'_> {
             let first = self.tokens.at(self.past_asides(at));
             let is_thing = !first.has(Class::Pronoun)
                 && !first.among(&["that", "if", "nothing", "no"])
+                && !self.tokens.at(at + 1).is("word")
                 && !first.has(Class::Preposition)
                 && !first.is_break()
                 && at < end;
@@ -148,6 +183,21 @@ impl Sentence<'_> {
             && (speaker != Ref::Author || hearer == Some(Ref::Addressee))
             && (verb.lemma != "like" || clause.modal.is_some());
         match () {
+            // "Bo wants the summary from me by Friday".
+            () if is_wish
+                && !clause.is_negated
+                && hearer.is_none()
+                && self
+                    .people_after(at..end, &["from"])
+                    .is_some_and(|(people, _)| people == [Ref::Author]) =>
+            {
+                Some(Undertaking {
+                    act: Act::Request,
+                    debtor: Some(Ref::Author),
+                    beneficiary: Some(speaker),
+                    task: thing()?,
+                })
+            }
             () if is_wish && !clause.is_negated && clause.tense != Tense::Past => {
                 asking(self.infinitive(at, end)).filter(|found| {
                     found.debtor == Some(Ref::Author) || found.debtor == Some(Ref::Addressee)
@@ -202,7 +252,7 @@ impl Sentence<'_> {
                     hearer.or((speaker != Ref::Author && wanted.is_some()).then_some(Ref::Author));
                 let task = self
                     .infinitive(at, end)
-                    .filter(|task| !self.tokens.at(task.start).is("not"))
+                    .filter(|task| !self.tokens.at(task.start).among(&["not", "forget", "keep"]))
                     .or(wanted)?;
                 Some(Undertaking {
                     act: Act::Request,

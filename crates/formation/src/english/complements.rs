@@ -63,7 +63,7 @@ impl Sentence<'_> {
                     .any(|phrase| phrase.range.start < *at && at + 1 < phrase.range.end);
             let is_comment = token.among(&[
                 "but", "so", "because", "which", "who", "though", "although", "if", "when", "once",
-                "while", "as", "since", "after", "lol", "btw", "tho", "haha", "tbh",
+                "while", "as", "since", "after", "whether", "lol", "btw", "tho", "haha", "tbh",
             ]) && !(token.is("as")
                 && (next.has(Class::Determiner) || next.has(Class::Job))
                 || token.among(&["since", "after"]) && next.is_content());

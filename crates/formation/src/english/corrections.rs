@@ -25,7 +25,11 @@ impl Sentence<'_> {
         let people = self
             .phrases
             .iter()
-            .filter(|phrase| !phrase.is_possessor)
+            .filter(|phrase| {
+                !phrase.is_possessor
+                    && !phrase.is_predicate
+                    && !(phrase.range.len() == 1 && tokens.at(phrase.core).word.is_grammar())
+            })
             .filter_map(|phrase| Some((phrase.range.clone(), named(phrase.who.first()?)?)))
             .collect_vec();
         let says = |words: &str| (0..length).any(|at| tokens.spell(at, words));
@@ -44,7 +48,8 @@ impl Sentence<'_> {
         let pair =
             people.iter().tuple_combinations().find(|((first, (_, one)), (second, (_, other)))| {
                 let between = first.end..second.start;
-                let is_denied = tokens.any(between.clone(), |token| token.is("not"))
+                let is_denied = between.len() <= 5
+                    && tokens.any(between.clone(), |token| token.is("not"))
                     && tokens.any(between.clone(), |token| token.among(&["is", "'s", ","]))
                     && !tokens.any(between.clone(), |token| {
                         token.is_form(form::BASE) && token.is_content()
@@ -66,6 +71,7 @@ impl Sentence<'_> {
             {
                 (*only, *only)
             }
+            _ if is_stated || says("not the same") && says("two") => self.last_namesakes()?,
             _ => return None,
         };
         self.discourse.cast.vouch(&[one, other]);
@@ -81,6 +87,19 @@ impl Sentence<'_> {
         };
         self.discourse.items.insert(0, proposal);
         Some(())
+    }
+
+    /// The two people of one given name whom the message has named, if there are just two.
+    fn last_namesakes(&self) -> Option<(Ref, Ref)> {
+        let named =
+            self.discourse.cast.0.iter().enumerate().filter(|(_, entity)| entity.name.is_some());
+        let pairs = named.tuple_combinations().filter(|((_, one), (_, other))| {
+            one.key.split(' ').next() == other.key.split(' ').next()
+        });
+        pairs
+            .exactly_one()
+            .ok()
+            .map(|((one, _), (other, _))| (Ref::Entity(one), Ref::Entity(other)))
     }
 
     /// "Forget Maya", "delete everything you know about her". Not "forget Maya's address".

@@ -10,6 +10,7 @@ use crate::{
     Proposal, ProposalKind,
     dates::{Day, Precision},
     lexicon::{Class, form},
+    token::Shape,
 };
 
 /// An interaction's kind, the people in it besides the subject, and whether only people fit there.
@@ -58,18 +59,21 @@ impl Sentence<'_> {
             tokens.at(*at).among(&["see", "visit"]) && tokens.before(*at).among(&["to", "and"])
         });
         let hosts = || {
-            rest.clone().filter(|at| tokens.at(*at).among(&["at", "to", "by"])).find_map(|at| {
-                self.phrase_at(at + 1).filter(|phrase| {
-                    phrase.is_possessor
-                        && (!tokens.at(phrase.range.end + 1).is_content()
-                            || tokens.at(phrase.range.end + 1).among(&[
-                                "house",
-                                "place",
-                                "flat",
-                                "apartment",
-                            ]))
-                })
-            })
+            rest.clone().filter(|at| tokens.at(*at).among(&["at", "to", "by", "round"])).find_map(
+                |at| {
+                    self.phrase_at(at + 1).filter(|phrase| {
+                        phrase.is_possessor
+                            && (!tokens.at(phrase.range.end + 1).is_content()
+                                || self.date_at(phrase.range.end + 1).is_some()
+                                || tokens.at(phrase.range.end + 1).among(&[
+                                    "house",
+                                    "place",
+                                    "flat",
+                                    "apartment",
+                                ]))
+                    })
+                },
+            )
         };
         let is_guest = clause.subject.iter().all(|who| matches!(who, Ref::Entity(_)));
         match () {
@@ -94,7 +98,9 @@ impl Sentence<'_> {
             () if verb.meeting.is_some_and(|kind| [Call, Message].contains(&kind))
                 && is_guest
                 && (self.past_asides(clause.head + 1) >= rest.end
-                    || next.among(&["to", "about"])) =>
+                    || tokens
+                        .at(self.past_asides(clause.head + 1))
+                        .among(&["to", "about", ",", "and"])) =>
             {
                 Some((verb.meeting?, vec![Ref::Author], false))
             }
@@ -106,8 +112,12 @@ impl Sentence<'_> {
                                 .any(rest.clone(), |token| token.among(&["to", "that", "on"])));
                 Some((
                     Decision,
-                    company()
-                        .filter(|_| is_settled && (verb.lemma != "settle" || next.is("on")))?,
+                    company().filter(|_| {
+                        is_settled
+                            && (verb.lemma != "settle" || next.among(&["on", "it"]))
+                            && (verb.lemma != "pick"
+                                || !tokens.any(rest.clone(), |token| token.is("up")))
+                    })?,
                     false,
                 ))
             }
@@ -134,7 +144,10 @@ impl Sentence<'_> {
                     && others.is_none()
                     && self.date_of(clause).is_none_or(|day| day.precision != Precision::Day)
                     && clause.is_we;
-                (particle.is_none_or(|word| next.is(word)) && !is_long_ago).then_some(())?;
+                (particle
+                    .is_none_or(|word| next.is(word) || verb.lemma == "sit" && others.is_some())
+                    && !is_long_ago)
+                    .then_some(())?;
                 Some((
                     spoken(verb.joint?),
                     others.or(is_mutual.then(Vec::new))?,
@@ -157,6 +170,34 @@ impl Sentence<'_> {
                         token.has(Class::Place)
                             || token.among(&["camping", "hiking", "skiing", "away"])
                     });
+                let is_journey = verb.lemma == "go"
+                    && next.is("to")
+                    && tokens.at(clause.head + 2).shape == Shape::Capital
+                    && self.date_of(clause).is_some_and(|day| day.precision != Precision::Day);
+                let is_away = is_away || is_journey;
+                // "Took Ana to lunch".
+                if let Some((guests, end)) =
+                    self.object(clause).filter(|_| ["take", "have", "host"].contains(&verb.lemma))
+                {
+                    let is_out = tokens.at(end).among(&["out", "over", "round"])
+                        && verb.lemma != "take"
+                        || tokens.spell(end, "out for");
+                    let meal = self
+                        .event_noun(
+                            tokens.skip(end, |token| token.among(&["out", "to", "for"]))..rest.end,
+                        )
+                        .filter(|_| !tokens.at(end).is_content());
+                    return Some((
+                        meal.or(is_out.then_some(InteractionKind::Meeting))?,
+                        guests,
+                        true,
+                    ));
+                }
+                let is_treat = ["get", "have"].contains(&verb.lemma)
+                    && next.is_content()
+                    && !next.word.is_ordinary()
+                    && tokens.at(clause.head + 2).is("with");
+                let is_outing = is_outing || is_treat;
                 let kind = noun
                     .or(is_away.then_some(Trip))
                     .or(is_outing.then_some(InteractionKind::Meeting))?;
@@ -177,7 +218,8 @@ impl Sentence<'_> {
         }
         let is_habitual = self
             .tokens
-            .any(clause.range.clone(), |token| token.among(&["always", "often", "every", "ever"]));
+            .any(clause.range.clone(), |token| token.among(&["always", "often", "every", "ever"]))
+            || self.tokens.before(clause.core).among(&["how", "where"]);
         if !clause.happened()
             || clause.subject.is_empty()
             || is_habitual
@@ -186,9 +228,21 @@ impl Sentence<'_> {
             return;
         }
         // "I saw Ana yesterday, and we agreed…" dates both.
-        let day = self.date_of(clause).filter(|_| self.is_dated_by_own(clause)).or_else(|| {
-            earlier.iter().rev().filter(|last| last.happened()).find_map(|last| self.date_of(last))
-        });
+        let fronted = self
+            .dates_in(&(clause.range.start..clause.core))
+            .next()
+            .and_then(|date| date.readings)
+            .map(|both| both.past);
+        let day =
+            self.date_of(clause).or(fronted).filter(|_| self.is_dated_by_own(clause)).or_else(
+                || {
+                    earlier
+                        .iter()
+                        .rev()
+                        .filter(|last| last.happened())
+                        .find_map(|last| self.date_of(last))
+                },
+            );
         let range = clause.core..self.tail(clause.rest());
         if clause.is(Class::Introduce) {
             self.introduction(clause, range, day);
@@ -217,7 +271,7 @@ impl Sentence<'_> {
         let first = self.dates_in(&clause.range).next().map_or(0, |date| date.range.start);
         clause.verb.joint != Some(InteractionKind::Decision)
             || !self.tokens.any(clause.head..first, |token| {
-                token.among(&["to", "that"])
+                token.among(&["to", "that", ":"])
                     || token.is("on") && token.span.end + 1 < self.tokens.at(first).span.start
             })
     }
@@ -250,7 +304,7 @@ impl Sentence<'_> {
             occurred_at: day.map(|day| day.to_string()),
             ..proposal
         });
-        self.discourse.companions = others;
+        (self.discourse.companions, self.discourse.day) = (others, day);
         self.propose(proposal);
     }
 
@@ -287,7 +341,7 @@ impl Sentence<'_> {
             let proposal = self.relation(range.clone(), *one, Predicate::IntroducedBy, *by);
             self.propose(proposal);
         }
-        if self.tokens.any(range.clone(), |token| token.shape == crate::token::Shape::Capital) {
+        if self.tokens.any(range.clone(), |token| token.shape == Shape::Capital) {
             self.discourse.cast.vouch(&met);
         }
         self.interaction(range, InteractionKind::Introduction, &people, day);
@@ -321,21 +375,36 @@ impl Sentence<'_> {
                     && !tokens.any(date.range.clone(), |token| token.is("tomorrow"))
             })
         });
-        let is_over = match clauses.iter().find(is_subject) {
-            Some(clause) => {
-                clause.happened()
-                    && !clause.verb.is_any(&[Class::Cancel, Class::Switch])
-                    && !clause.is_passive
-            }
-            None => {
-                is_past && !tokens.any(end..limit, |token| token.is("at") && tokens.at(0).is_word())
-                    || date.is_none()
-                        && tokens.any(0..with, |token| {
-                            token.among(&["great", "good", "lovely", "nice", "long", "productive"])
-                        })
-            }
-        };
-        let day = date.and_then(|date| date.readings).map(|readings| readings.past);
+        let is_fresh = tokens.any(0..with, |token| token.among(&["off", "back"]));
+        let is_over = is_fresh
+            || match clauses.iter().find(is_subject) {
+                Some(clause) => {
+                    clause.happened()
+                        && !clause.verb.is_any(&[Class::Cancel, Class::Switch])
+                        && !clause.is_passive
+                }
+                None => {
+                    is_past
+                        && !tokens.any(end..limit, |token| token.is("at") && tokens.at(0).is_word())
+                        || date.is_none()
+                            && tokens.any(0..with, |token| {
+                                token.among(&[
+                                    "great",
+                                    "good",
+                                    "lovely",
+                                    "nice",
+                                    "long",
+                                    "productive",
+                                ])
+                            })
+                }
+            };
+        let today = self
+            .calendar
+            .today
+            .filter(|_| is_fresh && tokens.at(0).is("just"))
+            .map(|date| Day { date, precision: Precision::Day });
+        let day = date.and_then(|date| date.readings).map(|readings| readings.past).or(today);
         is_over.then_some(())?;
         self.discourse.cast.vouch(&people);
         self.interaction(0..limit, kind, &[&[Ref::Author], &people[..]].concat(), day);

@@ -128,6 +128,13 @@ impl Sentence<'_> {
                 });
                 (!is_office).then_some(Sort::Personal)
             }
+            () if is_now
+                && (at..end).any(|at| {
+                    tokens.spell(at, "by trade") || tokens.spell(at, "by profession")
+                }) =>
+            {
+                Some(Sort::Personal)
+            }
             () if is_now && is_age => Some(Sort::Age),
             () if is_now && first.is("from") && self.is_placed(at, end) => Some(Sort::Other),
             () if is_now && first.has(Class::Place) && at + 1 == end => Some(Sort::Other),
@@ -152,7 +159,10 @@ impl Sentence<'_> {
             token.among(&["always", "never", "usually", "only", "rarely"])
         });
         let is_other = clause.subject.iter().all(|who| matches!(who, Ref::Entity(_)));
-        let owns = tokens.any(at..end.min(at + 6), |token| token.has(Class::Belonging))
+        let owns = !self.phrases.iter().any(|phrase| {
+            (at..end).contains(&phrase.range.start)
+                && self.tokens.any(phrase.range.clone(), |token| token.word.role.is_some())
+        }) && tokens.any(at..end.min(at + 6), |token| token.has(Class::Belonging))
             && next.word.lemma != "be"
             && !next.is("to")
             && !tokens.any(at..end, |token| {
@@ -189,6 +199,15 @@ impl Sentence<'_> {
             {
                 Some(Sort::Taste)
             }
+            () if is_simple && (at..end).any(|at| tokens.spell(at, "for a living")) => {
+                Some(Sort::Personal)
+            }
+            () if clause.happened()
+                && next.is_form(form::GERUND)
+                && (verb.is(Class::Cease) || verb.lemma == "quit") =>
+            {
+                next.word.is_any(&[Class::Diet, Class::Habit]).then_some(Sort::Personal)
+            }
             () if verb.is(Class::Like) || verb.is(Class::Shun) => {
                 (is_habit && has_object && (is_other || !next.is("the"))).then_some(Sort::Taste)
             }
@@ -206,7 +225,7 @@ impl Sentence<'_> {
                 Sort::Home
             }),
             () if verb.is(Class::Relocate)
-                && next.among(&["to", "into", "from", "abroad", "out"])
+                && next.among(&["to", "into", "from", "abroad", "out", "up", "down", "over"])
                 && self.is_placed(at, end)
                 && !is_simple
                 && !clause.is_passive =>
@@ -221,7 +240,7 @@ impl Sentence<'_> {
             () if verb.is(Class::Work) || verb.lemma == "train" || verb.is(Class::Begin) => {
                 let is_trade = next.is("as") && self.trade_at(at + 1).is_some();
                 let is_field = verb.is(Class::Work)
-                    && is_simple
+                    && (is_simple || clause.is_perfect)
                     && next.among(&["in", "from", "at", "for", "nights", "weekends"])
                     && (has_object || next.text.ends_with('s'));
                 let is_venture = verb.is(Class::Begin)
@@ -266,7 +285,7 @@ impl Sentence<'_> {
                 && !["write", "build", "start", "open", "launch", "expect"].contains(&verb.lemma)
                 || owns
                 || tokens.any(at..end, |token| {
-                    token.among(&["novel", "book", "memoir", "first", "second", "twins"])
+                    token.among(&["own", "novel", "book", "memoir", "first", "second", "twins"])
                 })
                 || verb.lemma == "expect" && at >= end)
                 .then_some(Sort::Personal),
@@ -321,7 +340,7 @@ impl Sentence<'_> {
         let (first, next) = (self.tokens.at(from), self.tokens.at(from + 1));
         let verb = match &*first.text {
             "'s" if clause.is_perfect || next.is("got") => "has",
-            "'s" | "," | "(" => "is",
+            "'s" => "is",
             _ if first.is_clitic => &first.text,
             _ => "",
         };
@@ -343,6 +362,9 @@ impl Sentence<'_> {
     }
 
     pub(super) fn fact(&mut self, clause: &Clause) {
+        if clause.is_aside {
+            return self.billing(clause);
+        }
         let mut end = self.tail(clause.rest());
         if clause.subject.is_empty() {
             self.possession(clause, end);
@@ -366,7 +388,7 @@ impl Sentence<'_> {
             && !clause.verb.is_any(&[Class::Diet])
             && !self.tokens.any(clause.group..clause.head, |token| token.is("never"));
         let has_gone_off = clause.verb.lemma == "go" && sort == Sort::Taste;
-        let stance = if clause.has_ceased {
+        let stance = if clause.has_ceased || has_gone_off {
             Stance::Ended
         } else if is_denial {
             Stance::Never
@@ -417,12 +439,37 @@ impl Sentence<'_> {
                     topic: topic.clone(),
                     stance: Some(stance),
                     valid_from: since.clone().filter(|_| stance == Stance::Holds),
-                    if_known: stance != Stance::Holds && !has_gone_off,
+                    if_known: stance != Stance::Holds,
                     ..proposal
                 },
             );
             self.propose(proposal);
         }
+    }
+
+    /// The trade that stands beside a name.
+    fn billing(&mut self, clause: &Clause) {
+        let words = self
+            .phrases
+            .iter()
+            .find_map(|phrase| phrase.aside.clone().filter(|words| words.end == clause.range.end));
+        let ([subject], Some(words)) = (&clause.subject[..], words) else { return };
+        let name = self.discourse.cast.get(*subject).and_then(|entity| entity.name.clone());
+        let is_job = self.tokens.any(words.clone(), |token| token.has(Class::Job));
+        let proposal = self
+            .quoting(ProposalKind::Fact, clause.core..words.end)
+            .zip(name)
+            .filter(|_| is_job)
+            .map(|(proposal, name)| {
+                let (article, rest) =
+                    (&self.tokens.at(words.start).text, self.text(&(words.start + 1..words.end)));
+                Proposal {
+                    subject: subject.id(),
+                    statement: Some(format!("{} is {article} {rest}", &self.message.text[name])),
+                    ..proposal
+                }
+            });
+        self.propose(proposal);
     }
 
     /// "Ana's birthday is 4 May", "her favourite flowers are tulips".

@@ -31,9 +31,9 @@ use self::{
 };
 use crate::{
     Message, Proposal, ProposalKind, Proposals,
-    dates::Dated,
+    dates::{Calendar, Dated, Day},
     reading::{Reading, Tokens},
-    token::Shape,
+    token::{Shape, Token},
 };
 
 /// What carries over from one sentence to the next.
@@ -43,6 +43,8 @@ struct Discourse {
     seen: Vec<pronouns::Seen>,
     /// Whom "we" takes in besides the author.
     companions: Vec<Ref>,
+    /// When they last met.
+    day: Option<Day>,
     /// The subject of the last clause, and the last organization.
     subject: Vec<Ref>,
     company: Option<Ref>,
@@ -53,8 +55,10 @@ struct Sentence<'a> {
     message: &'a Message<'a>,
     tokens: Tokens<'a>,
     number: usize,
-    /// Whether capitals say nothing here, because the writer uses none.
+    /// Whether it has no capital after its first word, and whether one is plainly missing too.
     is_lower: bool,
+    is_careless: bool,
+    calendar: Calendar,
     dates: Vec<Dated>,
     phrases: Vec<Phrase>,
     ties: Vec<Tie>,
@@ -73,11 +77,30 @@ pub fn propose(reading: &Reading) -> Proposals {
         } else if tokens.0.iter().all(|token| is_unusable(token.bar)) {
             continue;
         }
-        let is_lower =
-            !tokens.any(1..range.len(), |token| token.shape == Shape::Capital && !token.is("i"));
+        let is_capital = |token: &Token| token.shape == Shape::Capital && !token.is("i");
+        let is_lower = !tokens.any(1..range.len(), is_capital);
+        let is_careless = is_lower
+            && (!is_capital(tokens.at(0))
+                || tokens.any(0..range.len(), |token| {
+                    token.shape == Shape::Lower
+                        && (token.is("i")
+                            || token.word.is_given_name() && !token.word.is_ordinary())
+                }));
         let (message, dates) = (reading.message, reading.dates_in(range));
         let (phrases, ties, discourse) = (Vec::new(), Vec::new(), &mut discourse);
-        Sentence { message, tokens, number, is_lower, dates, phrases, ties, discourse }.read();
+        Sentence {
+            message,
+            tokens,
+            number,
+            is_lower,
+            is_careless,
+            calendar: reading.calendar,
+            dates,
+            phrases,
+            ties,
+            discourse,
+        }
+        .read();
     }
     discourse.cast.proposals(reading.message.text, discourse.items)
 }

@@ -28,7 +28,9 @@ fn is_strange(token: &Token) -> bool {
 }
 
 fn looks_plural(token: &Token) -> bool {
-    token.text.ends_with('s') && !token.word.is_given_name()
+    token.text.ends_with('s')
+        && !token.word.is_given_name()
+        && !["ias", "us", "is"].iter().any(|ending| token.text.ends_with(ending))
 }
 
 impl Sentence<'_> {
@@ -77,7 +79,8 @@ impl Sentence<'_> {
             (!token.word.is_ordinary()).then_some(Sureness::Possible)
         } else if !is_strange(token)
             || token.shape == Shape::Upper && !(is_expected && token.text.len() == 2)
-            || token.shape == Shape::Lower && !self.is_lower
+            || token.shape == Shape::Lower
+                && !(self.is_careless || self.is_lower && is_expected && self.verb_follows(at + 1))
         {
             None
         } else if looks_plural(token)
@@ -105,7 +108,10 @@ impl Sentence<'_> {
     ) -> Option<(Range<usize>, Sureness)> {
         let tokens = self.tokens;
         let after_title = start + 1 + usize::from(tokens.at(start + 1).is("."));
-        let is_titled = tokens.at(start).has(Class::Title)
+        let is_titled = (tokens.at(start).has(Class::Title)
+            || tokens.at(start).has(Class::Job)
+                && !self.is_opening(start)
+                && is_strange(tokens.at(after_title)))
             && (tokens.at(start).has(Class::Abbreviation)
                 || tokens.at(start).shape == Shape::Capital)
             && (tokens.at(after_title).shape == Shape::Capital
@@ -200,7 +206,7 @@ impl Sentence<'_> {
                 }
                 end += 1;
             }
-        } else if self.is_lower {
+        } else if self.is_careless || self.is_lower && tokens.at(start).has(Class::Brand) {
             let is_part = |at: usize| {
                 let token = tokens.at(at);
                 is_free(at)

@@ -23,7 +23,7 @@ pub struct Phrase {
     pub is_predicate: bool,
     /// It is the owner of what follows.
     pub is_possessor: bool,
-    /// Words between commas that say what they do: "Ana, a nurse at St Mary's,".
+    /// Words that say what they do: "Ana, a nurse at St Mary's," or "a nurse called Ana".
     pub aside: Option<Range<usize>>,
 }
 
@@ -60,7 +60,7 @@ impl Sentence<'_> {
                 self.notice(&phrase);
                 phrase = owned;
             }
-            if !phrase.is_predicate && !phrase.is_possessor {
+            if !phrase.is_predicate && !phrase.is_possessor && phrase.aside.is_none() {
                 self.describe(&mut phrase);
             }
             at = phrase.range.end.max(at + 1);
@@ -79,6 +79,33 @@ impl Sentence<'_> {
                 self.pronoun(at).filter(|who| who.len() == 1).map_or(Ref::Unknown, |who| who[0]);
             return self.role_phrase(at, at + 1, Some(anchor));
         }
+        if token.among(&["his", "her"]) && self.tokens.at(at + 1).is("name") {
+            return self.naming(at);
+        }
+        let has = |at: usize| {
+            self.tokens.before(at).word.lemma == "have" || self.tokens.before(at).is("got")
+        };
+        if has(at)
+            && (token.among(&["a", "an"])
+                || token.word.role.is_some()
+                || crate::dates::cardinal(self.tokens, at).is_some())
+        {
+            let owner = self
+                .phrases
+                .last()
+                .filter(|last| last.range.end + 3 > at && last.who.len() == 1)
+                .map(|last| last.who[0]);
+            let words = at + usize::from(token.word.role.is_none());
+            let is_named = super::role_at(self.tokens, words).is_some_and(|(role, head)| {
+                !role.is_trade && !self.names_after(head.end, role, true).is_empty()
+            });
+            if let Some(phrase) = owner
+                .filter(|_| is_named)
+                .and_then(|owner| self.role_phrase(at, words, Some(owner)))
+            {
+                return Some(phrase);
+            }
+        }
         if token.has(Class::Possessive) && !(token.is("her") && self.is_object_her(at)) {
             return None;
         }
@@ -89,6 +116,16 @@ impl Sentence<'_> {
             return self.role_phrase(at, at + 1, None);
         }
         self.kin_name(at).or_else(|| self.name_phrase(at))
+    }
+
+    /// "Her name is Ana" names someone who was only a role until then.
+    fn naming(&mut self, at: usize) -> Option<Phrase> {
+        let (name, _) =
+            self.name_at(at + 3, true).filter(|_| self.tokens.at(at + 2).among(&["is", "'s"]))?;
+        let (who, named) = (self.pronoun(at)?, self.named(&name, Sureness::Sure));
+        let entity = self.discourse.cast.get_mut(who[0]).filter(|entity| entity.name.is_none())?;
+        (entity.quote.end, entity.name, entity.key) = (named.quote.end, named.name, named.key);
+        Some(Phrase::new(at..name.end, who))
     }
 
     /// "I told her", and not "her book". After a verb of giving it is taken to be the receiver.
@@ -142,7 +179,6 @@ impl Sentence<'_> {
                         Class::Relocate,
                         Class::Work,
                         Class::Board,
-                        Class::Job,
                         Class::Resign,
                         Class::Founder,
                     ]) || token.among(&["is", "trip", "flew", "went"])
@@ -151,19 +187,49 @@ impl Sentence<'_> {
             && tokens.at(name.end).word.is_noun()
             && tokens.at(name.end).forms() == 0
             && self.date_at(name.end).is_none();
-        if sureness < Sureness::Sure && (is_owned || is_placed || is_noun_next)
+        // With no capital to go by, a word is taken for a name only where people stand.
+        let is_unlikely = tokens.at(at).shape == Shape::Lower
+            && !(self.verb_follows(name.end)
+                || tokens.at(name.end).among(&["'s", "and"])
+                || before.among(&["with", "to", "from", "by", "and", "into"]))
+            && !before.word.is_any(&[
+                Class::Meet,
+                Class::MeetAny,
+                Class::Say,
+                Class::Ask,
+                Class::Promise,
+                Class::Offer,
+                Class::Owe,
+                Class::Deliver,
+                Class::Introduce,
+                Class::Tie,
+                Class::Forget,
+            ]);
+        if sureness < Sureness::Sure && (is_owned || is_placed || is_noun_next || is_unlikely)
             || is_pet
             || is_placed && before.among(&["at", "in"])
         {
             sureness = Sureness::Doubtful;
+        }
+        if sureness == Sureness::Doubtful
+            && tokens.at(at).shape == Shape::Lower
+            && !self.verb_follows(name.end)
+        {
+            return None;
         }
         let start = if is_pointed {
             at - 1 - usize::from(at > 1 && tokens.at(at - 2).among(&["a", "the"]))
         } else {
             at
         };
+        // "A man named Bo" is one phrase.
+        let article = (at.saturating_sub(5)..at)
+            .rfind(|word| tokens.at(*word).among(&["a", "an", "this", "someone"]));
+        let start = article.filter(|_| is_called).unwrap_or(start);
         let mut entity = self.named(&name, sureness);
-        let mut end = name.end;
+        // "Ravi uncle" is a way of saying his name.
+        let mut end = name.end
+            + usize::from(tokens.at(name.end).among(&["uncle", "aunty", "auntie", "ji", "san"]));
         let is_introduced = is_pointed
             || before.among(&["with", "not", "is", "as", "than", "and"])
             || before.word.is_any(&[Class::Meet, Class::MeetAny, Class::Promise, Class::Ask]);
@@ -200,7 +266,7 @@ impl Sentence<'_> {
             let is_verb = token.is_form(form::THIRD | form::PAST)
                 && token.shape == Shape::Lower
                 && at > start;
-            token.is_content()
+            (token.is_content() || token.is("there") && at == start)
                 && !is_verb
                 && self.date_at(at).is_none()
                 && (at == start || !token.word.is_given_name())
@@ -267,7 +333,12 @@ impl Sentence<'_> {
             let is_joined =
                 !self.tokens.any(between.clone(), |token| !token.among(&[",", "and", "&"]));
             let has_and = first < last || self.tokens.before(between.end).among(&["and", "&"]);
+            // ", and" after a single phrase joins two clauses.
+            let is_seam = first == last
+                && between.len() == 2
+                && !self.tokens.before(before.range.start).is(",");
             if between.is_empty()
+                || is_seam
                 || !is_joined
                 || !has_and
                 || before.is_predicate
@@ -297,12 +368,7 @@ impl Sentence<'_> {
             self.phrase_at(at)
                 .filter(|phrase| !phrase.is_possessor && !phrase.is_predicate && at < limit)
         };
-        // "A guy called Bo".
-        let called = (at + 2..at + 6).find(|word| {
-            self.tokens.at(at).among(&["a", "an", "this"])
-                && self.tokens.at(*word).among(&["called", "named"])
-        });
-        let first = usable(at).or_else(|| usable(called? + 1))?;
+        let first = usable(at)?;
         let (mut people, mut end) = (first.who.clone(), first.range.end);
         loop {
             let next = self.tokens.skip(end, |token| token.among(&[",", "and", "&"]));

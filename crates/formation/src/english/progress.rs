@@ -7,7 +7,7 @@ use kith_domain::record::CommitmentState;
 
 use super::{
     Sentence,
-    cast::Ref,
+    cast::{Ref, Sureness},
     clauses::{Clause, Tense},
 };
 use crate::{
@@ -28,7 +28,14 @@ impl Sentence<'_> {
             .iter()
             .filter(|phrase| range.contains(&phrase.range.start))
             .flat_map(|phrase| phrase.who.iter().copied());
-        let others = inside.filter(|who| *who != Ref::Author && Some(*who) != debtor);
+        let others = inside.filter(|who| {
+            Some(*who) != debtor
+                && self
+                    .discourse
+                    .cast
+                    .get(*who)
+                    .is_some_and(|entity| entity.sureness > Sureness::Doubtful)
+        });
         let with_speaker = others
             .chain(
                 (self.message.has_addressee() && debtor != Some(Ref::Addressee))
@@ -144,12 +151,27 @@ impl Sentence<'_> {
                         || ["back", "pull", "drop"].contains(&verb.lemma) && next.is("out")
                         || verb.lemma == "let"
                             && tokens.any(clause.rest(), |token| token.is("off")))
-                || clause.is_copula() && next.is("off") && clause.subject.is_empty()
+                || clause.is_copula()
+                    && next.is("off")
+                    && (clause.subject.is_empty() || !self.is_sure(&clause.subject))
+                || is_done
+                    && verb.lemma == "turn"
+                    && tokens.any(clause.rest(), |token| token.is("down"))
         };
         let is_waived = (0..length).any(|at| {
-            ["never mind", "no need", "not to bother", "not to worry about"]
-                .iter()
-                .any(|words| tokens.spell(at, words))
+            [
+                "never mind",
+                "no need",
+                "not needed",
+                "no longer needed",
+                "not to bother",
+                "not to worry about",
+                "forget about the",
+                "forget the",
+                "'s off .",
+            ]
+            .iter()
+            .any(|words| tokens.spell(at, words))
         });
         if is_waived || clauses.iter().any(cancels) {
             let end = tokens.find(0..length, |token| token.bar.is_some()).unwrap_or(length);

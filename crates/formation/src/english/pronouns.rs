@@ -20,12 +20,16 @@ pub struct Seen {
     end: usize,
     is_subject: bool,
     is_possessor: bool,
+    /// After "with" or "to", where a person is likely even if the name is not known.
+    is_company: bool,
 }
 
 impl Sentence<'_> {
     pub(super) fn notice(&mut self, phrase: &Phrase) {
         let (sentence, end, is_possessor) = (self.number, phrase.range.end, phrase.is_possessor);
         let is_subject = !is_possessor && (self.verb_follows(end) || self.tokens.at(end).is("'s"));
+        let is_company =
+            is_subject || self.tokens.before(phrase.range.start).among(&["with", "to", "met"]);
         self.discourse.seen.retain(|seen| seen.sentence + REACH >= sentence);
         for who in phrase.who.iter().copied().filter(|_| !phrase.is_predicate) {
             if self
@@ -34,7 +38,14 @@ impl Sentence<'_> {
                 .get(who)
                 .is_some_and(|entity| entity.sureness > Sureness::Doubtful)
             {
-                self.discourse.seen.push(Seen { who, sentence, end, is_subject, is_possessor });
+                self.discourse.seen.push(Seen {
+                    who,
+                    sentence,
+                    end,
+                    is_subject,
+                    is_possessor,
+                    is_company,
+                });
             }
         }
     }
@@ -43,7 +54,8 @@ impl Sentence<'_> {
     pub(super) fn only_other(&self) -> Option<Ref> {
         let seen =
             self.discourse.seen.iter().filter(|seen| !seen.is_possessor).map(|seen| seen.who);
-        seen.filter(|who| self.is_sure(&[*who])).dedup().all_equal_value().ok()
+        let sure = seen.clone().filter(|who| self.is_sure(&[*who])).all_equal_value();
+        sure.ok().or_else(|| seen.clone().all_equal_value().ok())
     }
 
     pub(super) fn pronoun(&mut self, at: usize) -> Option<Vec<Ref>> {
@@ -131,6 +143,6 @@ impl Sentence<'_> {
             .or_else(|| {
                 only(&|seen| gender_of(seen.who).is_some()).filter(|who| Some(*who) == last)
             })
-            .or_else(|| only(&|seen| self.is_sure(&[seen.who])))
+            .or_else(|| only(&|seen| self.is_sure(&[seen.who]) || seen.is_company))
     }
 }

@@ -94,13 +94,28 @@ impl Sentence<'_> {
         {
             return None;
         }
+        // A "bridge partner" is no partner.
+        let is_qualified = role.word == "partner"
+            && tokens.any(modifiers.clone(), |token| {
+                !token.word.is_any(&[Class::Fond, Class::Former])
+                    && !token.among(&["old", "current", "-", "romantic", "domestic", "civil"])
+            });
+        let role = if is_qualified { Role { predicate: Predicate::Other, ..role } } else { role };
+        let role = if role.is_plural && tokens.at(words.start).is("twins") {
+            Role { predicate: Predicate::Child, word: "child", ..role }
+        } else {
+            role
+        };
+        let is_couple = matches!(role.predicate, Predicate::Spouse | Predicate::Partner);
         let is_work = matches!(
             role.predicate,
             Predicate::ReportsTo | Predicate::Colleague | Predicate::Other
         );
         let is_former = role.is_ended
             || tokens.any(modifiers, |token| {
-                token.has(Class::Former) && !token.among(&["late", "estranged"])
+                token.has(Class::Former)
+                    && !token.is("estranged")
+                    && (is_couple || !token.is("late"))
                     || is_work && token.is("old")
             });
         let (anchor, end) =
@@ -116,6 +131,12 @@ impl Sentence<'_> {
             .filter(|_| anchor.is_some() || !tokens.at(end).among(&["of", "at", "to", "with"]));
         let mark = Some(format!("{anchor:?} {}", role.word));
         let (mut verb, names) = (None, self.names_after(end, role, start == 0));
+        // "A florist called Bram" and "our pastry chef Ana" say what they do, and not whose they are.
+        let is_billing = tokens.at(words.start).has(Class::Job)
+            && !role.is_plural
+            && (anchor.is_none() || role.is_trade && tokens.at(start).is("our"));
+        let aside = (is_billing && !names.is_empty()).then_some(start..end);
+        let anchor = anchor.filter(|_| !(is_billing && role.is_trade));
         let (who, range) = if let Some((last, _)) = names.last() {
             let closes = tokens.at(end).among(&[",", "(", "-", "–", "—"])
                 && tokens.at(last.end).among(&[",", ")", "-", "–", "—"]);
@@ -143,6 +164,8 @@ impl Sentence<'_> {
             verb = link;
             let subject = self.take_role(subject, start..end, role, mark, link.is_none());
             (subject.who, if link.is_some() { start..end } else { subject.range })
+        } else if role.is_trade {
+            return None;
         } else if role.is_plural
             || tokens.at(start).among(&["a", "an", "another", "the"]) && at == start + 1
         {
@@ -196,6 +219,7 @@ impl Sentence<'_> {
         }
         Some(Phrase {
             is_predicate: verb.is_some(),
+            aside,
             core: names.first().map_or(range.start, |(name, _)| name.start),
             ..Phrase::new(range, who)
         })
@@ -218,7 +242,7 @@ impl Sentence<'_> {
     }
 
     /// The names that a role is given, beside it or after "is called".
-    fn names_after(
+    pub(super) fn names_after(
         &self,
         at: usize,
         role: Role,
@@ -237,10 +261,12 @@ impl Sentence<'_> {
         let is_set_off = tokens.at(next).among(&[",", "(", ":", "-", "–", "—"]);
         next += usize::from(is_set_off) + 2 * usize::from(tokens.spell(next, "'s name"));
         let after_verb = tokens.skip(next, |token| token.among(&["is", "are", "'s", "now"]));
+        let after_verb = after_verb + usize::from(tokens.at(after_verb).is("also"));
         let (is_equated, is_called) =
             (after_verb > next, tokens.at(after_verb).among(&["called", "named"]));
         let is_called = is_called
             && (is_equated
+                || is_set_off
                 || tokens.before(at).has(Class::Job)
                 || tokens.at(after_verb).is("named")
                 || tokens.any(at.saturating_sub(3)..at, |token| token.is("a")));

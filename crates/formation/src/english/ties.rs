@@ -124,9 +124,33 @@ impl Sentence<'_> {
                         Some(proposal)
                     }
                     (Some(clause), _) => self.timed(clause, proposal, false),
-                    (None, verb) => verb.is_none().then_some(proposal),
+                    (None, Some(_)) => None,
+                    (None, None) if clauses.is_empty() => Some(Proposal {
+                        valid_from: self.date_after(&(0..self.length()), &["since", "of"]),
+                        ..proposal
+                    }),
+                    (None, None) => Some(proposal),
                 });
+            let is_current = proposal
+                .as_ref()
+                .is_some_and(|made| made.stance.is_none_or(|stance| stance == Stance::Holds));
             self.propose(proposal);
+            // "My boss at Acme" puts both there.
+            let at_work = matches!(tie.role.predicate, Predicate::ReportsTo | Predicate::Colleague)
+                && self.tokens.at(tie.range.end).is("at");
+            if let Some(name) = self.company_at(tie.range.end + 1).filter(|_| at_work && is_current)
+            {
+                let company = self.company(&name);
+                for who in [tie.holder, tie.anchor] {
+                    let proposal = self.relation(
+                        tie.range.start..name.end,
+                        who,
+                        Predicate::Employment,
+                        company,
+                    );
+                    self.propose(proposal);
+                }
+            }
         }
     }
 
@@ -221,9 +245,15 @@ impl Sentence<'_> {
         } else if clause.is_progressive
             && (clause.verb.lemma == "go" && tokens.at(next).is("out"))
             && after(&["with"]).is_some()
-            && self.dates_in(&clause.range).next().is_none()
+            && (self.dates_in(&clause.range).next().is_none() || clause.is_perfect)
         {
             (Predicate::Partner, after(&["with"]), false)
+        } else if clause.is_copula()
+            && (tokens.any(clause.head..next, |token| token.is("together"))
+                && (clause.has_ceased || clause.is_perfect)
+                || tokens.spell(next, "a couple") && !tokens.at(next + 2).is("of"))
+        {
+            (Predicate::Partner, None, false)
         } else if clause.is(Class::AnswerTo) && clause.tense != Tense::Past
             || clause.is(Class::Work) && after(&["under"]).is_some()
         {

@@ -26,7 +26,10 @@ impl Sentence<'_> {
         let is_trade = |token: &Token| {
             token.word.is_any(&[Class::Job, Class::Founder, Class::Investor, Class::Trustee])
                 || token.among(&["partner", "owner", "employee"])
-                || token.text.len() > 7 && token.text.ends_with("ologist")
+                || token.text.len() > 7
+                    && ["ologist", "grapher", "ician", "maker", "smith", "therapist"]
+                        .iter()
+                        .any(|ending| token.text.ends_with(ending))
         };
         let start = self.tokens.skip(at, |token| {
             token.among(&["a", "an", "the", "our", "their", "its"]) || token.has(Class::Adverb)
@@ -72,6 +75,12 @@ impl Sentence<'_> {
         .then_some(0..0))
     }
 
+    fn is_let_go(&self, clause: &Clause) -> bool {
+        let idiom =
+            ["made redundant", "let go"].iter().any(|words| self.tokens.spell(clause.head, words));
+        clause.is_passive && (idiom || clause.is(Class::Dismiss))
+    }
+
     fn posts(&self, clause: &Clause) -> Vec<Post> {
         use Predicate::{BoardMember, Employment, Founder, Investor};
         let (tokens, rest) =
@@ -86,11 +95,18 @@ impl Sentence<'_> {
             || self.company_at(next),
             |prepositions: &[&str]| self.company_after(rest.clone(), prepositions),
         );
+        // In "left Ana a note", the name is not what was left.
+        let is_whole = |name: &Range<usize>| {
+            let next = tokens.at(name.end);
+            !next.is_content() && !next.word.is_any(&[Class::Determiner, Class::Possessive])
+                || self.date_at(name.end).is_some()
+        };
         let is_down = !["step", "stand"].contains(&clause.verb.lemma)
             || tokens.at(clause.head + 1).among(&["down", "off"]);
         let leaves = clause.is(Class::Leave)
             || clause.is(Class::Resign) && is_down
-            || clause.is(Class::Dismiss) && clause.is_passive;
+            || self.is_let_go(clause)
+            || clause.verb.lemma == "finish" && tokens.at(clause.head + 1).is("up");
         let has_position = tokens.any(rest.start..rest.start + 5, |token| {
             token.has(Class::Position) && !token.among(&["day", "week", "shift"])
         });
@@ -139,14 +155,10 @@ impl Sentence<'_> {
         }
         match () {
             () if leaves => {
-                let left = direct()
-                    .filter(|name| {
-                        !tokens.at(name.end).is_content() || self.date_at(name.end).is_some()
-                    })
-                    .or_else(|| {
-                        after(&["from", "by", "at", "of"])
-                            .filter(|_| has_position || !clause.is(Class::Leave))
-                    });
+                let left = direct().filter(is_whole).or_else(|| {
+                    after(&["from", "by", "at", "of"])
+                        .filter(|_| has_position || !clause.is(Class::Leave))
+                });
                 let joined = left
                     .as_ref()
                     .and_then(|left| self.company_after(left.end..rest.end, &["for", "join"]));
@@ -170,15 +182,7 @@ impl Sentence<'_> {
                     .find_map(|at| self.company_at(at + 1));
                 post(Investor, into, false)
             }
-            () if clause.is(Class::Join) => post(
-                Employment,
-                direct()
-                    .filter(|name| {
-                        !tokens.at(name.end).is_content() || self.date_at(name.end).is_some()
-                    })
-                    .filter(|name| !tokens.before(name.end).among(&["club", "society"])),
-                false,
-            ),
+            () if clause.is(Class::Join) => post(Employment, direct().filter(is_whole), false),
             () if clause.is(Class::Switch)
                 && after(&["from"]).is_some()
                 && !tokens.at(next).is("house") =>
@@ -206,9 +210,18 @@ impl Sentence<'_> {
             () if clause.is(Class::Work) && !tokens.at(next).among(&["out", "on"])
                 || clause.is(Class::Hire) && clause.is_passive =>
             {
-                post(Employment, after(&["at", "for", "in", "by"]), false)
+                let there = (tokens.at(next).is("there") && self.discourse.company.is_some())
+                    .then_some(0..0);
+                let with = || {
+                    after(&["with"]).filter(|name| {
+                        self.is_plainly_company(name) && !tokens.at(name.start).has(Class::Brand)
+                    })
+                };
+                post(Employment, after(&["at", "for", "in", "by"]).or(there).or_else(with), false)
             }
-            () if clause.is(Class::Serve)
+            () if (clause.is(Class::Serve)
+                || (clause.is(Class::Manage) || clause.verb.lemma == "run")
+                    && after(&["at"]).is_some_and(|name| self.is_plainly_company(name)))
                 && (clause.tense != Tense::Past
                     || clause.is_perfect
                     || !clause.is(Class::Task)) =>
@@ -243,7 +256,18 @@ impl Sentence<'_> {
                     || clause.has_ceased
                     || clause.tense == Tense::Present
                         && tokens.any(clause.range.clone(), |token| token.among(&["now", "still"]));
-                post(Employment, self.company_at(next + 1).filter(|_| is_lasting), false)
+                let is_dated = self.date_after(&clause.range, &["from", "until"]).is_some();
+                post(
+                    Employment,
+                    self.company_at(next + 1).filter(|name| {
+                        is_lasting
+                            || is_dated
+                            || clause.tense == Tense::Present
+                                && tokens.at(next).is("with")
+                                && self.is_plainly_company(name)
+                    }),
+                    false,
+                )
             }
             () => Vec::new(),
         }
@@ -251,10 +275,20 @@ impl Sentence<'_> {
 
     /// Says whether there is nothing more to the clause.
     pub(super) fn work(&mut self, clause: &Clause) -> bool {
-        if clause.subject.is_empty() {
+        if clause.subject.is_empty()
+            || !self.is_sure(&clause.subject)
+                && clause.verb.is_any(&[Class::Hire, Class::Dismiss])
+                && !clause.is_passive
+        {
             return self.post_as_subject(clause);
         }
-        let (posts, end) = (self.posts(clause), self.tail(clause.rest()));
+        let (mut posts, end) = (self.posts(clause), self.tail(clause.rest()));
+        let is_unpaid =
+            self.tokens.any(clause.range.clone(), |token| token.word.lemma == "volunteer");
+        posts.retain(|post| {
+            post.predicate != Predicate::Employment
+                || !is_unpaid && !self.tokens.before(post.company.end).among(&["club", "society"])
+        });
         for post in &posts {
             let company = if post.company.is_empty() {
                 self.discourse.company.unwrap_or(Ref::Unknown)
@@ -278,6 +312,12 @@ impl Sentence<'_> {
                 self.propose(proposal);
             }
         }
+        if let ([one, other], Some(Post { predicate: Predicate::Founder, .. })) =
+            (&clause.subject[..], posts.first())
+        {
+            let proposal = self.relation(clause.core..end, *one, Predicate::Collaborator, *other);
+            self.propose(proposal.filter(|_| clause.happened()));
+        }
         let is_joint = clause.is(Class::Work) && self.colleagues(clause);
         if posts.is_empty() && clause.happened() {
             self.leaving(clause, end);
@@ -294,9 +334,8 @@ impl Sentence<'_> {
         let next = self.past_asides(clause.head + 1);
         let is_bare = next >= end
             && (clause.is(Class::Resign)
-                && !["step", "stand", "depart"].contains(&clause.verb.lemma)
-                || clause.is(Class::Dismiss) && clause.is_passive)
-            || clause.is(Class::Dismiss) && clause.is_passive && self.tokens.at(next).is("off")
+                && !["step", "stand", "depart"].contains(&clause.verb.lemma))
+            || self.is_let_go(clause)
             || clause.verb.is_any(&[Class::Leave, Class::Resign])
                 && self.tokens.at(next + 1).among(&["job", "company", "firm"]);
         if let ([subject], true) = (&clause.subject[..], is_bare) {

@@ -43,13 +43,15 @@ fn cues_predicate(token: &Token, predicate: Predicate) -> bool {
             Predicate::Employment => {
                 token.word.is_any(&[
                     Work, Hire, Serve, Begin, Join, Switch, Leave, Resign, Dismiss, Position, Job,
-                ]) || token.among(&["at", "of"])
+                ]) || token.among(&["at", "of", "with", "redundant"])
             }
             Predicate::Founder => token.word.is_any(&[Establish, Launch, Founder]),
             Predicate::Investor => token.word.is_any(&[Invest, Investor, Put]),
             Predicate::BoardMember => token.word.is_any(&[Board, Trustee]),
             Predicate::ReportsTo => token.word.is_any(&[AnswerTo, Manage, Work]),
-            Predicate::Colleague | Predicate::Collaborator => token.has(Work),
+            Predicate::Colleague | Predicate::Collaborator => {
+                token.word.is_any(&[Work, Establish, Launch])
+            }
             Predicate::IntroducedBy => {
                 token.has(Introduce)
                     || token.among(&["through", "via", "intro", "introduction", "touch"])
@@ -168,9 +170,7 @@ pub fn bear_out(
     );
     let is_denied = is_negated && stance == Stance::Holds;
     let is_cued = match found {
-        Found::Relationship { .. } | Found::Interaction { .. } if is_denied => {
-            return Err(Objection::Negated);
-        }
+        Found::Relationship { .. } if is_denied => return Err(Objection::Negated),
         Found::Fact { statement, .. } if is_denied && !gist::of(statement).contains(gist::NOT) => {
             return Err(Objection::Negated);
         }
@@ -190,11 +190,16 @@ pub fn bear_out(
                     ])
                     || all.any(lead.clone(), |token| {
                         token.is_form(form::PAST)
-                            || token.is("old")
+                            || token.among(&["old", "late"])
                             || token.word.role.is_some_and(|role| role.is_ended)
                     })
             };
-            all.any(tokens.clone(), |token| cues_predicate(token, *predicate))
+            let names_role = tokens.clone().any(|at| {
+                crate::english::role_at(all, at).is_some_and(|(role, words)| {
+                    words.end <= tokens.end && role.predicate == *predicate
+                })
+            });
+            (names_role || all.any(tokens.clone(), |token| cues_predicate(token, *predicate)))
                 && !is_reversed(all, tokens, *subject, *predicate, *object)
                 && (stance == Stance::Holds || is_over())
                 && found
@@ -227,7 +232,7 @@ pub fn bear_out(
                         || all.at(tokens.start).is_form(form::BASE)
                 }
             };
-            is_cued && is_drawn_from(reading, mentions, tokens, description)
+            is_cued && is_drawn_from(reading, mentions, &sentence, description)
         }
         Found::Transition(Progress { state: CommitmentState::Completed, .. }) => {
             let is_sent = all.any(lead.clone(), |token| {
@@ -251,12 +256,21 @@ pub fn bear_out(
         Found::Transition(_) => {
             is_negated
                 || has(&[Class::Cancel, Class::Forget])
-                || says(&["off", "out", "no", "dropped"])
+                || says(&["off", "out", "no", "dropped", "down"])
         }
         Found::Interaction { .. } => {
-            !says(&["will", "going"])
-                && (has(&[Class::Event])
-                    || all.any(lead.clone(), |token| token.is_form(form::PAST | form::PARTICIPLE)))
+            // What follows the verb, such as what was decided, may be in any tense.
+            let verb = all.find(lead.clone(), |token| {
+                token.is_form(form::PAST | form::PARTICIPLE) && !token.is_auxiliary()
+            });
+            let before = lead.start..verb.unwrap_or(lead.end);
+            if self::is_negated(all, &before) {
+                return Err(Objection::Negated);
+            }
+            !all.any(before, |token| token.among(&["will", "going"]))
+                && (has(&[Class::Event, Class::Together])
+                    || verb.is_some()
+                    || says(&["had", "was"]))
         }
         Found::Distinct(_) => is_negated || says(&["different", "two", "separate", "another"]),
         Found::Forget(_) => has(&[Class::Forget]) && !is_negated,
@@ -304,19 +318,12 @@ pub fn smuggled(reading: &Reading, text: &str) -> Option<Objection> {
 /// What a report of progress speaks of, for matching it with a commitment.
 pub fn progress(
     reading: &Reading,
-    mentions: &Mentions,
     tokens: &Range<usize>,
     state: CommitmentState,
     [debtor, beneficiary]: [Option<Who>; 2],
     involved: Vec<Who>,
 ) -> Progress {
     let (all, is_cancelled) = (reading.all(), state == CommitmentState::Cancelled);
-    let sides = debtor.iter().chain(&beneficiary).chain(&involved);
-    let names = sides.filter_map(|who| {
-        if let Who::Figure(at) = who { Some(&mentions.figures[*at].span) } else { None }
-    });
-    let names: Gist =
-        names.flat_map(|span| gist::of(&reading.message.text[span.clone()])).collect();
     let dates = reading.dates_in(tokens);
     let (mut deeds, mut things, mut is_outright) = (Gist::new(), Gist::new(), is_cancelled);
     for at in tokens
@@ -332,7 +339,10 @@ pub fn progress(
         is_outright |= is_verb && token.has(Class::Deliver) && token.word.lemma != "get"
             || token.among(&["thanks", "thank"])
             || all.spell(at, "as promised")
-            || all.spell(at, "is with");
+            || all.spell(at, "went to") && debtor.is_none()
+            || all.spell(at, "is with")
+            || all.spell(at, "she would")
+            || all.spell(at, "he would");
         if is_verb && token.is_content() {
             deeds.insert(gist::stem(if token.word.lemma.is_empty() {
                 &token.text
@@ -351,5 +361,5 @@ pub fn progress(
         is_outright |= all.any(tokens.clone(), |token| token.among(&["introduced", "made"]));
     }
     is_outright |= debtor != Some(Who::Author) && all.any(tokens.clone(), |token| token.is("got"));
-    Progress { state, debtor, beneficiary, involved, things: &things - &names, deeds, is_outright }
+    Progress { state, debtor, beneficiary, involved, things, deeds, is_outright }
 }

@@ -38,6 +38,11 @@ pub fn check(reading: &Reading, proposals: &Proposals, extractor: &str) -> Findi
     Findings { extractor: extractor.into(), timezone, figures: mentions.figures, found, rejected }
 }
 
+/// "Mayas" is a name with a possessive that lacks its apostrophe.
+fn past_clitic(rest: &str) -> &str {
+    rest.strip_prefix('s').unwrap_or(rest)
+}
+
 /// Where a quote lies. It may not begin or end inside a word.
 pub fn locate(text: &str, quote: &str, start: Option<usize>) -> Verdict<Range<usize>> {
     let joins = |a: Option<char>, b: Option<char>| {
@@ -47,7 +52,10 @@ pub fn locate(text: &str, quote: &str, start: Option<usize>) -> Verdict<Range<us
     };
     let is_whole = |at: &usize| {
         !joins(text[..*at].chars().next_back(), quote.chars().next())
-            && !joins(quote.chars().next_back(), text[at + quote.len()..].chars().next())
+            && !joins(
+                quote.chars().next_back(),
+                past_clitic(&text[at + quote.len()..]).chars().next(),
+            )
     };
     let found = match start {
         _ if quote.trim().is_empty() => None,
@@ -187,7 +195,6 @@ impl Check<'_> {
                 let sides = [maybe(&proposal.debtor)?, maybe(&proposal.beneficiary)?];
                 Found::Transition(cues::progress(
                     self.reading,
-                    self.mentions,
                     tokens,
                     state.ok_or(Objection::Malformed)?,
                     sides,

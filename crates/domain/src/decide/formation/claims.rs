@@ -144,6 +144,17 @@ fn repeat(
                 }
             }
         }
+        // "By then" gives way to a date.
+        let is_vague = claim.period.to.as_ref().is_some_and(|end| {
+            end.from == end.until && Some(end.from) > finding.to.as_ref().map(|day| day.from)
+        });
+        if let Some(end) = finding
+            .to
+            .clone()
+            .filter(|_| is_vague && stored::may_change(draft, cast.scene, finding, claim))
+        {
+            claim.period = claim.period.ending("", end).unwrap_or(claim.period.clone());
+        }
         let is_amended = *claim != before;
         claim.first_evidence_at = claim.first_evidence_at.min(new.evidence_at);
         claim.evidence_at = claim.evidence_at.max(new.evidence_at);

@@ -4,12 +4,31 @@ use itertools::Itertools;
 
 use super::{Verdict, cast::Cast, stored};
 use crate::{
-    Id,
+    Entry, Id,
     command::{Finding, Objection, Progress, Who},
     decide::draft::{Draft, Held, held},
+    gist::{self, Gist},
+    identity::{Likeness, Name},
     limits,
-    record::{Assertion, Cause, Claim, Evidence, Making, Party, Status, Support, Transition},
+    record::{
+        Assertion, Cause, Claim, Evidence, Making, Mention, Party, Role, Status, Support,
+        Transition,
+    },
 };
+
+/// Whether an unresolved speaker can be the one whom the owner calls by a shorter name in the same
+/// conversation. That settles a commitment between them, and never who they are.
+fn is_speaker(draft: &Draft, speaker: Party, called: Party) -> bool {
+    let [speaker, called] =
+        [speaker, called].map(|party| draft.state.get::<Mention>(party.mention()?));
+    speaker.zip(called).is_some_and(|(speaker, called)| {
+        let likeness = Name::parse(&called.label.value)
+            .likeness(&Name::parse(&speaker.label.value), draft.state.policy());
+        (speaker.role, speaker.resolution.person, speaker.context)
+            == (Role::Sender, None, called.context)
+            && likeness >= Likeness::Compatible
+    })
+}
 
 pub fn record(
     draft: &mut Draft,
@@ -33,15 +52,26 @@ pub fn record(
         .collect_vec();
     let mut candidates =
         named.iter().flat_map(|party| stored::near(draft, scene, &[*party])).collect_vec();
-    if named.is_empty() && !scene.is_mail() {
+    let names: Gist = named.iter().flat_map(|party| stored::names_of(draft, *party)).collect();
+    if !scene.is_mail() {
         let by_term = report
             .things
             .iter()
             .flat_map(|term| draft.state.keyed::<Assertion>(Making::term_key(term)));
-        candidates = held(draft.view().only(by_term.collect()));
+        // A stranger's name is no bar only if the commitment has that name in it.
+        let fits = |old: &Entry<Assertion>| {
+            names.is_empty()
+                || !names.is_disjoint(
+                    &(&gist::of_folded(&old.search) | &stored::names_in(draft, &old.claim)),
+                )
+        };
+        candidates.extend(held(draft.view().only(by_term.filter(fits).collect())));
     }
-    let is_same =
-        |one: Party, other: Party| stored::token(draft, one) == stored::token(draft, other);
+    let is_same = |one: Party, other: Party| {
+        stored::token(draft, one) == stored::token(draft, other)
+            || is_speaker(draft, one, other)
+            || is_speaker(draft, other, one)
+    };
     let is_reported = |old: &Held<Assertion>| {
         draft.state.parts::<Evidence>(old.id).iter().any(|link| link.source == scene.source)
     };
@@ -62,8 +92,9 @@ pub fn record(
         let (deeds, things) =
             (words.intersection(&report.deeds).count(), words.intersection(&report.things).count());
         // "I called Bo" keeps a promise to call, but "I sent Bo a card" none to send the report.
-        let is_whole =
-            !named.is_empty() && deeds > 0 && (words.len() == deeds || report.things.is_empty());
+        let is_whole = !named.is_empty()
+            && deeds > 0
+            && (words.len() == deeds || report.things.is_subset(&names));
         (is_whole || (things > 0 && (deeds > 0 || report.is_outright)))
             .then_some((deeds + things, old))
     });

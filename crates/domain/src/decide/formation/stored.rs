@@ -40,15 +40,19 @@ pub fn token(draft: &Draft, party: Party) -> String {
 
 /// The stems of the names by which a claim's words may call its parties.
 pub fn names_in(draft: &Draft, claim: &Claim) -> Gist {
-    let names = claim.parties().into_iter().flat_map(|party| {
+    claim.parties().into_iter().flat_map(|party| names_of(draft, party)).collect()
+}
+
+pub fn names_of(draft: &Draft, party: Party) -> Gist {
+    let names = {
         let written = party.mention().and_then(|id| draft.state.get::<Mention>(id));
         let shown = party.person().and_then(|id| draft.state.get::<Person>(id));
         [
             written.map(|found| &found.body.label.value),
             shown.map(|person| &person.body.display_name),
         ]
-    });
-    names.flatten().flat_map(|name| gist::of(name)).collect()
+    };
+    names.into_iter().flatten().flat_map(|name| gist::of(name)).collect()
 }
 
 pub fn gist_of(draft: &Draft, claim: &Assertion) -> Gist {
