@@ -145,6 +145,11 @@ impl Client {
         self.post("/sources", message).await.ok()
     }
 
+    /// Sends one of the owner's messages in the conversation `chat`.
+    pub async fn tell(&self, date: &str, text: &str) -> Value {
+        self.post("/messages", message("chat", date, text)).await.ok()
+    }
+
     /// Records some words of a source as a fact about its first mention.
     pub async fn claim_from(&self, source: &Value, quote: &str) -> Value {
         let fact = json!({
@@ -226,5 +231,13 @@ pub fn mail(author: &str, name: &str, address: &str, date: &str) -> Value {
     json!({
         "account": "mail", "key": format!("{author} {date} {text}"), "role": author, "sent_at": date, "text": text,
         "mentions": [{ "quote": address, "kind": "email", "name": name, "role": role }],
+    })
+}
+
+/// The body of one of the owner's messages, sent at noon on a date.
+pub fn message(conversation: &str, date: &str, text: &str) -> Value {
+    json!({
+        "conversation": conversation, "key": rand::random::<u64>().to_string(), "role": "owner",
+        "sent_at": format!("{date}T12:00:00Z"), "text": text,
     })
 }

@@ -50,6 +50,7 @@ pub const COMMANDS: &[&str] = &[
     "mail",
     "mail",
     "chat",
+    "told",
     "cited",
     "cited",
     "merge",
@@ -165,6 +166,20 @@ impl History {
                     self.pick(&["2019-05-05", "2022-02-02", "2024-04-04"]),
                 );
                 ("/sources", mail(author, name, self.pick(ADDRESSES), day))
+            }
+            "told" => {
+                let other = self.pick(&["Ana", "Bo", "Cy"]);
+                let told = [
+                    format!("My sister {name} works at Acme with her friend {other}."),
+                    format!("{name} left Acme in June."),
+                    format!("I had lunch with {name} and promised {other} a book."),
+                    format!("I gave {other} the book. {name} moved to Lisbon."),
+                    format!("{other} from the board is not {other} from my club."),
+                ];
+                let (day, text) = (self.pick(&["2023-03-01", "2024-08-01"]), self.pick(&told));
+                return Some(
+                    self.owner.post("/messages", crate::message("chat", day, &text)).await,
+                );
             }
             "chat" => {
                 let who = self.pick(&[name, "my brother"]);

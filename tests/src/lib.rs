@@ -9,4 +9,4 @@ pub mod histories;
 pub mod letters;
 
 pub use app::{App, Run, SPACE};
-pub use client::{Client, Reply, id, items, mail, person_ref, texts};
+pub use client::{Client, Reply, id, items, mail, message, person_ref, texts};

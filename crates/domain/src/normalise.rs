@@ -81,6 +81,14 @@ pub fn contact(text: &str, country: Option<&str>) -> Option<Label> {
     label(kind, text, None, country).ok().filter(|_| is_plain)
 }
 
+/// The country of a whole international number.
+pub fn country_of(label: &Label) -> Option<String> {
+    let number = phonenumber::parse(None, &label.normalised)
+        .ok()
+        .filter(|_| label.kind == IdentifierKind::Phone)?;
+    number.country().id().map(|id| id.as_ref().to_owned())
+}
+
 /// Zero-width and direction-changing characters.
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'

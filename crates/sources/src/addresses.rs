@@ -25,10 +25,14 @@ pub fn display_name(raw: &str) -> Option<String> {
     let name = if is_notes { name.split('/').next()? } else { name };
     let name =
         name.rfind('(').filter(|at| *at > 0 && name.ends_with(')')).map_or(name, |at| &name[..at]);
-    // More than three words after a comma are a job title, not given names.
+    // More than three words after a whole name are a job title, not given names.
     let name = name
         .split_once(',')
-        .filter(|(_, rest)| rest.split_whitespace().count() > 3)
+        .filter(|(first, rest)| {
+            rest.split_whitespace().count() > 3
+                && first.starts_with(char::is_uppercase)
+                && first.contains(' ')
+        })
         .map_or(name, |split| split.0);
     let name = line(name.trim_matches(['\'', ' ', ',']), limits::NAME_CHARS);
     let is_address = name.contains('@')

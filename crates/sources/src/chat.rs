@@ -43,7 +43,12 @@ pub fn read(stream: impl Read, file: &str, now: Instant, sink: Sink) -> Result<(
         let ends_its_line =
             |first: &[u8]| first.trim_ascii_end().ends_with(b"}") || !ahead.contains(&b'\n');
         let by_line = *is_lines.get_or_insert_with(|| {
-            ahead.split(|byte| *byte == b'\n').next().is_some_and(ends_its_line)
+            // The first line may be the damaged one.
+            let mut lines = ahead.split(|byte| *byte == b'\n');
+            lines.next().is_some_and(ends_its_line)
+                || lines
+                    .next()
+                    .is_some_and(|second| second.starts_with(b"{") && ends_its_line(second))
         });
         let value = if by_line {
             let mut text = Vec::new();
@@ -53,7 +58,7 @@ pub fn read(stream: impl Read, file: &str, now: Instant, sink: Sink) -> Result<(
             serde::Deserialize::deserialize(&mut serde_json::Deserializer::from_reader(&mut reader))
         };
         count += 1;
-        match value.map(|value: Value| conversation(&value, file, now)) {
+        match value.map(|value: Value| conversation(&value, (file, count), now)) {
             Ok(Some(messages)) => messages.into_iter().for_each(|message| sink(offset, message)),
             Ok(None) if count == 1 => return Err((offset, Damage::UnknownFormat)),
             Ok(None) => {
@@ -76,7 +81,12 @@ fn text_of(value: &Value, names: &[&str]) -> Option<String> {
         .filter(|text| !text.is_empty())
 }
 
-fn conversation(value: &Value, file: &str, now: Instant) -> Option<Vec<Result<Message, Damage>>> {
+/// `number` counts the values of the file. It stands in for a lone message's key and time if it has neither.
+fn conversation(
+    value: &Value,
+    (file, number): (&str, usize),
+    now: Instant,
+) -> Option<Vec<Result<Message, Damage>>> {
     let (kind, turns) = if value["mapping"].is_object() {
         ("chatgpt", branch(value))
     } else if let Some(turns) = value["chat_messages"].as_array() {
@@ -87,7 +97,13 @@ fn conversation(value: &Value, file: &str, now: Instant) -> Option<Vec<Result<Me
         value.get("role")?;
         let name = text_of(value, &["conversation", "conversation_id"])
             .unwrap_or_else(|| line(file, limits::NAME_CHARS));
-        return Some(vec![turn(value, &name, None, None, now)]);
+        return Some(vec![turn(
+            value,
+            &name,
+            time(value, now).is_none().then_some(number),
+            None,
+            now,
+        )]);
     };
     // A title is neither unique nor lasting, and may name someone.
     let id =
@@ -125,7 +141,11 @@ fn branch(conversation: &Value) -> Vec<&Value> {
 fn time(value: &Value, now: Instant) -> Option<Instant> {
     let at = match first(value, &["sent_at", "created_at", "create_time", "timestamp"])? {
         Value::String(text) => {
-            text.parse().or_else(|_| format!("{}Z", text.replacen(' ', "T", 1)).parse()).ok()?
+            let text = text.replacen(' ', "T", 1);
+            let (most, minutes) = text.split_at_checked(text.len().saturating_sub(2))?;
+            [text.clone(), format!("{text}Z"), format!("{most}:{minutes}")]
+                .iter()
+                .find_map(|form| form.parse().ok())?
         }
         // Seconds, or milliseconds if that many seconds would be absurd.
         number => number

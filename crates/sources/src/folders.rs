@@ -64,15 +64,38 @@ const SPAM: &[&str] = &[
 const BULK: &[&str] = &["category promotions", "category social"];
 
 impl Message {
-    /// Notes a folder or label that the message lies under. Only the last part of a path counts.
+    /// Notes a folder that the message lies in. A folder named for a year or the like is what the
+    /// one above it is.
     pub(crate) fn file_under(&mut self, folder: &str) {
-        let last = folder.rsplit(['/', '\\', '.']).next().unwrap_or(folder);
-        let name = last.to_lowercase().replace(['_', '-'], " ");
+        let mut parts = folder.rsplit(['/', '\\', '.']);
+        let is_subdivision = |part: &&str| {
+            part.starts_with(|c: char| c.is_ascii_digit())
+                || ["old", "archive", "archived"].contains(&&*part.to_lowercase())
+        };
+        self.note_name(parts.find(|part| !is_subdivision(part)).unwrap_or(folder));
+        self.note_folder(folder);
+    }
+
+    /// Notes Gmail's labels. Only its own say anything, and those have no path.
+    pub(crate) fn label(&mut self, labels: &str) {
+        for label in labels.split(',').map(|label| label.trim_matches([' ', '"'])) {
+            self.note_name(label);
+            self.note_folder(label);
+        }
+        let is_category = self.folders.iter().any(|label| BULK.contains(&&*label.to_lowercase()));
+        self.skip = self.skip.or((is_category && !self.filed_as_sent).then_some(Skip::Bulk));
+    }
+
+    fn note_name(&mut self, name: &str) {
+        let name = name.to_lowercase().replace(['_', '-'], " ");
         let is = |names: &[&str]| names.contains(&name.trim());
         self.filed_as_sent |= is(SENT);
-        let skips = [(DRAFTS, Skip::Draft), (SPAM, Skip::Spam), (BULK, Skip::Bulk)];
+        let skips = [(DRAFTS, Skip::Draft), (SPAM, Skip::Spam)];
         self.skip =
             skips.into_iter().find(|(names, _)| is(names)).map(|(_, skip)| skip).or(self.skip);
+    }
+
+    fn note_folder(&mut self, folder: &str) {
         let folder = crate::message::line(folder, kith_domain::limits::NAME_CHARS);
         if !folder.is_empty() && !self.folders.contains(&folder) && self.folders.len() < 32 {
             self.folders.push(folder);

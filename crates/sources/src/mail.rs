@@ -5,7 +5,7 @@ use std::{borrow::Cow, sync::LazyLock};
 use itertools::Itertools;
 use kith_domain::{Instant, limits, record::Channel};
 use mail_parser::{
-    DateTime, HeaderForm, HeaderValue, MessageParser, MimeHeaders, PartType,
+    DateTime, HeaderForm, HeaderValue, MessageParser, MessagePart, MimeHeaders, PartType,
     decoders::charsets::map::charset_decoder,
 };
 
@@ -75,6 +75,9 @@ pub fn parse(bytes: &[u8], now: Instant) -> Result<Message, Damage> {
         return Err(Damage::NoHeaders);
     }
     let mut bytes = mend_encoding(bytes);
+    if !bytes.contains(&b'\n') {
+        bytes.to_mut().iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
     if bytes[..header_length(&bytes)].contains(&0) {
         bytes.to_mut().retain(|byte| *byte != 0);
     }
@@ -107,8 +110,7 @@ pub fn parse(bytes: &[u8], now: Instant) -> Result<Message, Damage> {
         skip: skip(&parsed),
         ..Message::default()
     };
-    let labels = header("X-Gmail-Labels").unwrap_or_default();
-    labels.split(',').for_each(|label| message.file_under(label.trim_matches([' ', '"'])));
+    message.label(&header("X-Gmail-Labels").unwrap_or_default());
     if senders.is_none() && message.skip.is_none() {
         return Err(Damage::NoSender);
     }
@@ -184,12 +186,17 @@ fn skip(parsed: &Parsed) -> Option<Skip> {
 }
 
 fn body(parsed: &Parsed) -> String {
-    let texts = parsed.text_bodies().filter_map(|part| match &part.body {
-        PartType::Text(text) => Some(Cow::Borrowed(text.as_ref())),
-        PartType::Html(markup) => Some(html::to_text(markup).into()),
+    let text_of = |part: &MessagePart| match &part.body {
+        PartType::Text(text) => Some(text.to_string()),
+        PartType::Html(markup) => Some(html::to_text(markup)),
         _ => None,
-    });
-    texts.format("\n").to_string()
+    };
+    let plain = parsed.text_bodies().filter_map(text_of).join("\n");
+    if plain.trim().is_empty() {
+        parsed.html_bodies().filter_map(text_of).join("\n")
+    } else {
+        plain
+    }
 }
 
 /// The Date header if it can be believed, and the time of arrival.
@@ -218,8 +225,13 @@ fn written_date(text: &str) -> Option<DateTime> {
         .split([' ', ',', '\t', '\r', '\n'])
         .filter(|word| !word.is_empty())
         .collect();
-    if let [only] = words[..] {
-        return DateTime::parse_rfc3339(only);
+    if words.first()?.get(4..5) == Some("-") {
+        let (day, rest) = words.split_first()?;
+        return DateTime::parse_rfc3339(&if rest.is_empty() {
+            day.to_string()
+        } else {
+            format!("{day}T{}", rest.concat())
+        });
     }
     let months =
         ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
@@ -235,12 +247,29 @@ fn written_date(text: &str) -> Option<DateTime> {
         whole => whole,
     };
     let clock = words.iter().position(|word| word.contains(':'));
-    let is_zone =
-        |word: &&str| word.starts_with(['+', '-']) || (word.len() == 3 && word.ends_with('T'));
-    let zone =
-        clock.and_then(|clock| words[clock + 1..].iter().copied().find(is_zone)).unwrap_or("+0000");
-    let time = clock.map_or("00:00:00", |clock| words[clock]);
-    let seconds = if time.matches(':').count() == 1 { ":00" } else { "" };
-    let zone = zone.replace(':', "");
-    DateTime::parse_rfc822(&format!("Mon, {day} {month} {year} {time}{seconds} {zone}\n"))
+    let after_clock = clock.map_or(&[][..], |clock| &words[clock + 1..]);
+    let zone = after_clock.iter().find_map(|word| zone(word)).unwrap_or("+0000".into());
+    let mut time =
+        clock.map_or("0", |clock| words[clock]).split(':').map(|part| part.parse::<u8>().ok());
+    let (mut hour, minute, second) =
+        (time.next()??, time.next().unwrap_or(Some(0))?, time.next().unwrap_or(Some(0))?);
+    if let Some(half) = ["am", "pm"]
+        .iter()
+        .position(|half| after_clock.iter().any(|word| word.eq_ignore_ascii_case(half)))
+    {
+        hour = hour % 12 + 12 * half as u8;
+    }
+    DateTime::parse_rfc822(&format!(
+        "Mon, {day} {month} {year} {hour:02}:{minute:02}:{second:02} {zone}\n"
+    ))
+}
+
+/// An offset as `+HHMM`, from digits or from a zone's name that has only one common meaning.
+fn zone(word: &str) -> Option<String> {
+    let named = "EST-05 EDT-04 CST-06 CDT-05 MST-07 MDT-06 PST-08 PDT-07 BST+01 CET+01 CEST+02 EET+02 EEST+03 MSK+03 JST+09 KST+09 AEST+10 AEDT+11 NZST+12 NZDT+13";
+    let hours = named.split(' ').find_map(|entry| {
+        entry.strip_prefix(word).filter(|rest| rest.len() == 3 && !word.is_empty())
+    });
+    let digits = word.trim_start_matches("GMT").trim_start_matches("UTC").replace(':', "");
+    hours.map(|hours| format!("{hours}00")).or(digits.starts_with(['+', '-']).then_some(digits))
 }

@@ -31,11 +31,23 @@ fn opening(line: &[u8]) -> Opening {
     let is_day = |word: &&str| {
         ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"].contains(&word.trim_end_matches(','))
     };
-    let date = &words[words.iter().take(4).position(is_day).unwrap_or(words.len())..];
+    // The sender comes first, and may be written as `ana at example.org`.
+    let place = if words.get(1) == Some(&"at") { 3 } else { 1 };
+    let place = words.iter().take(place + 1).position(is_day);
+    let date = &words[place.unwrap_or(words.len())..];
+    let is_prose =
+        |word: &&str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let date = if date.iter().any(is_prose) && !date.contains(&"remote") { &[] } else { date };
     let has_time = date.iter().any(|word| word.contains(':') && word.split(':').all(is_number));
     let has_year = date.iter().any(|word| word.len() == 4 && is_number(word));
     match words[..] {
-        _ if has_time && has_year && date.len() <= 8 => Opening::Dated,
+        _ if has_time && has_year && date.len() <= 8 => {
+            if place == Some(0) {
+                Opening::Bare
+            } else {
+                Opening::Dated
+            }
+        }
         [] | ["-" | "MAILER-DAEMON" | "nobody"] => Opening::Bare,
         [sender, ..] if sender.contains('@') && (words.len() == 1 || !date.is_empty()) => {
             Opening::Bare

@@ -161,7 +161,9 @@ impl Line<'_> {
     fn divides(&self) -> Option<PassageKind> {
         let has = |stems: &[&str]| stems.iter().any(|stem| self.lowered.contains(stem));
         let is_ruled = self.bare.starts_with("--") || self.bare.starts_with("__");
-        let is_heading = self.bare.ends_with(':') && self.bare.split(' ').count() <= 5;
+        let is_heading = self.bare.ends_with(':')
+            && self.bare.split(' ').count() <= 5
+            && !self.lowered.split(' ').any(|word| ["i", "we", "you"].contains(&word));
         match is_ruled || is_heading {
             true if has(FORWARDED) => Some(PassageKind::Forwarded),
             true if is_ruled && has(ORIGINAL) => Some(PassageKind::Quoted),
@@ -181,8 +183,22 @@ impl Line<'_> {
 /// Whether a block of headers, as Outlook and Notes write above an earlier message, starts here.
 fn starts_headers(lines: &[Line]) -> bool {
     let mut next = lines.iter().skip(1).take(8).filter(|line| !line.bare.is_empty());
-    if lines[0].sender().is_some() {
-        return next.take(3).filter(|line| line.field().is_some()).count() >= 2;
+    if let Some(sender) = lines[0].sender() {
+        // An itinerary has From, To and Date too, but no address and no subject.
+        let fields = next.take(4).map_while(Line::field).collect::<Vec<_>>();
+        let is_itinerary = !sender.contains('@')
+            && fields
+                .iter()
+                .all(|(name, value)| ["to", "date"].contains(name) && !value.contains('@'));
+        let count = lines
+            .iter()
+            .skip(1)
+            .take(8)
+            .filter(|line| !line.bare.is_empty())
+            .take(3)
+            .filter(|line| line.field().is_some())
+            .count();
+        return count >= 2 && !(is_itinerary && fields.len() >= 2);
     }
     if lines[0].field().is_some() {
         let block = lines.iter().take(8).take_while(|line| line.field().is_some());

@@ -121,7 +121,12 @@ pub fn read(stream: impl Read, now: Instant, sink: Sink) -> Result<(), (u64, Dam
             quick_xml::Error::Io(_) if left.get() == 0 => {
                 (offset, Damage::OverLimit("the size of an XML element"))
             }
-            _ => (offset, Damage::Malformed("the XML is not well formed")),
+            _ => (
+                offset,
+                Damage::Malformed(
+                    "the XML is not well formed, so nothing after this place was read",
+                ),
+            ),
         })?;
         match &event {
             Event::DocType(_) => {

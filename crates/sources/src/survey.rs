@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
-use kith_domain::{Instant, record::Channel};
+use kith_domain::{Instant, identity::Name, record::Channel};
 
 use crate::{Message, addresses::looks_like_a_list};
 
@@ -68,9 +68,22 @@ impl Survey {
         self.lists.contains(&address) || looks_like_a_list(&address)
     }
 
-    /// The addresses that the mail filed as sent is from.
+    /// The commonest sender of the mail filed as sent, and other senders there who write under
+    /// the same name or mailbox. Anyone else's mail was only filed there.
     pub fn senders(&self) -> Vec<String> {
-        leading(self.addresses.iter().map(|(address, seen)| (address, seen.filed_as_sent)))
+        let all =
+            leading(self.addresses.iter().map(|(address, seen)| (address, seen.filed_as_sent)));
+        let marks = |address: &String| {
+            let names =
+                self.names_of(address).into_iter().map(|name| Name::parse(&name).words.join(" "));
+            names.chain(address.split('@').next().map(str::to_owned)).collect::<HashSet<_>>()
+        };
+        let first = all.first().map(marks).unwrap_or_default();
+        all.iter().filter(|address| !marks(address).is_disjoint(&first)).cloned().collect()
+    }
+
+    pub fn has_written(&self, address: &str) -> bool {
+        self.addresses.get(&address.to_lowercase()).is_some_and(|seen| seen.written > 0)
     }
 
     /// Where nothing is filed as sent: the writer who is on most messages, if on more than half.

@@ -36,6 +36,7 @@ pub struct Import {
     /// The first hundred.
     pub failures: Vec<Failure>,
     pub problem: Option<String>,
+    pub warnings: Vec<String>,
     pub sensitivity: Sensitivity,
     pub recorded_at: String,
 }
@@ -58,6 +59,7 @@ impl Lens<'_> {
         Some(Import {
             id,
             revision: found.revision.number,
+            warnings: found.warnings.clone(),
             state: match found.stage {
                 Stage::Preview => ImportState::Preview,
                 Stage::Queued => ImportState::Queued,

@@ -126,7 +126,7 @@ impl Score {
     }
 }
 
-fn brief(label: &Label) -> String {
+pub fn brief(label: &Label) -> String {
     let parts = [&label.subject, &label.sort, &label.object, &label.date, &label.valid_to]
         .into_iter()
         .flatten();

@@ -112,6 +112,13 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
             WRITE,
             Creates,
         ),
+        route(
+            "POST /messages",
+            &[],
+            kith_tests::message("new", "2024-01-01", "My aunt Ada sails."),
+            WRITE,
+            Creates,
+        ),
         route("POST /people/identity-operations", &[], apart(&person), WRITE, Missing),
         route(
             "POST /people/merge-suggestions/{id}",

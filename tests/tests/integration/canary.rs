@@ -126,6 +126,13 @@ async fn plant(app: &App) -> Planted {
     let late = write("/interactions", json!({ "kind": "visit", "summary": "qzx came too", "participants": [{ "person_id": bystander }] })).await;
     let added = json!({ "expected_revision": 1, "operation": "correct", "replacement": { "participants": both } });
     write(&format!("/interactions/{}/corrections", id(&late)), added).await;
+    for text in [
+        "I promised Qzxrenamed Qzxlast a qzx cake.",
+        "Bo Lund plays chess against Qzxrenamed Qzxlast.",
+        "Qzxrenamed Qzxlast works at Qzxcorp.",
+    ] {
+        write("/messages", kith_tests::message("general", "2024-01-01", text)).await;
+    }
     client.say("general", "Bo Lund is well", &["Bo Lund"], false).await;
 
     let headers = "Subject: qzx subject\nMessage-ID: <qzx>\nX-Gmail-Labels: qzx label\n";
@@ -312,6 +319,7 @@ async fn every_table_and_kind_of_event_has_an_erasure_rule() {
     let blanked = ["kith.event", "kith.space"];
     let ids_and_hashes_only = [
         "kith.doomed",
+        "kith.extraction",
         "kith.feed",
         "kith.head",
         "kith.import",

@@ -302,3 +302,29 @@ async fn undo_takes_an_import_back_keeps_corrections_and_suppresses_nothing() {
     assert_eq!(client.directory_with_history().await, before);
     app.assert_verified().await;
 }
+
+#[tokio::test]
+async fn undoing_an_import_takes_back_an_address_that_was_not_the_owners() {
+    let app = app().await;
+    let body = "Hours:\n\nFrom Mon 5 Jan 2026 09:00 until noon\nNote: ring first";
+    app.file(
+        "Sent.mbox",
+        mbox(&[
+            letter(1, ME, INES, "", body),
+            letter(2, ME, INES, "", "Again"),
+            letter(3, INES, BO, "", "Misfiled"),
+        ]),
+    );
+    let wrong = app.import("Sent.mbox", "--all --me ines@example.org --exclude nowhere.example");
+    assert_eq!(
+        (counts(&wrong), wrong["warnings"].as_array().unwrap().len()),
+        ([3, 3, 0, 0, 0, 0], 1)
+    );
+    app.run(&format!("import undo {} --space {SPACE}", id(&wrong))).ok();
+    assert_eq!(
+        app.import("Sent.mbox", "--all --exclude example.net")["me"],
+        json!(["vi@example.org"])
+    );
+    assert_eq!(names(&app).await, ["Ines Achterberg"]);
+    assert_eq!(app.owner.all("/sources").await.len(), 2);
+}

@@ -76,6 +76,10 @@ async fn a_bad_date_falls_back_to_arrival_and_never_to_now() {
     for (headers, expected) in [
         (format!("Date: Mon, 1 Jan 2024 23:00:00 -0200\n{arrived}"), Some("2024-01-02T01:00:00Z")),
         ("Date: 2 Jan 24 03:04 EST\n".into(), Some("2024-01-02T08:04:00Z")),
+        ("Date: 2 Jan 2024 3:04 PM -0500\n".into(), Some("2024-01-02T20:04:00Z")),
+        ("Date: 2 Jan 2024 10:00:00 GMT+0900\n".into(), Some("2024-01-02T01:00:00Z")),
+        ("Date: 2 Jan 2024 10:00:00 CEST\n".into(), Some("2024-01-02T08:00:00Z")),
+        ("Date: 2024-01-02 10:00:00 +0100\n".into(), Some("2024-01-02T09:00:00Z")),
         ("Date: Thu Nov  1 11:19:12 2001\n".into(), Some("2001-11-01T11:19:12Z")),
         (format!("Date: Thu, 1 Jan 1970 00:00:00 +0000\n{arrived}"), Some("2024-01-02T03:04:05Z")),
         (format!("Date: 1 Jan 2025 00:00:00 +0000\n{arrived}"), Some("2024-01-02T03:04:05Z")),

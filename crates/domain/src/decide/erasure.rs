@@ -108,7 +108,10 @@ fn begin_planned(draft: &mut Draft, planned: &Planned) -> Id {
 }
 
 fn begin(draft: &mut Draft, mut erasure: Held<Erasure>) -> Id {
-    let prints = prints_of(draft, &erasure.body.roots);
+    let (roots, prints) = (&erasure.body.roots, prints_of(draft, &erasure.body.roots));
+    if roots.kind == TargetKind::Import {
+        roots.records.iter().for_each(|import| _ = super::import::take_from_owner(draft, *import));
+    }
     (erasure.body.state, erasure.body.expires_at) = (OperationState::CleanupPending, None);
     let id = draft.revise(erasure);
     suppress(draft, id, &prints);

@@ -11,7 +11,7 @@ use crate::{
     command::{ImportStep, Report},
     dates::Period,
     limits, normalise,
-    record::{Import, Order, OriginKind, OwnerAddress, Stage},
+    record::{Import, Label, Order, OriginKind, OwnerAddress, Stage},
 };
 
 pub fn step(draft: &mut Draft, step: &ImportStep) -> Result<Outcome> {
@@ -61,9 +61,9 @@ fn advance(draft: &mut Draft, id: Id, stage: Stage, report: &Option<Report>) -> 
 }
 
 fn append(draft: &mut Draft, mut import: Held<Import>) -> Result<Id> {
-    let Import { order, stage, origin, .. } = &mut import.body;
+    let Import { order, stage, origin, added, .. } = &mut import.body;
     if *stage == Stage::Queued {
-        add_to_owner(draft, order)?;
+        added.extend(add_to_owner(draft, order)?);
         let account = order.account.as_ref();
         *origin = account
             .map(|name| source::named_origin(draft, OriginKind::Account, name, import.sensitivity))
@@ -72,7 +72,27 @@ fn append(draft: &mut Draft, mut import: Held<Import>) -> Result<Id> {
     Ok(draft.revise(import))
 }
 
-fn add_to_owner(draft: &mut Draft, order: &Order) -> Result<()> {
+/// Takes back the addresses and names that an import gave the owner, unless another import has them.
+pub fn take_from_owner(draft: &mut Draft, id: Id) -> Option<Id> {
+    let (mut owner, added) =
+        (Held::from(draft.state.owner()?), &draft.state.get::<Import>(id)?.body.added);
+    let others = draft.state.keyed::<Import>(Import::started_key());
+    let orders = others.iter().filter(|other| other.id() != id).map(|other| &other.body.order);
+    let shared: Vec<String> = orders
+        .flat_map(|order| order.me.iter().chain(&order.names))
+        .map(|text| normalise::name(text))
+        .collect();
+    let stays = |label: &Label| {
+        !added.contains(&label.normalised) || shared.contains(&normalise::name(&label.value))
+    };
+    let before = owner.body.clone();
+    owner.body.addresses.retain(|own| stays(&own.label));
+    owner.body.names.retain(stays);
+    (owner.body != before).then(|| draft.revise(owner))
+}
+
+/// Returns what was new.
+fn add_to_owner(draft: &mut Draft, order: &Order) -> Result<Vec<String>> {
     let mut owner = draft.state.owner().map(Held::from).ok_or(Refusal::not_found("owner"))?;
     let before = owner.body.clone();
     for address in &order.me {
@@ -91,9 +111,16 @@ fn add_to_owner(draft: &mut Draft, order: &Order) -> Result<()> {
             owner.body.names.push(name);
         }
     }
+    // Texts give numbers as they are dialled at home.
+    let home = owner.body.addresses.iter().find_map(|own| normalise::country_of(&own.label));
+    owner.body.country = before.country.clone().or(home);
     if owner.body != before {
         draft.revise(owner.clone());
         automatic::repair_admissions(draft, &owner.body);
     }
-    Ok(())
+    let addresses = owner.body.addresses[before.addresses.len()..].iter().map(|own| &own.label);
+    Ok(addresses
+        .chain(&owner.body.names[before.names.len()..])
+        .map(|label| label.normalised.clone())
+        .collect())
 }

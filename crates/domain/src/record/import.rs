@@ -93,6 +93,10 @@ pub struct Import {
     pub failures: Vec<Failure>,
     /// Why it failed.
     pub problem: Option<String>,
+    /// What looks like a mistake in its order.
+    pub warnings: Vec<String>,
+    /// The owner's addresses and names that it was the first to give, normalised.
+    pub added: Vec<String>,
 }
 
 impl Import {

@@ -142,9 +142,15 @@ pub struct OwnerAddress {
 
 impl Owner {
     pub fn has_address(&self, label: &Label, at: Instant) -> bool {
+        // A `+tag` may make another mailbox of a stranger's address, but not of one's own.
+        let untagged = label
+            .normalised
+            .split_once('+')
+            .and_then(|(name, rest)| Some(format!("{name}@{}", rest.split_once('@')?.1)));
         self.addresses.iter().any(|own| {
             let (start, end) = own.period.outer();
-            own.label.same_as(label) && (start..end).contains(&at)
+            (own.label.same_as(label) || untagged.as_ref() == Some(&own.label.normalised))
+                && (start..end).contains(&at)
         })
     }
 }

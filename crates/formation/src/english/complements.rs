@@ -83,6 +83,8 @@ impl Sentence<'_> {
                     "actually",
                     "apparently",
                     "please",
+                    "about",
+                    "over",
                     "that",
                     "the",
                     ",",

@@ -243,6 +243,7 @@ impl Sentence<'_> {
                         .find_map(|last| self.date_of(last))
                 },
             );
+        let day = day.or(self.discourse.day.filter(|_| clause.is_we));
         let range = clause.core..self.tail(clause.rest());
         if clause.is(Class::Introduce) {
             self.introduction(clause, range, day);

@@ -221,7 +221,7 @@ impl Sentence<'_> {
             }
             () if (clause.is(Class::Serve)
                 || (clause.is(Class::Manage) || clause.verb.lemma == "run")
-                    && after(&["at"]).is_some_and(|name| self.is_plainly_company(name)))
+                    && after(&["at"]).is_some_and(|name| self.is_plainly_company(&name)))
                 && (clause.tense != Tense::Past
                     || clause.is_perfect
                     || !clause.is(Class::Task)) =>

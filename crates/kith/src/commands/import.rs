@@ -255,7 +255,7 @@ pub fn describe(lines: &mut Lines, import: &Import, space: &str) {
     if !reasons.is_empty() {
         lines.add(format!("Among those not imported: {}.", reasons.join(", ")));
     }
-    left_out(import).iter().for_each(|advice| lines.add(advice));
+    left_out(import).iter().chain(&import.warnings).for_each(|advice| lines.add(advice));
     for failure in import.failures.iter().take(FAILURES_SHOWN) {
         lines.add(format!(
             "Skipped {} at offset {}: {}.",

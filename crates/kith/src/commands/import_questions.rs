@@ -64,12 +64,17 @@ pub fn own_addresses(options: &mut ImportOptions, survey: &Survey, known: &[Stri
                 proposed.join(", ")
             ),
         })?;
-        let typed: Vec<String> =
-            answer.split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect();
+        let typed: Vec<String> = answer
+            .split([',', ' ', ';', '<', '>'])
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
+            .collect();
         if ["", "y", "yes"].contains(&answer.to_lowercase().as_str()) {
             options.me = proposed.clone();
         } else if typed.iter().all(|address| normalise::contact(address, None).is_some()) {
             options.me = typed;
+        } else {
+            eprintln!("Type your own addresses, such as me@example.org, with commas between them.");
         }
     }
     Ok(())
@@ -89,7 +94,10 @@ pub fn range(options: &mut ImportOptions, survey: &Survey) -> Result<()> {
             date if When::parse("since", date, Zone::UTC).is_ok() => {
                 options.since = Some(date.to_owned())
             }
-            _ => continue,
+            _ => {
+                eprintln!("A date is written as 2024, 2024-06 or 2024-06-15.");
+                continue;
+            }
         }
         return Ok(());
     }

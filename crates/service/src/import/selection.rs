@@ -17,6 +17,7 @@ use crate::{Caller, Kith, Moment, Result};
 impl Kith {
     /// A keyed hash of an address, a number, an `@domain` or a folder.
     fn tag(&self, text: &str, country: Option<&str>) -> String {
+        let text = text.trim_start_matches('@').trim_end_matches(".mbox");
         let plain = normalise::contact(text, country)
             .map_or_else(|| normalise::name(text), |label| label.normalised);
         hex::encode(&self.keys.hash("import filter", &[plain.as_bytes()])[..16])
@@ -24,7 +25,9 @@ impl Kith {
 
     fn tags_of(&self, message: &Message, country: Option<&str>) -> HashSet<String> {
         let addresses = message.parties().flat_map(|party| {
-            [&party.address[..], &party.address[party.address.find('@').unwrap_or(0)..]]
+            let domain = party.address.split_once('@').map_or("", |(_, domain)| domain);
+            let above = domain.match_indices('.').map(|(dot, _)| &domain[dot + 1..]);
+            [&party.address, domain].into_iter().chain(above)
         });
         let folders =
             message.folders.iter().flat_map(|folder| folder.split(['/', '.']).chain([&folder[..]]));
@@ -124,8 +127,26 @@ impl Kith {
         let excluded = options.exclude.iter().map(|text| self.tag(text, country)).collect();
         let (account, max_records) = (options.account.clone().or(usual), options.max_records);
         let order = Order { inputs, account, me, names, since, until, only, excluded, max_records };
+        let tally = self.select(catalog, &order, country)?.1;
+        let mut own = order.me.iter().chain(owner.addresses.iter().map(|own| &own.label.value));
+        let warnings = [
+            (
+                survey.mails > 0 && !own.any(|address| survey.has_written(address)),
+                "None of the mail is from an address of yours, so nobody joins. Give yours as `me`.",
+            ),
+            (
+                !order.excluded.is_empty() && tally.excluded == 0,
+                "What you asked to exclude matches no message.",
+            ),
+        ];
         Ok(Import {
-            tally: self.select(catalog, &order, country)?.1,
+            tally,
+            warnings: warnings
+                .iter()
+                .filter(|(applies, _)| *applies)
+                .map(|(_, text)| text.to_string())
+                .collect(),
+            added: Vec::new(),
             order,
             stage: if options.preview { Stage::Preview } else { Stage::Queued },
             origin: None,

@@ -1,0 +1,145 @@
+//! The product's stories, from a message to what is then read back.
+
+use kith_tests::{Client, id, texts};
+use serde_json::{Value, json};
+
+use crate::{agent, app};
+
+const BAKERY: &str = "My sister Maya is starting a bakery with her partner Jules.";
+
+pub async fn said(client: &Client, path: &str) -> Vec<String> {
+    let mut statements = client.list(path, "statement").await;
+    statements.sort();
+    statements
+}
+
+pub fn formed(reply: &Value) -> &[Value] {
+    reply["formed"].as_array().unwrap()
+}
+
+#[tokio::test]
+async fn only_those_tied_to_the_owner_join_and_each_claim_has_its_own_words() {
+    let app = app().await;
+    let reply = agent(&app).await.tell("2024-03-04", BAKERY).await;
+    assert_eq!(app.owner.list("/people", "display_name").await, ["Maya"]);
+    assert_eq!(
+        texts(formed(&reply), "statement"),
+        [
+            "Maya is a sibling of the owner (sister)",
+            "Jules is a partner of Maya",
+            "Maya is starting a bakery"
+        ]
+    );
+    for claim in formed(&reply) {
+        let cited = &claim["evidence"][0];
+        let [start, end] = ["start", "end"].map(|edge| cited[edge].as_u64().unwrap() as usize);
+        assert_eq!(
+            (&cited["quote"], &claim["authority"]),
+            (&json!(BAKERY[start..end]), &json!("owner_stated"))
+        );
+    }
+    assert_eq!(formed(&reply)[1]["subject"]["kind"], "mention");
+
+    let promise =
+        formed(&app.owner.tell("2024-03-05", "I promised Jules an introduction.").await)[0].clone();
+    assert_eq!(
+        [&promise["debtor"]["kind"], &promise["beneficiary"]["kind"], &promise["state"]],
+        ["owner", "person", "open"]
+    );
+    let jules = app.owner.person_called("Jules").await;
+    assert_eq!(
+        said(&app.owner, &format!("/people/{jules}/relationships")).await,
+        ["Jules is a partner of Maya"]
+    );
+    app.owner.tell("2024-03-06", "I drafted the introduction for Jules.").await;
+    assert_eq!(app.owner.list("/commitments", "state").await, ["open"]);
+    app.owner.tell("2024-03-07", "I introduced Jules to Ines today.").await;
+    assert_eq!(app.owner.list("/commitments", "state").await, ["completed"]);
+    assert_eq!(app.owner.list("/commitments?as_of=2024-03-06", "state").await, ["open"]);
+    app.assert_verified().await;
+}
+
+#[tokio::test]
+async fn another_sister_is_another_person_and_my_sister_is_then_neither() {
+    let app = app().await;
+    app.owner.tell("2024-03-04", BAKERY).await;
+    assert_eq!(
+        formed(&app.owner.tell("2024-03-04", "My sister loves jazz.").await)[1]["subject"]["label"],
+        "Maya"
+    );
+    app.owner.tell("2024-03-05", "My other sister, Nora, is visiting.").await;
+    let unclear = app.owner.tell("2024-03-06", "My sister hates olives.").await;
+    assert_eq!(texts(formed(&unclear), "statement"), ["My sister hates olives"]);
+    assert_eq!(formed(&unclear)[0]["subject"]["kind"], "mention");
+    assert_eq!(
+        app.owner.list("/people?relationship=sibling", "display_name").await,
+        ["Maya", "Nora"]
+    );
+}
+
+#[tokio::test]
+async fn leaving_a_job_ends_it_at_the_precision_given_and_keeps_its_past() {
+    let app = app().await;
+    let job =
+        formed(&app.owner.tell("2024-03-04", "My sister Maya works at Acme.").await)[1].clone();
+    let ended = formed(&app.owner.tell("2024-08-01", "Maya left Acme in June.").await)[0].clone();
+    assert_eq!(
+        (&ended["id"], &ended["valid_to"], &ended["holds"]),
+        (&job["id"], &json!("2024-06"), &json!("no"))
+    );
+    let then = app.owner.get(&format!("/assertions/{}?as_of=2024-04-01", id(&job))).await.ok();
+    assert_eq!((&then["holds"], then["evidence"].as_array().unwrap().len()), (&json!("yes"), 2));
+}
+
+#[tokio::test]
+async fn namesakes_are_kept_apart_and_their_mistaken_links_are_moved() {
+    let app = app().await;
+    app.owner.tell("2024-03-04", "I met Alex at the board dinner yesterday.").await;
+    app.owner.tell("2024-03-05", "Alex coaches my running club.").await;
+    assert_eq!(app.owner.all("/people").await.len(), 1);
+    app.owner.tell("2024-03-06", "The Alex from the board is not Alex from my running club.").await;
+    app.owner.tell("2024-03-07", "Alex from the board loves opera.").await;
+    let people = app.owner.list("/people", "id").await;
+    assert_eq!(
+        said(&app.owner, &format!("/people/{}/facts", people[0])).await,
+        ["Alex loves opera"]
+    );
+    assert_eq!(
+        said(&app.owner, &format!("/people/{}/facts", people[1])).await,
+        ["Alex coaches my running club"]
+    );
+    let merge = json!({ "operation": "merge", "source_id": people[0], "target_id": people[1] });
+    assert_eq!(
+        app.owner.post("/people/identity-operations", merge).await.refused(409, "target_id"),
+        "kept_apart"
+    );
+}
+
+#[tokio::test]
+async fn forget_gives_a_preview_and_once_it_is_applied_no_replay_brings_her_back() {
+    let app = app().await;
+    let agent = agent(&app).await;
+    agent.tell("2024-03-04", BAKERY).await;
+    agent.tell("2024-03-04", "My cousin Ines works with Tove at Acme.").await;
+    let ines = app.owner.person_called("Ines").await;
+    let asking = kith_tests::message("chat", "2024-03-05", "Forget what you remember about Ines.");
+    let reply = agent.post_with_key("once", "/messages", &asking).await.unwrap().ok();
+    assert_eq!(agent.post_with_key("once", "/messages", &asking).await.unwrap().ok(), reply);
+    let preview = &reply["forget"][0];
+    assert_eq!((&preview["person_id"], &preview["state"]), (&json!(ines), &json!("preview")));
+    agent.apply_erasure(preview).await.refused(403, "phase");
+    app.owner.get(&format!("/people/{ines}")).await.ok();
+
+    app.owner.completed(&app.owner.apply_erasure(preview).await.ok()).await;
+    let again = agent.tell("2024-03-04", "My cousin Ines works with Tove at Acme.").await;
+    assert_eq!((formed(&again).len(), &again["rejected"][0]["reason"]), (0, &json!("suppressed")));
+    assert_eq!(app.run("reextract --space personal:user:test --json").json()["formed"], 0);
+    assert!(
+        !app.owner.get("/memories?include_inactive=true").await.ok().to_string().contains("Ines")
+    );
+    assert!(app.owner.all("/organizations").await.is_empty());
+    assert_eq!(
+        agent.tell("2025-01-01", "My dentist Ines is good.").await["people"][0]["display_name"],
+        "Ines"
+    );
+}
