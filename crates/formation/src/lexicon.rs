@@ -158,6 +158,12 @@ pub fn word(text: &str) -> &'static Word {
     WORDS.get(text).unwrap_or(&UNKNOWN)
 }
 
+/// A regular verb in one of some forms, the past by preference.
+pub fn inflected(base: &str, forms: u8) -> &'static Word {
+    let fitting = inflections(base, None).into_iter().rfind(|(_, own)| own & forms != 0);
+    word(fitting.as_ref().map_or(base, |(spelling, _)| spelling))
+}
+
 /// The usual word for a role and what it makes someone to the speaker, as `mother` and `parent` for "mum".
 pub fn role_named(text: &str) -> Option<(&'static str, Predicate, bool)> {
     word(text)

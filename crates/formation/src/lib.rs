@@ -4,6 +4,7 @@
 pub mod dates;
 mod english;
 mod gate;
+mod idioms;
 mod lexicon;
 pub mod model;
 mod proposal;

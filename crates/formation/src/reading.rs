@@ -7,7 +7,7 @@ use kith_domain::command::Objection;
 use crate::{
     Message,
     dates::{self, Calendar, Dated},
-    screen,
+    idioms, screen,
     token::{self, Token},
 };
 
@@ -66,6 +66,7 @@ impl<'a> Reading<'a> {
         for part in message.own_words() {
             token::split(message.text, part, &mut tokens, &mut sentences);
         }
+        sentences.iter().for_each(|sentence| idioms::rewrite(&mut tokens[sentence.clone()]));
         screen::bar(&mut tokens, &sentences, message.has_addressee());
         Reading { message, tokens, sentences, calendar: Calendar::at(message.at, message.timezone) }
     }

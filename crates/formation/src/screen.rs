@@ -174,6 +174,14 @@ fn supposition(sentence: Tokens) -> Option<Barred> {
             || is_verb && !sentence.spell(at.wrapping_sub(2), "would you")
             || sentence.spell(at, "not sure")
             || sentence.spell(at, "no idea")
+            || token.is("untrue")
+            || sentence.spell(at, "not true")
+            || sentence.spell(at, "not wait")
+            || sentence.spell(at, "as soon as")
+            || token.is("once")
+                && (at == 0 || before.is(",") || before.is_content())
+                && (is_subject(next) || next.word.is_given_name() || next.shape == Shape::Capital)
+            || token.has(Class::Fiction) && next.is("where")
         {
             let is_measure =
                 token.among(&["almost", "nearly"]) && !next.is_form(form::PAST | form::PARTICIPLE);
@@ -243,8 +251,15 @@ fn lead_in(sentence: Tokens, next: &Token, has_addressee: bool) -> Option<(usize
     });
     let sets_scene =
         sentence.at(opening(sentence)).among(&["in", "for", "hypothetical", "roleplay"])
-            && sentence.any(0..5, |token| token.has(Class::Fiction) || token.is("novel"));
-    if is_make_believe || sets_scene || sentence.spell(opening(sentence), "let 's pretend") {
+            && sentence.any(0..5, |token| token.has(Class::Fiction));
+    let is_headed = sentence.find(1..4, |token| token.is(":")).is_some_and(|colon| {
+        sentence.any(0..colon, |token| token.has(Class::Fiction) && !token.is("story"))
+    });
+    if is_make_believe
+        || is_headed
+        || sets_scene
+        || sentence.spell(opening(sentence), "let 's pretend")
+    {
         return Some((0, Objection::Hypothetical));
     }
     let colon = (0..length).find(|at| {

@@ -226,12 +226,11 @@ fn written_date(text: &str) -> Option<DateTime> {
         .filter(|word| !word.is_empty())
         .collect();
     if words.first()?.get(4..5) == Some("-") {
-        let (day, rest) = words.split_first()?;
-        return DateTime::parse_rfc3339(&if rest.is_empty() {
-            day.to_string()
-        } else {
-            format!("{day}T{}", rest.concat())
+        let offset = words.get(2).and_then(|word| {
+            zone(word)?.split_at_checked(3).map(|(hours, minutes)| format!("{hours}:{minutes}"))
         });
+        let time = words.get(1).map(|time| format!("T{time}{}", offset.as_deref().unwrap_or("Z")));
+        return DateTime::parse_rfc3339(&format!("{}{}", words[0], time.unwrap_or_default()));
     }
     let months =
         ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];

@@ -3,6 +3,7 @@
 
 mod dedupe;
 mod erasure;
+mod extraction;
 mod import;
 mod load;
 mod reads;
@@ -21,7 +22,7 @@ pub struct Options {
     /// Keep the database here, and reuse its load on the next run
     #[arg(long)]
     data: Option<PathBuf>,
-    /// Run only these of: reads, rebuild, online, writes, dedupe, erasure (which uses up the busiest person), import
+    /// Run only these of: reads, rebuild, online, writes, dedupe, erasure (which uses up the busiest person), extraction, import
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
 }
@@ -51,6 +52,9 @@ pub async fn run(program: &Path, options: Options) {
     }
     if let Some(load) = load.as_ref().filter(|_| wanted("erasure")) {
         erasure::run(&app, load).await;
+    }
+    if wanted("extraction") {
+        extraction::run(if options.quick { 0.2 } else { 2.0 });
     }
     if wanted("import") {
         import::run(&app, 100_000 / scale, if options.quick { 1.0 } else { 10.0 }).await;

@@ -22,7 +22,7 @@ pub struct Options {
     #[arg(env = "KITH_PUBLIC_DATA")]
     folder: Option<PathBuf>,
     /// The corpora, by the start of their file names
-    #[arg(long, value_delimiter = ',', default_value = "development,holdout")]
+    #[arg(long, value_delimiter = ',', default_value = "development,traps,holdout")]
     corpus: Vec<String>,
     /// List each fault, but never the holdout's
     #[arg(long)]
@@ -47,24 +47,6 @@ pub async fn score(
                 .collect();
             let faults = score.add(&formed, &turn.expect);
             if shows_faults && !faults.is_empty() {
-                if std::env::var("DBG").is_ok_and(|d| {
-                    turn.text.contains(&d) || d.split('|').any(|d| turn.text.contains(d))
-                }) {
-                    let f = turn.message().extract();
-                    println!(
-                        "DBG {:?}",
-                        f.figures
-                            .iter()
-                            .map(|g| (&turn.text[g.span.clone()], g.must_be_known))
-                            .collect::<Vec<_>>()
-                    );
-                    for x in f.found {
-                        println!(
-                            "DBG   {:?} t={} {:?}",
-                            &turn.text[x.span], x.is_tentative, x.found
-                        );
-                    }
-                }
                 println!("{} {}\n    {}", scenario.id, turn.text, faults.join("\n    "));
             }
         }
@@ -102,7 +84,7 @@ pub async fn run(options: Options) {
     kith_sources::prepare_tls();
     let model = options.model.model().unwrap();
     for corpus in options.corpus.iter().map(|name| corpus::load(name)) {
-        let shows_faults = options.faults && corpus.name.starts_with("development");
+        let shows_faults = options.faults && !"holdout".starts_with(&corpus.name);
         let built_in =
             score(&corpus, shows_faults, async |turn| vec![turn.message().extract()]).await;
         println!(

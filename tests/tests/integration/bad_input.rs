@@ -82,7 +82,7 @@ async fn bad_fields_are_named_and_append_nothing() {
 async fn malformed_bodies_are_refused() {
     let app = app().await;
     let cases: [(Vec<u8>, u16, &str); 8] = [
-        (b"".into(), 400, "body"),
+        (b"".into(), 400, "display_name"),
         (b"{\"display_name\": ".into(), 400, "body"),
         (b"[\"Ana\"]".into(), 400, "body"),
         (b"{\"display_name\": \"\xff\"}".into(), 400, "body"),

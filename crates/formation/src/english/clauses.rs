@@ -298,6 +298,34 @@ impl Sentence<'_> {
                 return Some(lead);
             }
         }
+        // After "Ana, whom I mentor," the verb is Ana's.
+        let opener =
+            (0..group.saturating_sub(1)).rfind(|at| tokens.at(*at).is(",")).filter(|comma| {
+                tokens.before(group).is(",")
+                    && tokens.at(comma + 1).among(&["who", "whom", "whose"])
+            });
+        let outer = opener.and_then(|comma| {
+            self.phrases.iter().find(|phrase| {
+                [comma, comma + 1].contains(&phrase.range.end) && phrase.range.start == 0
+            })
+        });
+        if let Some(outer) =
+            outer.filter(|_| is_auxiliary || token.is_form(form::THIRD | form::PAST))
+        {
+            return Some(Lead::Shared(outer.who.clone()));
+        }
+        // "Born in Oslo, my father…".
+        let main = tokens
+            .find(at..self.length(), |token| token.is(","))
+            .and_then(|comma| self.phrase_at(comma + 1));
+        if let Some(main) = main.filter(|main| {
+            group == 0
+                && !token.is_form(form::PAST | form::GERUND | form::BASE)
+                && token.is_form(form::PARTICIPLE)
+                && self.verb_follows(main.range.end)
+        }) {
+            return Some(Lead::Shared(main.who.clone()));
+        }
         let is_purpose = (token.is_form(form::GERUND)
             || token.is_form(form::BASE) && tokens.before(at).is("to"))
             && (token.word.is_any(&[Class::Ask, Class::Offer, Class::Promise, Class::Cancel])
@@ -385,7 +413,10 @@ impl Sentence<'_> {
         let floor = previous.map_or(0, |last| last.head + 1);
         let first = (floor..group)
             .rfind(|at| self.is_boundary(*at) || tokens.before(*at).has(Class::Subordinator));
-        let is_verb = is_auxiliary && !(token.is("'s") && before.is_content())
+        let is_verb = is_auxiliary
+            && !(token.is("'s")
+                && before.is_content()
+                && !tokens.at(at + 1).is_form(form::PARTICIPLE))
             || (is_past
                 || token.is("done")
                 || before.has(Class::Birthday) && token.is_form(form::THIRD))
@@ -467,7 +498,7 @@ impl Sentence<'_> {
         if first.is_form(form::PAST) && !(first.is("read") && group < at)
             || first.is_form(form::PARTICIPLE) && !first.is_form(form::BASE)
         {
-            clause.tense = Tense::Past;
+            (clause.tense, clause.is_perfect) = (Tense::Past, first.is("been"));
         }
         loop {
             let (token, next) = (tokens.at(at), tokens.skip(at + 1, |token| is_aside(token)));

@@ -36,7 +36,8 @@ impl Sentence<'_> {
                 self.reported(clause, parent).map(|found| (parent.core, found))
             }
             _ => self
-                .speech_act(clause)
+                .promised_thing(clause)
+                .or_else(|| self.speech_act(clause))
                 .or_else(|| self.declared(clause))
                 .map(|found| (clause.core, found)),
         };
@@ -77,7 +78,9 @@ impl Sentence<'_> {
             debtor: Some(debtor.id()?),
             beneficiary: Some(beneficiary.id()?),
             act: Some(act),
-            due: self.due(&task),
+            due: self
+                .due(&task)
+                .or_else(|| self.due(&(0..start)).filter(|_| self.tokens.at(0).is("by"))),
             description: Some(self.spelled_out(self.undated(task))),
             ..proposal.filter(|_| debtor != beneficiary && !is_empty)?
         })
@@ -137,6 +140,23 @@ impl Sentence<'_> {
             && self.phrase_at(to + 1).is_none_or(|phrase| !self.is_sure(&phrase.who))
             && (self.tokens.at(to + 1).is_content() || self.tokens.at(to + 1).is_auxiliary());
         is_verb.then(|| if self.tokens.before(to).is("not") { to - 1..end } else { to + 1..end })
+    }
+
+    /// "The draft was promised to me by Ana".
+    fn promised_thing(&self, clause: &Clause) -> Option<Undertaking> {
+        let is_promised = clause.subject.is_empty()
+            && clause.is_passive
+            && clause.verb.lemma == "promise"
+            && !clause.is_negated;
+        let (by, _) = self.people_after(clause.rest(), &["by"]).filter(|_| is_promised)?;
+        let beneficiary =
+            self.people_after(clause.rest(), &["to"]).and_then(|(people, _)| one(&people));
+        Some(Undertaking {
+            act: Act::Promise,
+            debtor: one(&by),
+            beneficiary,
+            task: clause.core..clause.range.end,
+        })
     }
 
     /// "Ana promised me a cake", "I asked Bo to call", "he owes me £20".
@@ -228,7 +248,13 @@ impl Sentence<'_> {
             }
             () if verb.is(Class::Promise) => giving(
                 Act::Promise,
-                self.infinitive(at, end).or_else(thing).filter(|task| task.end > task.start),
+                self.infinitive(at, end).or_else(|| {
+                    thing().filter(|_| {
+                        hearer.is_some()
+                            || clause.tense == Tense::Past
+                                && self.people_after(at..end, &["to"]).is_some()
+                    })
+                }),
             ),
             () if verb.is(Class::Offer) => {
                 let is_job = self.tokens.any(at..end, |token| {
@@ -246,7 +272,9 @@ impl Sentence<'_> {
             }
             () if verb.is(Class::Ask) || verb.lemma == "tell" => {
                 let next = self.past_asides(at);
-                let wanted = (self.tokens.at(next).is("for") && verb.lemma != "tell")
+                let wanted = ((self.tokens.at(next).is("for")
+                    || verb.lemma == "task" && self.tokens.at(next).is("with"))
+                    && verb.lemma != "tell")
                     .then_some(next + 1..end);
                 let hearer =
                     hearer.or((speaker != Ref::Author && wanted.is_some()).then_some(Ref::Author));

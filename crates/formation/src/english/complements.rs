@@ -30,7 +30,11 @@ impl Sentence<'_> {
 
     /// The people who are a verb's direct object.
     pub(super) fn object(&self, clause: &Clause) -> Option<(Vec<Ref>, usize)> {
-        self.people_at(clause.head + 1, clause.range.end)
+        // An idiom's other words have no text.
+        self.people_at(
+            self.tokens.skip(clause.head + 1, |token| token.is("") && token.is_word()),
+            clause.range.end,
+        )
     }
 
     /// The people after the first of some prepositions that has any.

@@ -48,7 +48,8 @@ impl Sentence<'_> {
         let pair =
             people.iter().tuple_combinations().find(|((first, (_, one)), (second, (_, other)))| {
                 let between = first.end..second.start;
-                let is_denied = between.len() <= 5
+                let is_denied = (between.len() <= 5
+                    || tokens.spell(between.end.wrapping_sub(2), "is not"))
                     && tokens.any(between.clone(), |token| token.is("not"))
                     && tokens.any(between.clone(), |token| token.among(&["is", "'s", ","]))
                     && !tokens.any(between.clone(), |token| {

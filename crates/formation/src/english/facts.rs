@@ -235,7 +235,11 @@ impl Sentence<'_> {
             () if verb.lemma == "grow" && next.is("up")
                 || verb.lemma == "come" && next.is("from") && is_simple =>
             {
-                self.is_placed(at, end).then_some(Sort::Other)
+                self.is_placed(at, end).then_some(if next.is("up") {
+                    Sort::Personal
+                } else {
+                    Sort::Other
+                })
             }
             () if verb.is(Class::Work) || verb.lemma == "train" || verb.is(Class::Begin) => {
                 let is_trade = next.is("as") && self.trade_at(at + 1).is_some();

@@ -30,7 +30,7 @@ fn is_strange(token: &Token) -> bool {
 fn looks_plural(token: &Token) -> bool {
     token.text.ends_with('s')
         && !token.word.is_given_name()
-        && !["ias", "us", "is"].iter().any(|ending| token.text.ends_with(ending))
+        && !["ias", "us", "is", "ys"].iter().any(|ending| token.text.ends_with(ending))
 }
 
 impl Sentence<'_> {
@@ -84,6 +84,7 @@ impl Sentence<'_> {
         {
             None
         } else if looks_plural(token)
+            && !(next.is_form(form::THIRD) && !next.word.is_noun() || next.is("lives"))
             && !(is_expected
                 && (self.verb_follows(at + 1)
                     || next.is_break() && token.text.len() > 5 && !token.text.ends_with("es")))

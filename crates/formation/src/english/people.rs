@@ -69,7 +69,7 @@ impl Sentence<'_> {
         }
     }
 
-    fn head(&mut self, at: usize) -> Option<Phrase> {
+    pub(super) fn head(&mut self, at: usize) -> Option<Phrase> {
         let token = self.tokens.at(at);
         if token.has(Class::Possessive)
             && !token.is("its")
@@ -77,6 +77,14 @@ impl Sentence<'_> {
         {
             let anchor =
                 self.pronoun(at).filter(|who| who.len() == 1).map_or(Ref::Unknown, |who| who[0]);
+            return self.role_phrase(at, at + 1, Some(anchor));
+        }
+        if token.is("whose") {
+            let anchor = self
+                .phrases
+                .last()
+                .filter(|last| last.range.end + 1 >= at && last.who.len() == 1)?
+                .who[0];
             return self.role_phrase(at, at + 1, Some(anchor));
         }
         if token.among(&["his", "her"]) && self.tokens.at(at + 1).is("name") {
@@ -181,7 +189,8 @@ impl Sentence<'_> {
                         Class::Board,
                         Class::Resign,
                         Class::Founder,
-                    ]) || token.among(&["is", "trip", "flew", "went"])
+                    ]) || token.among(&["trip", "flew", "went"])
+                        || token.is("is") && before.is("from")
                 });
         let is_noun_next = tokens.at(at).shape == Shape::Lower
             && tokens.at(name.end).word.is_noun()
@@ -191,7 +200,18 @@ impl Sentence<'_> {
         let is_unlikely = tokens.at(at).shape == Shape::Lower
             && !(self.verb_follows(name.end)
                 || tokens.at(name.end).among(&["'s", "and"])
-                || before.among(&["with", "to", "from", "by", "and", "into"]))
+                || before.among(&[
+                    "with",
+                    "to",
+                    "from",
+                    "by",
+                    "and",
+                    "into",
+                    "alongside",
+                    "under",
+                    "",
+                ])
+                || tokens.spell(name.end, ", my"))
             && !before.word.is_any(&[
                 Class::Meet,
                 Class::MeetAny,

@@ -73,7 +73,25 @@ impl Sentence<'_> {
             Class::Forget,
         ]) || ["try", "say", "be", "have", "lose"].contains(&clause.verb.lemma)
             && !is_state;
-        let is_partial = tokens.any(clause.range.clone(), |token| token.has(Class::Partial));
+        let is_astray = |at: usize| {
+            tokens.at(at).is("to")
+                && clause.is(Class::Deliver)
+                && self.phrase_at(at + 1).is_none_or(|phrase| {
+                    !self.is_sure(&phrase.who)
+                        && phrase.range.len() == 1
+                        && self
+                            .discourse
+                            .cast
+                            .get(phrase.who[0])
+                            .is_some_and(|entity| entity.sureness == Sureness::Doubtful)
+                })
+                && !tokens.at(at + 1).is_form(form::BASE)
+        };
+        let is_partial = clause.range.clone().any(|at| {
+            tokens.at(at).has(Class::Partial) && !tokens.before(at).is("'s")
+                || tokens.spell(at, "the first")
+                || is_astray(at)
+        });
         if !(clause.happened() && !clause.is_progressive || is_state)
             || is_idle
             || is_partial
@@ -94,6 +112,9 @@ impl Sentence<'_> {
                 && clause.subject.len() == 1
                 && !["come", "arrive", "land", "do"].contains(&clause.verb.lemma)
         }));
+        // In "Ferry booked" the subject is the thing.
+        let is_bare = self.past_asides(clause.head + 1) >= self.tail(clause.rest());
+        let debtor = debtor.filter(|who| !is_bare || self.is_sure(&[*who]));
         let day = self.date_of(clause).map(|day| day.to_string());
         self.report(clause.core..clause.range.end, CommitmentState::Completed, debtor, day);
     }
@@ -130,7 +151,8 @@ impl Sentence<'_> {
             let is_done = matches!(clause.tense, Tense::Past | Tense::Imperative)
                 && !clause.is_negated
                 || clause.is_passive && clause.tense == Tense::Present && !clause.is_negated
-                || clause.tense == Tense::Possible && tokens.at(clause.group).is("had");
+                || clause.tense == Tense::Possible
+                    && tokens.any(clause.group..clause.head, |token| token.is("had"));
             let is_unneeded = clause.is_negated
                 && (verb.lemma == "need"
                     || clause.modal.is_some_and(|at| tokens.at(at).is("need"))
@@ -153,6 +175,8 @@ impl Sentence<'_> {
                             && tokens.any(clause.rest(), |token| token.is("off")))
                 || clause.is_copula()
                     && next.is("off")
+                    && !tokens.at(clause.head + 2).is_content()
+                    && !tokens.at(clause.head + 2).among(&["and", "to"])
                     && (clause.subject.is_empty() || !self.is_sure(&clause.subject))
                 || is_done
                     && verb.lemma == "turn"
@@ -176,8 +200,8 @@ impl Sentence<'_> {
         if is_waived || clauses.iter().any(cancels) {
             let end = tokens.find(0..length, |token| token.bar.is_some()).unwrap_or(length);
             self.report(0..end, CommitmentState::Cancelled, None, None);
-        } else if clauses.is_empty()
-            && tokens.any(1..length, |token| {
+        } else if (clauses.is_empty() || tokens.at(0).is("done"))
+            && tokens.any(usize::from(!tokens.at(0).is("done"))..length, |token| {
                 token.has(Class::Deliver) && token.is_form(form::PARTICIPLE)
             })
             && !self.message.is_mail()

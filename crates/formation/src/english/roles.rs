@@ -164,7 +164,11 @@ impl Sentence<'_> {
             verb = link;
             let subject = self.take_role(subject, start..end, role, mark, link.is_none());
             (subject.who, if link.is_some() { start..end } else { subject.range })
-        } else if role.is_trade {
+        } else if role.is_trade
+            || tokens.before(start).word.lemma == "be"
+                && !tokens.before(start - 1).has(Class::Pronoun)
+        {
+            // "Coffee is my best friend" is of nobody.
             return None;
         } else if role.is_plural
             || tokens.at(start).among(&["a", "an", "another", "the"]) && at == start + 1
@@ -230,6 +234,10 @@ impl Sentence<'_> {
         self.tokens.at(at).is("of").then_some(())?;
         if self.tokens.at(at + 1).among(&["mine", "ours"]) {
             return Some((Ref::Author, at + 2));
+        }
+        if self.tokens.at(at + 1).has(Class::Possessive) {
+            let phrase = self.head(at + 1).filter(|phrase| phrase.who.len() == 1)?;
+            return Some((phrase.who[0], phrase.range.end));
         }
         let (name, sureness) = self.name_at(at + 1, false).filter(|(name, sureness)| {
             *sureness == Sureness::Sure || self.tokens.at(name.end).is("'s")
@@ -417,7 +425,7 @@ impl Sentence<'_> {
         let is_named = self.name_at(at + 1, true).is_some();
         if is_described
             || is_formal && !is_named && token.shape != Shape::Capital
-            || token.is("father") && is_named
+            || token.among(&["father", "mother"]) && is_named
             || dates::cardinal(self.tokens, at + 1).is_some()
             || self.tokens.spell(at + 1, "'s day")
         {

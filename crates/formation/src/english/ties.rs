@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use kith_domain::{command::Stance, record::Predicate};
 
 use super::{
@@ -55,8 +56,12 @@ impl Sentence<'_> {
         ]) || clause.is(Class::Tie)
             && (clause.verb.lemma != "date"
                 && !self.tokens.any(clause.group..clause.head, |token| token.word.lemma == "be"))
+            || clause.verb.lemma == "marry"
+                && clause.happened()
+                && self.date_after(range, &["on", "in"]).is_some()
             || clause.is_passive && clause.is(Class::Sit)
             || clause.verb.lemma == "become";
+        let is_event = is_event && clause.verb.lemma != "employ";
         let is_over = clause.tense == Tense::Past && !clause.is_perfect && !is_event;
         let until = self.date_after(range, &["until", "till", "to", "-", "–"]);
         let is_planned = clause.tense == Tense::Future
@@ -180,6 +185,17 @@ impl Sentence<'_> {
         if let [only] = self.discourse.companions[..] { Some(only) } else { self.only_other() }
     }
 
+    fn reporting(&mut self, clause: &Clause, staff: &[Ref], bosses: &[Ref], end: usize) -> bool {
+        if !clause.is(Class::Manage) || clause.is_passive {
+            self.discourse.cast.vouch(&[staff, bosses].concat());
+        }
+        for (one, boss) in staff.iter().cartesian_product(bosses) {
+            let proposal = self.relation(clause.core..end, *one, Predicate::ReportsTo, *boss);
+            self.propose(proposal.and_then(|proposal| self.timed(clause, proposal, false)));
+        }
+        true
+    }
+
     /// Says whether the clause was about a tie.
     pub(super) fn tie(&mut self, clause: &Clause) -> bool {
         let (tokens, next) = (
@@ -257,23 +273,17 @@ impl Sentence<'_> {
         } else if clause.is(Class::AnswerTo) && clause.tense != Tense::Past
             || clause.is(Class::Work) && after(&["under"]).is_some()
         {
-            let Some(other) = after(&["to", "into", "under"]) else { return false };
-            (Predicate::ReportsTo, Some(other), false)
-        } else if clause.is(Class::Manage) && !clause.is_passive {
-            let Some((people, end)) =
-                self.object(clause).filter(|(_, end)| !tokens.at(*end).is_content())
-            else {
-                return false;
-            };
-            for (one, other) in
-                people.iter().flat_map(|one| clause.subject.iter().map(move |other| (*one, *other)))
-            {
-                let proposal = self
-                    .relation(clause.core..end, one, Predicate::ReportsTo, other)
-                    .and_then(|proposal| self.timed(clause, proposal, false));
-                self.propose(proposal);
-            }
-            return true;
+            return after(&["to", "into", "under"]).is_some_and(|(bosses, end)| {
+                self.reporting(clause, &clause.subject, &bosses, end)
+            });
+        } else if clause.is(Class::Manage) && clause.is_passive {
+            return after(&["by"]).is_some_and(|(bosses, end)| {
+                self.reporting(clause, &clause.subject, &bosses, end)
+            });
+        } else if clause.is(Class::Manage) {
+            let staff = self.object(clause).filter(|(_, end)| !tokens.at(*end).is_content());
+            return staff
+                .is_some_and(|(staff, end)| self.reporting(clause, &staff, &clause.subject, end));
         } else {
             return false;
         };

@@ -113,8 +113,11 @@ impl Sentence<'_> {
         if let Some(company) = self.board(clause).filter(|_| leaves || clause.is(Class::Sit)) {
             return post(BoardMember, Some(company), leaves);
         }
-        if let Some(trade) =
-            self.trade_at(next).filter(|_| clause.is_copula() || clause.verb.lemma == "become")
+        let is_acting = clause.verb.lemma == "serve" && tokens.at(next).is("as");
+        let next = next + usize::from(is_acting);
+        if let Some(trade) = self
+            .trade_at(next)
+            .filter(|_| clause.is_copula() || is_acting || clause.verb.lemma == "become")
         {
             let predicate = [
                 (Class::Founder, Founder),
@@ -275,7 +278,10 @@ impl Sentence<'_> {
 
     /// Says whether there is nothing more to the clause.
     pub(super) fn work(&mut self, clause: &Clause) -> bool {
+        let is_made = clause.is_passive
+            && clause.verb.is_any(&[Class::Establish, Class::Launch, Class::Invest]);
         if clause.subject.is_empty()
+            || is_made
             || !self.is_sure(&clause.subject)
                 && clause.verb.is_any(&[Class::Hire, Class::Dismiss])
                 && !clause.is_passive
@@ -297,6 +303,7 @@ impl Sentence<'_> {
             };
             if !matches!(post.predicate, Predicate::Investor) && !clause.is(Class::Launch)
                 || clause.is(Class::Begin)
+                || clause.is_copula()
             {
                 self.discourse.cast.vouch(&clause.subject);
             }
@@ -393,7 +400,10 @@ impl Sentence<'_> {
             && tokens.any(subject.clone(), |token| {
                 token.has(Class::Position) && !token.among(&["day", "week", "shift"])
             });
-        let whole = self.company_at(clause.core).filter(|name| name.end == clause.group);
+        let whole = self
+            .company_at(clause.range.start)
+            .or_else(|| self.company_at(clause.core))
+            .filter(|name| name.end == clause.group);
         let (people, predicate, company, ends) = match () {
             () if is_mine && clause.verb.is_any(&[Class::Cease, Class::Begin]) => (
                 Some(vec![Ref::Author]),
@@ -401,12 +411,18 @@ impl Sentence<'_> {
                 self.company_after(subject, &["at", "with"]),
                 clause.is(Class::Cease),
             ),
-            () if clause.is(Class::Establish) && clause.is_passive => (
-                self.people_after(clause.rest(), &["by"]).map(|found| found.0),
-                Predicate::Founder,
-                whole,
-                false,
-            ),
+            () if clause.is_passive
+                && (clause.verb.is_any(&[Class::Establish, Class::Invest])
+                    || tokens.spell(clause.head, "set up")
+                    || clause.verb.lemma == "start") =>
+            {
+                (
+                    self.people_after(clause.rest(), &["by"]).map(|found| found.0),
+                    if clause.is(Class::Invest) { Predicate::Investor } else { Predicate::Founder },
+                    whole,
+                    false,
+                )
+            }
             () if clause.verb.is_any(&[Class::Hire, Class::Dismiss]) && !clause.is_passive => (
                 self.object(clause).map(|found| found.0),
                 Predicate::Employment,
@@ -417,6 +433,13 @@ impl Sentence<'_> {
         };
         let Some((people, company)) = people.zip(company) else { return false };
         let (company, end) = (self.company(&company), self.tail(clause.rest()));
+        if predicate != Predicate::Investor
+            || people.iter().all(|who| {
+                self.discourse.cast.get(*who).is_some_and(|entity| entity.key.contains(' '))
+            })
+        {
+            self.discourse.cast.vouch(&people);
+        }
         for person in people {
             let proposal = self
                 .relation(clause.core..end, person, predicate, company)

@@ -53,7 +53,7 @@ pub fn tell_apart(draft: &mut Draft, cast: &mut Cast, pair: [usize; 2]) -> Verdi
         return Err(Objection::Suppressed);
     }
     if !found[0].label.same_as(&found[1].label) {
-        let [one, other] = pair.map(|index| cast.figure(draft, index, false));
+        let [one, other] = pair.map(|index| cast.figure(draft, index, true));
         let person = |id| super::cast::party_of(draft, id).person().ok_or(Objection::Unclear);
         return keep_apart(draft, [person(one?)?, person(other?)?]);
     }

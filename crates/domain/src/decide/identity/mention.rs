@@ -57,6 +57,10 @@ pub fn revisit(draft: &mut Draft, label: &Label) {
                     after.candidates.contains(&id)
                         && person.is_some_and(|p| p.admission == Admission::Correspondence)
                 });
+            // Nor is a mention let loose only because its entry was dismissed.
+            let is_kept = is_kept
+                || after.person.is_none()
+                    && before.person.is_some_and(|id| draft.view().unrestricted().is_dismissed(id));
             if !is_kept && *before != after && (who(before).is_none() || who(before) != who(&after))
             {
                 reassign::mention(draft, mention, after);

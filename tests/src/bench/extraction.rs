@@ -1,0 +1,42 @@
+//! The built-in extractor with the gate, on one core, beside folding the same text for search.
+
+use std::{hint::black_box, time::Instant};
+
+use kith_domain::{normalise, record::Author};
+use kith_formation::Message;
+
+use super::row;
+use crate::eval::corpus;
+
+/// Runs work again and again for a while, and returns how often that is in a second.
+fn rate(seconds: f64, work: impl Fn()) -> f64 {
+    let (started, mut runs) = (Instant::now(), 0);
+    while started.elapsed().as_secs_f64() < seconds {
+        work();
+        runs += 1;
+    }
+    f64::from(runs) / started.elapsed().as_secs_f64()
+}
+
+pub fn run(seconds: f64) {
+    let scenarios = corpus::load("development").scenarios;
+    let turns = scenarios.iter().flat_map(|scenario| &scenario.turns);
+    let messages: Vec<Message> =
+        turns.filter(|turn| turn.role != Author::Assistant).map(|turn| turn.message()).collect();
+    let each = |work: &dyn Fn(&Message)| {
+        rate(seconds, || messages.iter().for_each(work)) * messages.len() as f64
+    };
+    let (read, folded) = (
+        each(&|one| _ = black_box(one.extract())),
+        each(&|one| _ = black_box(normalise::searchable(one.text))),
+    );
+    row("extraction, beside folding the text", read, folded, "msg/s");
+    // The same few people throughout, so that no limit cuts the longer text short.
+    let [short, long] = [100, 1_000].map(|count| {
+        let text =
+            "Ana and I are still waiting for the roofer, who never seems to be here before noon. "
+                .repeat(count);
+        1e3 / rate(seconds, || _ = black_box(Message { text: &text, ..messages[0] }.extract()))
+    });
+    row("extraction of 84 kB, beside a tenth of it", long, short, "ms");
+}
