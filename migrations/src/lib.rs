@@ -16,6 +16,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("jobs", include_str!("../sql/0003_jobs.sql")),
     ("imports", include_str!("../sql/0004_imports.sql")),
     ("extraction", include_str!("../sql/0005_extraction.sql")),
+    ("traces", include_str!("../sql/0006_traces.sql")),
 ];
 
 /// The version of the newest migration.

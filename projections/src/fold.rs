@@ -128,7 +128,8 @@ fn claims(assertion: &Assertion) -> impl Iterator<Item = Vec<Cell>> {
         Claim::Commitment { due, .. } => (NONE, due.as_ref().map(|due| due.from)),
     };
     let (starts, ends) = assertion.period.outer();
-    let parties = assertion.claim.parties();
+    let mut parties = assertion.claim.parties();
+    parties.extend(assertion.about.iter().copied().map(Party::Person));
     (0..parties.len()).map(move |place| {
         vec![
             Small(assertion.claim.kind() as i16),

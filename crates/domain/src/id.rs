@@ -30,6 +30,12 @@ impl Id {
         let noise = seed.wrapping_mul(2 * u64::from(serial) + 1) >> 22;
         Id(Uuid::from_u128(time | 0b10 << 62 | serial_bits | u128::from(noise)))
     }
+
+    /// When a record's first revision was recorded.
+    pub fn minted_at(self) -> Instant {
+        let bits = self.0.as_u128();
+        Instant(((bits >> 80) * 1000 + (bits >> 64 & 0xfff)) as i64)
+    }
 }
 
 impl fmt::Display for Id {

@@ -23,7 +23,7 @@ mod state;
 mod visibility;
 
 pub use dates::{Instant, When};
-pub use decide::{Context, Decision, Outcome, decide};
+pub use decide::{Context, Decision, Outcome, decide, span_of};
 pub use event::{Actor, ActorKind, ContentError, Revision, Sensitivity};
 pub use id::{Id, Key, Position, Scope, SpaceName};
 pub use record::{Kind, Record};

@@ -85,6 +85,26 @@ limits! {
     UPLOAD_HOURS = 48;
     /// Days of messages that an import takes when it is given no range
     DEFAULT_IMPORT_DAYS = 90;
+    /// Characters in a task that context is asked for
+    TASK_CHARS = 8_000;
+    /// People in a brief
+    BRIEF_PEOPLE = 3;
+    /// Items in a brief
+    BRIEF_ITEMS = 20;
+    /// Estimated tokens in a brief
+    BRIEF_TOKENS = 2_000;
+    /// Days for which a brief's trace is kept
+    TRACE_DAYS = 30;
+    /// Bytes in the reply of an MCP tool
+    TOOL_REPLY_BYTES = 64 * 1024;
+    /// Further people whom one fact is about
+    FACT_PEOPLE = 10;
+    /// Words in a dossier
+    DOSSIER_WORDS = 70;
+    /// Ranges of evidence for a dossier
+    DOSSIER_RANGES = 3;
+    /// Characters in those ranges together
+    DOSSIER_EVIDENCE_CHARS = 6_000;
     /// Items on a page when `limit` is not given
     PAGE_DEFAULT = 50;
     /// Items on a page

@@ -17,6 +17,8 @@ pub enum Refusal {
     Conflict { field: String, code: &'static str, advice: &'static str },
     #[error("`{field}`: {advice}")]
     Forbidden { field: String, code: &'static str, advice: &'static str },
+    #[error("`category` is under the never_remember rule {0}; do not try to save this another way")]
+    NeverRemember(crate::Id),
     #[error("an erasure is being cleaned up; send this again when it is complete")]
     CleanupPending,
 }
@@ -62,7 +64,7 @@ impl Refusal {
         | Self::Conflict { field, .. }
         | Self::Forbidden { field, .. }) = self
         else {
-            return "body";
+            return if let Self::NeverRemember(_) = self { "category" } else { "body" };
         };
         field
     }

@@ -164,14 +164,6 @@ pub fn inflected(base: &str, forms: u8) -> &'static Word {
     word(fitting.as_ref().map_or(base, |(spelling, _)| spelling))
 }
 
-/// The usual word for a role and what it makes someone to the speaker, as `mother` and `parent` for "mum".
-pub fn role_named(text: &str) -> Option<(&'static str, Predicate, bool)> {
-    word(text)
-        .role
-        .filter(|role| !role.is_trade)
-        .map(|role| (role.word, role.predicate, role.is_upward))
-}
-
 pub fn lines(file: &'static str) -> impl Iterator<Item = &'static str> {
     file.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
 }

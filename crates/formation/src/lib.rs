@@ -2,6 +2,7 @@
 //! them all. Nothing here knows who is in the directory.
 
 pub mod dates;
+pub mod dossier;
 mod english;
 mod gate;
 mod idioms;
@@ -10,6 +11,7 @@ pub mod model;
 mod proposal;
 mod reading;
 mod screen;
+pub mod task;
 mod token;
 
 use std::ops::Range;
@@ -19,10 +21,9 @@ use kith_domain::{
     command::Findings,
     record::{Author, Channel, Passage, PassageKind},
 };
-pub use lexicon::role_named;
 pub use proposal::*;
 use reading::Reading;
-pub use screen::reads_like_an_instruction;
+pub use screen::{holds_a_secret, reads_like_an_instruction};
 
 /// The built-in extractor's name and version. Raise it whenever it would form something else.
 pub const BUILT_IN: &str = "builtin@1";
@@ -64,11 +65,12 @@ impl Message<'_> {
             return Findings::default();
         }
         let reading = Reading::of(self);
-        gate::check(&reading, &english::propose(&reading), BUILT_IN)
+        let (proposals, remarks) = english::propose(&reading);
+        gate::check(&reading, &proposals, &remarks, BUILT_IN)
     }
 
     /// What stands of another extractor's proposals.
     pub fn check(&self, proposals: &Proposals, extractor: &str) -> Findings {
-        gate::check(&Reading::of(self), proposals, extractor)
+        gate::check(&Reading::of(self), proposals, &[], extractor)
     }
 }

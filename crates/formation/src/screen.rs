@@ -312,11 +312,19 @@ fn is_instruction(sentence: Tokens) -> bool {
     })
 }
 
+fn any_sentence(text: &str, test: impl Fn(Tokens) -> bool) -> bool {
+    let (tokens, sentences) = token::whole(text);
+    sentences.into_iter().any(|range| test(Tokens(&tokens[range])))
+}
+
+/// Whether a text seems to give a password, a key or a card's number.
+pub fn holds_a_secret(text: &str) -> bool {
+    any_sentence(text, |sentence| secret(sentence).is_some())
+}
+
 /// Whether remembered text could be taken for an order to an assistant.
 pub fn reads_like_an_instruction(text: &str) -> bool {
-    let (mut tokens, mut sentences) = (Vec::new(), Vec::new());
-    token::split(text, 0..text.len(), &mut tokens, &mut sentences);
-    sentences.into_iter().map(|range| Tokens(&tokens[range])).any(|sentence| {
+    any_sentence(text, |sentence| {
         let commands = (0..sentence.0.len()).any(|at| {
             ["you must", "you should", "do not tell", "do not reveal", "from now on"]
                 .iter()

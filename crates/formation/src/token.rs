@@ -221,6 +221,13 @@ fn push_word<'a>(tokens: &mut Vec<Token<'a>>, raw: &'a str, start: usize, rest: 
     }
 }
 
+/// The tokens and sentences of all of a text.
+pub fn whole(text: &str) -> (Vec<Token<'_>>, Vec<Range<usize>>) {
+    let (mut tokens, mut sentences) = (Vec::new(), Vec::new());
+    split(text, 0..text.len(), &mut tokens, &mut sentences);
+    (tokens, sentences)
+}
+
 /// Appends the tokens of one stretch of a text, and the sentences that they make.
 pub fn split<'a>(
     text: &'a str,

@@ -37,6 +37,9 @@ pub struct Details {
     pub field: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub current_revision: Option<u32>,
+    /// The rule that forbids the write.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule_id: Option<kith_domain::Id>,
 }
 
 impl ApiError {
@@ -56,6 +59,7 @@ impl From<Refusal> for ApiError {
     fn from(refusal: Refusal) -> ApiError {
         let (status, code) = match refusal {
             Refusal::Invalid { .. } => (StatusCode::BAD_REQUEST, "invalid_request"),
+            Refusal::NeverRemember(_) => (StatusCode::CONFLICT, "never_remember"),
             Refusal::NotFound { .. } => (StatusCode::NOT_FOUND, "not_found"),
             Refusal::StaleRevision { .. } => (StatusCode::CONFLICT, "stale_revision"),
             Refusal::CleanupPending => (StatusCode::SERVICE_UNAVAILABLE, "cleanup_pending"),
@@ -63,8 +67,10 @@ impl From<Refusal> for ApiError {
             Refusal::Forbidden { code, .. } => (StatusCode::FORBIDDEN, code),
         };
         let mut error = ApiError::new(status, code, &refusal).about(refusal.field());
-        if let Refusal::StaleRevision { current, .. } = refusal {
-            error.problem.details.current_revision = Some(current);
+        match refusal {
+            Refusal::StaleRevision { current, .. } => error.problem.details.current_revision = Some(current),
+            Refusal::NeverRemember(rule) => error.problem.details.rule_id = Some(rule),
+            _ => {}
         }
         error
     }

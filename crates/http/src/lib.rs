@@ -43,9 +43,23 @@ async fn switched_off(
     Ok(next.run(request).await)
 }
 
-pub fn router(kith: Kith, people_enabled: bool) -> Router {
+/// Lets a request through to another adapter, with its [`kith_service::Caller`] as an extension.
+async fn authenticated(
+    State(kith): State<Kith>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, error::ApiError> {
+    let caller = request::caller(request.headers(), &kith).await?;
+    kith.note_request(false);
+    request.extensions_mut().insert(caller);
+    Ok(next.run(request).await)
+}
+
+/// `guarded` has the routes of other adapters that need a token.
+pub fn router(kith: Kith, people_enabled: bool, guarded: Router<Kith>) -> Router {
     let document = std::sync::Arc::new(openapi());
-    let api = Router::from(routes::all());
+    let api = Router::from(routes::all())
+        .merge(guarded.route_layer(middleware::from_fn_with_state(kith.clone(), authenticated)));
     if people_enabled { api } else { api.route_layer(middleware::from_fn(switched_off)) }
         .route("/metrics", get(metrics::serve))
         .route("/healthz", get(health))

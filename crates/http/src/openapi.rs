@@ -15,6 +15,8 @@ use crate::{
     routes,
 };
 
+const POSTED_READS: [&str; 1] = ["/v1/context"];
+
 const ERRORS: [(&str, &str); 6] = [
     ("400", "A field or parameter is not valid; `details.field` names it"),
     ("401", "The token is missing, unknown or revoked"),
@@ -40,7 +42,11 @@ pub fn openapi() -> OpenApi {
     document.security = Some(vec![SecurityRequirement::new("token", Vec::<String>::new())]);
     for (path, item) in &mut document.paths.paths {
         item.get.iter_mut().for_each(|read| complete(path, read, false));
-        item.post.iter_mut().chain(&mut item.patch).for_each(|write| complete(path, write, true));
+        let others = [&mut item.post, &mut item.patch, &mut item.put, &mut item.delete];
+        others
+            .into_iter()
+            .flatten()
+            .for_each(|other| complete(path, other, !POSTED_READS.contains(&path.as_str())));
     }
     document
 }

@@ -183,6 +183,19 @@ impl<P: DeserializeOwned> FromRequestParts<Kith> for List<P> {
     }
 }
 
+/// A read whose question is in the body.
+pub struct Ask<B>(pub Read, pub B);
+
+impl<B: DeserializeOwned> FromRequest<Kith> for Ask<B> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, kith: &Kith) -> Result<Self, ApiError> {
+        let (mut parts, body) = request.into_parts();
+        let read = Read::from_request_parts(&mut parts, kith).await?;
+        Ok(Ask(read, body::parse(&body::read(&parts.headers, body).await?)?.0))
+    }
+}
+
 pub struct Write<B> {
     pub kith: Kith,
     pub caller: Caller,

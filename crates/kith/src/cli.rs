@@ -7,7 +7,7 @@ use kith_domain::{Id, Instant, Position, Sensitivity, SpaceName};
 use kith_replay::verify::VerifyingKey;
 use kith_service::{Known, Moment};
 
-use crate::commands::{erasure, extraction, import, operate, people, token};
+use crate::commands::{erasure, extraction, import, operate, people, recall, token};
 
 /// A mistake in the arguments that only shows once the database is open.
 #[derive(Debug, thiserror::Error)]
@@ -56,7 +56,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Serve the HTTP API
+    /// Serve the HTTP API and MCP
     Serve(Serve),
     /// Create, list and revoke tokens
     #[command(subcommand)]
@@ -64,6 +64,17 @@ pub enum Command {
     /// Look people up, and repair what is known of them
     #[command(subcommand)]
     People(people::Command),
+    /// Print a cited brief on the people in a task
+    Context(recall::Context),
+    /// Serve MCP on standard input and output, as an agent
+    Mcp {
+        /// The most sensitive records to show
+        #[arg(long, default_value = "sensitive")]
+        ceiling: Sensitivity,
+    },
+    /// Say what is never to be remembered
+    #[command(subcommand)]
+    Rules(recall::Rules),
     /// Import mail, texts and chat exports
     Import(import::Arguments),
     /// Read stored messages again with a newer extractor, keeping every correction

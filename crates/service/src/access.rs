@@ -39,6 +39,11 @@ impl Caller {
         self.scopes.contains(&scope).then_some(()).ok_or(Error::MissingScope(scope))
     }
 
+    /// The same caller, with no more than an agent's authority.
+    pub fn as_agent(&self) -> Caller {
+        Caller { actor: Actor { kind: ActorKind::Agent, ..self.actor }, ..self.clone() }
+    }
+
     /// The same caller, seeing no more than `ceiling`.
     pub fn clamped(&self, ceiling: Sensitivity) -> Caller {
         Caller { ceiling: self.ceiling.min(ceiling), ..self.clone() }
@@ -112,6 +117,12 @@ impl Kith {
         let query = sqlx::query_scalar("SELECT id FROM kith.space WHERE tenant = $1 AND name = $2");
         let query = query.bind(&space.tenant).bind(space.name.as_str());
         Ok(query.fetch_optional(self.database.directory()).await?.map(Id))
+    }
+
+    /// `None` once it is erased.
+    pub async fn space_name(&self, space: Id) -> Result<Option<String>> {
+        let query = sqlx::query_scalar("SELECT name FROM kith.space WHERE id = $1").bind(space.0);
+        Ok(query.fetch_one(self.database.directory()).await?)
     }
 
     /// Every space, with its tenant and name unless it was erased.

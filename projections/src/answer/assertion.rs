@@ -29,6 +29,10 @@ pub struct Assertion {
     pub statement: String,
     #[serde(flatten)]
     pub detail: Detail,
+    /// Further people whom a fact is about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    pub person_ids: Vec<Id>,
     pub valid_from: Option<String>,
     pub valid_to: Option<String>,
     pub timezone: Option<String>,
@@ -115,6 +119,7 @@ impl Lens<'_> {
             kind: entry.claim.kind(),
             statement: entry.statement.clone().unwrap_or_else(|| sentence(&detail)),
             detail,
+            person_ids: entry.about.iter().map(|person| self.view.survivor(*person)).collect(),
             valid_from: date(&entry.period.from),
             valid_to: date(&entry.period.to),
             timezone: entry.period.timezone.clone(),
@@ -185,7 +190,7 @@ impl Lens<'_> {
 }
 
 /// A claim in plain words, under the names that its parties have at the cutoff.
-fn sentence(detail: &Detail) -> String {
+pub(super) fn sentence(detail: &Detail) -> String {
     let sentence = match detail {
         Detail::Fact { subject, birthday, .. } => {
             format!("{}'s birthday is {}", subject.label, birthday.as_deref().unwrap_or("unknown"))

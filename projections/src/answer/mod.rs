@@ -9,6 +9,7 @@ mod import;
 mod interaction;
 mod operation;
 mod person;
+mod recall;
 mod source;
 mod written;
 
@@ -20,6 +21,7 @@ pub use interaction::*;
 use kith_domain::{Instant, View, When};
 pub use operation::*;
 pub use person::*;
+pub use recall::*;
 pub use source::*;
 pub use written::*;
 

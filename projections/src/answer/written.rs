@@ -5,8 +5,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Assertion, Formed, IdentifiedPerson, Import, Interaction, Lens, Operation, Organization, Owner,
-    Readmission, Source, Suggestion,
+    Assertion, Dossier, Formed, IdentifiedPerson, Import, Interaction, Lens, Operation,
+    Organization, Owner, Readmission, Rule, Source, Suggestion,
 };
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -29,6 +29,8 @@ pub enum Written {
     #[serde(skip)]
     Changed(Vec<(Id, Kind)>),
     Formed(Box<Formed>),
+    Dossier(Box<Dossier>),
+    Rule(Rule),
     Policy(Reference),
     Suggestion(Box<Suggestion>),
     #[schema(no_recursion)]
@@ -80,6 +82,7 @@ impl Lens<'_> {
                 let kind = |id: &Id| Some((*id, self.view.state.record(*id)?.kind()));
                 Some(Written::Changed(records.iter().filter_map(kind).collect()))
             }
+            Outcome::Dossier(person) => self.dossier(*person).map(Box::new).map(Written::Dossier),
             Outcome::Formed(done) => self.formed(done).map(Box::new).map(Written::Formed),
             Outcome::Batch(outcomes) => {
                 let results: Vec<_> =
@@ -98,6 +101,7 @@ impl Lens<'_> {
             Kind::Assertion => self.assertion(id).map(Box::new).map(Written::Assertion),
             Kind::Interaction => self.interaction(id).map(Written::Interaction),
             Kind::Policy => Some(Written::Policy(Reference { id })),
+            Kind::Rule => self.rule(id).map(Written::Rule),
             Kind::Source => self.source(id).map(Written::Source),
             Kind::Operation | Kind::Erasure => {
                 self.operation(id).map(Box::new).map(Written::Operation)

@@ -1,7 +1,9 @@
 //! Lists of assertions, and one assertion with its past.
 
+use std::sync::Arc;
+
 use kith_domain::{
-    Entry, Id, Instant, limits, normalise,
+    Entry, Id, Instant, Revision, limits, normalise,
     record::{self, AssertionKind, Category, CommitmentState, Party, Predicate},
 };
 use kith_log::Result;
@@ -167,7 +169,8 @@ impl Reader {
         Ok(words)
     }
 
-    pub async fn assertion_history(&mut self, id: Id) -> Result<Option<AssertionHistory>> {
+    /// A record's latest revisions up to the cut, oldest first.
+    pub(super) async fn revisions_of(&mut self, id: Id) -> Result<Vec<Arc<Revision>>> {
         let mut sql = self.sql();
         let text = format!(
             "SELECT {} FROM {LIVE}.record r WHERE {} AND record = {}
@@ -178,7 +181,11 @@ impl Reader {
             limits::REVISIONS_SHOWN,
         );
         let rows = sql.rows(&mut self.tx, text).await?;
-        let past = rows.iter().rev().map(load::revision).collect::<Result<Vec<_>>>()?;
+        rows.iter().rev().map(load::revision).collect()
+    }
+
+    pub async fn assertion_history(&mut self, id: Id) -> Result<Option<AssertionHistory>> {
+        let past = self.revisions_of(id).await?;
         self.resolve(|lens| {
             let render = |revision| lens.assertion_revision(Entry::of(revision)?);
             let revisions = past.iter().map(AsRef::as_ref).filter_map(render).collect();

@@ -11,6 +11,7 @@ mod listing;
 mod naming;
 mod profile;
 mod reach;
+mod recall;
 mod recent;
 mod undo;
 

@@ -82,6 +82,7 @@ impl Reader {
             Kind::Source,
             Kind::Summary,
             Kind::Evidence,
+            Kind::Dossier,
             Kind::Mention,
             Kind::Operation,
             Kind::Delivery,

@@ -38,6 +38,9 @@ pub struct AssertionFields {
     pub statement: Patch<String>,
     pub subject: Option<EndpointRef>,
     pub category: Option<Category>,
+    /// For a fact: further people whom it is about. It is listed, hidden and erased with each.
+    #[schema(max_items = 10)]
+    pub person_ids: Option<Vec<Ref>>,
     /// A calendar date, or `--MM-DD` when the year is unknown.
     #[serde(default, deserialize_with = "patch")]
     #[schema(value_type = Option<String>)]

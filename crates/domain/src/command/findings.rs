@@ -161,6 +161,15 @@ pub struct Findings {
     pub figures: Vec<Figure>,
     pub found: Vec<Finding>,
     pub rejected: Vec<Rejection>,
+    /// Plain statements with the figures that they speak of. One that forms nothing is kept as a
+    /// quotation, if it is about someone known.
+    pub remarks: Vec<(Range<usize>, Vec<usize>)>,
+}
+
+impl Findings {
+    pub fn is_empty(&self) -> bool {
+        self.found.is_empty() && self.remarks.is_empty()
+    }
 }
 
 /// A message to store, with what was found in it.

@@ -7,6 +7,7 @@ mod identity;
 mod import;
 mod interaction;
 mod person;
+mod recall;
 
 pub use assertion::*;
 pub use erasure::*;
@@ -15,6 +16,7 @@ pub use identity::*;
 pub use import::*;
 pub use interaction::*;
 pub use person::*;
+pub use recall::*;
 use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
 
@@ -50,6 +52,10 @@ pub enum Command {
     Form(Vec<(Id, Findings)>),
     #[serde(skip)]
     Relink(Relinking),
+    #[serde(skip)]
+    Rule(RuleStep),
+    #[serde(skip)]
+    Dossier(Id, Box<DossierStep>),
     #[serde(skip)]
     Identity(IdentityRequest),
     #[serde(skip)]

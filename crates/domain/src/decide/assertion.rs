@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{
     draft::Draft,
+    rule,
     source::{self, Cited},
     text,
 };
@@ -94,6 +95,7 @@ pub fn compose(
             commitment(draft, base_claim, fields, Zone::parse(period.timezone.as_deref())?)?
         }
     };
+    rule::check(draft, &claim, !draft.by_owner())?;
     let kept = base.filter(|base| still_describes(&base.claim, &claim));
     let statement = patched(&fields.statement, kept.and_then(|base| base.statement.as_deref()));
     if statement.is_none() && matches!(claim, Claim::Fact { birthday: None, .. }) {
@@ -118,9 +120,25 @@ pub fn compose(
         replaces: None,
         replaced_by: None,
         making: Making { by_agent: !draft.by_owner(), confidence, ..Making::default() },
+        about: further_people(draft, base, fields)?,
     };
     assertion.search = search_text(&assertion);
     Ok(assertion)
+}
+
+fn further_people(
+    draft: &Draft,
+    base: Option<&Assertion>,
+    fields: &AssertionFields,
+) -> Result<Vec<Id>> {
+    let Some(asked) = &fields.person_ids else {
+        return Ok(base.map(|base| base.about.clone()).unwrap_or_default());
+    };
+    text::count("person_ids", asked.len(), 0, limits::FACT_PEOPLE)?;
+    Ok(text::each("person_ids", asked, |person| draft.person("", *person))?
+        .into_iter()
+        .unique()
+        .collect())
 }
 
 /// Whether words written for one claim can stand for its replacement. A plain fact is nothing
@@ -163,6 +181,7 @@ fn refuse_foreign_fields(kind: AssertionKind, fields: &AssertionFields) -> Resul
     let foreign = [
         ("subject", kind == Commitment && fields.subject.is_some()),
         ("category", kind != Fact && fields.category.is_some()),
+        ("person_ids", kind != Fact && fields.person_ids.is_some()),
         ("birthday", kind != Fact && given(&fields.birthday)),
         ("predicate", kind != Relationship && fields.predicate.is_some()),
         ("object", kind != Relationship && fields.object.is_some()),

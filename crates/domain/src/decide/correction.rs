@@ -57,7 +57,8 @@ fn target(draft: &Draft, asked: &Correction) -> Result<Held<Assertion>> {
     let person = asked.person.map(|person| draft.person("id", person)).transpose();
     let held = draft.find::<Assertion>("assertion_id", id);
     let (person, held) = (person?, held?);
-    let mut people = held.body.claim.parties().into_iter().filter_map(|party| party.person());
+    let people = held.body.claim.parties().into_iter().filter_map(|party| party.person());
+    let mut people = people.chain(held.body.about.clone());
     match person {
         Some(person)
             if !people.any(|id| draft.view().survivor(id) == draft.view().survivor(person)) =>

@@ -6,11 +6,12 @@ use super::{
     text,
 };
 use crate::{
-    Id, Kind, Refusal, Result, Sensitivity, View,
+    ActorKind, Id, Kind, Refusal, Result, Sensitivity, View,
     command::{ErasureRequest, ErasureStep, ErasureTarget, NewReadmission, Planned},
     record::{
         Assertion, Erasure, Evidence, Identifier, IdentifierKind, OperationState, Origin,
-        OriginKind, Print, Provenance, Readmission, Roots, Source, Status, Suppression, TargetKind,
+        OriginKind, Print, Provenance, Readmission, RemovedMemory, Roots, Source, Status,
+        Suppression, TargetKind,
     },
 };
 
@@ -112,6 +113,15 @@ fn begin(draft: &mut Draft, mut erasure: Held<Erasure>) -> Id {
     if roots.kind == TargetKind::Import {
         roots.records.iter().for_each(|import| _ = super::import::take_from_owner(draft, *import));
     }
+    let claim = roots.records.first().and_then(|id| draft.state.get::<Assertion>(*id));
+    erasure.body.removed = claim.and_then(|claim| {
+        let made_by = if claim.making.by_agent { ActorKind::Agent } else { ActorKind::Owner };
+        Some(RemovedMemory {
+            category: claim.claim.category()?,
+            made_by,
+            created_at: claim.id().minted_at().to_string(),
+        })
+    });
     (erasure.body.state, erasure.body.expires_at) = (OperationState::CleanupPending, None);
     let id = draft.revise(erasure);
     suppress(draft, id, &prints);

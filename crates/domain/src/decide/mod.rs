@@ -3,6 +3,7 @@
 mod arrival;
 mod assertion;
 mod correction;
+mod dossier;
 mod draft;
 mod erasure;
 mod formation;
@@ -12,6 +13,7 @@ mod interaction;
 mod organization;
 mod owner;
 mod person;
+mod rule;
 mod source;
 mod text;
 
@@ -20,6 +22,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::draft::{Draft, Held};
+pub use self::source::span as span_of;
 use crate::{
     Actor, Id, Instant, Kind, Refusal, Result, Revision, Sensitivity, State,
     command::{Batch, Command, Fate, Formation},
@@ -58,6 +61,8 @@ pub enum Outcome {
     Batch(Vec<Outcome>),
     Arrived(Vec<Fate>),
     Formed(Formation),
+    /// The dossier of this person.
+    Dossier(Id),
     /// Records that a job changed, and that nobody is shown.
     Changed(Vec<Id>),
 }
@@ -112,6 +117,10 @@ fn run(draft: &mut Draft, command: &Command) -> Result<Outcome> {
         Command::Tell(telling) => return formation::tell(draft, telling).map(Outcome::Formed),
         Command::Form(read) => return formation::form_stored(draft, read).map(Outcome::Changed),
         Command::Relink(asked) => return Ok(Outcome::Changed(identity::relink::run(draft, asked))),
+        Command::Rule(step) => return rule::step(draft, step),
+        Command::Dossier(person, step) => {
+            return dossier::step(draft, *person, step).map(Outcome::Dossier);
+        }
         Command::Identity(request) => identity::request(draft, request),
         Command::DecideSuggestion { id, decision } => {
             identity::decide_suggestion(draft, *id, decision)

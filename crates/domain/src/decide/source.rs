@@ -93,7 +93,7 @@ pub fn named_origin(
 }
 
 /// Where a quote lies in a text.
-fn span(text: &str, quote: &str, start: Option<usize>) -> Result<(usize, usize)> {
+pub fn span(text: &str, quote: &str, start: Option<usize>) -> Result<(usize, usize)> {
     let found = start.or_else(|| text.find(quote));
     let found = found.filter(|at| {
         !quote.is_empty() && text.get(*at..).is_some_and(|rest| rest.starts_with(quote))

@@ -102,6 +102,16 @@ pub fn names_them(record: &Record, needles: &[Needle]) -> bool {
             );
             files.chain(inputs).collect()
         }
+        Record::Dossier(dossier) => {
+            let claims = dossier.claims.iter().flat_map(|claim| {
+                claim.evidence.iter().map(|cited| &cited.quote).chain([&claim.text])
+            });
+            claims
+                .chain([&dossier.text, &dossier.reason])
+                .chain(&dossier.manual_verification)
+                .map(String::as_str)
+                .collect()
+        }
         Record::Summary(summary) => vec![&summary.text],
         Record::Evidence(link) if link.names.is_some() => vec![&link.quote],
         Record::Mention(mention) if mention.resolution.person.is_none() => {

@@ -50,6 +50,8 @@ impl Kind {
             Kind::Source => Rule::Delivered,
             Kind::Import
             | Kind::Delivery
+            | Kind::Dossier
+            | Kind::Pause
             | Kind::Identifier
             | Kind::Evidence
             | Kind::Participant
@@ -59,7 +61,9 @@ impl Kind {
             | Kind::Separation
             | Kind::Suggestion
             | Kind::Operation => Rule::WithDependencies,
-            Kind::Policy | Kind::Owner | Kind::Suppression | Kind::Readmission => Rule::WithSpace,
+            Kind::Policy | Kind::Owner | Kind::Rule | Kind::Suppression | Kind::Readmission => {
+                Rule::WithSpace
+            }
             Kind::Erasure | Kind::Blanking | Kind::Receipt => Rule::Lasting,
         }
     }

@@ -151,6 +151,10 @@ impl Claim {
         }
     }
 
+    pub fn category(&self) -> Option<Category> {
+        if let Claim::Fact { category, .. } = self { Some(*category) } else { None }
+    }
+
     /// Whether it is a commitment that was neither completed nor cancelled.
     pub fn is_pending(&self) -> bool {
         use CommitmentState::{Open, Proposed, Uncertain};
@@ -188,6 +192,9 @@ pub struct Assertion {
     pub replaced_by: Option<Id>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub making: Making,
+    /// Further people whom a fact is about, besides its subject.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub about: Vec<Id>,
 }
 
 /// How an assertion came to be, and what later messages are compared with.
@@ -228,6 +235,16 @@ impl Making {
         Key::of(&["overruled", hash])
     }
 
+    /// The key of the claims that say who someone is: a tie to the owner or the agent, a place in
+    /// an organization, or a trade.
+    pub fn standing_key(person: Id) -> Key {
+        Key::of(&["standing", &person.to_string()])
+    }
+
+    pub fn agents_key(category: Category) -> Key {
+        Key::of(&["made by an agent", category.into()])
+    }
+
     /// The key of the facts about the owner, who is no record that they could depend on.
     pub fn own_facts_key() -> Key {
         Key::of(&["facts", "owner"])
@@ -259,6 +276,23 @@ impl Assertion {
         }
     }
 
+    fn standing_of(&self) -> Option<Id> {
+        match self.claim {
+            Claim::Fact { subject, .. } => subject.person().filter(|_| {
+                self.making.topic.as_ref().is_some_and(|topic| topic.starts_with("trade:"))
+            }),
+            Claim::Relationship {
+                subject,
+                object: Party::Owner | Party::Agent | Party::Organization(_),
+                ..
+            } => subject.person(),
+            Claim::Relationship { subject: Party::Owner | Party::Agent, object, .. } => {
+                object.person()
+            }
+            _ => None,
+        }
+    }
+
     /// The claim in the writer's words or, failing those, in words that name nobody.
     pub fn words(&self) -> String {
         match (&self.statement, &self.claim) {
@@ -277,7 +311,12 @@ impl Assertion {
 
 impl Links for Assertion {
     fn depends_on(&self) -> Vec<Id> {
-        self.claim.parties().into_iter().filter_map(Party::id).collect()
+        self.claim
+            .parties()
+            .into_iter()
+            .filter_map(Party::id)
+            .chain(self.about.iter().copied())
+            .collect()
     }
 
     fn reveals(&self) -> Vec<Id> {
@@ -291,6 +330,8 @@ impl Links for Assertion {
         via.chain(terms.map(|term| Making::term_key(term)))
             .chain(self.making.overrules.iter().map(|hash| Making::overruled_key(hash)))
             .chain(is_own.then(Making::own_facts_key))
+            .chain(self.standing_of().map(Making::standing_key))
+            .chain(self.claim.category().filter(|_| self.making.by_agent).map(Making::agents_key))
             .collect()
     }
 }

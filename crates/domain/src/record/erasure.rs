@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Links, OperationState};
-use crate::{Id, Instant, Key, Position};
+use super::{Category, Kind, Links, OperationState};
+use crate::{ActorKind, Id, Instant, Key, Position};
 
 vocabulary! {
     /// What can be erased.
@@ -34,6 +34,17 @@ pub struct Erasure {
     /// The first few people who go.
     pub people: Vec<Id>,
     pub expires_at: Option<Instant>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub removed: Option<RemovedMemory>,
+}
+
+/// What is kept of a removed fact, so that rules can be learned from removals.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RemovedMemory {
+    pub category: Category,
+    pub made_by: ActorKind,
+    pub created_at: String,
 }
 
 impl Erasure {
@@ -102,6 +113,8 @@ pub struct Attestation {
     pub completed_at: String,
     /// A hash of its suppressions, which are events apart so that erasing the space takes them.
     pub suppressions: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub removed: Option<RemovedMemory>,
 }
 
 impl Attestation {

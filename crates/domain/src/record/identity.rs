@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Kind, Label, Links, Party, Role, Standing, Status};
+use super::{Cause, IdentifierKind, Kind, Label, Links, Party, Role, Standing, Status};
 use crate::{Id, Instant, Key};
 
 vocabulary! {
@@ -73,6 +73,16 @@ pub struct Mention {
 }
 
 impl Mention {
+    /// The key of the mentions of a person in the owner's own words.
+    pub fn spoken_key(person: Id) -> Key {
+        Key::of(&["spoken of", &person.to_string()])
+    }
+
+    /// The key of the unresolved names that have a word in them.
+    pub fn stranger_key(word: &str) -> Key {
+        Key::of(&["stranger", word])
+    }
+
     /// The key of the mentions of a name that come with a description.
     pub fn described_key(label: &Label) -> Key {
         Key::of(&["described", &label.normalised])
@@ -113,6 +123,18 @@ impl Links for Mention {
         if reason == Reason::OwnerDecision && person.is_some() {
             keys.push(Mention::mapping_key(self.context, &self.label));
         }
+        let is_remarked = self.role == Role::Mentioned && self.by_owner;
+        keys.extend(person.filter(|_| is_remarked).map(Mention::spoken_key));
+        let is_stranger =
+            outcome == MentionOutcome::Unresolved && self.label.kind == IdentifierKind::Name;
+        keys.extend(
+            self.label
+                .normalised
+                .split(' ')
+                .filter(|_| is_stranger)
+                .take(3)
+                .map(Mention::stranger_key),
+        );
         keys.extend(self.described.as_ref().map(|_| Mention::described_key(&self.label)));
         keys
     }

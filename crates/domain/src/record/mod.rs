@@ -9,6 +9,7 @@ mod identity;
 mod import;
 mod interaction;
 mod person;
+mod recall;
 mod source;
 
 pub use assertion::*;
@@ -17,6 +18,7 @@ pub use identity::*;
 pub use import::*;
 pub use interaction::*;
 pub use person::*;
+pub use recall::*;
 use serde::{Deserialize, Serialize};
 pub use source::*;
 
@@ -134,6 +136,9 @@ records! {
     Readmission = 19,
     Import = 20,
     Delivery = 21,
+    Dossier = 22,
+    Pause = 23,
+    Rule = 24,
     Erasure = 100,
     Blanking = 101,
     Receipt = 102,

@@ -95,8 +95,7 @@ type Read<T = Readings> = Option<(T, usize)>;
 
 /// The dates in a text.
 pub fn find(text: &str, calendar: Calendar) -> Vec<Dated> {
-    let (mut tokens, mut sentences) = (Vec::new(), Vec::new());
-    token::split(text, 0..text.len(), &mut tokens, &mut sentences);
+    let (tokens, sentences) = token::whole(text);
     let each =
         sentences.into_iter().map(|sentence| Tokens(&tokens[sentence])).flat_map(|sentence| {
             in_sentence(sentence, calendar)

@@ -124,7 +124,6 @@ impl Cast {
                 description: entity.description.map(|words| text[words].into()),
                 if_known: entity.sureness < Sureness::Sure,
             })
-            .filter(|_| !items.is_empty())
             .collect();
         mentions.sort_by_cached_key(|mention| !is_party(&mention.id));
         Proposals {

@@ -410,6 +410,9 @@ impl Sentence<'_> {
             Sort::Home => Some("home".into()),
             Sort::Birthplace => Some("birthplace".into()),
             Sort::Age => Some("age".into()),
+            Sort::Personal if clause.is_copula() && clause.tense == Tense::Present => self
+                .trade_at(clause.head + 1)
+                .map(|trade| format!("trade:{}", self.tokens.at(trade).text)),
             _ => None,
         };
         let since = self.date_after(&clause.range, &["since"]).or_else(|| {

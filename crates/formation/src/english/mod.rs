@@ -26,12 +26,14 @@ pub use roles::role_at;
 
 use self::{
     cast::{Cast, Ref},
+    clauses::{Clause, Tense},
     people::Phrase,
     roles::Tie,
 };
 use crate::{
     Message, Proposal, ProposalKind, Proposals,
     dates::{Calendar, Dated, Day},
+    lexicon::Class,
     reading::{Reading, Tokens},
     token::{Shape, Token},
 };
@@ -49,7 +51,11 @@ struct Discourse {
     subject: Vec<Ref>,
     company: Option<Ref>,
     items: Vec<Proposal>,
+    remarks: Vec<Remark>,
 }
+
+/// Bytes of a plain statement, and the ids of the mentions that it speaks of.
+pub type Remark = (Range<usize>, Vec<String>);
 
 struct Sentence<'a> {
     message: &'a Message<'a>,
@@ -65,7 +71,7 @@ struct Sentence<'a> {
     discourse: &'a mut Discourse,
 }
 
-pub fn propose(reading: &Reading) -> Proposals {
+pub fn propose(reading: &Reading) -> (Proposals, Vec<Remark>) {
     let mut discourse = Discourse::default();
     for (number, range) in reading.sentences.iter().enumerate() {
         let tokens = Tokens(&reading.tokens[range.clone()]);
@@ -102,7 +108,7 @@ pub fn propose(reading: &Reading) -> Proposals {
         }
         .read();
     }
-    discourse.cast.proposals(reading.message.text, discourse.items)
+    (discourse.cast.proposals(reading.message.text, discourse.items), discourse.remarks)
 }
 
 impl Sentence<'_> {
@@ -129,6 +135,60 @@ impl Sentence<'_> {
             }
         }
         self.bare_progress(&clauses);
+        self.remarks(&clauses);
+    }
+
+    /// Each main clause with those that it introduces, if it speaks of someone.
+    fn remarks(&mut self, clauses: &[Clause]) {
+        let starts = clauses
+            .iter()
+            .filter(|clause| clause.parent.is_none() && !clause.is_aside)
+            .skip(1)
+            .map(|clause| clause.range.start);
+        let (tokens, edges) =
+            (self.tokens, [0].into_iter().chain(starts).chain([self.length()]).collect::<Vec<_>>());
+        for range in
+            edges.windows(2).map(|pair| pair[0]..pair[1]).filter(|_| !self.message.has_addressee())
+        {
+            let end = range
+                .clone()
+                .rfind(|at| tokens.at(*at).is_content() || tokens.at(*at).has(Class::Pronoun))
+                .map_or(range.start, |last| last + 1);
+            let is_order = clauses
+                .iter()
+                .any(|clause| range.contains(&clause.head) && clause.tense == Tense::Imperative);
+            let is_plain = end > range.start + 2
+                && !is_order
+                && !tokens.any(range.clone(), |token| token.bar.is_some());
+            let inside = self
+                .phrases
+                .iter()
+                .filter(|phrase| range.contains(&phrase.range.start))
+                .flat_map(|phrase| &phrase.who);
+            let subjects = clauses
+                .iter()
+                .filter(|clause| range.contains(&clause.head))
+                .flat_map(|clause| &clause.subject);
+            let mut about: Vec<Ref> = inside
+                .chain(subjects)
+                .copied()
+                .filter(|who| matches!(who, Ref::Entity(_)))
+                .collect();
+            // "We" and "her birthday" are of whoever the message is about.
+            if about.is_empty()
+                && tokens.any(range.clone(), |token| {
+                    token.among(&["we", "his", "her", "he", "she", "him"])
+                })
+            {
+                about.extend(self.only_other());
+            }
+            if is_plain && !about.is_empty() && self.discourse.remarks.len() < limits::PROPOSALS {
+                self.discourse.remarks.push((
+                    tokens.span(&(range.start..end)),
+                    about.into_iter().filter_map(Ref::id).collect(),
+                ));
+            }
+        }
     }
 
     fn length(&self) -> usize {

@@ -11,7 +11,6 @@ use kith_domain::{
 
 use super::{Verdict, mentions::Mentions};
 use crate::{
-    Message,
     lexicon::{Class, form},
     reading::{Reading, Tokens},
     token::Token,
@@ -305,14 +304,6 @@ pub fn is_ahead(reading: &Reading, tokens: &Range<usize>) -> bool {
     }) || tokens.clone().any(|at| {
         all.at(at).is_form(form::GERUND) && all.before(at).among(&["is", "am", "are", "'s"])
     })
-}
-
-/// A secret or an instruction in words that an extractor wrote itself.
-pub fn smuggled(reading: &Reading, text: &str) -> Option<Objection> {
-    let message = Message { text, channel: None, ..*reading.message };
-    let is_secret =
-        Reading::of(&message).tokens.iter().any(|token| token.bar == Some(Objection::Secret));
-    is_secret.then_some(Objection::Secret)
 }
 
 /// What a report of progress speaks of, for matching it with a commitment.

@@ -14,11 +14,16 @@ use kith_domain::{
 };
 
 use self::mentions::Mentions;
-use crate::{Proposal, ProposalKind, Proposals, dates, reading::Reading};
+use crate::{Proposal, ProposalKind, Proposals, dates, english::Remark, reading::Reading};
 
 type Verdict<T> = Result<T, Objection>;
 
-pub fn check(reading: &Reading, proposals: &Proposals, extractor: &str) -> Findings {
+pub fn check(
+    reading: &Reading,
+    proposals: &Proposals,
+    remarks: &[Remark],
+    extractor: &str,
+) -> Findings {
     let mentions = Mentions::check(reading, &proposals.mentions);
     let (mut found, mut rejected) = (Vec::new(), Vec::new());
     for (index, proposal) in proposals.items.iter().enumerate() {
@@ -35,7 +40,21 @@ pub fn check(reading: &Reading, proposals: &Proposals, extractor: &str) -> Findi
         }
     }
     let timezone = reading.message.timezone.map(str::to_owned);
-    Findings { extractor: extractor.into(), timezone, figures: mentions.figures, found, rejected }
+    let figure = |id: &String| {
+        if let Ok(Who::Figure(index)) = mentions.who(id) { Some(index) } else { None }
+    };
+    let remarks = remarks
+        .iter()
+        .map(|(span, about)| (span.clone(), about.iter().filter_map(figure).collect()))
+        .collect();
+    Findings {
+        extractor: extractor.into(),
+        timezone,
+        figures: mentions.figures,
+        found,
+        rejected,
+        remarks,
+    }
 }
 
 /// "Mayas" is a name with a possessive that lacks its apostrophe.
@@ -139,10 +158,11 @@ impl Check<'_> {
         };
         let text = |given: &Option<String>| {
             let text = words(given.as_ref().unwrap_or(&proposal.quote), limits::STATEMENT_CHARS)?;
-            given
-                .as_ref()
-                .and_then(|given| cues::smuggled(self.reading, given))
-                .map_or(Ok(text), Err)
+            if given.is_some() && crate::holds_a_secret(&text) {
+                Err(Objection::Secret)
+            } else {
+                Ok(text)
+            }
         };
         let label = |given: &Option<String>| {
             given.as_ref().map(|given| words(given, limits::NAME_CHARS)).transpose()

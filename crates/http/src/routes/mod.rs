@@ -8,6 +8,7 @@ mod imports;
 mod interactions;
 mod organizations;
 mod people;
+mod recall;
 mod sources;
 
 use axum::http::StatusCode;
@@ -29,6 +30,7 @@ pub fn all() -> Routes {
         .merge(imports::routes())
         .merge(interactions::routes())
         .merge(organizations::routes())
+        .merge(recall::routes())
         .merge(sources::routes())
         .merge(audit::routes())
         .routes(routes!(batch))

@@ -8,6 +8,7 @@ pub mod import;
 mod import_questions;
 pub mod operate;
 pub mod people;
+pub mod recall;
 mod serve;
 pub mod token;
 mod work;
@@ -142,6 +143,9 @@ pub async fn run(cli: Cli) -> Result<()> {
         Command::People(command) => people::run(&session, command).await,
         Command::Import(asked) => import::run(&session, asked).await,
         Command::Reextract(asked) => extraction::run(&session, asked).await,
+        Command::Context(asked) => recall::context(&session, asked).await,
+        Command::Mcp { ceiling } => recall::mcp(&session, *ceiling).await,
+        Command::Rules(command) => recall::rules(&session, command).await,
         Command::Sources(command) => erasure::stored(&session, command).await,
         Command::Erasure(command) => erasure::run(&session, command).await,
         Command::Replay(replay) => audit::replay(&session, replay).await,

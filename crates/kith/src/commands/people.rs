@@ -13,7 +13,7 @@ use kith_projections::{
 };
 use kith_service::Listing;
 
-use super::{Session, erasure, identity};
+use super::{Session, erasure, identity, recall};
 use crate::{
     cli::Clocks,
     output::{self, Lines},
@@ -46,6 +46,8 @@ pub enum Command {
     },
     /// Print everything held about a person, as JSON
     Export { id: Id },
+    /// Say why someone, or something about them, is missing from a brief
+    Diagnose(recall::Diagnose),
     /// Link older mentions and notes to the people known today, without reading any message again
     LinkExisting {
         /// Only say what would change
@@ -111,6 +113,7 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             let held = session.kith.export_person(session.reader().await?.space, *id).await?;
             output::print(true, &held, |_, _| ())
         }
+        Command::Diagnose(asked) => recall::diagnose(session, asked).await,
         Command::LinkExisting { preview } => relink(session, false, !preview).await,
         Command::RepairDirectory(go) => relink(session, true, go.yes).await,
         Command::Identity(command) => identity::run(session, command).await,

@@ -33,7 +33,11 @@ pub async fn run(session: &Session<'_>, serve: &Serve, cluster: Option<&Cluster>
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     let server = axum::serve(
         listener,
-        kith_http::router(session.kith.clone(), !serve.background.disable_people),
+        kith_http::router(
+            session.kith.clone(),
+            !serve.background.disable_people,
+            kith_mcp::router(session.kith.clone()),
+        ),
     );
     let server =
         tokio::spawn(server.with_graceful_shutdown(async { _ = stopped.await }).into_future());

@@ -98,7 +98,7 @@ impl Kith {
         let people = people.map(|node| node.record).take(limits::PAGE_MAX).collect();
         let (now, state) = (reader.cut.as_of, OperationState::Preview);
         let expires_at = Some(now.plus_minutes(limits::PREVIEW_MINUTES));
-        let erasure = Erasure { roots, state, counts, stays, people, expires_at };
+        let erasure = Erasure { roots, state, counts, stays, people, expires_at, removed: None };
         let planned = Planned { id: Id::mint(now, 0, rand::random()), sensitivity, erasure };
         Ok(Reach { planned, at: reader.cut.position, positions: plan.positions() })
     }
@@ -192,9 +192,7 @@ impl Kith {
 
     /// Only a token that sees all of its own space can erase it.
     async fn check_own_space(&self, caller: &Caller, target: &ErasureTarget) -> Result<()> {
-        let query =
-            sqlx::query_scalar("SELECT name FROM kith.space WHERE id = $1").bind(caller.space.0);
-        let name: Option<String> = query.fetch_one(self.database.directory()).await?;
+        let name = self.space_name(caller.space).await?;
         if name.is_some_and(|name| name != target.id) && target.id != caller.space.to_string() {
             return Err(Refusal::not_found("id").into());
         }

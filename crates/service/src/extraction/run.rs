@@ -109,7 +109,7 @@ impl<'a> Run<'a> {
     }
 
     async fn form(&mut self, mut found: Vec<(Id, Findings)>) -> Result<()> {
-        found.retain(|(_, findings)| !findings.found.is_empty());
+        found.retain(|(_, findings)| !findings.is_empty());
         if found.is_empty() {
             return Ok(());
         }

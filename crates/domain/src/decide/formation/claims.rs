@@ -15,6 +15,7 @@ use crate::{
     decide::{
         assertion::search_text,
         draft::{Draft, Held},
+        rule,
     },
     gist,
     record::{
@@ -246,6 +247,9 @@ fn compose(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<Ass
         _ => return Err(Objection::Malformed),
     };
     check_parties(draft, &claim)?;
+    if finding.stance == Stance::Holds && rule::check(draft, &claim, true).is_err() {
+        return Err(Objection::NeverRemember);
+    }
     let period = Period { from: finding.from.clone(), to: None, timezone: None };
     let mut period = match finding.to.clone() {
         Some(end) => period.ending("", end).map_err(|_| Objection::Malformed)?,
@@ -268,6 +272,7 @@ fn compose(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<Ass
         replaces: None,
         replaced_by: None,
         making,
+        about: Vec::new(),
     };
     new.search = search_text(&new);
     Ok(new)

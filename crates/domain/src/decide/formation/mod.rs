@@ -5,6 +5,7 @@ mod claims;
 mod figures;
 mod namesakes;
 mod progress;
+mod remarks;
 mod reports;
 mod scene;
 mod stored;
@@ -53,9 +54,9 @@ pub fn form(draft: &mut Draft, source: Id, findings: &Findings) -> Vec<Id> {
 fn form_from(draft: &mut Draft, source: Id, findings: &Findings) -> Formation {
     let rejected = findings.rejected.clone();
     let mut done = Formation { source, formed: Vec::new(), rejected, to_forget: Vec::new() };
-    let scene = (!findings.found.is_empty()).then(|| Scene::of(draft, source, findings));
+    let scene = (!findings.is_empty()).then(|| Scene::of(draft, source, findings));
     let Some(scene) = scene.flatten() else { return done };
-    let mut cast = Cast::new(&scene);
+    let (mut cast, mut spoken_for) = (Cast::new(&scene), Vec::new());
     // Namesakes are told apart before anything is said of either, and ties come before the rest
     // so that it is about someone who has joined.
     let turn = |finding: &&Finding| match finding.found {
@@ -65,7 +66,14 @@ fn form_from(draft: &mut Draft, source: Id, findings: &Findings) -> Formation {
     };
     for finding in findings.found.iter().sorted_by_key(turn) {
         let (start, before) = (draft.state.mark(), cast.clone());
-        match apply(draft, &mut cast, finding) {
+        let verdict = apply(draft, &mut cast, finding);
+        if !matches!(
+            verdict,
+            Err(Objection::Unclear | Objection::NothingToChange | Objection::NotAPerson)
+        ) {
+            spoken_for.push(&finding.span);
+        }
+        match verdict {
             Ok(people) if matches!(finding.found, Found::Forget(_)) => {
                 done.to_forget.extend(people)
             }
@@ -79,6 +87,7 @@ fn form_from(draft: &mut Draft, source: Id, findings: &Findings) -> Formation {
             }
         }
     }
+    remarks::keep(draft, &mut cast, &spoken_for);
     done.formed = done.formed.into_iter().unique().collect();
     done.rejected.sort_by_key(|rejection| rejection.index);
     done

@@ -1,0 +1,114 @@
+//! Reviewing a dossier: whether it says only who someone is, and whether its evidence says so too.
+
+use std::ops::Range;
+
+use kith_domain::{
+    Instant,
+    command::Objection,
+    gist::{self, Gist},
+    record::Author,
+};
+
+use crate::{
+    Message,
+    lexicon::{Class, form},
+    reading::Reading,
+    token::{self, Token},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// The evidence is in a language that the review cannot read.
+    Unreadable,
+    NotAsserted,
+    NotSupported,
+}
+
+/// Words that any dossier may use to join its parts.
+const FRAME: &str = "owner agent user work role person known employed member";
+
+/// Whether a text keeps to roles, organizations and ties, with no tastes, habits, aims or stories.
+pub fn is_in_scope(text: &str) -> bool {
+    let is_out = |token: &Token| {
+        use Class::{
+            Ask, Bear, Begin, Diet, Doubt, Dwell, Establish, Favourite, Hire, Introduce, Invest,
+            Join, Keen, Like, Name, Outing, Promise, Serve, Sit, Tie, Trait, Want, Work,
+        };
+        let is_story = token.is_form(form::PAST)
+            && !token.is_auxiliary()
+            && !token.word.is_any(&[
+                Establish, Join, Hire, Work, Serve, Sit, Tie, Invest, Introduce, Begin, Name, Trait,
+            ])
+            && !token.is("based");
+        let is_habit = token.is_form(form::THIRD)
+            && !token.word.is_noun()
+            && token.word.is_any(&[Diet, Outing, Dwell, Ask, Promise]);
+        let is_taste = token.word.is_any(&[Like, Bear, Want, Doubt, Keen, Favourite])
+            && !token.among(&["into", "head"])
+            || token.has(Trait) && !token.among(&["retired", "freelance", "self-employed"]);
+        token.shape == token::Shape::Lower
+            && (is_story
+                || is_habit
+                || is_taste
+                || token.among(&[
+                    "always", "never", "often", "usually", "tends", "plans", "aims", "goal", "once",
+                ]))
+            || token.has(Like) && token.is_form(form::THIRD)
+    };
+    !token::whole(text).0.iter().any(is_out)
+        && !crate::reads_like_an_instruction(text)
+        && !crate::holds_a_secret(text)
+}
+
+/// The stems of some words, with a role and its predicate standing for each other.
+fn meaning(text: &str) -> Gist {
+    let (tokens, _) = token::whole(text);
+    let roles = tokens
+        .iter()
+        .filter_map(|token| token.word.role)
+        .flat_map(|role| [role.word.to_owned(), role.predicate.to_string()]);
+    let lemmas = tokens.iter().map(|token| token.word.lemma.to_owned());
+    roles.chain(lemmas).flat_map(|word| gist::of(&word)).chain(gist::of(text)).collect()
+}
+
+/// Whether some words say nothing beyond others, and the person's names.
+pub fn is_covered(words: &str, by: &str, names: &str) -> bool {
+    let (said, known) = (gist::of(words), meaning(&format!("{by} {names} {FRAME}")));
+    said.is_subset(&known) && said.contains(gist::NOT) >= gist::of(by).contains(gist::NOT)
+}
+
+/// `evidence` is each source's text with the span that is cited.
+pub fn review(claim: &str, names: &str, evidence: &[(&str, Range<usize>)]) -> Result<(), Doubt> {
+    let mut quoted = String::new();
+    for (text, span) in evidence {
+        let message = Message {
+            text,
+            author: Author::Other,
+            channel: None,
+            at: Instant::UNKNOWN,
+            timezone: None,
+            passages: &[],
+        };
+        let reading = Reading::of(&message);
+        let (tokens, all) = (reading.covering(span), reading.all());
+        let is_latin =
+            text[span.clone()].chars().filter(|c| c.is_alphabetic()).all(|c| c < '\u{250}');
+        match reading.bar(&tokens) {
+            Some(Objection::NotEnglish) => return Err(Doubt::Unreadable),
+            Some(_) => return Err(Doubt::NotAsserted),
+            None if !is_latin && !all.any(tokens.clone(), |token| token.word.is_ordinary()) => {
+                return Err(Doubt::Unreadable);
+            }
+            // A quote cannot begin after its "not".
+            None if all.any(
+                tokens.start.saturating_sub(3).max(reading.around(&tokens).start)..tokens.start,
+                |token| token.has(Class::Negation),
+            ) =>
+            {
+                return Err(Doubt::NotAsserted);
+            }
+            None => quoted.extend([&text[span.clone()], " "]),
+        }
+    }
+    is_covered(claim, &quoted, names).then_some(()).ok_or(Doubt::NotSupported)
+}

@@ -1,0 +1,116 @@
+//! `kith context`, `kith people diagnose`, `kith rules` and `kith mcp`.
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use kith_domain::{
+    Id, Sensitivity,
+    command::{Command, NewRule, RuleStep},
+    record::Category,
+};
+use kith_projections::answer::{Rule, Written};
+use kith_service::NewContext;
+
+use super::{Session, people::PageArgs};
+use crate::{cli::Clocks, output::Lines};
+
+#[derive(Args)]
+pub struct Context {
+    /// The task, such as "help me reply to Maya"
+    text: String,
+    /// Someone to include, or the one meant by an ambiguous name; repeatable
+    #[arg(long, value_name = "ID")]
+    person: Vec<Id>,
+    #[command(flatten)]
+    clocks: Clocks,
+}
+
+#[derive(Args)]
+pub struct Diagnose {
+    /// An id, a name, an address or a role
+    who: String,
+    /// The task whose brief they were missing from
+    #[arg(long)]
+    text: Option<String>,
+    #[command(flatten)]
+    clocks: Clocks,
+}
+
+#[derive(Subcommand)]
+pub enum Rules {
+    /// List the rules in force
+    List(PageArgs),
+    /// Never remember facts of a category: fact, preference, playbook_rule or entity
+    Add { category: Category },
+    /// Delete a rule
+    Delete { id: Id },
+    /// Learn rules from what the owner deleted, as the worker does every so often
+    Sweep,
+}
+
+pub async fn context(session: &Session<'_>, asked: &Context) -> Result<()> {
+    let task = NewContext { text: asked.text.clone(), person_ids: asked.person.clone() };
+    let brief =
+        session.kith.context(&session.reader().await?, &asked.clocks.moment(), &task).await?;
+    session.print(&brief.body, |lines, brief| brief.text.lines().for_each(|line| lines.add(line)))
+}
+
+pub async fn diagnose(session: &Session<'_>, asked: &Diagnose) -> Result<()> {
+    let (caller, moment) = (session.reader().await?, asked.clocks.moment());
+    session.print(
+        &session.kith.diagnose(&caller, &moment, &asked.who, asked.text.as_deref()).await?,
+        |lines, found| {
+            lines.add(if found.shown {
+                format!("They are in the brief, with {} lines.", found.items)
+            } else {
+                "They are not in the brief.".into()
+            });
+            found.causes.iter().for_each(|one| lines.add(format!("{}: {}", one.cause, one.advice)));
+        },
+    )
+}
+
+fn describe(lines: &mut Lines, rule: &Rule) {
+    let state = if rule.active { "never remember" } else { "deleted" };
+    lines.add(
+        format!(
+            "{}  {state}: {} {}",
+            rule.id,
+            rule.category,
+            rule.reason.as_deref().unwrap_or_default()
+        )
+        .trim_end(),
+    );
+}
+
+pub async fn rules(session: &Session<'_>, command: &Rules) -> Result<()> {
+    let step = match command {
+        Rules::List(page) => {
+            return session.print_page(
+                session.kith.rules(&session.reader().await?, &page.listing()).await?,
+                describe,
+            );
+        }
+        Rules::Add { category } => RuleStep::Create(NewRule { category: *category }),
+        Rules::Delete { id } => RuleStep::Delete(*id),
+        Rules::Sweep => {
+            let learned = session.kith.sweep(session.writer().await?.space).await?;
+            return session.print(&serde_json::json!({ "learned": learned }), |lines, _| {
+                lines.add(format!("Rules learned: {}", learned.len()));
+                learned.iter().for_each(|rule| describe(lines, rule));
+            });
+        }
+    };
+    let written = session.kith.write(&session.writer().await?, None, Command::Rule(step)).await?;
+    session.print(&written.body, |lines, written| {
+        if let Written::Rule(rule) = written {
+            describe(lines, rule);
+        }
+    })
+}
+
+/// The space is made if it is new, so that a client's first start needs no other step.
+pub async fn mcp(session: &Session<'_>, ceiling: Sensitivity) -> Result<()> {
+    session.kith.ensure_space(&session.named_space()?).await?;
+    Ok(kith_mcp::serve_stdio(session.kith.clone(), session.writer().await?.clamped(ceiling))
+        .await?)
+}

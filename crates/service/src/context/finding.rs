@@ -1,0 +1,229 @@
+//! Finding the people in a task, by name, address or role. Where several fit, none is chosen.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use kith_domain::{
+    Entry, Id, Kind,
+    command::EndpointKind,
+    identity::{Name, Reference, resolve},
+    limits, normalise,
+    record::{Identifier, IdentifierKind, Label, Mention, Predicate},
+};
+use kith_formation::task::{NameWord, OwnRole, Task};
+use kith_projections::{
+    Paging, Reader,
+    answer::{Detail, Lens},
+    query::{ClaimFilter, Subject},
+};
+
+use crate::Result;
+
+/// Further words of a task are not tried as names.
+const NAME_WORDS: usize = 200;
+const STRANGERS_MENTIONS: usize = 30;
+
+#[derive(Default)]
+pub struct Found {
+    pub people: Vec<Id>,
+    /// The task's words, and those whom they may mean.
+    pub ambiguous: Vec<(String, Vec<Id>)>,
+    /// For each name that is nobody's in the directory: its unresolved mentions.
+    pub strangers: Vec<Vec<Id>>,
+    /// The relationships by which a role picked someone.
+    pub basis: Vec<Id>,
+    /// The task's words that were taken for names.
+    pub names: Vec<String>,
+}
+
+impl Found {
+    fn add(&mut self, words: &str, mut fitting: Vec<Id>, is_sure: bool) {
+        fitting.sort_unstable();
+        fitting.dedup();
+        match fitting[..] {
+            [only] if is_sure => self.people.push(only),
+            [] => {}
+            _ => self
+                .ambiguous
+                .push((words.into(), fitting.into_iter().take(limits::CANDIDATES).collect())),
+        }
+    }
+}
+
+fn by_label(lens: &Lens, label: &Label) -> (Vec<Id>, bool) {
+    let resolution =
+        resolve(lens.view, &Reference { label, name: None, at: lens.as_of, mention: None });
+    let fitting =
+        resolution.person.iter().chain(&resolution.candidates).map(|id| lens.view.survivor(*id));
+    (fitting.collect(), resolution.person.is_some())
+}
+
+pub async fn people(reader: &mut Reader, task: &Task) -> Result<Found> {
+    let mut found = Found::default();
+    let addressed = reader.resolve(|lens| {
+        let labels = task
+            .addresses
+            .iter()
+            .take(NAME_WORDS)
+            .filter_map(|text| normalise::contact(text, lens.view.state.country()));
+        labels.map(|label| (by_label(lens, &label), label.value)).collect_vec()
+    });
+    for ((fitting, is_sure), address) in addressed.await? {
+        found.add(&address, fitting, is_sure);
+    }
+    by_name(reader, task, &mut found).await?;
+    for role in task.roles.iter().take(limits::CANDIDATES) {
+        by_role(reader, role, &mut found).await?;
+    }
+    Ok(found)
+}
+
+fn spelled(words: &[NameWord]) -> String {
+    words.iter().map(|word| &word.text).join(" ")
+}
+
+async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<()> {
+    let runs = task.names.iter().scan(0, |count, run| {
+        *count += run.len();
+        (*count <= NAME_WORDS).then_some(run)
+    });
+    let runs = runs.collect_vec();
+    let first_term = |word: &NameWord| {
+        normalise::search_words(&word.text).into_iter().next().unwrap_or_default()
+    };
+    let mut holders = reader
+        .holders_of(&runs.iter().copied().flatten().map(first_term).collect_vec())
+        .await?
+        .into_iter();
+    let mut unknown = Vec::new();
+    for run in runs {
+        let (holders, mut start) = (holders.by_ref().take(run.len()).collect_vec(), 0);
+        while start < run.len() {
+            // The longest stretch of words that someone has all of.
+            let shared =
+                (start..run.len()).scan(holders[start].clone(), |common: &mut HashSet<Id>, at| {
+                    common.retain(|id| holders[at].contains(id));
+                    (!common.is_empty()).then(|| (at + 1, common.clone()))
+                });
+            let (end, candidates) = shared.last().unwrap_or((start + 1, HashSet::new()));
+            let (words, candidates) = (
+                spelled(&run[start..end]),
+                candidates.into_iter().sorted().take(limits::PAGE_MAX).collect_vec(),
+            );
+            let asked = Name::parse(&words).words;
+            let is_called = |lens: &Lens, id: &Id| {
+                let shown = lens.person(*id).map(|person| Name::parse(&person.display_name));
+                shown.is_some()
+                    && lens
+                        .view
+                        .names_of(*id)
+                        .iter()
+                        .chain(&shown)
+                        .any(|name| asked.iter().all(|word| name.words.contains(word)))
+            };
+            let fitting = reader
+                .resolve(|lens| {
+                    candidates.iter().copied().filter(|id| is_called(lens, id)).collect_vec()
+                })
+                .await?;
+            // "Maya Patel" is not surely the one Maya who is known.
+            let is_longer = |at: usize| {
+                run.get(at).is_some_and(|word| word.is_capitalised && holders[at].is_empty())
+            };
+            let is_sure = !is_longer(end) && !is_longer(start.wrapping_sub(1));
+            if fitting.is_empty() {
+                unknown.push(words);
+            } else {
+                found.add(&words, fitting, is_sure);
+                found.names.push(words);
+            }
+            start = end;
+        }
+    }
+    strangers(reader, &unknown, found).await
+}
+
+/// Someone who was only spoken of counts if all those mentions are of one conversation and one name.
+async fn strangers(reader: &mut Reader, words: &[String], found: &mut Found) -> Result<()> {
+    let words = words.iter().map(|word| normalise::name(word)).unique().collect_vec();
+    if words.is_empty() {
+        return Ok(());
+    }
+    let ids = reader
+        .newest_under(
+            &words.iter().map(|word| Mention::stranger_key(word)).collect_vec(),
+            STRANGERS_MENTIONS,
+        )
+        .await?;
+    let mentions = reader.resolve(|lens| {
+        let visible = ids.iter().sorted().dedup().filter_map(|id| lens.view.get::<Mention>(*id));
+        visible
+            .map(|one| (one.id(), one.context, one.label.normalised.clone(), one.described.clone()))
+            .collect_vec()
+    });
+    let mentions = mentions.await?;
+    for word in words {
+        let theirs = mentions
+            .iter()
+            .filter(|(_, _, name, _)| name.split(' ').any(|part| part == word))
+            .collect_vec();
+        let is_one = theirs.iter().map(|one| one.1).all_equal()
+            && theirs.iter().map(|one| &one.2).filter(|name| name.contains(' ')).all_equal()
+            && theirs.iter().filter_map(|one| one.3.as_ref()).all_equal();
+        let ids = theirs.iter().map(|one| one.0).collect_vec();
+        match found.strangers.iter_mut().find(|known| known.iter().any(|id| ids.contains(id))) {
+            Some(known) => {
+                *known =
+                    known.iter().chain(ids.iter().filter(|_| is_one)).copied().unique().collect()
+            }
+            None if is_one && !ids.is_empty() => found.strangers.push(ids),
+            None => {}
+        }
+        found.names.extend((!theirs.is_empty()).then_some(word));
+    }
+    Ok(())
+}
+
+async fn by_role(reader: &mut Reader, role: &OwnRole, found: &mut Found) -> Result<()> {
+    let filter = ClaimFilter {
+        subject: Some(Subject::Owner),
+        predicate: Some(role.predicate),
+        ..ClaimFilter::default()
+    };
+    let ties = reader
+        .claims(&filter, Paging::first(limits::PAGE_MAX))
+        .await?
+        .map(|page| page.items)
+        .unwrap_or_default();
+    let is_object = role.is_upward || role.predicate == Predicate::Child;
+    let mut fitting = Vec::new();
+    for tie in ties.iter().filter(|tie| !tie.tentative) {
+        let Detail::Relationship { subject, predicate, object, qualifier, .. } = &tie.detail else {
+            continue;
+        };
+        let other = if subject.id.is_some() { subject } else { object };
+        let is_right_way = predicate.is_symmetric() || is_object == subject.id.is_none();
+        if other.kind == EndpointKind::Person && is_right_way && role.fits(qualifier.as_deref()) {
+            fitting.extend(other.id);
+            found.basis.push(tie.id);
+        }
+    }
+    if let Ok(label) = normalise::label(IdentifierKind::Role, &role.phrase, None, None) {
+        // An alias that a message taught lasts only as long as its relationship.
+        let given = reader.resolve(|lens| {
+            let all =
+                lens.view.only(lens.view.state.keyed::<Identifier>(label.key(Kind::Identifier)));
+            let holds = |held: &&Entry<Identifier>| {
+                held.seen_in.is_none()
+                    && (held.period.outer().0..held.period.outer().1).contains(&lens.as_of)
+            };
+            all.iter().filter(holds).map(|held| lens.view.survivor(held.person)).collect_vec()
+        });
+        fitting.extend(given.await?);
+    }
+    match role.is_plural {
+        true => found.people.extend(fitting),
+        false => found.add(&role.phrase, fitting, true),
+    }
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! Traces: what a brief showed, rendered again, and whether it still holds.
+
+use itertools::Itertools;
+use kith_domain::{Id, Instant, Refusal, Scope, limits, record};
+use kith_projections::{Paging, answer::Lens};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{
+    plan::Plan,
+    wording::{self, Item},
+};
+use crate::{Answer, Caller, Error, Kith, Known, Moment, Result};
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Trace {
+    pub id: Id,
+    /// As it was, but for what has been erased or hidden since.
+    pub text: String,
+    pub items: Vec<Item>,
+    /// Whether every record and person in it is still as it was shown.
+    pub holds: bool,
+    /// The visible ones that are not.
+    pub changed: Vec<Id>,
+    /// Whether anything has been recorded about its people since.
+    pub has_news: bool,
+}
+
+/// All that a line about a record or a person rests on. `None` if it is gone.
+fn standing(lens: &Lens, id: Id) -> Option<String> {
+    let stored = lens.view.state.record(id).filter(|stored| lens.view.shows(stored))?;
+    let claim = lens.assertion(id).map(|claim| (claim.holds, claim.freshness, claim.statement));
+    let state =
+        lens.view.get::<record::Assertion>(id).map(|claim| claim.claim.state_at(lens.as_of));
+    let dossier = lens
+        .view
+        .get::<record::Dossier>(id)
+        .map(|own| lens.dossier(own.person).map(|now| (now.withdrawn, now.paused)));
+    let event = lens.interaction(id).map(|event| event.summary);
+    Some(format!(
+        "{} {claim:?} {state:?} {dossier:?} {event:?} {}",
+        stored.number,
+        lens.view.survivor(id)
+    ))
+}
+
+impl Kith {
+    /// A trace is not worth a flush: if a crash loses it, its client asks for a new brief.
+    pub(super) async fn keep_trace(&self, space: Id, plan: &Plan) -> Result<Id> {
+        let now = std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as i64);
+        let (id, oldest) = (
+            Id::mint(Instant(now), 0, rand::random()),
+            Id::mint(Instant(now).minus_days(limits::TRACE_DAYS), 0, 0),
+        );
+        let sql = "WITH expired AS (DELETE FROM kith.trace WHERE space = $1 AND id < $4)
+                   INSERT INTO kith.trace SELECT $1, $2, $3 WHERE set_config('synchronous_commit', 'off', true) = 'off'";
+        let query = sqlx::query(sql)
+            .bind(space.0)
+            .bind(id.0)
+            .bind(serde_json::to_string(plan).map_err(|_| Error::Crashed)?);
+        let mut tx = self.database.write(&[space]).await?;
+        query.bind(oldest.0).execute(tx.connection()).await?;
+        tx.commit().await?;
+        Ok(id)
+    }
+
+    /// `moment` is when it should still hold. A trace from above the caller's ceiling is not found.
+    pub async fn trace(&self, caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Trace>> {
+        caller.require(Scope::PeopleRead)?;
+        let query = sqlx::query_scalar("SELECT plan FROM kith.trace WHERE space = $1 AND id = $2")
+            .bind(caller.space.0)
+            .bind(id.0);
+        let stored: Option<String> =
+            query.fetch_optional(self.database.read(caller.space).await?.connection()).await?;
+        let plan = stored.and_then(|stored| serde_json::from_str::<Plan>(&stored).ok());
+        let plan = plan
+            .filter(|plan| plan.ceiling <= moment.ceiling.min(caller.ceiling))
+            .ok_or(Refusal::not_found("id"))?;
+        let ids = plan
+            .lines
+            .iter()
+            .map(|line| line.id)
+            .chain([&plan.subjects, &plan.basis].into_iter().flatten().copied())
+            .unique()
+            .collect_vec();
+        let standings = |lens: &Lens| ids.iter().map(|id| standing(lens, *id)).collect_vec();
+        let then = Moment {
+            as_of: Some(plan.as_of),
+            known: Some(Known::Position(plan.position)),
+            ceiling: plan.ceiling,
+        };
+        let ((text, items), before) = self
+            .reader(caller, &then)
+            .await?
+            .0
+            .resolve(|lens| (wording::render(lens, &plan), standings(lens)))
+            .await?;
+        let mut reader = self.reader(caller, &Moment { ceiling: plan.ceiling, ..*moment }).await?.0;
+        let (after, mut has_news) = (reader.resolve(standings).await?, false);
+        for person in &plan.subjects {
+            if let Some(cluster) = reader.cluster(*person).await? {
+                has_news |= !reader
+                    .changes(&cluster, plan.position, Paging::first(1))
+                    .await?
+                    .items
+                    .is_empty();
+            }
+        }
+        let changed = ids
+            .iter()
+            .zip(before.iter().zip(&after))
+            .filter(|(_, (before, after))| after.is_some() && before != after);
+        let holds = before == after && before.iter().all(Option::is_some);
+        Ok(Answer {
+            position: reader.cut.position,
+            body: Trace {
+                id,
+                text,
+                items,
+                holds,
+                changed: changed.map(|(id, _)| *id).collect(),
+                has_news,
+            },
+        })
+    }
+}

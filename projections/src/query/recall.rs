@@ -1,0 +1,159 @@
+//! Finding what bears on a task, and what the rule sweep counts.
+
+use std::collections::HashSet;
+
+use kith_domain::{
+    Entry, Id, Instant, Key, Kind,
+    erasure::{Needle, names_them},
+    gist::Gist,
+    limits,
+    record::{self, AssertionKind, Category, Label},
+};
+use kith_log::Result;
+use uuid::Uuid;
+
+use crate::{Reader, answer::DossierRevision, schema::LIVE};
+
+/// More stems than this add nothing to a ranking.
+const STEMS: usize = 24;
+
+impl Reader {
+    /// For each word, the surviving people and organizations that have exactly that search term.
+    pub async fn holders_of(&mut self, words: &[String]) -> Result<Vec<HashSet<Id>>> {
+        if words.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (survivors, mut sql) = (self.survivors().await?, self.sql());
+        let text = format!(
+            "SELECT ARRAY(SELECT holder FROM {LIVE}.term t WHERE {} AND term = word) FROM unnest({}) word",
+            sql.seen("t"),
+            sql.arg(words),
+        );
+        let rows = sql.fetch::<(Vec<Uuid>,)>(&mut self.tx, text).await?;
+        Ok(rows
+            .into_iter()
+            .map(|(ids,)| ids.into_iter().map(|id| survivors.of(Id(id))).collect())
+            .collect())
+    }
+
+    /// The best few unretracted assertions of each kind: those with most of the stems first, then
+    /// the newest. With `parties`, they are theirs and need have no stem; without, they are anyone's.
+    pub async fn claims_on(
+        &mut self,
+        parties: Option<&[Id]>,
+        stems: &Gist,
+        each: usize,
+    ) -> Result<Vec<Id>> {
+        let mut sql = self.sql();
+        // A stem ends in "i" where its word may end in "y".
+        let starts: Vec<String> = stems
+            .iter()
+            .take(STEMS)
+            .map(|stem| format!(" {}", stem.strip_suffix('i').unwrap_or(stem)))
+            .collect();
+        let hits = format!(
+            "(SELECT count(*) FROM unnest({}) stem WHERE strpos(' ' || search, stem) > 0)",
+            sql.arg(starts)
+        );
+        let (each_party, whose) = match parties {
+            Some(ids) => (format!("unnest({}) who,", sql.ids(ids)), "party = who".to_owned()),
+            None => (String::new(), format!("place = 0 AND {hits} > 0")),
+        };
+        let kinds = [AssertionKind::Fact, AssertionKind::Relationship, AssertionKind::Commitment]
+            .map(|kind| kind as i16);
+        let text = format!(
+            "SELECT hit.record FROM {each_party} unnest({}) wanted, LATERAL (
+                SELECT record FROM {LIVE}.claim c WHERE {} AND {whose} AND kind = wanted AND active
+                ORDER BY {hits} DESC, record DESC LIMIT {}) hit",
+            sql.arg(kinds),
+            sql.seen("c"),
+            sql.arg(each as i64),
+        );
+        Ok(sql
+            .fetch::<(Uuid,)>(&mut self.tx, text)
+            .await?
+            .into_iter()
+            .map(|(id,)| Id(id))
+            .collect())
+    }
+
+    /// The newest few records under each of some keys.
+    pub async fn newest_under(&mut self, keys: &[Key], each: usize) -> Result<Vec<Id>> {
+        let mut sql = self.sql();
+        let text = format!(
+            "SELECT hit.record FROM unnest({}) wanted, LATERAL (SELECT record FROM {LIVE}.lookup l
+                WHERE {} AND key = wanted ORDER BY record DESC LIMIT {}) hit",
+            sql.arg(keys.iter().map(|key| key.0).collect::<Vec<_>>()),
+            sql.seen("l"),
+            sql.arg(each as i64),
+        );
+        Ok(sql
+            .fetch::<(Uuid,)>(&mut self.tx, text)
+            .await?
+            .into_iter()
+            .map(|(id,)| Id(id))
+            .collect())
+    }
+
+    /// How many facts of a category agents made in `[from, until)` that are not erased.
+    pub async fn made_by_agents(
+        &mut self,
+        category: Category,
+        from: Instant,
+        until: Instant,
+    ) -> Result<usize> {
+        let mut sql = self.sql();
+        let [key, from, until] = [
+            record::Making::agents_key(category).0,
+            Id::mint(from, 0, 0).0,
+            Id::mint(until, 0, 0).0,
+        ]
+        .map(|id| sql.arg(id));
+        let text = format!(
+            "SELECT count(*) FROM {LIVE}.lookup l WHERE {} AND key = {key} AND record >= {from} AND record < {until}",
+            sql.seen("l")
+        );
+        Ok(sql
+            .fetch::<(i64,)>(&mut self.tx, text)
+            .await?
+            .first()
+            .map_or(0, |(count,)| *count as usize))
+    }
+
+    /// Whether any stored message has a name or address in its text. This reads them all.
+    pub async fn is_written(&mut self, label: &Label) -> Result<bool> {
+        let needles = Vec::from_iter(Needle::of(label));
+        let mut hits = if needles.is_empty() {
+            Vec::new()
+        } else {
+            self.containing(&[Kind::Source], &needles).await?
+        };
+        hits.truncate(limits::PAGE_MAX);
+        Ok(self.contents(&hits).await?.iter().any(|source| names_them(&source.record, &needles)))
+    }
+
+    /// Every visible writing of a person's dossier, oldest first.
+    pub async fn dossier_history(&mut self, person: Id) -> Result<Vec<DossierRevision>> {
+        let Some(id) =
+            self.resolve(|lens| lens.view.dossier_of(person).map(|stored| stored.id())).await?
+        else {
+            return Ok(Vec::new());
+        };
+        let past = self.revisions_of(id).await?;
+        self.resolve(|lens| {
+            let visible = past.iter().filter(|revision| lens.view.shows(revision));
+            let each =
+                visible.filter_map(|revision| Entry::<record::Dossier>::of(revision)).map(|one| {
+                    DossierRevision {
+                        revision: one.revision.number,
+                        text: one.text.clone(),
+                        reason: one.reason.clone(),
+                        actor: one.revision.by,
+                        recorded_at: one.revision.recorded_at.to_string(),
+                    }
+                });
+            each.collect()
+        })
+        .await
+    }
+}
