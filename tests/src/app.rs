@@ -111,7 +111,16 @@ impl App {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(&self.program);
+        self.pointed(&self.program, arguments)
+    }
+
+    /// Runs a script of `tests/js`.
+    pub fn node(&self, script: &str) -> Command {
+        self.pointed(Path::new("node"), &[&format!("{}/js/{script}", env!("CARGO_MANIFEST_DIR"))])
+    }
+
+    fn pointed(&self, program: &Path, arguments: &[&str]) -> Command {
+        let mut command = Command::new(program);
         command.args(arguments).env("KITH_DATA", &self.data).env_remove("KITH_DATABASE_URL");
         if self.shared.is_some() {
             command.env("KITH_DATABASE_URL", &self.database_url);

@@ -73,12 +73,40 @@ impl Client {
         Reply::of(self.reading(path)).await.unwrap()
     }
 
+    pub async fn send(&self, method: Method, path: &str, body: Value) -> Reply {
+        Reply::of(self.writing(method, path).json(&body)).await.unwrap()
+    }
+
     pub async fn post(&self, path: &str, body: Value) -> Reply {
-        Reply::of(self.writing(Method::POST, path).json(&body)).await.unwrap()
+        self.send(Method::POST, path, body).await
+    }
+
+    /// A read that is posted.
+    pub async fn ask(&self, path: &str, body: Value) -> Reply {
+        Reply::of(self.request(Method::POST, path).json(&body)).await.unwrap()
+    }
+
+    /// `clocks` is empty, or more of the query.
+    pub async fn brief(&self, task: &str, clocks: &str) -> Value {
+        self.ask(&format!("/context?ceiling=restricted{clocks}"), json!({ "text": task }))
+            .await
+            .ok()
+    }
+
+    /// The result of an MCP tool, or the error that kept the call from it.
+    pub async fn tool(&self, name: &str, arguments: Value) -> Value {
+        let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": name, "arguments": arguments } });
+        let request = self
+            .http
+            .post(format!("{}/mcp", self.base))
+            .bearer_auth(&self.token)
+            .header("Accept", "application/json, text/event-stream");
+        let body = Reply::of(request.json(&call)).await.unwrap().body;
+        body.get("result").unwrap_or(&body["error"]["code"]).clone()
     }
 
     pub async fn patch(&self, path: &str, body: Value) -> Reply {
-        Reply::of(self.writing(Method::PATCH, path).json(&body)).await.unwrap()
+        self.send(Method::PATCH, path, body).await
     }
 
     pub async fn post_with_key(

@@ -68,7 +68,9 @@ impl From<Refusal> for ApiError {
         };
         let mut error = ApiError::new(status, code, &refusal).about(refusal.field());
         match refusal {
-            Refusal::StaleRevision { current, .. } => error.problem.details.current_revision = Some(current),
+            Refusal::StaleRevision { current, .. } => {
+                error.problem.details.current_revision = Some(current)
+            }
             Refusal::NeverRemember(rule) => error.problem.details.rule_id = Some(rule),
             _ => {}
         }

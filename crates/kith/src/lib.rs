@@ -18,7 +18,12 @@ pub fn main() -> ExitCode {
     let cli = cli::Cli::parse();
     // A library's own lines may repeat what a client sent.
     let own = Targets::new().with_target("kith", cli.log);
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(cli.log).finish().with(own).init();
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(cli.log)
+        .finish()
+        .with(own)
+        .init();
     let runtime = tokio::runtime::Runtime::new().map_err(anyhow::Error::from);
     let Err(error) = runtime.and_then(|runtime| runtime.block_on(commands::run(cli))) else {
         return ExitCode::SUCCESS;

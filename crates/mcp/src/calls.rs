@@ -281,9 +281,11 @@ async fn dossier(kith: &Kith, caller: &Caller, mut given: Arguments) -> Outcome 
             return Ok(reply(kith.replace_dossier(caller, None, person, new).await?.body));
         }
         _ => {
-            return Err(
-                Refusal::invalid("action", "must be get, replace, delete, pause or resume").into()
-            );
+            return Err(Refusal::invalid(
+                "action",
+                "must be get, replace, delete, pause or resume",
+            )
+            .into());
         }
     };
     given.finish()?;

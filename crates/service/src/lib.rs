@@ -34,7 +34,7 @@ use std::{
 
 pub use access::{Caller, NewToken, Space, TokenInfo};
 pub use audit::{EventEnvelope, SpaceVerdict};
-pub use context::{Brief, Diagnosis, NewContext, Trace};
+pub use context::{Brief, Diagnosis, NewContext, Trace, estimate_tokens};
 pub use cursor::{Listing, Paged};
 pub use dossier::{DossierHistory, Reviewed};
 pub use erasure::{Doomed, PersonExport, ReceiptBundle, Restored};

@@ -3,6 +3,7 @@
 pub mod corpus;
 mod language;
 pub mod memory;
+mod retrieval;
 pub mod score;
 
 use std::path::PathBuf;
@@ -83,6 +84,7 @@ fn print(
 pub async fn run(options: Options) {
     kith_sources::prepare_tls();
     let model = options.model.model().unwrap();
+    let app = crate::App::start(&std::env::current_exe().unwrap()).await;
     for corpus in options.corpus.iter().map(|name| corpus::load(name)) {
         let shows_faults = options.faults && !"holdout".starts_with(&corpus.name);
         let built_in =
@@ -94,6 +96,10 @@ pub async fn run(options: Options) {
             corpus.digest
         );
         print(kith_formation::BUILT_IN, &built_in);
+        let retrieval = retrieval::score(&app, &corpus, shows_faults).await;
+        if !retrieval.brief.is_empty() {
+            retrieval.print();
+        }
         if let Some((model, _)) = &model {
             print(
                 &model.extractor(),

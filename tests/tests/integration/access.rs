@@ -23,6 +23,8 @@ enum Outsider {
     Own,
     /// A foreign caller gets 404 for what it names; a low one may not write above its ceiling.
     Uses,
+    /// A foreign caller gets 404; no ceiling hides it.
+    Public,
 }
 
 struct Route {
@@ -35,7 +37,7 @@ struct Route {
 }
 
 async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
-    use Outsider::{Blind, Creates, Missing, Own, Uses};
+    use Outsider::{Blind, Creates, Missing, Own, Public, Uses};
     const READ: &[Scope] = &[Scope::PeopleRead];
     const WRITE: &[Scope] = &[Scope::PeopleWrite];
     const SOURCES: &[Scope] = &[Scope::SourcesRead];
@@ -74,6 +76,11 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
     std::fs::remove_file(gone).unwrap();
     app.run(&format!("import resume {failed} --space {SPACE}"));
     let affirm = json!({ "assertion_id": fact, "expected_revision": 1, "operation": "affirm" });
+    let trace = owner.brief("Canary", "").await["trace_id"].as_str().unwrap().to_owned();
+    let rule = id(&owner.post("/rules", json!({ "category": "playbook_rule" })).await.ok());
+    let cited = json!({ "text": "Canary", "basis": "observed", "evidence": [{ "source_id": source, "quote": "Canary" }] });
+    let dossier =
+        json!({ "expected_revision": 0, "text": "Canary", "reason": "Canary", "claims": [cited] });
     let route = |name, ids: &[&String], body, scopes, outsider| Route {
         name,
         ids: ids.iter().map(|id| id.to_string()).collect(),
@@ -102,6 +109,15 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
         get("GET /people/identity-operations", &[], READ, Blind),
         get("GET /people/operations/{id}", &[&operation], READ, Missing),
         get("GET /people/merge-suggestions", &[], READ, Blind),
+        route("POST /context", &[], json!({ "text": "canary" }), READ, Blind),
+        get("GET /traces/{id}", &[&trace], READ, Missing),
+        get("GET /people/{id}/dossier", &[&person], READ, Missing),
+        route("PUT /people/{id}/dossier", &[&person], dossier, IMPORT, Missing),
+        route("PATCH /people/{id}/dossier", &[&person], json!({ "paused": true }), WRITE, Missing),
+        route("DELETE /people/{id}/dossier", &[&person], json!({}), WRITE, Missing),
+        get("GET /rules", &[], READ, Blind),
+        route("POST /rules", &[], json!({ "category": "playbook_rule" }), WRITE, Blind),
+        route("DELETE /rules/{id}", &[&rule], json!({}), WRITE, Public),
         get("GET /mentions", &[], READ, Blind),
         get("GET /conversations", &[], SOURCES, Blind),
         get("GET /accounts", &[], SOURCES, Blind),
@@ -227,6 +243,8 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
             twins[0].clone(),
             import,
             failed,
+            trace,
+            rule,
         ],
     )
 }
@@ -248,6 +266,9 @@ impl Route {
         let request = match method.parse().unwrap() {
             Method::GET if self.body.is_null() => client.reading(&path),
             Method::GET => client.reading(&format!("{path}?{}", self.body.as_str().unwrap())),
+            Method::POST if path == "/context" => {
+                client.request(Method::POST, "/context?ceiling=restricted").json(&self.body)
+            }
             method => client.writing(method, &path).body(forget(self.body.to_string())),
         };
         let mut reply = Reply::of(request).await.unwrap();
@@ -296,10 +317,13 @@ async fn every_route_checks_token_scope_space_and_ceiling() {
             );
         }
         for (outsider, is_low) in [(&foreign, false), (&low, true)] {
+            if is_low && route.outsider == Outsider::Public {
+                continue;
+            }
             let reply = route.send(outsider, &[]).await;
             assert!(!reply.body.to_string().contains("Canary"), "{name}");
             match (route.outsider, is_low) {
-                (Outsider::Missing, _) => {
+                (Outsider::Missing | Outsider::Public, _) => {
                     assert_eq!(
                         (reply.status, reply.body),
                         (404, route.send(&app.owner, &ids).await.body),

@@ -133,6 +133,31 @@ async fn plant(app: &App) -> Planted {
     ] {
         write("/messages", kith_tests::message("general", "2024-01-01", text)).await;
     }
+    let told = write(
+        "/messages",
+        kith_tests::message(
+            "general",
+            "2024-01-01",
+            "Qzxrenamed Qzxlast chairs the qzx guild. Bo Lund outfoxed Qzxrenamed Qzxlast.",
+        ),
+    )
+    .await;
+    let cited = json!({ "text": "Chair of the qzx guild", "basis": "reported", "evidence": [{ "source_id": told["source_id"], "quote": "chairs the qzx guild" }] });
+    let dossier = json!({ "expected_revision": 0, "text": "Chair of the qzx guild", "reason": "qzx reason", "claims": [cited] });
+    assert_eq!(
+        client.send(reqwest::Method::PUT, &format!("/people/{person}/dossier"), dossier).await.ok()
+            ["outcome"],
+        "ok"
+    );
+    let saved = client
+        .tool(
+            "memory_remember",
+            json!({ "statement": "qzx saved", "person_ids": [bystander, person] }),
+        )
+        .await;
+    assert_eq!(saved["isError"], false);
+    let brief = client.brief("qzx task: Qzxrenamed Qzxlast and Bo Lund", "").await;
+    assert!(brief["text"].as_str().unwrap().contains("qzx guild"));
     client.say("general", "Bo Lund is well", &["Bo Lund"], false).await;
 
     let headers = "Subject: qzx subject\nMessage-ID: <qzx>\nX-Gmail-Labels: qzx label\n";
@@ -178,11 +203,12 @@ async fn plant(app: &App) -> Planted {
     let mut paths: Vec<String> = lists.iter().map(|path| format!("{path}?")).collect();
     for who in [&person, &twin, &bystander] {
         paths.extend(
-            ["", "/history", "/changes", "/identity-evidence"]
+            ["", "/history", "/changes", "/identity-evidence", "/dossier"]
                 .map(|section| format!("/people/{who}{section}?")),
         );
     }
     paths.extend([
+        format!("/traces/{}?", brief["trace_id"].as_str().unwrap()),
         format!("/assertions/{}?", id(&misfiled)),
         format!("/interactions/{}?", id(&meeting)),
         format!("/people/operations/{}?", id(&merge)),
@@ -208,6 +234,17 @@ async fn assert_no_reply_has_a_canary(app: &App, planted: &Planted, stride: usiz
             assert!([200, 404].contains(&reply.status), "{path}: {reply:?}");
             assert_clean(&path, &reply.body.to_string());
         }
+    }
+    for (tool, arguments) in [
+        ("people_search", json!({ "text": "qzx" })),
+        ("people_context", json!({ "text": "Qzxrenamed Qzxlast, Bo Lund and qzx" })),
+        ("people_history", json!({ "person_id": planted.bystander })),
+        ("people_dossier", json!({ "person_id": planted.bystander })),
+        ("memory_recall", json!({})),
+    ] {
+        let reply = app.owner.tool(tool, arguments).await;
+        assert_eq!(reply["isError"], false);
+        assert_clean(tool, &reply.to_string());
     }
     let head = app.head().await;
     for (number, (path, body)) in planted.writes.iter().enumerate() {
@@ -330,6 +367,7 @@ async fn every_table_and_kind_of_event_has_an_erasure_rule() {
         "kith.plan",
         "kith.projection",
         "kith.token",
+        "kith.trace",
     ];
     // Purging walks this same list, by the record and position that each of its rows carries.
     let purged = kith_projections::schema::Table::ALL

@@ -42,6 +42,10 @@ fn check(rows: &[(&str, &str)]) {
 fn relationships_keep_their_direction() {
     check(&[
         ("My son Bo is here.", "relationship: owner | parent | Bo"),
+        (
+            "Bo left Acme for Globex in 2021.",
+            "relationship (ended): Bo | employment | Acme | 2021; relationship: Bo | employment | Globex | 2021",
+        ),
         ("Ines is my mother.", "relationship: Ines | parent | owner"),
         ("my boss tove is away", "relationship: owner | reports_to | tove"),
         ("Tove reports to me.", "relationship: Tove | reports_to | owner"),
@@ -79,6 +83,15 @@ fn commitments_have_sides_acts_and_ends() {
             "I owe Ana the report. // Ana doesn't need the report any more.",
             "transition: owner | cancelled | Ana | the report",
         ),
+        ("I'll send Ana the report. // I sent Ana a draft of the report.", ""),
+        ("I'll send Ana the report. // I sent Ana a question about the report.", ""),
+        ("I'll send Ana the report. // I finished the report.", ""),
+        ("I'll send Ana the budget report. // I sent Ana the sales report.", ""),
+        (
+            "I promised Ana an introduction to Priya. // I introduced Ana to Nora.",
+            "relationship: Ana | introduced_by | owner; interaction: introduction | Ana | Nora",
+        ),
+        ("Tom owes me $20. // Tom paid me back.", "transition: Tom | completed | owner | $20"),
         ("I owe Ana the report. // I drafted the report for Ana.", ""),
         ("I owe Ana the report. // I haven't sent Ana the report.", ""),
         ("I owe Ana the report. // I sent Bo the report.", ""),

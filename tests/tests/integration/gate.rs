@@ -73,3 +73,45 @@ async fn a_bad_proposal_is_rejected_alone_with_its_reason() {
         (0, &json!("assistant_text"))
     );
 }
+
+#[tokio::test]
+async fn a_proposal_that_its_words_contradict_is_never_firm() {
+    let tie = |more: Value| {
+        let mut tie = json!({ "kind": "relationship", "subject": "tom", "predicate": "sibling", "object": "owner" });
+        tie.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        tie
+    };
+    let debt = json!({ "kind": "commitment", "debtor": "owner", "beneficiary": "tom", "description": "the report" });
+    let rows = [
+        ("I won't send Tom the report.", debt.clone(), "negated"),
+        ("Tom promised me the report.", debt, "tentative"),
+        ("Tom is not my brother.", tie(json!({ "quote": "brother" })), "negated"),
+        ("My sister Ana met Tom.", tie(json!({})), "tentative"),
+        ("Tom is my brother.", tie(json!({ "qualifier": "convicted felon" })), "not_in_text"),
+        ("Tom is my brother.", tie(json!({ "valid_from": "1999-01-05" })), "tentative"),
+        (
+            "Tom met Ana.",
+            json!({ "kind": "interaction", "participants": ["owner", "tom"] }),
+            "unclear",
+        ),
+        (
+            "Tom likes tea.",
+            json!({ "kind": "fact", "subject": "tom", "stance": "never" }),
+            "nothing_to_change",
+        ),
+    ];
+    let app = app().await;
+    app.owner.tell("2024-03-01", "Tom likes tea.").await;
+    for (index, (text, mut item, expected)) in rows.into_iter().enumerate() {
+        item.as_object_mut().unwrap().entry("quote").or_insert(json!(text));
+        let mut body = message("chat", "2024-03-04", text);
+        body["key"] = json!(index.to_string());
+        body["proposals"] = json!({ "mentions": [{ "id": "tom", "quote": "Tom" }, { "id": "ana", "quote": "Ana" }], "items": [item] });
+        let reply = app.owner.post("/messages", body).await.ok();
+        let is_tentative = reply["formed"][0]["tentative"] == true;
+        let outcome =
+            reply["rejected"][0]["reason"].as_str().or(is_tentative.then_some("tentative"));
+        assert_eq!(outcome, Some(expected), "{text}");
+    }
+    assert!(app.owner.all("/people").await.is_empty());
+}

@@ -143,3 +143,65 @@ async fn forget_gives_a_preview_and_once_it_is_applied_no_replay_brings_her_back
         "Ines"
     );
 }
+
+#[tokio::test]
+async fn roles_and_descriptions_decide_how_many_people_there_are() {
+    let rows: [(&str, &[&str]); 8] = [
+        ("My friend Sam lives in Leeds. // My other friend Sam lives in Rome.", &["Sam", "Sam"]),
+        (
+            "My sister Maya rows. // My other sister Nora sings. // My other sister Nora is vegan.",
+            &["Maya", "Nora"],
+        ),
+        (
+            "My friend Alex from my running club is vegan. // I had lunch with Alex from the board.",
+            &["Alex", "Alex"],
+        ),
+        ("I met Alex from the chess club. // I met Alex from my running club.", &["Alex", "Alex"]),
+        ("My sisters are Maya and Nora.", &["Maya", "Nora"]),
+        ("My friends Tom and Ana live in Leeds.", &["Ana", "Tom"]),
+        ("My mom lives in Leeds. // My mom's name is Ruth. // Mom moved to York.", &["Ruth"]),
+        ("Mom lives in Leeds. // Mum loves jazz.", &["Mom"]),
+    ];
+    for (messages, people) in rows {
+        let app = app().await;
+        for text in messages.split(" // ") {
+            app.owner.tell("2024-03-04", text).await;
+        }
+        assert_eq!(app.owner.list("/people", "display_name").await, people, "{messages}");
+    }
+}
+
+#[tokio::test]
+async fn a_namesake_in_someone_elses_family_changes_nothing_of_the_one_who_is_known() {
+    let app = app().await;
+    app.owner.tell("2024-03-04", "My sister Maya lives in Leeds.").await;
+    app.owner.tell("2024-03-05", "Tom's wife Maya lives in Paris.").await;
+    app.owner.tell("2024-03-06", "My friend Bo has a daughter called Maya. Maya is 4.").await;
+    let maya = app.owner.person_called("Maya").await;
+    assert_eq!(said(&app.owner, &format!("/people/{maya}/facts")).await, ["Maya lives in Leeds"]);
+    assert_eq!(app.owner.all(&format!("/people/{maya}/relationships")).await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_bystander_completes_nothing_and_an_agent_splits_nobody() {
+    let app = app().await;
+    app.owner.tell("2024-03-04", "I'll send Tom the report.").await;
+    let mut aside = kith_tests::message("chat", "2024-03-05", "You sent Tom the report.");
+    (aside["role"], aside["author"]) = (json!("other"), json!("Eve"));
+    app.owner.post("/messages", aside).await.ok();
+    assert_eq!(app.owner.list("/commitments", "state").await, ["open"]);
+
+    app.owner.tell("2024-03-04", "I met Alex at the board dinner yesterday.").await;
+    app.owner.tell("2024-03-05", "Alex coaches my running club.").await;
+    let reply = agent(&app)
+        .await
+        .tell("2024-03-06", "The Alex from the board is not Alex from my running club.")
+        .await;
+    let split = formed(&reply).iter().find(|one| one["operation"] == "split").unwrap();
+    assert_eq!(split["state"], "preview");
+    let apply = json!({ "operation": "apply", "operation_id": split["id"] });
+    assert_eq!(
+        app.owner.post("/people/identity-operations", apply).await.ok()["state"],
+        "completed"
+    );
+}

@@ -41,6 +41,8 @@ pub struct Figure {
     /// The name or, for someone unnamed, the phrase.
     pub span: Range<usize>,
     pub role: Option<OwnRole>,
+    /// What they are to someone else, if that introduces them: "Tom's wife Maya".
+    pub anothers: Option<Predicate>,
     /// The stems of what tells them from a namesake.
     pub described: Option<String>,
     /// "A different Alex".
@@ -115,6 +117,10 @@ pub struct Progress {
     /// The stems of what was done, and of what it was done to.
     pub deeds: Gist,
     pub things: Gist,
+    /// Things that something else was only about: "a question about the report".
+    pub topics: Gist,
+    /// Each pair of things in a row, such as "sales report".
+    pub compounds: Vec<[String; 2]>,
     /// Whether the words say outright that something was finished, handed over or called off.
     pub is_outright: bool,
 }
@@ -161,9 +167,8 @@ pub struct Findings {
     pub figures: Vec<Figure>,
     pub found: Vec<Finding>,
     pub rejected: Vec<Rejection>,
-    /// Plain statements with the figures that they speak of. One that forms nothing is kept as a
-    /// quotation, if it is about someone known.
-    pub remarks: Vec<(Range<usize>, Vec<usize>)>,
+    /// Plain statements with those whom they speak of. What forms nothing is kept as a quotation.
+    pub remarks: Vec<(Range<usize>, Vec<Who>)>,
 }
 
 impl Findings {

@@ -73,7 +73,7 @@ pub struct Mention {
 }
 
 impl Mention {
-    /// The key of the mentions of a person in the owner's own words.
+    /// The key of the mentions of a person that may have remarks.
     pub fn spoken_key(person: Id) -> Key {
         Key::of(&["spoken of", &person.to_string()])
     }
@@ -123,7 +123,8 @@ impl Links for Mention {
         if reason == Reason::OwnerDecision && person.is_some() {
             keys.push(Mention::mapping_key(self.context, &self.label));
         }
-        let is_remarked = self.role == Role::Mentioned && self.by_owner;
+        // A speaker in a conversation has no span, where a sender of mail has.
+        let is_remarked = self.role == Role::Mentioned || self.end == 0;
         keys.extend(person.filter(|_| is_remarked).map(Mention::spoken_key));
         let is_stranger =
             outcome == MentionOutcome::Unresolved && self.label.kind == IdentifierKind::Name;

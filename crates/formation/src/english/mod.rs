@@ -15,6 +15,7 @@ mod names;
 mod people;
 mod progress;
 mod pronouns;
+mod remarks;
 mod roles;
 mod ties;
 mod work;
@@ -26,14 +27,12 @@ pub use roles::role_at;
 
 use self::{
     cast::{Cast, Ref},
-    clauses::{Clause, Tense},
     people::Phrase,
     roles::Tie,
 };
 use crate::{
     Message, Proposal, ProposalKind, Proposals,
     dates::{Calendar, Dated, Day},
-    lexicon::Class,
     reading::{Reading, Tokens},
     token::{Shape, Token},
 };
@@ -136,59 +135,6 @@ impl Sentence<'_> {
         }
         self.bare_progress(&clauses);
         self.remarks(&clauses);
-    }
-
-    /// Each main clause with those that it introduces, if it speaks of someone.
-    fn remarks(&mut self, clauses: &[Clause]) {
-        let starts = clauses
-            .iter()
-            .filter(|clause| clause.parent.is_none() && !clause.is_aside)
-            .skip(1)
-            .map(|clause| clause.range.start);
-        let (tokens, edges) =
-            (self.tokens, [0].into_iter().chain(starts).chain([self.length()]).collect::<Vec<_>>());
-        for range in
-            edges.windows(2).map(|pair| pair[0]..pair[1]).filter(|_| !self.message.has_addressee())
-        {
-            let end = range
-                .clone()
-                .rfind(|at| tokens.at(*at).is_content() || tokens.at(*at).has(Class::Pronoun))
-                .map_or(range.start, |last| last + 1);
-            let is_order = clauses
-                .iter()
-                .any(|clause| range.contains(&clause.head) && clause.tense == Tense::Imperative);
-            let is_plain = end > range.start + 2
-                && !is_order
-                && !tokens.any(range.clone(), |token| token.bar.is_some());
-            let inside = self
-                .phrases
-                .iter()
-                .filter(|phrase| range.contains(&phrase.range.start))
-                .flat_map(|phrase| &phrase.who);
-            let subjects = clauses
-                .iter()
-                .filter(|clause| range.contains(&clause.head))
-                .flat_map(|clause| &clause.subject);
-            let mut about: Vec<Ref> = inside
-                .chain(subjects)
-                .copied()
-                .filter(|who| matches!(who, Ref::Entity(_)))
-                .collect();
-            // "We" and "her birthday" are of whoever the message is about.
-            if about.is_empty()
-                && tokens.any(range.clone(), |token| {
-                    token.among(&["we", "his", "her", "he", "she", "him"])
-                })
-            {
-                about.extend(self.only_other());
-            }
-            if is_plain && !about.is_empty() && self.discourse.remarks.len() < limits::PROPOSALS {
-                self.discourse.remarks.push((
-                    tokens.span(&(range.start..end)),
-                    about.into_iter().filter_map(Ref::id).collect(),
-                ));
-            }
-        }
     }
 
     fn length(&self) -> usize {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::{
     Sentence,
     cast::{Entity, Ref, Sureness},
@@ -323,6 +325,17 @@ impl Sentence<'_> {
             .filter(|words| self.verb_follows(words.end) && phrase.range.start == 0)
         {
             phrase.range.end = words.end;
+            let named = phrase
+                .who
+                .iter()
+                .exactly_one()
+                .ok()
+                .and_then(|who| self.discourse.cast.get_mut(*who));
+            if let Some(entity) =
+                named.filter(|entity| entity.name.is_some() && tokens.at(end).is("from"))
+            {
+                entity.description.get_or_insert(tokens.span(&words));
+            }
         }
     }
 

@@ -60,7 +60,9 @@ impl Sentence<'_> {
                 && clause.happened()
                 && self.date_after(range, &["on", "in"]).is_some()
             || clause.is_passive && clause.is(Class::Sit)
-            || clause.verb.lemma == "become";
+            || clause.verb.lemma == "become"
+            // The new job in "left Acme for Globex".
+            || !ends && clause.verb.is_any(&[Class::Leave, Class::Resign]);
         let is_event = is_event && clause.verb.lemma != "employ";
         let is_over = clause.tense == Tense::Past && !clause.is_perfect && !is_event;
         let until = self.date_after(range, &["until", "till", "to", "-", "–"]);

@@ -9,11 +9,11 @@ use kith_domain::{
     record::{Act, CommitmentState, Predicate},
 };
 
-use super::{Verdict, mentions::Mentions};
+use super::{Verdict, mentions::Mentions, sides};
 use crate::{
     lexicon::{Class, form},
     reading::{Reading, Tokens},
-    token::Token,
+    token::{Shape, Token},
 };
 
 /// The tokens of a quote, with those before it in its clause: a quote cannot leave out a "not".
@@ -21,7 +21,7 @@ fn with_lead(reading: &Reading, tokens: &Range<usize>) -> Range<usize> {
     let (all, sentence) = (reading.all(), reading.around(tokens));
     let is_lead = |token: &Token| {
         token.is_auxiliary()
-            || token.word.is_any(&[Class::Negation, Class::Adverb])
+            || token.word.is_any(&[Class::Negation, Class::Adverb, Class::Possessive])
             || token.among(&["no", "longer"])
     };
     (sentence.start..tokens.start)
@@ -62,31 +62,6 @@ fn cues_predicate(token: &Token, predicate: Predicate) -> bool {
             Predicate::Other => named.is_some() || token.has(Job),
             _ => false,
         }
-}
-
-/// Whether a parent is on the side that the words put them: in "my son Bo", Bo is not the parent.
-fn is_reversed(
-    all: Tokens,
-    tokens: &Range<usize>,
-    subject: Who,
-    predicate: Predicate,
-    object: Option<Who>,
-) -> bool {
-    let is_speaker = |who| matches!(who, Who::Owner | Who::Author);
-    let role = all
-        .find(tokens.clone(), |token| token.among(&["my", "our"]))
-        .and_then(|at| crate::english::role_at(all, at + 1));
-    let Some((role, _)) = role.filter(|_| {
-        !predicate.is_symmetric() && (is_speaker(subject) || object.is_some_and(is_speaker))
-    }) else {
-        return false;
-    };
-    let is_inverse = matches!(
-        (role.predicate, predicate),
-        (Predicate::Parent, Predicate::Child) | (Predicate::Child, Predicate::Parent)
-    );
-    (role.predicate == predicate || is_inverse)
-        && (is_speaker(subject) != (role.is_upward != is_inverse))
 }
 
 /// Whether nearly all the stems of some words are in the quote, or in the names of the message.
@@ -199,7 +174,8 @@ pub fn bear_out(
                 })
             });
             (names_role || all.any(tokens.clone(), |token| cues_predicate(token, *predicate)))
-                && !is_reversed(all, tokens, *subject, *predicate, *object)
+                && !sides::is_reversed(all, tokens, *subject, *predicate, *object)
+                && !sides::is_anothers_role(reading, mentions, tokens, found)
                 && (stance == Stance::Holds || is_over())
                 && found
                     .parties()
@@ -207,14 +183,25 @@ pub fn bear_out(
                     .all(|who| is_present(reading, mentions, &sentence, who))
         }
         Found::Fact { subject, statement, .. } => {
-            is_drawn_from(reading, mentions, tokens, statement)
+            let is_over = is_negated
+                || has(&[Class::Cease, Class::Former, Class::Leave, Class::Resign])
+                || says(&["off", "up", "used"])
+                || all.any(lead.clone(), |token| token.is_form(form::PAST));
+            (stance == Stance::Holds || is_over)
+                && is_drawn_from(reading, mentions, tokens, statement)
                 && is_present(reading, mentions, &sentence, *subject)
         }
         Found::Commitment { description, act, .. } => {
             let verb = all.find(lead.clone(), |token| {
                 token.word.is_any(&[Class::Promise, Class::Offer, Class::Ask, Class::Owe])
             });
-            if verb.is_some_and(|verb| self::is_negated(all, &(lead.start..verb))) {
+            let is_refused = *act != Act::Request
+                && !gist::of(description).contains(gist::NOT)
+                && lead.clone().any(|at| {
+                    all.at(at).among(&["will", "shall", "can"])
+                        && all.at(at + 1).has(Class::Negation)
+                });
+            if verb.map_or(is_refused, |verb| self::is_negated(all, &(lead.start..verb))) {
                 return Err(Objection::Negated);
             }
             let is_cued = match act {
@@ -231,7 +218,9 @@ pub fn bear_out(
                         || all.at(tokens.start).is_form(form::BASE)
                 }
             };
-            is_cued && is_drawn_from(reading, mentions, &sentence, description)
+            is_cued
+                && !sides::is_debt_reversed(all, &lead, found)
+                && is_drawn_from(reading, mentions, &sentence, description)
         }
         Found::Transition(Progress { state: CommitmentState::Completed, .. }) => {
             let is_sent = all.any(lead.clone(), |token| {
@@ -267,6 +256,8 @@ pub fn bear_out(
                 return Err(Objection::Negated);
             }
             !all.any(before, |token| token.among(&["will", "going"]))
+                && !verb
+                    .is_some_and(|verb| sides::is_without_speaker(reading, mentions, verb, found))
                 && (has(&[Class::Event, Class::Together])
                     || verb.is_some()
                     || says(&["had", "was"]))
@@ -352,5 +343,14 @@ pub fn progress(
         is_outright |= all.any(tokens.clone(), |token| token.among(&["introduced", "made"]));
     }
     is_outright |= debtor != Some(Who::Author) && all.any(tokens.clone(), |token| token.is("got"));
-    Progress { state, debtor, beneficiary, involved, things, deeds, is_outright }
+    let about = all.find(tokens.clone(), |token| token.among(&["about", "regarding"]));
+    let topics = about
+        .map(|at| gist::of(&reading.message.text[all.span(&(at..tokens.end))]))
+        .unwrap_or_default();
+    let pairs = tokens.clone().skip(1).filter(|at| {
+        all.before(*at).shape == Shape::Lower && !all.before(*at).word.is_given_name()
+    });
+    let pairs = pairs.map(|at| [all.before(at), all.at(at)].map(|token| gist::stem(&token.text)));
+    let compounds = pairs.filter(|pair| pair.iter().all(|stem| things.contains(stem))).collect();
+    Progress { state, debtor, beneficiary, involved, topics, compounds, things, deeds, is_outright }
 }

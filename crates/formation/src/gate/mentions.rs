@@ -83,6 +83,12 @@ fn figure(reading: &Reading, mention: &ProposedMention) -> Verdict<Figure> {
     }
     let kind = match mention.kind {
         Some(MentionKind::Organization) => FigureKind::Organization,
+        // "Mum" says what she is, and is no name that a later one could contradict.
+        _ if own.len() == 1
+            && all.at(own.start).word.role.is_some_and(|role| role.is_name && role.is_single) =>
+        {
+            FigureKind::Role
+        }
         _ if is_role_phrase(&label)
             || own.len() > 1 && all.at(own.start).among(&["the", "a", "an"]) =>
         {
@@ -94,9 +100,17 @@ fn figure(reading: &Reading, mention: &ProposedMention) -> Verdict<Figure> {
         .description
         .as_ref()
         .map(|words| locate(text, words, None).map(|_| gist::of(words)));
+    let role = own_role(all, &tokens).filter(|_| kind != FigureKind::Organization);
+    let before_name = (tokens.start..own.start).rev().find_map(|at| all.at(at).word.role);
     Ok(Figure {
         kind,
-        role: own_role(all, &tokens).filter(|_| kind != FigureKind::Organization),
+        anothers: before_name
+            .filter(|theirs| {
+                role.is_none() && !theirs.is_trade && !theirs.is_name
+                    || all.any(tokens.start..own.start, |token| token.is("'s"))
+            })
+            .map(|theirs| theirs.predicate),
+        role,
         described: description
             .transpose()?
             .map(|stems| stems.iter().join(" "))

@@ -2,6 +2,7 @@
 
 mod cues;
 mod mentions;
+mod sides;
 
 use std::ops::Range;
 
@@ -9,12 +10,16 @@ use kith_domain::{
     When,
     command::{FigureKind, Finding, Findings, Found, Objection, Rejection, Stance, Who},
     dates::{Zone, check_birthday},
-    limits,
+    gist, limits,
     record::{Act, Author, Category, CommitmentState, InteractionKind, Predicate},
 };
 
 use self::mentions::Mentions;
-use crate::{Proposal, ProposalKind, Proposals, dates, english::Remark, reading::Reading};
+use crate::{
+    Proposal, ProposalKind, Proposals, dates,
+    english::{Remark, role_at},
+    reading::Reading,
+};
 
 type Verdict<T> = Result<T, Objection>;
 
@@ -41,7 +46,7 @@ pub fn check(
     }
     let timezone = reading.message.timezone.map(str::to_owned);
     let figure = |id: &String| {
-        if let Ok(Who::Figure(index)) = mentions.who(id) { Some(index) } else { None }
+        mentions.who(id).ok().filter(|who| !matches!(who, Who::Figure(at) if mentions.figures[*at].kind == FigureKind::Organization))
     };
     let remarks = remarks
         .iter()
@@ -131,7 +136,8 @@ impl Check<'_> {
         let stance = if stance == Stance::Holds && is_over { Stance::Ended } else { stance };
         Ok(Finding {
             index,
-            is_tentative: !cues::bear_out(reading, self.mentions, &tokens, &found, stance)?,
+            is_tentative: !cues::bear_out(reading, self.mentions, &tokens, &found, stance)?
+                || self.has_stray_date(),
             is_hearsay: proposal.reported || cues::is_hearsay(reading, &tokens, &found),
             is_amendment: proposal.if_known,
             from: self
@@ -198,7 +204,9 @@ impl Check<'_> {
                     subject,
                     predicate,
                     object,
-                    qualifier: label(&proposal.qualifier)?,
+                    qualifier: label(&proposal.qualifier)?
+                        .map(|words| self.qualifier(words))
+                        .transpose()?,
                 }
             }
             ProposalKind::Commitment => Found::Commitment {
@@ -236,6 +244,36 @@ impl Check<'_> {
             },
             ProposalKind::Forget => Found::Forget(party(&proposal.subject)?),
         })
+    }
+
+    /// A qualifier is words of the message, or the usual word for a role in it.
+    fn qualifier(&self, words: String) -> Verdict<String> {
+        let (all, text) = (self.reading.all(), self.reading.message.text);
+        let mut roles = (0..all.0.len())
+            .flat_map(|at| [role_at(all, at).map(|found| found.0), all.at(at).word.role])
+            .flatten();
+        match () {
+            () if crate::holds_a_secret(&words) => Err(Objection::Secret),
+            () if roles.any(|role| role.word.replace('_', " ") == words)
+                || gist::of(&words).is_subset(&gist::of(text)) =>
+            {
+                Ok(words)
+            }
+            () => Err(Objection::NotInText),
+        }
+    }
+
+    /// Whether it gives a day other than the message's own, where the message has no word of time.
+    fn has_stray_date(&self) -> bool {
+        let (reading, proposal, at) = (self.reading, self.proposal, self.reading.message.at);
+        let given =
+            [&proposal.valid_from, &proposal.valid_to, &proposal.occurred_at, &proposal.due]
+                .into_iter()
+                .flatten();
+        let mut days = given.filter_map(|text| When::parse("", text, Zone::UTC).ok());
+        days.any(|day| day.until < at.minus_days(1) || day.from > at.plus_days(1))
+            && !reading.message.text.contains(|c: char| c.is_ascii_digit())
+            && reading.sentences.iter().all(|sentence| reading.dates_in(sentence).is_empty())
     }
 
     /// Words for a date are read forwards for a deadline or in a sentence about the future.

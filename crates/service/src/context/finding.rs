@@ -134,6 +134,8 @@ async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<
             if fitting.is_empty() {
                 unknown.push(words);
             } else {
+                // A speaker or a fuller name that was never linked to them is shown apart.
+                unknown.extend((is_sure && fitting.len() == 1).then(|| run[start].text.clone()));
                 found.add(&words, fitting, is_sure);
                 found.names.push(words);
             }

@@ -18,6 +18,7 @@ use kith_projections::{
 use serde::{Deserialize, Serialize};
 pub use trace::Trace;
 use utoipa::ToSchema;
+pub use wording::tokens as estimate_tokens;
 
 use self::{plan::Plan, ranking::Ranked, wording::Item};
 use crate::{Answer, Caller, Kith, Moment, Result};

@@ -5,7 +5,7 @@ use kith_domain::{Id, Instant, Position, Sensitivity, vocabulary};
 use serde::{Deserialize, Serialize};
 
 vocabulary! {
-    /// `said` is the owner's own words where they formed no claim; `memory` is about nobody in the brief.
+    /// `said` is a conversation's words that formed no claim; `memory` is about nobody in the brief.
     pub enum Section { Dossier, Relationship, Fact, Commitment, Interaction, Change, Said, Memory }
 }
 

@@ -23,6 +23,7 @@ const CLAIMS_OF_EACH_KIND: usize = 40;
 const RELATIONSHIPS: usize = 10;
 const INTERACTIONS: usize = 5;
 const MENTIONS: usize = 20;
+const BRIDGES: usize = 2;
 const MEMORIES: usize = 10;
 /// With no interaction on record, changes in so many days count as recent.
 const RECENT_DAYS: usize = 365;
@@ -99,6 +100,21 @@ fn happened(lens: &Lens, event: &answer::Interaction) -> Option<Instant> {
     lens.view.get::<Interaction>(event.id)?.occurred.as_ref().map(|day| day.until)
 }
 
+/// For someone with no tie to the owner, the owner's ties to those whom they are tied to.
+fn bridges(lens: &Lens, person: Id, claims: &[Id]) -> Vec<Id> {
+    let is_tie = |claim: &Entry<Assertion>| matches!(claim.claim, Claim::Relationship { .. });
+    let is_own = |claim: &Entry<Assertion>| claim.claim.parties().contains(&Party::Owner);
+    let ties =
+        claims.iter().filter_map(|id| lens.view.get::<Assertion>(*id)).filter(is_tie).collect_vec();
+    if ties.iter().any(is_own) {
+        return Vec::new();
+    }
+    let others = ties.iter().flat_map(|tie| tie.claim.parties()).filter_map(|party| party.person());
+    let others = others.filter(|id| lens.view.survivor(*id) != person).unique().take(BRIDGES);
+    let theirs = others.flat_map(|id| lens.view.state.keyed::<Assertion>(Making::standing_key(id)));
+    theirs.filter(|tie| is_tie(tie) && is_own(tie)).map(|tie| tie.id()).collect()
+}
+
 pub async fn of_person(reader: &mut Reader, person: Id, topic: &Gist) -> Result<Vec<Ranked>> {
     let cluster = reader.cluster(person).await?.unwrap_or_default();
     let mut events = reader
@@ -123,7 +139,8 @@ pub async fn of_person(reader: &mut Reader, person: Id, topic: &Gist) -> Result<
         let standing = cluster
             .iter()
             .flat_map(|id| lens.view.state.keyed::<Assertion>(Making::standing_key(*id)));
-        let ids = standing.map(|claim| claim.id()).chain(claims.iter().copied()).unique();
+        let ids = standing.map(|claim| claim.id()).chain(claims.iter().copied()).collect_vec();
+        let ids = ids.iter().copied().chain(bridges(lens, person, &ids)).unique();
         let mut ranked =
             ids.filter_map(|id| claim(lens, id, Some(person), topic, last_met)).collect_vec();
         ranked.sort_by_key(|(worth, line)| std::cmp::Reverse((*worth, line.id)));
@@ -162,7 +179,11 @@ pub async fn of_stranger(
     let (claims, about) =
         (reader.claims_on(Some(mentions), topic, CLAIMS_OF_EACH_KIND).await?, mentions[0]);
     let ranked = reader.resolve(|lens| {
-        let claims = claims.iter().filter_map(|id| claim(lens, *id, Some(about), topic, None));
+        let claims = claims
+            .iter()
+            .copied()
+            .chain(bridges(lens, about, &claims))
+            .filter_map(|id| claim(lens, id, Some(about), topic, None));
         claims.chain(remarks(lens, mentions, about, topic)).collect()
     });
     Ok(ranked.await?)

@@ -23,7 +23,7 @@ const CITATIONS: usize = 2;
 pub struct Item {
     pub id: Id,
     pub revision: u32,
-    /// `assertion`, `interaction`, `dossier`, or `evidence` for the owner's own words.
+    /// `assertion`, `interaction`, `dossier`, or `evidence` for a quotation.
     pub kind: Kind,
     pub section: Section,
     pub person_id: Option<Id>,
@@ -142,7 +142,12 @@ pub fn item(lens: &Lens, line: &Line) -> Option<Item> {
             )
         }
         Record::Evidence(link) => {
-            let at = lens.view.get::<record::Mention>(link.subject)?.at.known();
+            let mention = lens.view.get::<record::Mention>(link.subject)?;
+            let (whose, authority) = match (mention.by_owner, mention.role) {
+                (true, _) => ("the owner's", Authority::OwnerStated),
+                (false, record::Role::Sender) => ("their own", Authority::Reported),
+                (false, _) => ("someone else's", Authority::Reported),
+            };
             evidence.push(Evidence {
                 source_id: link.source,
                 start: link.start,
@@ -150,10 +155,10 @@ pub fn item(lens: &Lens, line: &Line) -> Option<Item> {
                 quote: link.quote.clone(),
             });
             let note = format!(
-                "the owner's words {}, not checked",
-                at.map_or("at an unknown date".into(), |at| at.day())
+                "{whose} words {}, not checked",
+                mention.at.known().map_or("at an unknown date".into(), |at| at.day())
             );
-            (format!("\"{}\"", link.quote), Authority::OwnerStated.to_string(), vec![note])
+            (format!("\"{}\"", link.quote), authority.to_string(), vec![note])
         }
         Record::Dossier(dossier) => (
             dossier.text.clone(),

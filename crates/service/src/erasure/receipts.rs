@@ -135,8 +135,16 @@ impl Kith {
         let (folder, whole_space) =
             (self.receipts.join(space.to_string()), roots.kind == TargetKind::Space);
         let suppressions = prints_of(reader, erasure).await?;
-        let removed = reader.resolve(|lens| lens.view.state.get::<kith_domain::record::Erasure>(erasure).and_then(|begun| begun.removed.clone())).await?;
-        let attestation = Attestation { removed,
+        let removed = reader
+            .resolve(|lens| {
+                lens.view
+                    .state
+                    .get::<kith_domain::record::Erasure>(erasure)
+                    .and_then(|begun| begun.removed.clone())
+            })
+            .await?;
+        let attestation = Attestation {
+            removed,
             space,
             erasure,
             roots,

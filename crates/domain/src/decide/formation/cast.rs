@@ -73,7 +73,7 @@ impl<'a> Cast<'a> {
     }
 
     /// A speaker's name is beside the text, so their mention has an empty span.
-    fn author(&self, draft: &mut Draft) -> Verdict<Id> {
+    pub fn author(&self, draft: &mut Draft) -> Verdict<Id> {
         if let Some(sender) = self.with_role(draft, Role::Sender).pop() {
             return Ok(sender);
         }
@@ -95,7 +95,13 @@ impl<'a> Cast<'a> {
             let is_named = figure.kind == FigureKind::Name
                 && !own.contains(&Who::Figure(index))
                 && self.scene.quote(span).contains(self.scene.quote(&figure.span));
-            match is_named.then(|| self.figure(draft, index, false)) {
+            // In "my sisters Maya and Nora", Nora is first met beside Maya's tie.
+            let mut all = self.scene.findings.found.iter();
+            let ties = is_named
+                && all.any(|other| {
+                    self.scene.ties(other) && other.found.parties().contains(&Who::Figure(index))
+                });
+            match is_named.then(|| self.figure(draft, index, ties)) {
                 Some(Ok(id)) => people.extend(party_of(draft, id).person()),
                 Some(Err(Objection::Suppressed)) => return Err(Objection::Suppressed),
                 _ => {}

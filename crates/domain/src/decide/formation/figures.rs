@@ -71,8 +71,8 @@ pub fn place(draft: &mut Draft, scene: &Scene, figure: &Figure, ties: bool) -> V
     if figure.must_be_known && passing.person.is_none() && !was_mentioned(view, &found) {
         return Err(Objection::Unclear);
     }
-    let is_own_phrase =
-        ["my ", "our "].iter().any(|start| found.label.normalised.starts_with(start));
+    let is_own_phrase = figure.role.is_some()
+        || ["my ", "our "].iter().any(|start| found.label.normalised.starts_with(start));
     let may_join = ties && (figure.kind == FigureKind::Name || is_own_phrase);
     let choice = match passing.reason {
         _ if !scene.is_owners_chat() => Choice::Passing,
@@ -161,7 +161,16 @@ fn choose(
         if let Some(holder) = holder.filter(|holder| can_be_called(view, *holder, figure, found)) {
             return Choice::Known(holder);
         }
-        let fit = |id: &Id| fit_of(view, *id, role.predicate);
+        // "My other friend Sam" is not the Sam who is "my friend".
+        let is_other = role.narrowed.as_ref().is_some_and(|phrase| phrase.starts_with("my other "));
+        let first = role_labels(figure)
+            .last()
+            .filter(|_| is_other)
+            .and_then(|label| resolve(view, &(&Mention { label, ..found.clone() }).into()).person);
+        if first.is_some() && first == passing.person {
+            return another(candidates);
+        }
+        let fit = |id: &Id| fit_of(view, *id, role.predicate, true);
         return match candidates.iter().filter(|id| fit(id) == Some(true)).collect_vec()[..] {
             [only] => Choice::Known(*only),
             [] if passing.person.is_some_and(|id| figure.is_being_named || fit(&id).is_none()) => {
@@ -175,6 +184,14 @@ fn choose(
             _ => Choice::Doubt(candidates),
         };
     }
+    // A first name alone does not show that "Tom's wife Maya" is the Maya who is known.
+    if let Some((predicate, person)) = figure.anothers.zip(passing.person)
+        && !found.label.value.contains(' ')
+        && fit_of(view, person, predicate, false) != Some(true)
+        && fit_of(view, person, predicate, true) != Some(true)
+    {
+        return Choice::Doubt(candidates);
+    }
     let otherwise = described_as(false).into_iter().map(|id| view.survivor(id)).collect_vec();
     if !candidates.is_empty() && candidates.iter().all(|id| otherwise.contains(&view.survivor(*id)))
     {
@@ -186,8 +203,10 @@ fn choose(
     }
 }
 
+/// "The board" fits "the board dinner", and "the chess club" does not fit "my running club".
 pub fn overlap(one: &str, other: &str) -> bool {
-    one.split(' ').any(|stem| other.split(' ').any(|theirs| theirs == stem))
+    let within = |few: &str, many: &str| few.split(' ').all(|stem| many.split(' ').contains(&stem));
+    within(one, other) || within(other, one)
 }
 
 /// Whether the one holder of a role can be the person of this name.
@@ -203,8 +222,9 @@ fn can_be_called(view: View, holder: Id, figure: &Figure, found: &Mention) -> bo
     }
 }
 
-/// Whether what someone is to the owner agrees with a predicate. `None` if they are nothing yet.
-fn fit_of(view: View, person: Id, predicate: Predicate) -> Option<bool> {
+/// Whether what someone is to the owner, or else to others, agrees with a predicate. `None` if
+/// they are nothing yet.
+fn fit_of(view: View, person: Id, predicate: Predicate, to_owner: bool) -> Option<bool> {
     use Predicate::{
         Child, Collaborator, Colleague, IntroducedBy, Parent, Partner, ReportsTo, Spouse,
     };
@@ -217,7 +237,7 @@ fn fit_of(view: View, person: Id, predicate: Predicate) -> Option<bool> {
     let claims =
         view.members(person).into_iter().flat_map(|id| view.state.referrers::<Assertion>(id));
     let ties = claims.filter(|claim| {
-        claim.status == Status::Active && claim.claim.parties().contains(&Party::Owner)
+        claim.status == Status::Active && claim.claim.parties().contains(&Party::Owner) == to_owner
     });
     let ties = ties.filter_map(|claim| match claim.claim {
         Claim::Relationship { predicate, .. } if predicate != IntroducedBy => {
@@ -269,7 +289,9 @@ fn learn_aliases(draft: &mut Draft, scene: &Scene, figure: &Figure, mention: Id)
                             || old.context == alias.context))
         };
         if !draft.state.referrers::<Identifier>(id).iter().any(|old| covers(old)) {
+            let label = alias.label.clone();
             draft.add(scene.sensitivity, alias);
+            mention::revisit(draft, &label);
         }
     }
     Some(())

@@ -8,7 +8,7 @@ use crate::{
     command::{FigureKind, Objection},
     decide::{
         draft::{Draft, Held, held},
-        identity::{at_once, mention, reassign},
+        identity::{at_once, mention, preview, reassign},
     },
     gist,
     record::{
@@ -90,10 +90,8 @@ pub fn tell_apart(draft: &mut Draft, cast: &mut Cast, pair: [usize; 2]) -> Verdi
             .or_else(|| Some(mention::admit(draft, scene.sensitivity, found)));
     }
     let people = people.map(|person| person.unwrap_or(Id::NIL));
-    let mut operations = Vec::new();
-    for (side, target) in theirs.into_iter().zip(people) {
-        operations.extend(gather(draft, side, target));
-    }
+    // It comes first, because a split's preview binds what then stands.
+    let mut operations = keep_apart(draft, people)?;
     for ((found, person), index) in found.iter_mut().zip(people).zip(pair) {
         found.resolution = match is_guess {
             true => Resolution::open(MentionOutcome::Ambiguous, Reason::Described, people),
@@ -101,10 +99,13 @@ pub fn tell_apart(draft: &mut Draft, cast: &mut Cast, pair: [usize; 2]) -> Verdi
         };
         cast.placed[index] = Some(mention::add(draft, scene.sensitivity, found.clone()));
     }
-    Ok([operations, keep_apart(draft, people)?].concat())
+    for (side, target) in theirs.into_iter().zip(people) {
+        operations.extend(gather(draft, side, target));
+    }
+    Ok(operations)
 }
 
-/// Gives some mentions to one person, and returns the splits that it took.
+/// Gives some mentions to one person, and returns the splits that it took. An agent's wait for the owner.
 fn gather(draft: &mut Draft, mentions: Vec<Held<Mention>>, target: Id) -> Vec<Id> {
     let owner_of =
         |old: &Held<Mention>| old.body.resolution.person.map(|id| draft.view().survivor(id));
@@ -116,7 +117,12 @@ fn gather(draft: &mut Draft, mentions: Vec<Held<Mention>>, target: Id) -> Vec<Id
             Some(source) => {
                 let (selected, to) =
                     (mentions.iter().map(|old| old.id).collect(), Destination::Person(target));
-                splits.extend(at_once(draft, Action::Split { source, selected, to }, false));
+                let split = Action::Split { source, selected, to };
+                splits.extend(if draft.by_owner() {
+                    at_once(draft, split, false)
+                } else {
+                    preview(draft, split)
+                });
             }
             None => mentions.into_iter().for_each(|old| {
                 reassign::mention(draft, old, Resolution::to(target, Reason::Described))

@@ -11,8 +11,8 @@ use crate::{
     identity::{Likeness, Name},
     limits,
     record::{
-        Assertion, Cause, Claim, Evidence, Making, Mention, Party, Role, Status, Support,
-        Transition,
+        Assertion, Authority, Cause, Claim, CommitmentState, Evidence, Making, Mention, Party,
+        Role, Status, Support, Transition,
     },
 };
 
@@ -30,6 +30,35 @@ fn is_speaker(draft: &Draft, speaker: Party, called: Party) -> bool {
     })
 }
 
+/// Whether a report of completion is of something other than what was promised, though it shares a word.
+fn is_of_another(report: &Progress, old: &Assertion, words: &Gist, others: &Gist) -> bool {
+    let Claim::Commitment { description, .. } = &old.claim else { return true };
+    let stems = old.search.split(' ').map(gist::stem).collect_vec();
+    let is_draft = gist::of("draft outline")
+        .iter()
+        .any(|stem| report.things.contains(stem) && !words.contains(stem));
+    let is_only_about = !report.topics.is_disjoint(words)
+        && (&report.things - &report.topics).is_disjoint(words)
+        && !stems.contains(&"about".into());
+    let is_another_kind = report.compounds.iter().any(|[kind, thing]| {
+        let mut pairs = stems.iter().skip(1).tuple_windows();
+        !words.contains(kind)
+            && pairs.any(|(own, head)| {
+                head == thing && words.contains(own) && !report.things.contains(own)
+            })
+    });
+    let is_undelivered = !report.deeds.is_empty()
+        && report.deeds.is_subset(&gist::of("finish complete write"))
+        && !words.is_disjoint(&gist::of("send give email deliver return"));
+    let mut named = description
+        .split(' ')
+        .tuple_windows()
+        .filter(|(link, name)| *link == "to" && name.starts_with(char::is_uppercase));
+    let is_for_another = !others.is_subset(words)
+        && named.any(|(_, name)| gist::of(name).is_disjoint(&report.things));
+    is_draft || is_only_about || is_another_kind || is_undelivered || is_for_another
+}
+
 pub fn record(
     draft: &mut Draft,
     cast: &mut Cast,
@@ -42,6 +71,7 @@ pub fn record(
         report.debtor.map(&mut party).transpose()?,
         report.beneficiary.map(&mut party).transpose()?,
     ];
+    let speaker = (!scene.is_owner(Who::Author)).then(|| party(Who::Author).ok());
     let involved = report.involved.iter().filter_map(|who| party(*who).ok()).collect_vec();
     let named = sides
         .iter()
@@ -82,20 +112,37 @@ pub fn record(
             .zip(&parties)
             .all(|(side, party)| side.is_none_or(|side| is_same(side, *party)));
         let is_open = old.body.claim.is_pending() && old.body.status == Status::Active;
+        // A bystander's word does not settle what the owner said.
+        let has_standing = speaker.is_none_or(|speaker| {
+            old.body.authority == Authority::Reported
+                || speaker
+                    .is_some_and(|speaker| parties.iter().any(|party| is_same(speaker, *party)))
+        });
         (is_open
+            && has_standing
             && is_theirs
             && old.body.first_evidence_at
                 <= scene.at.plus_days(old.body.making.extractor.is_none().into())
             && !is_reported(&old))
         .then_some(())?;
         let words = stored::gist_of(draft, &old.body);
+        let others = &names - &stored::names_in(draft, &old.body.claim);
+        if report.state == CommitmentState::Completed
+            && is_of_another(report, &old.body, &words, &others)
+        {
+            return None;
+        }
         let (deeds, things) =
             (words.intersection(&report.deeds).count(), words.intersection(&report.things).count());
         // "I called Bo" keeps a promise to call, but "I sent Bo a card" none to send the report.
         let is_whole = !named.is_empty()
             && deeds > 0
             && (words.len() == deeds || report.things.is_subset(&names));
-        (is_whole || (things > 0 && (deeds > 0 || report.is_outright)))
+        let is_repaid = !named.is_empty()
+            && report.deeds.contains(&gist::stem("pay"))
+            && report.things.iter().all(|thing| thing == "back" || names.contains(thing))
+            && words.iter().any(|word| word.contains(|c: char| c.is_ascii_digit()));
+        (is_whole || is_repaid || (things > 0 && (deeds > 0 || report.is_outright)))
             .then_some((deeds + things, old))
     });
     let best = scored.max_set_by_key(|(score, _)| *score).into_iter().at_most_one();

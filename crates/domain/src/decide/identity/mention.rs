@@ -60,6 +60,8 @@ pub fn revisit(draft: &mut Draft, label: &Label) {
             // Nor is a mention let loose only because its entry was dismissed.
             let is_kept = is_kept
                 || after.person.is_none()
+                    && after.reason != Reason::TheOwner
+                    && why_not_a_person(draft.state, &(&mention.body).into()).is_none()
                     && before.person.is_some_and(|id| draft.view().unrestricted().is_dismissed(id));
             if !is_kept && *before != after && (who(before).is_none() || who(before) != who(&after))
             {

@@ -189,7 +189,7 @@ fn counts<'a>(seen: impl Iterator<Item = &'a Seen>) -> BTreeMap<String, usize> {
         .collect()
 }
 
-fn preview(draft: &mut Draft, action: Action) -> Result<Id> {
+pub(super) fn preview(draft: &mut Draft, action: Action) -> Result<Id> {
     let start = draft.state.mark();
     let (sensitivity, mut operation) = perform(draft, action)?;
     draft.state.roll_back(start);
