@@ -17,6 +17,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("imports", include_str!("../sql/0004_imports.sql")),
     ("extraction", include_str!("../sql/0005_extraction.sql")),
     ("traces", include_str!("../sql/0006_traces.sql")),
+    ("grants", include_str!("../sql/0007_grants.sql")),
 ];
 
 /// The version of the newest migration.

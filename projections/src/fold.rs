@@ -1,7 +1,7 @@
 //! The fold: from one revision to the rows that it opens. It is pure and cannot fail.
 
 use kith_domain::{
-    ContentError, Id, Instant, Position, Record, Revision, Sensitivity,
+    ContentError, Id, Instant, Position, Record, Revision, Sensitivity, matter_key,
     record::{Assertion, Claim, Participant, Party, Standing, Status},
 };
 use kith_log::Event;
@@ -141,6 +141,7 @@ fn claims(assertion: &Assertion) -> impl Iterator<Item = Vec<Cell>> {
             Big(starts.0),
             Big(ends.0),
             Big(due.unwrap_or(Instant::MAX).0),
+            Cell::Uuid(matter_key(assertion.making.sharing.matter.as_deref()).0),
             Text(assertion.search.clone()),
         ]
     })

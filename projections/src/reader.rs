@@ -1,6 +1,6 @@
 //! One read of one space at one cutoff, and keyset paging over it.
 
-use kith_domain::{Id, Instant, Position, Sensitivity, State, View};
+use kith_domain::{Id, Instant, Position, Sensitivity, State, View, Viewer};
 use kith_log::{Result, Tx, erasure::Hidden};
 use uuid::Uuid;
 
@@ -24,6 +24,7 @@ pub struct Cut {
     /// What was true.
     pub as_of: Instant,
     pub ceiling: Sensitivity,
+    pub viewer: Viewer,
     pub hidden: Hidden,
 }
 
@@ -90,7 +91,8 @@ impl Reader {
     /// Runs a pure function of the records, loading what it looks for until it has all of it.
     pub async fn resolve<T>(&mut self, answer: impl Fn(&Lens) -> T) -> Result<T> {
         loop {
-            let view = View { state: &self.state, ceiling: self.cut.ceiling };
+            let view =
+                View { state: &self.state, ceiling: self.cut.ceiling, viewer: self.cut.viewer };
             let result = answer(&Lens { view, as_of: self.cut.as_of });
             let wanted = vec![Wanted {
                 space: self.cut.space,

@@ -99,7 +99,7 @@ tables! {
         ["(space, term)"];
     /// Assertions, once for each party: the relationship projection, with facts and commitments.
     Claim "claim" (kind Small, topic Small, place Small, party Uuid, other Uuid, active Bool,
-                   starts Big, ends Big, due Big, search Text)
+                   starts Big, ends Big, due Big, matter Uuid, search Text)
         ["(space, party, kind, record)", "(space, kind, record) WHERE place = 0"];
     /// Each person's share of each interaction.
     History "history" (role Small, kind Small, channel Small, active Bool, person Uuid,

@@ -1,6 +1,6 @@
 //! Building statements. Callers' values only ever enter as bound arguments.
 
-use kith_domain::Id;
+use kith_domain::{Id, Matters, matter_key};
 use kith_log::{Result, Tx};
 use sqlx::{
     Arguments, AssertSqlSafe, Encode, FromRow, Postgres, Type,
@@ -16,12 +16,13 @@ pub struct Sql {
     failure: Option<BoxDynError>,
     /// What a row `{row}` must also meet while an erasure is being cleaned up.
     not_doomed: String,
+    matters: Matters,
 }
 
 impl Sql {
     /// A statement about one cut. Its space is `$1`, its position `$2` and its ceiling `$3`.
     pub fn at(cut: &Cut) -> Sql {
-        let mut sql = Sql::default();
+        let mut sql = Sql { matters: cut.viewer.matters, ..Sql::default() };
         sql.arg(cut.space.0);
         sql.arg(cut.position.0);
         sql.arg(cut.ceiling as i16);
@@ -64,6 +65,16 @@ impl Sql {
     /// The filter that every query shares: the row was believed at the cut, and may be seen.
     pub fn seen(&self, row: &str) -> String {
         format!("{} AND {row}.to_position > $2", self.seen_ever(row))
+    }
+
+    /// The same, for a row of `claim`, which may belong to a matter.
+    pub fn seen_claim(&mut self, row: &str) -> String {
+        let Matters::Within(own) = self.matters else { return self.seen(row) };
+        format!(
+            "{} AND {row}.matter = ANY({})",
+            self.seen(row),
+            self.arg([own.0, matter_key(None).0])
+        )
     }
 
     /// The same, for rows believed at the cut or before it.

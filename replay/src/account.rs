@@ -1,7 +1,7 @@
 //! What a fold knows of a space or of one person, in a fixed order.
 
 use kith_domain::{
-    Entry, Id, Instant, Position, Sensitivity, View,
+    Entry, Id, Instant, Position, Sensitivity, View, Viewer,
     dates::Holds,
     policy::Policy,
     record::{self, Status},
@@ -43,7 +43,10 @@ pub struct Account {
 
 impl Fold {
     pub fn lens(&self, question: &Question) -> Lens<'_> {
-        Lens { view: View { state: &self.state, ceiling: question.ceiling }, as_of: question.as_of }
+        Lens {
+            view: View { state: &self.state, ceiling: question.ceiling, viewer: Viewer::default() },
+            as_of: question.as_of,
+        }
     }
 
     /// `None` if the question names a person who was not known, or is not to be seen.

@@ -185,6 +185,12 @@ impl App {
         Client { token, base: self.owner.base.clone(), ..Client::default() }
     }
 
+    /// Grants a token another space, and returns a client that picks it.
+    pub fn granted(&self, client: &Client, space: &str, options: &str) -> Client {
+        self.run(format!("token grant {} --space {space} {options}", client.token).trim_end()).ok();
+        client.inside(space)
+    }
+
     pub async fn space_id(&self, space: &str) -> Id {
         self.kith.operator(&named(space)).await.unwrap().space
     }

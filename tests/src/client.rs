@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 pub struct Client {
     pub base: String,
     pub token: String,
+    /// For `Kith-Space`.
+    pub space: Option<String>,
     pub http: reqwest::Client,
 }
 
@@ -51,7 +53,18 @@ impl Reply {
 impl Client {
     /// A request under `/v1` with nothing but the token.
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.http.request(method, format!("{}/v1{path}", self.base)).bearer_auth(&self.token)
+        self.signed(method, &format!("/v1{path}"))
+    }
+
+    fn signed(&self, method: Method, path: &str) -> RequestBuilder {
+        let request =
+            self.http.request(method, format!("{}{path}", self.base)).bearer_auth(&self.token);
+        self.space.iter().fold(request, |request, space| request.header("Kith-Space", space))
+    }
+
+    /// The same token, in another space.
+    pub fn inside(&self, space: &str) -> Client {
+        Client { space: Some(space.into()), ..self.clone() }
     }
 
     /// A read, at the highest ceiling unless the path names one.
@@ -97,9 +110,7 @@ impl Client {
     pub async fn tool(&self, name: &str, arguments: Value) -> Value {
         let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": name, "arguments": arguments } });
         let request = self
-            .http
-            .post(format!("{}/mcp", self.base))
-            .bearer_auth(&self.token)
+            .signed(Method::POST, "/mcp")
             .header("Accept", "application/json, text/event-stream");
         let body = Reply::of(request.json(&call)).await.unwrap().body;
         body.get("result").unwrap_or(&body["error"]["code"]).clone()

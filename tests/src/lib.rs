@@ -10,3 +10,11 @@ pub mod letters;
 
 pub use app::{App, Run, SPACE};
 pub use client::{Client, Reply, id, items, mail, message, person_ref, texts};
+
+/// The seeds that a seeded test runs: `KITH_SEEDS`, such as `0..200`, or else the usual ones.
+pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    std::env::var("KITH_SEEDS").map_or(usual, |given| {
+        let (first, end) = given.split_once("..").expect("KITH_SEEDS must be like 0..200");
+        first.parse().unwrap()..end.parse().unwrap()
+    })
+}

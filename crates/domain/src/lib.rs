@@ -20,6 +20,7 @@ pub mod policy_file;
 pub mod record;
 mod refusal;
 mod state;
+mod viewer;
 mod visibility;
 
 pub use dates::{Instant, When};
@@ -29,4 +30,5 @@ pub use id::{Id, Key, Position, Scope, SpaceName};
 pub use record::{Kind, Record};
 pub use refusal::{Refusal, Result};
 pub use state::{Entry, Lookup, Mark, State};
+pub use viewer::{Matters, Seat, Viewer, matter_key};
 pub use visibility::View;

@@ -105,6 +105,8 @@ limits! {
     DOSSIER_RANGES = 3;
     /// Characters in those ranges together
     DOSSIER_EVIDENCE_CHARS = 6_000;
+    /// Facts that a turn in a chat room recalls
+    ROOM_FACTS = 20;
     /// Items on a page when `limit` is not given
     PAGE_DEFAULT = 50;
     /// Items on a page

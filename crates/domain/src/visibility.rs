@@ -1,7 +1,7 @@
 //! The one visibility rule, shared by every read, every write and replay, and the merges that it follows.
 
 use crate::{
-    Entry, Id, Record, Revision, Sensitivity, State, limits,
+    Entry, Id, Record, Revision, Sensitivity, State, Viewer, limits,
     record::{Body, Redirect, Separation, Standing},
 };
 
@@ -10,12 +10,19 @@ use crate::{
 pub struct View<'a> {
     pub state: &'a State,
     pub ceiling: Sensitivity,
+    pub viewer: Viewer,
 }
 
 impl<'a> View<'a> {
-    /// A revision is visible if it is within the ceiling, and so is all that it reveals.
+    /// As the operator sees it.
+    pub fn of(state: &'a State, ceiling: Sensitivity) -> View<'a> {
+        View { state, ceiling, viewer: Viewer::OPERATOR }
+    }
+
+    /// A revision is visible if it is within the ceiling and meant for the viewer, and so is all that it reveals.
     pub fn shows(&self, revision: &Revision) -> bool {
         revision.level <= self.ceiling
+            && self.viewer.is_audience_of(&revision.record)
             && match &revision.record {
                 // A merged person is the same human as their survivor.
                 Record::Person(person) => {
@@ -51,7 +58,7 @@ impl<'a> View<'a> {
 
     /// The same state with nothing hidden, for decisions that must not depend on who asks.
     pub fn unrestricted(&self) -> View<'a> {
-        View { ceiling: Sensitivity::Restricted, ..*self }
+        View::of(self.state, Sensitivity::Restricted)
     }
 
     /// The id that a person goes by, after all merges.

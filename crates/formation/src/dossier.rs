@@ -12,7 +12,7 @@ use kith_domain::{
 use crate::{
     Message,
     lexicon::{Class, form},
-    reading::Reading,
+    reading::{Reading, Tokens},
     token::{self, Token},
 };
 
@@ -55,7 +55,30 @@ pub fn is_in_scope(text: &str) -> bool {
                 ]))
             || token.has(Like) && token.is_form(form::THIRD)
     };
-    !token::whole(text).0.iter().any(is_out)
+    let (tokens, sentences) = token::whole(text);
+    let places = |at: usize| {
+        let (token, next) = (&tokens[at], Tokens(&tokens).at(at + 1));
+        token.word.role.is_some()
+            || token.word.predicate.is_some()
+            || token.word.is_any(&[
+                Class::Job,
+                Class::Position,
+                Class::Work,
+                Class::Serve,
+                Class::Manage,
+                Class::Board,
+                Class::Founder,
+                Class::Investor,
+                Class::Trustee,
+                Class::Establish,
+                Class::Invest,
+                Class::Introduce,
+            ])
+            || token.among(&["at", "of", "for"])
+                && (next.shape == token::Shape::Capital || next.is("the"))
+    };
+    !tokens.iter().any(is_out)
+        && sentences.into_iter().all(|mut sentence| sentence.any(places))
         && !crate::reads_like_an_instruction(text)
         && !crate::holds_a_secret(text)
 }
@@ -75,6 +98,33 @@ fn meaning(text: &str) -> Gist {
 pub fn is_covered(words: &str, by: &str, names: &str) -> bool {
     let (said, known) = (gist::of(words), meaning(&format!("{by} {names} {FRAME}")));
     said.is_subset(&known) && said.contains(gist::NOT) >= gist::of(by).contains(gist::NOT)
+}
+
+fn is_over<'a>(mut tokens: impl Iterator<Item = &'a Token<'a>>) -> bool {
+    tokens.any(|token| {
+        token.word.is_any(&[Class::Former, Class::Cease])
+            || token.among(&["used", "was", "worked", "left", "quit", "formerly"])
+    })
+}
+
+/// Whether the name nearest before a quote's first verb, in its sentence, is someone else's.
+fn is_of_another(reading: &Reading, tokens: &Range<usize>, names: &str) -> bool {
+    let (all, own) = (reading.all(), gist::of(names));
+    let is_verb = |token: &Token| {
+        token.is_auxiliary()
+            || token.shape == token::Shape::Lower
+                && token.is_form(form::THIRD | form::PAST)
+                && token.word.role.is_none()
+    };
+    let verb = all.find(tokens.clone(), is_verb).unwrap_or(tokens.start);
+    let is_name = |at: &usize| {
+        all.at(*at).shape == token::Shape::Capital
+            && (all.at(*at).word.is_given_name() || !all.at(*at).word.is_ordinary())
+    };
+    let last = (reading.around(tokens).start..verb).rfind(is_name);
+    last.is_some_and(|last| {
+        (0..=last).rev().take_while(is_name).all(|at| gist::of(&all.at(at).text).is_disjoint(&own))
+    })
 }
 
 /// `evidence` is each source's text with the span that is cited.
@@ -106,6 +156,12 @@ pub fn review(claim: &str, names: &str, evidence: &[(&str, Range<usize>)]) -> Re
             ) =>
             {
                 return Err(Doubt::NotAsserted);
+            }
+            None if is_of_another(&reading, &tokens, names)
+                || is_over(all.0[tokens.clone()].iter())
+                    && !is_over(token::whole(claim).0.iter()) =>
+            {
+                return Err(Doubt::NotSupported);
             }
             None => quoted.extend([&text[span.clone()], " "]),
         }

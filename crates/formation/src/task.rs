@@ -19,6 +19,8 @@ const PHONE_DIGITS: usize = 7;
 pub struct NameWord {
     pub text: String,
     pub is_capitalised: bool,
+    /// The role that comes just before it, and whether it is the speaker's own.
+    pub role: Option<(Predicate, bool)>,
 }
 
 /// "My sister", or "my sisters".
@@ -87,17 +89,22 @@ pub fn read(text: &str) -> Task {
                         && !token.has(Class::Title)
                         && token.word.role.is_none_or(|role| role.is_trade))
             {
-                run.push(NameWord { text: written.into(), is_capitalised });
+                let role =
+                    all.before(at).word.role.filter(|role| !role.is_trade).and_then(|role| {
+                        let owner = (at.saturating_sub(4)..at).rfind(|word| {
+                            all.at(*word).has(Class::Possessive) || all.at(*word).is("'s")
+                        })?;
+                        Some((role.predicate, all.at(owner).among(&["my", "our"])))
+                    });
+                run.push(NameWord { text: written.into(), is_capitalised, role });
                 continue;
             }
             task.names.extend(Some(std::mem::take(&mut run)).filter(|run| !run.is_empty()));
             let chars: Vec<char> = written.chars().filter(|_| is_unspaced).collect();
             let parts = UNSPACED_NAMES.flat_map(|length| chars.windows(length));
-            task.names.extend(
-                parts.map(|part| {
-                    vec![NameWord { text: part.iter().collect(), is_capitalised: false }]
-                }),
-            );
+            task.names.extend(parts.map(|part| {
+                vec![NameWord { text: part.iter().collect(), is_capitalised: false, role: None }]
+            }));
             if token.shape == Shape::Code && written.contains('@') {
                 task.addresses
                     .push(written.trim_matches(['<', '>', '(', '"', '\'', ';', ':']).into());

@@ -15,7 +15,9 @@ use crate::{
     routes,
 };
 
-const POSTED_READS: [&str; 1] = ["/v1/context"];
+const POSTED_READS: [&str; 2] = ["/v1/context", "/v1/rooms/recall"];
+/// These take no clocks, and give no position.
+const TURNS: [&str; 2] = ["/v1/rooms/recall", "/v1/rooms/facts"];
 
 const ERRORS: [(&str, &str); 6] = [
     ("400", "A field or parameter is not valid; `details.field` names it"),
@@ -64,6 +66,8 @@ fn complete(path: &str, operation: &mut Operation, is_write: bool) {
     shared.push(parameter("Kith-Space", ParameterIn::Header, Required::False).build());
     if is_write {
         shared.push(parameter("Idempotency-Key", ParameterIn::Header, Required::True).build());
+    }
+    if is_write || TURNS.contains(&path) {
         shared.extend(WriteParams::into_params(|| None));
     } else {
         shared.extend(MomentParams::into_params(|| None));
@@ -71,13 +75,13 @@ fn complete(path: &str, operation: &mut Operation, is_write: bool) {
     operation.parameters.get_or_insert_default().extend(shared.into_iter().map(Into::into));
     operation.tags = path.split('/').nth(2).map(|tag| vec![tag.to_owned()]);
     let responses = &mut operation.responses.responses;
-    for success in responses.values_mut() {
+    for success in responses.values_mut().filter(|_| !TURNS.contains(&path)) {
         if let RefOr::T(success) = success {
             let position = HeaderBuilder::new().schema(Some(i64::schema())).build();
             success.headers.insert("Kith-Position".into(), position.into());
         }
     }
-    let too_large = is_write.then_some(("413", "The body is too large"));
+    let too_large = operation.request_body.is_some().then_some(("413", "The body is too large"));
     for (status, description) in ERRORS.into_iter().chain(too_large) {
         let body = ContentBuilder::new().schema(Some(Ref::from_schema_name("ErrorReply"))).build();
         let response =

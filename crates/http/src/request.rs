@@ -196,6 +196,30 @@ impl<B: DeserializeOwned> FromRequest<Kith> for Ask<B> {
     }
 }
 
+/// The same, of the present only. Its ceiling is the token's unless it names one.
+pub struct AskNow<B> {
+    pub kith: Kith,
+    pub caller: Caller,
+    pub body: B,
+}
+
+impl<B: DeserializeOwned> FromRequest<Kith> for AskNow<B> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, kith: &Kith) -> Result<Self, ApiError> {
+        let (parts, body) = request.into_parts();
+        let caller = caller(&parts.headers, kith).await?;
+        kith.note_request(false);
+        let WriteParams { ceiling } = Query::of(&parts).rest()?;
+        let body = body::parse(&body::read(&parts.headers, body).await?)?.0;
+        Ok(AskNow {
+            kith: kith.clone(),
+            caller: caller.clamped(ceiling.unwrap_or(caller.ceiling)),
+            body,
+        })
+    }
+}
+
 pub struct Write<B> {
     pub kith: Kith,
     pub caller: Caller,

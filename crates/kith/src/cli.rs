@@ -7,7 +7,7 @@ use kith_domain::{Id, Instant, Position, Sensitivity, SpaceName};
 use kith_replay::verify::VerifyingKey;
 use kith_service::{Known, Moment};
 
-use crate::commands::{erasure, extraction, import, operate, people, recall, token};
+use crate::commands::{erasure, extraction, import, operate, people, recall, sharing, token};
 
 /// A mistake in the arguments that only shows once the database is open.
 #[derive(Debug, thiserror::Error)]
@@ -58,7 +58,7 @@ pub struct Cli {
 pub enum Command {
     /// Serve the HTTP API and MCP
     Serve(Serve),
-    /// Create, list and revoke tokens
+    /// Create, list and revoke tokens, and grant them other spaces
     #[command(subcommand)]
     Token(token::Command),
     /// Look people up, and repair what is known of them
@@ -75,6 +75,12 @@ pub enum Command {
     /// Say what is never to be remembered
     #[command(subcommand)]
     Rules(recall::Rules),
+    /// Copy a memory to another space, with a human's approval
+    #[command(subcommand)]
+    Promotions(sharing::Promotions),
+    /// Inspect and edit what a bot remembers in chat rooms
+    #[command(subcommand)]
+    Rooms(sharing::Rooms),
     /// Import mail, texts and chat exports
     Import(import::Arguments),
     /// Read stored messages again with a newer extractor, keeping every correction

@@ -158,6 +158,7 @@ async fn run(kith: &Kith, caller: &Caller, tool: Name, mut given: Arguments) -> 
         }
         Name::PeopleContext => {
             let asked = NewContext {
+                matter: given.optional("matter")?,
                 text: given.optional("text")?.unwrap_or_default(),
                 person_ids: given.optional("person_ids")?.unwrap_or_default(),
             };
@@ -192,6 +193,7 @@ async fn run(kith: &Kith, caller: &Caller, tool: Name, mut given: Arguments) -> 
             let filter = ClaimFilter {
                 text: given.optional("text")?,
                 category: given.optional("category")?,
+                matter: given.optional("matter")?,
                 ..ClaimFilter::default()
             };
             let (moment, limit) = (given.moment(caller)?, given.limit()?);
@@ -205,6 +207,7 @@ async fn run(kith: &Kith, caller: &Caller, tool: Name, mut given: Arguments) -> 
             let fields = AssertionFields {
                 category: given.optional::<Category>("category")?,
                 confidence: given.optional("confidence")?,
+                matter: Some(given.optional("matter")?),
                 ..AssertionFields::default()
             };
             given.finish()?;
@@ -273,10 +276,8 @@ async fn dossier(kith: &Kith, caller: &Caller, mut given: Arguments) -> Outcome 
         "replace" => {
             let problem = "is missing or wrong; `replace` needs expected_revision, text, reason and claims, as the schema gives them";
             let new = serde_path_to_error::deserialize(given.0).map_err(|error| {
-                Refusal::invalid(
-                    &error.path().to_string().chars().take(100).collect::<String>(),
-                    problem,
-                )
+                let path: String = error.path().to_string().chars().take(100).collect();
+                Refusal::invalid(if path == "." { "an argument" } else { &path }, problem)
             })?;
             return Ok(reply(kith.replace_dossier(caller, None, person, new).await?.body));
         }

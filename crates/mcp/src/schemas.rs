@@ -91,6 +91,10 @@ impl Name {
             (time("What was true then."), time("What was known then; not in the future."));
         let cursor =
             text(200, "The `next_cursor` of the page before, with the other arguments unchanged.");
+        let matter = text(
+            limits::NAME_CHARS,
+            "In an organization's memory: the case or project at hand. Its memories are found only by its name.",
+        );
         match self {
             Name::PeopleSearch => (
                 "Find people by name, address or role, such as \"my sister\". If several fit, ask the user which is meant.",
@@ -106,7 +110,7 @@ impl Name {
                     json!({
                         "text": text(limits::TASK_CHARS, "The task, in the user's words."),
                         "person_ids": list(id("Someone to include, or the one meant by an ambiguous name."), limits::BRIEF_PEOPLE),
-                        "as_of": as_of, "known_at": known_at,
+                        "matter": matter, "as_of": as_of, "known_at": known_at,
                     }),
                 ),
             ),
@@ -125,7 +129,7 @@ impl Name {
                 object(
                     &[],
                     json!({
-                        "text": text(limits::IDENTIFIER_CHARS, "A few words."), "category": category,
+                        "text": text(limits::IDENTIFIER_CHARS, "A few words."), "category": category, "matter": matter,
                         "as_of": as_of, "known_at": known_at, "limit": limit,
                     }),
                 ),
@@ -135,7 +139,7 @@ impl Name {
                 object(
                     &["statement"],
                     json!({
-                        "statement": statement, "category": category,
+                        "statement": statement, "category": category, "matter": matter,
                         "person_ids": list(id("Someone whom it is about. With none, it is about the user."), limits::FACT_PEOPLE + 1),
                         "confidence": { "type": "number", "minimum": 0, "maximum": 1 },
                     }),

@@ -201,11 +201,14 @@ impl Book {
         }
         // Each command gets a later microsecond than the one before it.
         let now = Instant(self.head.now.max(self.head.sealed_until).0 + 1 + turn as i64);
-        let Caller { actor, ceiling, .. } = job.caller;
+        let Caller { actor, ceiling, viewer, .. } = job.caller;
         let start = self.state.mark();
-        let decision =
-            decide(&mut self.state, Context { actor, ceiling, now, seed, secret }, &job.command)?;
-        let lens = Lens { view: View { state: &self.state, ceiling }, as_of: now };
+        let decision = decide(
+            &mut self.state,
+            Context { actor, ceiling, viewer, now, seed, secret },
+            &job.command,
+        )?;
+        let lens = Lens { view: View { state: &self.state, ceiling, viewer }, as_of: now };
         let Some(body) = lens.written(&decision.outcome) else {
             self.state.roll_back(start);
             return Err(Refusal::not_found("id"));

@@ -128,7 +128,7 @@ impl Kith {
         let mut answer = Answer { position: reader.cut.position, body: Deduped::default() };
         drop(reader);
         let finding = tokio::task::spawn_blocking(move || {
-            let view = View { state: &state, ceiling };
+            let view = View::of(&state, ceiling);
             let mut proposals = duplicates::find(view, &history);
             proposals.retain(|proposal| view.is_news(proposal));
             proposals

@@ -80,7 +80,7 @@ impl Kith {
         _ = release.execute(self.database.directory()).await;
     }
 
-    /// Runs the duplicate pass and the rule sweep at an interval, in each space that has changed. Never returns.
+    /// Tells copies of corrections, and runs the rule sweep and the duplicate pass, at an interval, in each space that has changed. Never returns.
     pub async fn dedupe_every(&self, interval: Duration) {
         let mut passed = HashMap::new();
         loop {
@@ -97,6 +97,7 @@ impl Kith {
     async fn dedupe_if_changed(&self, space: Id, passed: &mut HashMap<Id, Position>) -> Result<()> {
         let head = self.snapshot(space).await?.1;
         if passed.get(&space) != Some(&head.position) {
+            self.tell_copies(space).await?;
             self.sweep(space).await?;
             passed.insert(space, self.dedupe(space).await?.position);
         }

@@ -16,12 +16,15 @@ mod keys;
 mod memory;
 mod messages;
 mod policy;
+mod promotion;
 mod queue;
 mod reads;
 mod relink;
+mod rooms;
 mod rules;
 mod startup;
 mod status;
+mod tokens;
 mod write;
 
 use std::{
@@ -32,7 +35,7 @@ use std::{
     },
 };
 
-pub use access::{Caller, NewToken, Space, TokenInfo};
+pub use access::{Caller, Space};
 pub use audit::{EventEnvelope, SpaceVerdict};
 pub use context::{Brief, Diagnosis, NewContext, Trace, estimate_tokens};
 pub use cursor::{Listing, Paged};
@@ -51,8 +54,10 @@ pub use messages::NewMessage;
 pub use policy::{Named, PolicyPlan, Resettled};
 pub use reads::{History, Known, Moment, Section};
 pub use relink::Relinked;
+pub use rooms::{RoomExport, RoomRecall, Turn};
 pub use startup::Settings;
 pub use status::{SpaceStatus, Status};
+pub use tokens::{Grant, NewToken, Reachable, TokenInfo};
 use tokio::sync::{Semaphore, watch};
 pub use write::Idempotency;
 

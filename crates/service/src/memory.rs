@@ -5,7 +5,7 @@ use kith_domain::{
     Id, Refusal, Sensitivity,
     command::{AssertionFields, Command, Correction, CorrectionKind, EndpointKind, EndpointRef},
     dates::Holds,
-    gist, limits, normalise,
+    gist, limits,
     record::{self, AssertionKind, Category},
 };
 use kith_projections::{
@@ -21,7 +21,7 @@ pub struct Recalled {
     pub truncated: bool,
 }
 
-fn check_no_secret(statement: &str) -> Result<(), Refusal> {
+pub(crate) fn check_no_secret(statement: &str) -> Result<(), Refusal> {
     let is_secret =
         statement.len() <= 4 * limits::STATEMENT_CHARS && kith_formation::holds_a_secret(statement);
     if is_secret {
@@ -45,6 +45,7 @@ impl Kith {
         mut fields: AssertionFields,
     ) -> Result<Answer<Assertion>> {
         check_no_secret(statement)?;
+        let matter = fields.matter.clone().flatten();
         let (kind, category) =
             (Some(AssertionKind::Fact), fields.category.or(Some(Category::Fact)));
         let text =
@@ -54,9 +55,11 @@ impl Kith {
             kind,
             category,
             text,
+            matter: matter.clone(),
             ..ClaimFilter::default()
         };
-        let mut reader = self.reader(caller, &Moment::now(caller.ceiling)).await?.0;
+        let mut reader =
+            self.reader(&caller.within(matter.as_deref()), &Moment::now(caller.ceiling)).await?.0;
         let like = reader
             .claims(&filter, Paging::first(limits::PAGE_MAX))
             .await?
@@ -64,7 +67,7 @@ impl Kith {
             .items;
         let is_same = |old: &Assertion| {
             old.freshness == record::Freshness::Current
-                && normalise::searchable(&old.statement) == normalise::searchable(statement)
+                && old.statement.trim().to_lowercase() == statement.trim().to_lowercase()
                 && old.person_ids == people.get(1..).unwrap_or_default()
         };
         if let Some(body) = like
@@ -128,6 +131,7 @@ impl Kith {
     }
 
     /// The memories that have all of the filter's words, newest first, and then those that have some.
+    /// A matter's memories are found only by its name.
     pub async fn recall(
         &self,
         caller: &Caller,
@@ -136,7 +140,7 @@ impl Kith {
         limit: usize,
     ) -> Result<Answer<Recalled>> {
         check_search("text", filter.text.as_deref())?;
-        let mut reader = self.open_read(caller, moment).await?;
+        let mut reader = self.open_read(&caller.within(filter.matter.as_deref()), moment).await?;
         let exact = reader
             .claims(filter, Paging::first(limit + 1))
             .await?
@@ -161,8 +165,9 @@ impl Kith {
                 .filter(|(score, _)| *score > 0)
                 .sorted()
                 .rev()
-                .take(limit + 1)
                 .filter_map(|(_, id)| lens.assertion(id))
+                .filter(|claim| filter.admits(claim))
+                .take(limit + 1)
                 .collect_vec()
         });
         let mut items =

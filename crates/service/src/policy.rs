@@ -130,6 +130,7 @@ impl Kith {
         let (mut state, command) =
             (State::partial(position), Command::ApplyPolicy(Box::new(policy.clone())));
         let context = Context {
+            viewer: kith_domain::Viewer::OPERATOR,
             actor: Actor::SYSTEM,
             ceiling: Sensitivity::Restricted,
             now,

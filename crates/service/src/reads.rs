@@ -113,6 +113,7 @@ impl Kith {
                     known_until: time,
                     as_of,
                     ceiling,
+                    viewer: caller.viewer,
                     hidden: head.hidden.clone(),
                 },
             ),

@@ -8,7 +8,7 @@ use kith_domain::{
 use kith_projections::answer::{Rule, Written};
 use strum::VariantArray;
 
-use crate::{Answer, Caller, Error, Kith, Listing, Paged, Result};
+use crate::{Answer, Caller, Error, Kith, Listing, Paged, Result, access::is_shared};
 
 const WINDOW_DAYS: usize = 30;
 /// A rule is learned when the owner deleted at least so many, of at least so many, and half or more.
@@ -25,7 +25,7 @@ impl Kith {
 
     /// Returns the rules that it learned. What an organization shares teaches nothing.
     pub async fn sweep(&self, space: Id) -> Result<Vec<Rule>> {
-        if self.space_name(space).await?.is_none_or(|name| name.starts_with("org:")) {
+        if self.space_name(space).await?.is_none_or(|name| is_shared(Some(&name))) {
             return Ok(Vec::new());
         }
         let mut reader = self.planner(space).await?;

@@ -49,7 +49,14 @@ impl Kith {
                 self.submit(Arc::new(Job { caller: caller.clone(), command, attempt })).await?
             }
         };
-        self.reply(caller, done, attempt).await
+        let answer = self.reply(caller, done, attempt).await?;
+        // The write stands either way, and the worker tells them if this fails.
+        if answer.body.revises_a_claim()
+            && let Err(error) = self.tell_copies(caller.space).await
+        {
+            tracing::warn!(space = %caller.space, %error, "copies were not told of a correction yet");
+        }
+        Ok(answer)
     }
 
     /// The hashes of a write's key and of its request.

@@ -12,7 +12,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Evidence, Lens, date};
+use super::{Captor, Evidence, Lens, Sharing, date};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Endpoint {
@@ -55,7 +55,10 @@ pub struct Assertion {
     pub position: Position,
     pub cause: Cause,
     pub actor: ActorKind,
+    /// A colleague's is left out for whoever cannot open its sources.
     pub evidence: Vec<Evidence>,
+    #[serde(flatten)]
+    pub sharing: Sharing,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -112,7 +115,11 @@ impl Lens<'_> {
         if !self.view.shows(entry.revision) {
             return None;
         }
-        let detail = self.detail(&entry.claim)?;
+        let (detail, sharing) = (self.detail(&entry.claim)?, self.sharing(&entry.making.sharing));
+        let mut evidence = self.evidence(entry.id(), entry.supported_since..=entry.revision.number);
+        if sharing.captured_by == Some(Captor::Colleague) && !self.view.viewer.opens_sources {
+            evidence.clear();
+        }
         Some(Assertion {
             id: entry.id(),
             revision: entry.revision.number,
@@ -137,7 +144,8 @@ impl Lens<'_> {
             position: entry.revision.position,
             cause: entry.cause,
             actor: entry.revision.by,
-            evidence: self.evidence(entry.id(), entry.supported_since..=entry.revision.number),
+            evidence,
+            sharing,
         })
     }
 

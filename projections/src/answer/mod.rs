@@ -10,6 +10,7 @@ mod interaction;
 mod operation;
 mod person;
 mod recall;
+mod sharing;
 mod source;
 mod written;
 
@@ -22,6 +23,7 @@ use kith_domain::{Instant, View, When};
 pub use operation::*;
 pub use person::*;
 pub use recall::*;
+pub use sharing::*;
 pub use source::*;
 pub use written::*;
 

@@ -44,7 +44,7 @@ pub struct ErasureDetail {
     pub roots: Roots,
     /// The records that it touches and leaves, by kind.
     pub stays: BTreeMap<String, usize>,
-    pub note: &'static str,
+    pub note: String,
     /// Once it is complete.
     pub receipt: Option<Receipt>,
 }
@@ -72,10 +72,19 @@ fn note(roots: &Roots) -> &'static str {
             "Its messages go, with whatever only they support, and can be imported again. Messages that \
              another import also received stay, and so do the owner's corrections and what they rest on."
         }
+        TargetKind::Promotion => {
+            "Its origin in another space was erased, so the copy goes at every cutoff."
+        }
+        TargetKind::RoomPerson | TargetKind::RoomFact => {
+            "It goes at every cutoff. A later turn may propose the same again."
+        }
         TargetKind::Space => {
             "Everything goes, and the name is freed. Envelopes and the records of erasures stay."
         }
-        TargetKind::Assertion | TargetKind::Interaction | TargetKind::Organization => {
+        TargetKind::Assertion
+        | TargetKind::Quotation
+        | TargetKind::Interaction
+        | TargetKind::Organization => {
             "It goes at every cutoff, with the text of its direct writes and all that depends on it. Messages stay."
         }
     }
@@ -153,7 +162,22 @@ impl Lens<'_> {
             erasure: Some(ErasureDetail {
                 roots: found.roots.clone(),
                 stays: found.stays.clone(),
-                note: note(&found.roots),
+                note: [note(&found.roots)]
+                    .into_iter()
+                    .chain(
+                        self.view
+                            .viewer
+                            .member
+                            .map(|_| "This space is shared: it goes for every member."),
+                    )
+                    .chain(
+                        found
+                            .counts
+                            .contains_key("promotions")
+                            .then_some("Copies that were promoted to other spaces go too."),
+                    )
+                    .collect::<Vec<_>>()
+                    .join(" "),
                 receipt: self
                     .view
                     .state

@@ -1,12 +1,12 @@
 //! The reply to a write.
 
-use kith_domain::{Id, Kind, Outcome, command::Fate};
+use kith_domain::{Id, Kind, Lookup, Outcome, command::Fate};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Assertion, Dossier, Formed, IdentifiedPerson, Import, Interaction, Lens, Operation,
-    Organization, Owner, Readmission, Rule, Source, Suggestion,
+    Assertion, Dossier, Formed, FormedRecord, IdentifiedPerson, Import, Interaction, Lens,
+    Operation, Organization, Owner, Promotion, Readmission, RoomFact, Rule, Source, Suggestion,
 };
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -31,10 +31,28 @@ pub enum Written {
     Formed(Box<Formed>),
     Dossier(Box<Dossier>),
     Rule(Rule),
-    Policy(Reference),
+    Promotion(Box<Promotion>),
+    RoomFact(Box<RoomFact>),
+    /// A policy, or something that its writer may not read back.
+    Named(Reference),
     Suggestion(Box<Suggestion>),
     #[schema(no_recursion)]
     Batch(BatchResults),
+}
+
+impl Written {
+    /// Whether the write may have corrected an assertion.
+    pub fn revises_a_claim(&self) -> bool {
+        match self {
+            Written::Correction(_) | Written::Operation(_) => true,
+            Written::Formed(done) => done
+                .formed
+                .iter()
+                .any(|one| matches!(one, FormedRecord::Assertion(claim) if claim.revision > 1)),
+            Written::Batch(all) => all.results.iter().any(Written::revises_a_claim),
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -94,13 +112,20 @@ impl Lens<'_> {
     }
 
     fn record(&self, id: Id) -> Option<Written> {
-        match self.view.state.root(id)?.kind() {
+        self.view.state.want(Lookup::Family(id));
+        match self.view.state.record(id)?.kind() {
+            Kind::Promotion => self.promotion(id).map(Box::new).map(Written::Promotion),
+            Kind::RoomFact => {
+                Some(self.room_fact(id).map_or(Written::Named(Reference { id }), |fact| {
+                    Written::RoomFact(Box::new(fact))
+                }))
+            }
             Kind::Person => self.identified_person(id).map(Written::Person),
             Kind::Organization => self.organization(id).map(Written::Organization),
             Kind::Owner => self.owner().map(Written::Owner),
             Kind::Assertion => self.assertion(id).map(Box::new).map(Written::Assertion),
             Kind::Interaction => self.interaction(id).map(Written::Interaction),
-            Kind::Policy => Some(Written::Policy(Reference { id })),
+            Kind::Policy => Some(Written::Named(Reference { id })),
             Kind::Rule => self.rule(id).map(Written::Rule),
             Kind::Source => self.source(id).map(Written::Source),
             Kind::Operation | Kind::Erasure => {

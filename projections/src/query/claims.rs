@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kith_domain::{
-    Entry, Id, Instant, Revision, limits, normalise,
+    Entry, Id, Instant, Revision, limits, matter_key, normalise,
     record::{self, AssertionKind, Category, CommitmentState, Party, Predicate},
 };
 use kith_log::Result;
@@ -49,6 +49,7 @@ pub struct ClaimFilter {
     pub states: Vec<CommitmentState>,
     pub due_before: Option<Instant>,
     pub text: Option<String>,
+    pub matter: Option<String>,
     /// Also list what is retracted, or does not hold at the time asked.
     pub include_inactive: bool,
 }
@@ -83,7 +84,10 @@ impl ClaimFilter {
     fn conditions(&self, sql: &mut Sql, as_of: Instant, words: &[(String, Vec<Id>)]) -> String {
         let stored = |asked| if asked == Predicate::Child { Predicate::Parent } else { asked };
         let topic = self.category.map(|c| c as i16).or(self.predicate.map(|p| stored(p) as i16));
-        let mut conditions = sql.seen("c") + &sql.and_is("topic", topic);
+        let mut conditions = sql.seen_claim("c") + &sql.and_is("topic", topic);
+        if let Some(name) = &self.matter {
+            conditions += &format!(" AND matter = {}", sql.arg(matter_key(Some(name)).0));
+        }
         if !self.include_inactive {
             let as_of = sql.arg(as_of.0);
             conditions += &format!(" AND active AND starts <= {as_of} AND ends > {as_of}");
@@ -100,13 +104,15 @@ impl ClaimFilter {
         conditions
     }
 
-    fn admits(&self, assertion: &Assertion) -> bool {
-        match &assertion.detail {
-            Detail::Commitment { state, .. } => {
-                self.states.is_empty() || self.states.contains(state)
+    pub fn admits(&self, assertion: &Assertion) -> bool {
+        let matter = assertion.sharing.matter.as_deref();
+        self.matter.as_ref().is_none_or(|wanted| matter == Some(wanted.trim()))
+            && match &assertion.detail {
+                Detail::Commitment { state, .. } => {
+                    self.states.is_empty() || self.states.contains(state)
+                }
+                _ => self.states.is_empty(),
             }
-            _ => self.states.is_empty(),
-        }
     }
 }
 

@@ -66,7 +66,7 @@ impl Reader {
                 SELECT record FROM {LIVE}.claim c WHERE {} AND {whose} AND kind = wanted AND active
                 ORDER BY {hits} DESC, record DESC LIMIT {}) hit",
             sql.arg(kinds),
-            sql.seen("c"),
+            sql.seen_claim("c"),
             sql.arg(each as i64),
         );
         Ok(sql

@@ -57,6 +57,7 @@ impl Memory {
         self.commands += 1;
         let now = Instant(NOW.parse::<Instant>().unwrap().0 + self.commands);
         let context = Context {
+            viewer: kith_domain::Viewer::OPERATOR,
             actor: Actor::OPERATOR,
             ceiling: Sensitivity::Restricted,
             now,
@@ -84,7 +85,7 @@ impl Memory {
             unreachable!()
         };
         let lens = Lens {
-            view: View { state: &self.state, ceiling: Sensitivity::Restricted },
+            view: View::of(&self.state, Sensitivity::Restricted),
             as_of: NOW.parse().unwrap(),
         };
         let named = |kind: &str, person| Label {

@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 
 use crate::app;
 
+const FIRM: &str = "org:tenant:firm";
+
 /// What a caller gets who cannot see the records in the table.
 #[derive(Clone, Copy, PartialEq)]
 enum Outsider {
@@ -81,6 +83,15 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
     let cited = json!({ "text": "Canary", "basis": "observed", "evidence": [{ "source_id": source, "quote": "Canary" }] });
     let dossier =
         json!({ "expected_revision": 0, "text": "Canary", "reason": "Canary", "claims": [cited] });
+    let turn = json!({ "platform": "chat", "community": "1", "channel": "1", "user": "1" });
+    let mut said = turn.clone();
+    (said["statement"], said["sensitivity"]) = (json!("Canary"), json!("sensitive"));
+    let room_fact = id(&owner.post("/rooms/facts", said.clone()).await.body);
+    let room_person = owner.list("/rooms/people", "id").await.remove(0);
+    said["statement"] = json!("New");
+    let offer = json!({ "assertion_id": other_fact, "target": FIRM });
+    app.granted(owner, FIRM, "");
+    let promotion = id(&owner.post("/promotions", offer.clone()).await.ok());
     let route = |name, ids: &[&String], body, scopes, outsider| Route {
         name,
         ids: ids.iter().map(|id| id.to_string()).collect(),
@@ -118,6 +129,27 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
         get("GET /rules", &[], READ, Blind),
         route("POST /rules", &[], json!({ "category": "playbook_rule" }), WRITE, Blind),
         route("DELETE /rules/{id}", &[&rule], json!({}), WRITE, Public),
+        get("GET /spaces", &[], &[], Blind),
+        get("GET /promotions", &[], READ, Blind),
+        route("POST /promotions", &[], offer, &[Scope::PeopleRead, Scope::PeopleWrite], Missing),
+        route(
+            "POST /promotions/{id}",
+            &[&promotion],
+            json!({ "decision": "withdraw" }),
+            WRITE,
+            Missing,
+        ),
+        route("POST /rooms/recall", &[], turn, READ, Blind),
+        route("POST /rooms/facts", &[], said, WRITE, Creates),
+        route(
+            "PATCH /rooms/facts/{id}",
+            &[&room_fact],
+            json!({ "expected_revision": 1 }),
+            WRITE,
+            Missing,
+        ),
+        get("GET /rooms/people", &[], READ, Blind),
+        get("GET /rooms/people/{id}", &[&room_person], READ, Missing),
         get("GET /mentions", &[], READ, Blind),
         get("GET /conversations", &[], SOURCES, Blind),
         get("GET /accounts", &[], SOURCES, Blind),
@@ -245,6 +277,9 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
             failed,
             trace,
             rule,
+            promotion,
+            room_fact,
+            room_person,
         ],
     )
 }
@@ -300,6 +335,9 @@ async fn every_route_checks_token_scope_space_and_ceiling() {
     let foreign = app.client("personal:user:other", NewToken::default()).await;
     let low =
         app.client(SPACE, NewToken { ceiling: Sensitivity::Internal, ..NewToken::default() }).await;
+    for outsider in [&foreign, &low] {
+        app.granted(outsider, FIRM, "");
+    }
     let revoked = scoped(&app, NewToken::default().scopes).await;
     app.run(&format!("token revoke {}", revoked.token)).ok();
     let nameless = Client { token: String::new(), ..app.owner.clone() };
@@ -340,7 +378,11 @@ async fn every_route_checks_token_scope_space_and_ceiling() {
             }
         }
         assert_eq!(app.head().await, head, "{name}");
-        let allowed = route.send(&scoped(&app, route.scopes.to_vec()).await, &[]).await;
+        let allowed = scoped(&app, route.scopes.to_vec()).await;
+        if name == "POST /promotions" {
+            app.granted(&allowed, FIRM, "");
+        }
+        let allowed = route.send(&allowed, &[]).await;
         assert!(allowed.is_ok(), "{name}: {allowed:?}");
     }
 }

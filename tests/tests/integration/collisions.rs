@@ -15,12 +15,13 @@ struct Memory {
 
 impl Memory {
     fn view(&self) -> View<'_> {
-        View { state: &self.state, ceiling: Sensitivity::Restricted }
+        View::of(&self.state, Sensitivity::Restricted)
     }
 
     fn decide(&mut self, command: Command) -> Option<Id> {
         self.now = self.now.plus_minutes(1);
         let context = Context {
+            viewer: kith_domain::Viewer::OPERATOR,
             actor: Actor::OPERATOR,
             ceiling: Sensitivity::Restricted,
             now: self.now,

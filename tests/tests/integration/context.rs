@@ -99,6 +99,35 @@ async fn an_ambiguous_name_gives_candidates_and_nothing_of_either() {
 }
 
 #[tokio::test]
+async fn a_surname_or_role_that_the_known_person_lacks_makes_them_only_a_candidate() {
+    let app = app().await;
+    app.owner.tell("2024-03-01", "My sister Maya Chen rows. My friend Tom Reed is a chef.").await;
+    for task in [
+        "reply to Tom's wife Maya",
+        "reply to Maya Reed",
+        "reply to my colleague Maya",
+        "reply to maya patel",
+    ] {
+        let brief = app.owner.brief(task, "").await;
+        assert!(!text(&brief).contains("sibling") && brief["ambiguous"] != json!([]), "{task}");
+    }
+    app.owner.person("Maya Roy").await;
+    assert!(text(&app.owner.brief("reply to my sister Maya", "").await).contains("sibling"));
+}
+
+#[tokio::test]
+async fn what_was_denied_or_erased_is_not_in_a_brief() {
+    let app = app().await;
+    app.owner.tell("2024-03-01", "Maya is my sister. Maya smashed the blue vase.").await;
+    app.owner.tell("2024-03-02", "Maya is not my sister.").await;
+    let brief = app.owner.brief("Maya", "").await;
+    assert_eq!(texts(items(&brief), "section"), ["said"]);
+    app.owner.erase("quotation", &id(&brief["items"][0]), false).await;
+    app.run("reextract --space personal:user:test").ok();
+    assert_eq!(app.owner.brief("Maya", "").await["items"], json!([]));
+}
+
+#[tokio::test]
 async fn remembered_text_cannot_leave_its_fence_and_a_brief_keeps_its_budget() {
     let app = app().await;
     let ana = app.owner.person("Ana").await;

@@ -19,7 +19,7 @@ async fn only_a_grounded_dossier_within_its_limits_replaces_the_composed_one() {
         .owner
         .tell(
             "2024-03-04",
-            "My sister Maya works at Acme. Maya loves jazz. Is Maya a pilot? 玛雅是面包师",
+            "My sister Maya works at Acme. Maya loves jazz. Tom is a surgeon. Maya has asthma. Maya used to work at Globex. Is Maya a pilot? 玛雅是面包师",
         )
         .await;
     let path = format!("/people/{}/dossier", app.owner.person_called("Maya").await);
@@ -35,6 +35,9 @@ async fn only_a_grounded_dossier_within_its_limits_replaces_the_composed_one() {
     };
     for (new, outcome) in [
         (dossier(0, "Director of Acme", &told, "Maya works at Acme"), "needs_review"),
+        (dossier(0, "A surgeon", &told, "is a surgeon"), "needs_review"),
+        (dossier(0, "Maya has asthma", &told, "Maya has asthma"), "needs_review"),
+        (dossier(0, "Works at Globex", &told, "Maya used to work at Globex"), "needs_review"),
         (dossier(0, "A pilot", &told, "Maya a pilot"), "needs_review"),
         (by_hand(dossier(0, "Maya loves jazz", &told, "Maya loves jazz")), "needs_review"),
         (dossier(0, "A baker", &told, "玛雅是面包师"), "review_unavailable"),
@@ -76,13 +79,20 @@ async fn correcting_or_erasing_its_support_withdraws_a_dossier() {
         let path = format!("/people/{}/dossier", app.owner.person_called("Maya").await);
         let new = dossier(0, "Works at Acme", &told, "works at Acme");
         assert_eq!(
-            app.owner.send(Method::PUT, &path, new).await.ok()["after"]["origin"],
+            app.owner.send(Method::PUT, &path, new.clone()).await.ok()["after"]["origin"],
             "written"
         );
         app.owner.correct(&formed(&told)[1], json!({ "operation": operation })).await.ok();
         assert_eq!(
             app.owner.get(&path).await.ok()["text"],
             "Maya is a sibling of the owner (sister).",
+            "{operation}"
+        );
+        let mut again = new;
+        again["expected_revision"] = app.owner.get(&path).await.ok()["revision"].clone();
+        assert_eq!(
+            app.owner.send(Method::PUT, &path, again).await.ok()["outcome"],
+            "conflict",
             "{operation}"
         );
     }

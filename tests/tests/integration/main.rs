@@ -3,6 +3,7 @@
 mod access;
 mod audit;
 mod bad_input;
+mod boundaries;
 mod canary;
 mod cli;
 mod clocks;
@@ -31,7 +32,9 @@ mod property;
 mod receipts;
 mod records;
 mod resolving;
+mod rooms;
 mod rules;
+mod sharing;
 mod stories;
 mod writes;
 

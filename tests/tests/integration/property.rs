@@ -226,11 +226,8 @@ async fn merge_and_undo(client: &Client, people: &[String], seed: u64) {
 
 #[tokio::test]
 async fn live_rebuilt_and_folded_answers_agree_and_the_past_never_changes() {
-    let seeds = std::env::var("KITH_SEEDS").unwrap_or("0..4".into());
-    let (first, last) =
-        seeds.split("..").map(|seed| seed.parse().unwrap()).collect_tuple().unwrap();
     let mut accepted = Vec::new();
-    for seed in first..last {
+    for seed in kith_tests::seeds(0..4) {
         accepted.extend(
             check(seed).await.into_iter().filter(|(_, count)| *count > 0).map(|(name, _)| name),
         );

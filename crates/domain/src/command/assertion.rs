@@ -79,6 +79,10 @@ pub struct AssertionFields {
     /// How sure the writer is. It is recorded, and filters nothing.
     #[schema(minimum = 0, maximum = 1)]
     pub confidence: Option<f64>,
+    /// In an organization's space: the case or project that it belongs to.
+    #[serde(default, deserialize_with = "patch")]
+    #[schema(value_type = Option<String>, max_length = 200)]
+    pub matter: Patch<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]

@@ -61,8 +61,8 @@ pub enum ErasureStep {
     Apply(ErasureRequest),
     /// The `remove` correction, which needs no preview.
     Remove(Planned, Box<Correction>),
-    /// Begins again, in a restored log, an erasure for which there is a receipt.
-    Reapply(Planned),
+    /// Begins one with no preview: that of a receipt in a restored log, or that of a copy.
+    Outright(Planned),
     Suppress {
         erasure: Id,
         prints: Vec<Print>,

@@ -8,6 +8,7 @@ mod import;
 mod interaction;
 mod person;
 mod recall;
+mod sharing;
 
 pub use assertion::*;
 pub use erasure::*;
@@ -18,6 +19,7 @@ pub use interaction::*;
 pub use person::*;
 pub use recall::*;
 use serde::{Deserialize, Deserializer};
+pub use sharing::*;
 use utoipa::ToSchema;
 
 use crate::{Id, identity::duplicates::Proposal, policy::Policy};
@@ -54,6 +56,12 @@ pub enum Command {
     Relink(Relinking),
     #[serde(skip)]
     Rule(RuleStep),
+    #[serde(skip)]
+    Promotion(Box<PromotionStep>),
+    #[serde(skip)]
+    ProposeRoomFact(Box<NewRoomFact>),
+    #[serde(skip)]
+    EditRoomFact(Id, RoomFactChange),
     #[serde(skip)]
     Dossier(Id, Box<DossierStep>),
     #[serde(skip)]

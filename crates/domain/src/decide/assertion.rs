@@ -15,7 +15,7 @@ use crate::{
     limits, normalise,
     record::{
         Act, Assertion, AssertionKind, Authority, Category, Cause, Claim, CommitmentState, Making,
-        Party, Predicate, Status, Support,
+        Party, Predicate, Sharing, Status, Support,
     },
 };
 
@@ -119,11 +119,30 @@ pub fn compose(
         cause: Cause::Created,
         replaces: None,
         replaced_by: None,
-        making: Making { by_agent: !draft.by_owner(), confidence, ..Making::default() },
+        making: Making {
+            by_agent: !draft.by_owner(),
+            confidence,
+            sharing: sharing(draft, base, fields)?,
+            ..Making::default()
+        },
         about: further_people(draft, base, fields)?,
     };
     assertion.search = search_text(&assertion);
     Ok(assertion)
+}
+
+fn sharing(draft: &Draft, base: Option<&Assertion>, fields: &AssertionFields) -> Result<Sharing> {
+    let member = draft.context.viewer.member;
+    let old = base.map_or(Sharing { captured_by: member, ..Sharing::default() }, |base| {
+        base.making.sharing.clone()
+    });
+    let is_misplaced = member.is_none() && matches!(fields.matter, Some(Some(_)));
+    text::absent(&[("matter", is_misplaced)], "can be given only in an organization's space")?;
+    let matter = patched(&fields.matter, old.matter.as_deref());
+    Ok(Sharing {
+        matter: matter.map(|name| text::line("matter", name, limits::NAME_CHARS)).transpose()?,
+        ..old
+    })
 }
 
 fn further_people(

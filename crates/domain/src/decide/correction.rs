@@ -143,6 +143,9 @@ fn correct(draft: &mut Draft, mut held: Held<Assertion>, fields: &AssertionField
     text::absent(&[("evidence", !fields.evidence.is_empty())], "goes with `affirm` or `changed`")?;
     let before = held.sensitivity;
     held.sensitivity = draft.reclassify(before, fields.sensitivity)?;
+    let origin = held.body.making.sharing.promotion.and_then(|id| draft.state.record(id));
+    let is_too_low = origin.is_some_and(|origin| held.sensitivity < origin.level);
+    text::absent(&[("sensitivity", is_too_low)], "must not be lower than the origin's")?;
     if *fields == (AssertionFields { sensitivity: fields.sensitivity, ..Default::default() }) {
         if held.sensitivity < before {
             // The older evidence stays above the new level, so the claim needs its own.

@@ -116,25 +116,38 @@ fn replacement(
     rule::check(draft, &as_fact, !draft.by_owner())?;
     let (view, mut footing) = (draft.view(), Vec::new());
     for cited in claims.iter().flat_map(|claim| &claim.evidence) {
-        sensitivity =
-            sensitivity.max(draft.find::<Source>("source_id", cited.source_id)?.sensitivity);
+        let (source, secret) =
+            (draft.find::<Source>("source_id", cited.source_id)?, draft.context.secret);
+        sensitivity = sensitivity.max(source.sensitivity);
+        if secret
+            .source(&source.body)
+            .is_some_and(|message| draft.state.suppresses(&secret.quoting(&message)))
+        {
+            return Err(Refusal::conflict(
+                "claims",
+                "corrected",
+                "cites a message from which the owner has removed something",
+            ));
+        }
         let links = draft.state.referrers::<Evidence>(cited.source_id);
         for link in links.iter().filter(|link| link.start < cited.end && cited.start < link.end) {
-            let Some(claim) =
-                view.get::<Assertion>(link.subject).filter(|claim| view.concerns(claim, person))
-            else {
-                continue;
-            };
-            let has_ended_since =
-                claim.period.to.is_some() && claim.evidence_at > claim.first_evidence_at;
-            if claim.status == Status::Retracted
+            let claim = draft
+                .state
+                .get::<Assertion>(link.subject)
+                .filter(|claim| view.concerns(claim, person));
+            let Some(claim) = claim else { continue };
+            let has_ended_since = claim.period.to.is_some()
+                && (claim.evidence_at > claim.first_evidence_at
+                    || claim.making.corrected_at.is_some());
+            if !view.shows(claim.revision)
+                || claim.status == Status::Retracted
                 || link.body.revision < claim.supported_since
                 || has_ended_since && link.body.revision == claim.supported_since
             {
                 return Err(Refusal::conflict(
                     "claims",
                     "corrected",
-                    "cites words whose claim has since been corrected or has ended",
+                    "cites words whose claim has since been corrected, withheld or ended",
                 ));
             }
             footing.push(Footing::of(claim.id(), &claim));

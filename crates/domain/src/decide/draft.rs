@@ -7,7 +7,8 @@ use crate::{
     ActorKind, Entry, Id, Instant, Record, Refusal, Result, Revision, Sensitivity, State, View,
     command::{EndpointKind, EndpointRef, Ref, Target},
     record::{
-        Body, Evidence, Mention, Organization, Party, Person, Provenance, Source, Status, Support,
+        Body, Evidence, Mention, Organization, Party, Person, Promotion, Provenance, Source,
+        Status, Support,
     },
 };
 
@@ -55,7 +56,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn view(&self) -> View<'_> {
-        View { state: self.state, ceiling: self.context.ceiling }
+        View { state: self.state, ceiling: self.context.ceiling, viewer: self.context.viewer }
     }
 
     pub fn now(&self) -> Instant {
@@ -78,7 +79,21 @@ impl<'a> Draft<'a> {
         Id::mint(self.context.now, self.minted, self.context.seed)
     }
 
-    pub fn append(&mut self, id: Id, number: u32, sensitivity: Sensitivity, record: Record) {
+    pub fn append(
+        &mut self,
+        id: Id,
+        number: u32,
+        mut sensitivity: Sensitivity,
+        mut record: Record,
+    ) {
+        // However it is revised, a copy has no more authority and no less sensitivity than its origin.
+        if let Record::Assertion(claim) = &mut record
+            && let Some(origin) =
+                claim.making.sharing.promotion.and_then(|id| self.state.get::<Promotion>(id))
+        {
+            claim.authority = claim.authority.min(origin.authority);
+            sensitivity = sensitivity.max(origin.revision.level);
+        }
         self.state.append(Revision {
             id,
             number,

@@ -6,10 +6,10 @@ use super::{
     text,
 };
 use crate::{
-    ActorKind, Id, Kind, Refusal, Result, Sensitivity, View,
+    ActorKind, Entry, Id, Kind, Refusal, Result, Sensitivity, View,
     command::{ErasureRequest, ErasureStep, ErasureTarget, NewReadmission, Planned},
     record::{
-        Assertion, Erasure, Evidence, Identifier, IdentifierKind, OperationState, Origin,
+        Assertion, Erasure, Evidence, Identifier, IdentifierKind, Mention, OperationState, Origin,
         OriginKind, Print, Provenance, Readmission, RemovedMemory, Roots, Source, Status,
         Suppression, TargetKind,
     },
@@ -38,6 +38,23 @@ impl View<'_> {
             TargetKind::Source => vec![by_id(Kind::Source)?],
             TargetKind::Interaction => vec![by_id(Kind::Interaction)?],
             TargetKind::Organization => vec![by_id(Kind::Organization)?],
+            // The same words are kept once for each person whom they speak of.
+            TargetKind::Quotation => {
+                let link = self
+                    .state
+                    .record(target.id.parse().ok()?)
+                    .filter(|link| self.shows(link))
+                    .and_then(Entry::<Evidence>::of)?;
+                self.get::<Mention>(link.subject)?;
+                let all = self.state.referrers::<Evidence>(link.source).into_iter();
+                all.filter(|one| (one.start, one.end) == (link.start, link.end))
+                    .map(|one| one.id())
+                    .collect()
+            }
+            TargetKind::RoomPerson => vec![by_id(Kind::RoomPerson)?],
+            TargetKind::RoomFact => vec![by_id(Kind::RoomFact)?],
+            // Only the erasure of its origin starts from one.
+            TargetKind::Promotion => return None,
             TargetKind::Import => vec![by_id(Kind::Import)?],
             TargetKind::Conversation => vec![origin(OriginKind::Conversation)?],
             TargetKind::Account => vec![origin(OriginKind::Account)?],
@@ -59,7 +76,7 @@ pub fn step(draft: &mut Draft, step: &ErasureStep) -> Result<Outcome> {
             draft.require_owner("operation")?;
             return Ok(Outcome::Removal { assertion, erasure: begin_planned(draft, planned) });
         }
-        ErasureStep::Reapply(planned) => begin_planned(draft, planned),
+        ErasureStep::Outright(planned) => begin_planned(draft, planned),
         ErasureStep::Suppress { erasure, prints } => {
             suppress(draft, *erasure, prints);
             *erasure
@@ -149,6 +166,16 @@ fn prints_of(draft: &Draft, roots: &Roots) -> Vec<Print> {
         }
         let names = held.iter().filter(|held| held.label.kind == IdentifierKind::Name);
         prints.extend(names.map(|held| secret.stored_name(&held.label)));
+        let quoted = state
+            .record(root)
+            .and_then(Entry::<Evidence>::of)
+            .into_iter()
+            .chain(state.parts::<Evidence>(root));
+        let messages = quoted
+            .filter_map(|link| state.get::<Source>(link.source))
+            .filter_map(|message| secret.source(&message));
+        let is_of_words = matches!(roots.kind, TargetKind::Assertion | TargetKind::Quotation);
+        prints.extend(messages.filter(|_| is_of_words).map(|message| secret.quoting(&message)));
         let Some(claim) = state.get::<Assertion>(root) else { continue };
         for link in state.parts::<Evidence>(root) {
             let message = state

@@ -13,6 +13,8 @@ mod interaction;
 mod organization;
 mod owner;
 mod person;
+mod promotion;
+mod room;
 mod rule;
 mod source;
 mod text;
@@ -23,8 +25,9 @@ use serde::{Deserialize, Serialize};
 
 use self::draft::{Draft, Held};
 pub use self::source::span as span_of;
+pub(crate) use self::text::line as checked_line;
 use crate::{
-    Actor, Id, Instant, Kind, Refusal, Result, Revision, Sensitivity, State,
+    Actor, Id, Instant, Kind, Refusal, Result, Revision, Sensitivity, State, Viewer,
     command::{Batch, Command, Fate, Formation},
     erasure::Secret,
     limits,
@@ -37,6 +40,7 @@ use crate::{
 pub struct Context {
     pub actor: Actor,
     pub ceiling: Sensitivity,
+    pub viewer: Viewer,
     /// The command's recorded time.
     pub now: Instant,
     /// Randomness for new ids.
@@ -89,7 +93,10 @@ pub struct Decision {
 /// If `state` is partial, the result stands only when [`State::take_missing`] is empty.
 pub fn decide(state: &mut State, context: Context, command: &Command) -> Result<Decision> {
     let start = state.mark();
-    let outcome = run(&mut Draft::new(state, context), command).and_then(|outcome| {
+    let mut draft = Draft::new(state, context);
+    let outcome =
+        run(&mut draft, command).inspect(|_| promotion::note_corrections(&mut draft, start));
+    let outcome = outcome.and_then(|outcome| {
         let within_limit = context.actor == Actor::SYSTEM
             || state.appended_since(start).len() <= limits::COMMAND_EVENTS;
         let problem = || format!("would append more than {} events", limits::COMMAND_EVENTS);
@@ -118,6 +125,9 @@ fn run(draft: &mut Draft, command: &Command) -> Result<Outcome> {
         Command::Form(read) => return formation::form_stored(draft, read).map(Outcome::Changed),
         Command::Relink(asked) => return Ok(Outcome::Changed(identity::relink::run(draft, asked))),
         Command::Rule(step) => return rule::step(draft, step),
+        Command::Promotion(step) => promotion::step(draft, step),
+        Command::ProposeRoomFact(new) => room::propose(draft, new),
+        Command::EditRoomFact(id, change) => room::edit(draft, *id, change),
         Command::Dossier(person, step) => {
             return dossier::step(draft, *person, step).map(Outcome::Dossier);
         }

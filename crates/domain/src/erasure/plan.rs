@@ -52,6 +52,9 @@ impl Kind {
             | Kind::Delivery
             | Kind::Dossier
             | Kind::Pause
+            | Kind::Promotion
+            | Kind::RoomPerson
+            | Kind::RoomFact
             | Kind::Identifier
             | Kind::Evidence
             | Kind::Participant

@@ -69,6 +69,11 @@ impl Secret {
         self.print(&["drawing", &message.hash, topic, &end.to_string()])
     }
 
+    /// Any further quoting of a message from which the owner has removed something.
+    pub fn quoting(&self, message: &Print) -> Print {
+        self.print(&["quoting", &message.hash])
+    }
+
     /// A forgotten person's name. It binds only the messages that were stored before the erasure,
     /// should a newer extractor read them again.
     pub fn stored_name(&self, label: &Label) -> Print {

@@ -224,6 +224,23 @@ pub struct Making {
     /// Keyed hashes of what it said before the owner's corrections.
     #[serde(skip_serializing_if = "is_default")]
     pub overrules: Vec<String>,
+    #[serde(flatten)]
+    pub sharing: Sharing,
+}
+
+/// Where an assertion belongs among those who share it. Its corrections and successors keep this.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sharing {
+    /// A case or project of an organization.
+    #[serde(skip_serializing_if = "is_default")]
+    pub matter: Option<String>,
+    /// The member of an organization who saved it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub captured_by: Option<Id>,
+    /// The promotion of which it is the copy.
+    #[serde(skip_serializing_if = "is_default")]
+    pub promotion: Option<Id>,
 }
 
 impl Making {
@@ -316,6 +333,7 @@ impl Links for Assertion {
             .into_iter()
             .filter_map(Party::id)
             .chain(self.about.iter().copied())
+            .chain(self.making.sharing.promotion)
             .collect()
     }
 
@@ -330,7 +348,11 @@ impl Links for Assertion {
         via.chain(terms.map(|term| Making::term_key(term)))
             .chain(self.making.overrules.iter().map(|hash| Making::overruled_key(hash)))
             .chain(is_own.then(Making::own_facts_key))
-            .chain(self.standing_of().map(Making::standing_key))
+            .chain(
+                self.standing_of()
+                    .filter(|_| self.making.sharing.matter.is_none())
+                    .map(Making::standing_key),
+            )
             .chain(self.claim.category().filter(|_| self.making.by_agent).map(Making::agents_key))
             .collect()
     }

@@ -11,6 +11,7 @@ vocabulary! {
     /// What can be erased.
     pub enum TargetKind {
         Assertion, Person, Source, Conversation, Account, Space, Interaction, Organization, Import,
+        Quotation, Promotion, RoomPerson, RoomFact,
     }
 }
 

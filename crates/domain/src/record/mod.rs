@@ -9,7 +9,9 @@ mod identity;
 mod import;
 mod interaction;
 mod person;
+mod promotion;
 mod recall;
+mod room;
 mod source;
 
 pub use assertion::*;
@@ -18,7 +20,9 @@ pub use identity::*;
 pub use import::*;
 pub use interaction::*;
 pub use person::*;
+pub use promotion::*;
 pub use recall::*;
+pub use room::*;
 use serde::{Deserialize, Serialize};
 pub use source::*;
 
@@ -139,6 +143,9 @@ records! {
     Dossier = 22,
     Pause = 23,
     Rule = 24,
+    Promotion = 25,
+    RoomPerson = 26,
+    RoomFact = 27,
     Erasure = 100,
     Blanking = 101,
     Receipt = 102,
@@ -156,6 +163,7 @@ impl Kind {
             Kind::Origin => "conversations_and_accounts".into(),
             Kind::Summary => "summaries".into(),
             Kind::Policy => "policies".into(),
+            Kind::RoomPerson => "room_people".into(),
             Kind::Delivery => "message_receipts".into(),
             other => format!("{other}s"),
         }

@@ -94,6 +94,8 @@ struct ClaimParams {
     #[param(inline)]
     state: Vec<CommitmentState>,
     due_before: Option<String>,
+    /// Only what belongs to this matter.
+    matter: Option<String>,
     /// Also list what is retracted, or does not hold at `as_of`.
     include_inactive: Option<bool>,
 }
@@ -117,6 +119,7 @@ async fn list(list: List<ClaimParams>, kind: Option<AssertionKind>, of_person: b
         states: params.state,
         due_before: parsed("due_before", &params.due_before)?,
         text: params.text,
+        matter: params.matter,
         include_inactive: params.include_inactive.unwrap_or(false),
     };
     ok(read.kith.assertions(&read.caller, &listing, section, filter).await)

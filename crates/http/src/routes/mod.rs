@@ -8,7 +8,9 @@ mod imports;
 mod interactions;
 mod organizations;
 mod people;
+mod promotions;
 mod recall;
+mod rooms;
 mod sources;
 
 use axum::http::StatusCode;
@@ -30,7 +32,9 @@ pub fn all() -> Routes {
         .merge(imports::routes())
         .merge(interactions::routes())
         .merge(organizations::routes())
+        .merge(promotions::routes())
         .merge(recall::routes())
+        .merge(rooms::routes())
         .merge(sources::routes())
         .merge(audit::routes())
         .routes(routes!(batch))

@@ -31,6 +31,12 @@ pub enum Command {
     Interaction(Erase),
     /// Erase an organization, and the assertions about it
     Organization(Erase),
+    /// Erase a `said` line of a brief
+    Quotation(Erase),
+    /// Erase someone in a chat community, with all their facts
+    RoomPerson(Erase),
+    /// Erase one fact of a chat room
+    RoomFact(Erase),
     /// Erase the whole space
     Space(Go),
     /// Apply a preview
@@ -94,6 +100,9 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
         Command::Conversation(asked) => (TargetKind::Conversation, asked),
         Command::Account(asked) => (TargetKind::Account, asked),
         Command::Interaction(asked) => (TargetKind::Interaction, asked),
+        Command::Quotation(asked) => (TargetKind::Quotation, asked),
+        Command::RoomPerson(asked) => (TargetKind::RoomPerson, asked),
+        Command::RoomFact(asked) => (TargetKind::RoomFact, asked),
         Command::Organization(asked) => (TargetKind::Organization, asked),
         Command::Space(go) => {
             let id = session.named_space()?.name.to_string();
@@ -205,7 +214,7 @@ async fn apply(session: &Session<'_>, caller: &Caller, id: Id) -> Result<()> {
 fn show(session: &Session<'_>, operation: &Operation) -> Result<()> {
     session.print(operation, |lines, operation| {
         lines.operation(operation);
-        operation.erasure.iter().for_each(|erasure| lines.add(erasure.note));
+        operation.erasure.iter().for_each(|erasure| lines.add(&erasure.note));
         if operation.state == OperationState::Preview {
             lines.add("Nothing is erased yet. `kith erasure records` lists it all; this cannot be undone:");
             lines.add(format!("  kith erasure apply {} {}", operation.id, session.space_flags()));

@@ -10,6 +10,7 @@ pub mod operate;
 pub mod people;
 pub mod recall;
 mod serve;
+pub mod sharing;
 pub mod token;
 mod work;
 
@@ -146,6 +147,8 @@ pub async fn run(cli: Cli) -> Result<()> {
         Command::Context(asked) => recall::context(&session, asked).await,
         Command::Mcp { ceiling } => recall::mcp(&session, *ceiling).await,
         Command::Rules(command) => recall::rules(&session, command).await,
+        Command::Promotions(command) => sharing::promotions(&session, command).await,
+        Command::Rooms(command) => sharing::rooms(&session, command).await,
         Command::Sources(command) => erasure::stored(&session, command).await,
         Command::Erasure(command) => erasure::run(&session, command).await,
         Command::Replay(replay) => audit::replay(&session, replay).await,

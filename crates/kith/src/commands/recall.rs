@@ -20,6 +20,9 @@ pub struct Context {
     /// Someone to include, or the one meant by an ambiguous name; repeatable
     #[arg(long, value_name = "ID")]
     person: Vec<Id>,
+    /// In an organization's space: the one matter whose memories may be shown
+    #[arg(long)]
+    matter: Option<String>,
     #[command(flatten)]
     clocks: Clocks,
 }
@@ -48,7 +51,11 @@ pub enum Rules {
 }
 
 pub async fn context(session: &Session<'_>, asked: &Context) -> Result<()> {
-    let task = NewContext { text: asked.text.clone(), person_ids: asked.person.clone() };
+    let task = NewContext {
+        text: asked.text.clone(),
+        person_ids: asked.person.clone(),
+        matter: asked.matter.clone(),
+    };
     let brief =
         session.kith.context(&session.reader().await?, &asked.clocks.moment(), &task).await?;
     session.print(&brief.body, |lines, brief| brief.text.lines().for_each(|line| lines.add(line)))

@@ -6,7 +6,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use kith_domain::{ActorKind, Scope, Sensitivity};
-use kith_service::NewToken;
+use kith_service::{Grant, NewToken};
 use serde_json::json;
 
 use super::Session;
@@ -26,6 +26,23 @@ pub enum Command {
         #[arg(long, default_value = "restricted")]
         ceiling: Sensitivity,
     },
+    /// Let a token pick --space with the Kith-Space header, and create the space if it is new
+    Grant {
+        /// Its id, or the token itself
+        token: String,
+        #[arg(long, value_delimiter = ',', num_args = 1.., default_value = "people.read,people.write")]
+        scopes: Vec<Scope>,
+        #[arg(long, default_value = "sensitive")]
+        ceiling: Sensitivity,
+        /// Let this human decide promotions into the space, see its rooms, and erase it
+        #[arg(long)]
+        governs: bool,
+    },
+    /// Take a token's grant to --space away
+    Ungrant {
+        /// Its id, or the token itself
+        token: String,
+    },
     /// List the tokens of one space, or of all
     List,
     /// Revoke a token, from its next request on
@@ -44,6 +61,15 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             let (id, token) = session.kith.create_token(&session.named_space()?, &new).await?;
             session.print(&json!({ "id": id, "token": token }), |lines, _| lines.add(&token))
         }
+        Command::Grant { token, scopes, ceiling, governs } => {
+            grant(
+                session,
+                token,
+                Some(&Grant { scopes: scopes.clone(), ceiling: *ceiling, governs: *governs }),
+            )
+            .await
+        }
+        Command::Ungrant { token } => grant(session, token, None).await,
         Command::List => {
             let tokens = session.kith.tokens(session.chosen_space().await?).await?;
             session.print(&tokens, |lines, tokens| {
@@ -55,6 +81,7 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
                         "{id}  {space}  {actor}  {ceiling}  {}{revoked}",
                         token.scopes.join(",")
                     ));
+                    token.grants.iter().for_each(|space| lines.add(format!("    also {space}")));
                 }
             })
         }
@@ -63,4 +90,17 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             session.print(&json!({ "revoked": id }), |lines, _| lines.add(format!("Revoked {id}")))
         }
     }
+}
+
+async fn grant(session: &Session<'_>, token: &str, grant: Option<&Grant>) -> Result<()> {
+    let id = session.kith.grant(token, &session.named_space()?, grant).await?;
+    session.print(&session.kith.reachable(id).await?, |lines, spaces| {
+        for one in spaces {
+            let (space, right) = (
+                one.space.as_deref().unwrap_or("(erased)"),
+                if one.governs { "  governs" } else { "" },
+            );
+            lines.add(format!("{space}  {}  {}{right}", one.ceiling, one.scopes.join(",")));
+        }
+    })
 }

@@ -126,10 +126,12 @@ impl Kith {
             })
             .await?;
         let person_ids = Vec::from_iter(given.filter(|_| is_visible && text.is_none()));
-        let plan =
-            draw_up(&mut reader, &NewContext { text: text.unwrap_or(who).into(), person_ids })
-                .await?
-                .0;
+        let plan = draw_up(
+            &mut reader,
+            &NewContext { text: text.unwrap_or(who).into(), person_ids, matter: None },
+        )
+        .await?
+        .0;
         drop(reader);
         let is_reading = self.extractions(caller.space).await?.iter().any(|job| {
             job.state == ExtractionState::Paused

@@ -1,6 +1,6 @@
 //! Finding the people in a task, by name, address or role. Where several fit, none is chosen.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, ops::Range};
 
 use itertools::Itertools;
 use kith_domain::{
@@ -82,6 +82,26 @@ fn spelled(words: &[NameWord]) -> String {
     words.iter().map(|word| &word.text).join(" ")
 }
 
+/// Those of some namesakes whom the words around the name allow, and whether it is sure to be one of them.
+fn narrowed(lens: &Lens, called: Vec<Id>, run: &[NameWord], name: Range<usize>) -> (Vec<Id>, bool) {
+    // "Maya Patel" is not surely the one Maya who is known, and nor is "maya patel" Maya Chen.
+    let has_surname =
+        |id: &Id| lens.view.names_of(*id).iter().any(|own| own.words.len() > name.len());
+    let is_longer = run.get(name.start.wrapping_sub(1)).is_some_and(|word| word.is_capitalised)
+        || run
+            .get(name.end)
+            .is_some_and(|word| word.is_capitalised || called.iter().any(has_surname));
+    let Some((predicate, is_own)) = run[name.start].role.filter(|_| name.len() == 1) else {
+        return (called, !is_longer);
+    };
+    let fits =
+        called.iter().map(|id| (*id, lens.view.fit_of(*id, predicate, is_own))).collect_vec();
+    let holders =
+        fits.iter().filter(|(_, fit)| *fit == Some(true)).map(|(id, _)| *id).collect_vec();
+    let is_free = is_own && fits.iter().all(|(_, fit)| fit.is_none());
+    if holders.is_empty() { (called, is_free && !is_longer) } else { (holders, !is_longer) }
+}
+
 async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<()> {
     let runs = task.names.iter().scan(0, |count, run| {
         *count += run.len();
@@ -121,16 +141,13 @@ async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<
                         .chain(&shown)
                         .any(|name| asked.iter().all(|word| name.words.contains(word)))
             };
-            let fitting = reader
+            let (fitting, is_sure) = reader
                 .resolve(|lens| {
-                    candidates.iter().copied().filter(|id| is_called(lens, id)).collect_vec()
+                    let called =
+                        candidates.iter().copied().filter(|id| is_called(lens, id)).collect_vec();
+                    narrowed(lens, called, run, start..end)
                 })
                 .await?;
-            // "Maya Patel" is not surely the one Maya who is known.
-            let is_longer = |at: usize| {
-                run.get(at).is_some_and(|word| word.is_capitalised && holders[at].is_empty())
-            };
-            let is_sure = !is_longer(end) && !is_longer(start.wrapping_sub(1));
             if fitting.is_empty() {
                 unknown.push(words);
             } else {

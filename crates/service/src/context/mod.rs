@@ -37,6 +37,8 @@ pub struct NewContext {
     #[serde(default)]
     #[schema(max_items = 3)]
     pub person_ids: Vec<Id>,
+    /// In an organization's space: the one matter whose memories may be shown.
+    pub matter: Option<String>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -168,7 +170,7 @@ impl Kith {
         moment: &Moment,
         asked: &NewContext,
     ) -> Result<Answer<Brief>> {
-        let mut reader = self.open_read(caller, moment).await?;
+        let mut reader = self.open_read(&caller.within(asked.matter.as_deref()), moment).await?;
         if asked.text.chars().count() > limits::TASK_CHARS {
             return Err(Refusal::invalid(
                 "text",

@@ -7,7 +7,7 @@ use kith_domain::{
     gist::{self, Gist},
     record::{
         Assertion, Authority, Claim, CommitmentState, Evidence, Interaction, Making, Mention,
-        Party, Role,
+        Party, Role, Status,
     },
 };
 use kith_projections::{
@@ -60,7 +60,7 @@ fn claim(
     let is_unknown_yet =
         stored.first_evidence_at > lens.as_of && stored.period.outer().0 > lens.as_of;
     let (section, worth) = match &stored.claim {
-        _ if is_unknown_yet => return None,
+        _ if is_unknown_yet || stored.status == Status::Retracted => return None,
         _ if stored.holds(lens.as_of) == Holds::No || is_closed => match () {
             () if is_recent && about.is_some() => (Section::Change, 55),
             () if relevance > 0 || about.is_some() && (is_own || is_closed) => {

@@ -69,20 +69,34 @@ impl Kith {
         failure.filter(|_| !worked).map_or(Ok(worked), Err)
     }
 
-    async fn clean_up_batch(&self, staged: Staged) -> Result<()> {
+    pub(super) async fn clean_up_batch(&self, staged: Staged) -> Result<()> {
         let Staged { space, erasure } = staged;
-        let _turn = self.erasing.acquire().await;
+        let turn = self.erasing.acquire().await;
         let mut commit = self.commit(&[space]).await?;
         let head = commit.head(space)?.clone();
         if !head.hidden.erasures.contains(&erasure) {
             return Ok(());
         }
-        let mut reader = self.planner(space).await?;
-        let roots =
-            reader.resolve(|lens| Some(lens.view.get::<Erasure>(erasure)?.roots.clone())).await?;
+        let roots = self
+            .planner(space)
+            .await?
+            .resolve(|lens| Some(lens.view.get::<Erasure>(erasure)?.roots.clone()))
+            .await?;
         let roots = roots.ok_or(Error::Crashed)?;
         let whole_space = roots.kind == TargetKind::Space;
-        match staged.blank_next(&mut commit.tx, whole_space, limits::CLEANUP_EVENTS).await? {
+        let blanked =
+            staged.blank_next(&mut commit.tx, whole_space, limits::CLEANUP_EVENTS).await?;
+        let owed = self.copies_owed(blanked.as_deref().unwrap_or_default()).await?;
+        if !owed.is_empty() {
+            // The batch is rolled back, and comes again once the copies are gone.
+            drop((commit, turn));
+            for copy in owed {
+                self.erase_copy(copy).await?;
+            }
+            return Ok(());
+        }
+        let mut reader = self.planner(space).await?;
+        match blanked {
             Some(events) if events.is_empty() => {}
             Some(events) => {
                 if !head.hidden.everything && roots.kind != TargetKind::Import {

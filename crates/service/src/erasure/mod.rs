@@ -1,6 +1,7 @@
 //! Erasure: previewing it, and the one small transaction that begins it.
 
 mod cleanup;
+mod copies;
 mod export;
 mod receipts;
 
@@ -196,6 +197,7 @@ impl Kith {
         if name.is_some_and(|name| name != target.id) && target.id != caller.space.to_string() {
             return Err(Refusal::not_found("id").into());
         }
+        caller.require_governor("target")?;
         if caller.ceiling < Sensitivity::Restricted {
             return Err(Refusal::forbidden(
                 "target",
@@ -219,6 +221,9 @@ impl Kith {
         let made_at = staged.made_at(&mut commit.tx).await?.ok_or(Refusal::stale_preview())?;
         let later = since(&mut commit.tx, staged, (made_at, before)).await?;
         let whole_space = roots.kind == TargetKind::Space;
+        if whole_space {
+            job.caller.require_governor("operation_id")?;
+        }
         let may_be_named = later.written && !later.touched && roots.kind == TargetKind::Person;
         if later.touched
             || (may_be_named

@@ -259,7 +259,7 @@ impl Kith {
             let mut reach =
                 self.reach(space, roots, Sensitivity::Restricted, &suppressions).await?;
             reach.planned.id = erasure;
-            commit.step(space, ErasureStep::Reapply(reach.planned.clone())).await?;
+            commit.step(space, ErasureStep::Outright(reach.planned.clone())).await?;
             for prints in suppressions.chunks(PRINTS_AT_ONCE) {
                 commit
                     .step(space, ErasureStep::Suppress { erasure, prints: prints.to_vec() })

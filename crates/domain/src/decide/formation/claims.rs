@@ -208,6 +208,7 @@ fn compose(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<Ass
     let extractor = Some(scene.findings.extractor.clone());
     let mut making =
         Making { by_agent: true, extractor, tentative: finding.is_tentative, ..Making::default() };
+    making.sharing.captured_by = draft.context.viewer.member;
     let mut party = |who| cast.party(draft, who, finding);
     let (claim, statement) = match finding.found.clone() {
         Found::Fact { subject, category, statement, birthday, topic } => {

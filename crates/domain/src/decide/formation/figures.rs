@@ -170,7 +170,7 @@ fn choose(
         if first.is_some() && first == passing.person {
             return another(candidates);
         }
-        let fit = |id: &Id| fit_of(view, *id, role.predicate, true);
+        let fit = |id: &Id| view.fit_of(*id, role.predicate, true);
         return match candidates.iter().filter(|id| fit(id) == Some(true)).collect_vec()[..] {
             [only] => Choice::Known(*only),
             [] if passing.person.is_some_and(|id| figure.is_being_named || fit(&id).is_none()) => {
@@ -187,8 +187,8 @@ fn choose(
     // A first name alone does not show that "Tom's wife Maya" is the Maya who is known.
     if let Some((predicate, person)) = figure.anothers.zip(passing.person)
         && !found.label.value.contains(' ')
-        && fit_of(view, person, predicate, false) != Some(true)
-        && fit_of(view, person, predicate, true) != Some(true)
+        && view.fit_of(person, predicate, false) != Some(true)
+        && view.fit_of(person, predicate, true) != Some(true)
     {
         return Choice::Doubt(candidates);
     }
@@ -222,30 +222,33 @@ fn can_be_called(view: View, holder: Id, figure: &Figure, found: &Mention) -> bo
     }
 }
 
-/// Whether what someone is to the owner, or else to others, agrees with a predicate. `None` if
-/// they are nothing yet.
-fn fit_of(view: View, person: Id, predicate: Predicate, to_owner: bool) -> Option<bool> {
-    use Predicate::{
-        Child, Collaborator, Colleague, IntroducedBy, Parent, Partner, ReportsTo, Spouse,
-    };
-    let group = |predicate| match predicate {
-        Spouse => Partner,
-        Child => Parent,
-        ReportsTo | Collaborator => Colleague,
-        other => other,
-    };
-    let claims =
-        view.members(person).into_iter().flat_map(|id| view.state.referrers::<Assertion>(id));
-    let ties = claims.filter(|claim| {
-        claim.status == Status::Active && claim.claim.parties().contains(&Party::Owner) == to_owner
-    });
-    let ties = ties.filter_map(|claim| match claim.claim {
-        Claim::Relationship { predicate, .. } if predicate != IntroducedBy => {
-            Some(group(predicate))
-        }
-        _ => None,
-    });
-    ties.map(|tie| tie == group(predicate)).max()
+impl View<'_> {
+    /// Whether what someone is to the owner, or else to others, agrees with a predicate. `None` if
+    /// they are nothing yet.
+    pub fn fit_of(&self, person: Id, predicate: Predicate, to_owner: bool) -> Option<bool> {
+        use Predicate::{
+            Child, Collaborator, Colleague, IntroducedBy, Parent, Partner, ReportsTo, Spouse,
+        };
+        let group = |predicate| match predicate {
+            Spouse => Partner,
+            Child => Parent,
+            ReportsTo | Collaborator => Colleague,
+            other => other,
+        };
+        let claims =
+            self.members(person).into_iter().flat_map(|id| self.state.referrers::<Assertion>(id));
+        let ties = claims.filter(|claim| {
+            claim.status == Status::Active
+                && claim.claim.parties().contains(&Party::Owner) == to_owner
+        });
+        let ties = ties.filter_map(|claim| match claim.claim {
+            Claim::Relationship { predicate, .. } if predicate != IntroducedBy => {
+                Some(group(predicate))
+            }
+            _ => None,
+        });
+        ties.map(|tie| tie == group(predicate)).max()
+    }
 }
 
 /// Notes what else the owner may call someone: their name, their role, their given name alone.

@@ -31,7 +31,11 @@ fn remainder(text: &str, span: &Range<usize>, taken: &[Range<usize>]) -> Option<
 pub fn keep(draft: &mut Draft, cast: &mut Cast, spoken_for: &[&Range<usize>]) {
     let scene = cast.scene;
     // Nothing says which category such words are in.
-    if scene.is_mail() || scene.findings.remarks.is_empty() || rule::has_any(draft) {
+    if scene.is_mail()
+        || scene.findings.remarks.is_empty()
+        || rule::has_any(draft)
+        || draft.state.suppresses(&draft.context.secret.quoting(&scene.print))
+    {
         return;
     }
     let cited = draft.state.referrers::<Evidence>(scene.source);

@@ -1,0 +1,79 @@
+//! Chat rooms: a bot's turns, and the operator's view.
+
+use axum::{Json, http::StatusCode, response::IntoResponse};
+use kith_domain::command::{Command, NewRoomFact, RoomFactChange};
+use kith_projections::answer::{Reference, RoomFact, RoomPerson};
+use kith_service::{Paged, RoomExport, RoomRecall, Turn};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::{
+    reply::{Reply, ok},
+    request::{AskNow, List, PageParams, Read, Write},
+};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(recall_in_room))
+        .routes(routes!(propose_room_fact))
+        .routes(routes!(edit_room_fact))
+        .routes(routes!(list_room_people))
+        .routes(routes!(get_room_person))
+}
+
+/// Get the newest facts about a turn's user that may be repeated in its channel. This is a read.
+#[utoipa::path(post, path = "/v1/rooms/recall", request_body = Turn, responses((status = 200, body = RoomRecall)))]
+async fn recall_in_room(ask: AskNow<Turn>) -> Reply {
+    Ok(Json(ask.kith.recall_in_room(&ask.caller, &ask.body).await?).into_response())
+}
+
+/// What a proposal returns. It only describes the reply, for the OpenAPI document.
+#[derive(serde::Serialize, utoipa::ToSchema)]
+#[serde(untagged)]
+#[expect(dead_code)]
+enum ProposalReply {
+    Visible(Box<RoomFact>),
+    ForTheOperator(Reference),
+}
+
+/// Remember a fact about a turn's user.
+#[utoipa::path(post, path = "/v1/rooms/facts", request_body = NewRoomFact, responses((status = 201, body = ProposalReply)))]
+async fn propose_room_fact(write: Write<NewRoomFact>) -> Reply {
+    let written =
+        write.kith.propose_room_fact(&write.caller, Some(write.idempotency), write.body).await?;
+    Ok((StatusCode::CREATED, Json(written)).into_response())
+}
+
+/// Edit a fact, as the operator. `POST /v1/erasures` deletes a `room_fact` or a `room_person`.
+#[utoipa::path(patch, path = "/v1/rooms/facts/{id}", request_body = RoomFactChange, responses((status = 200, body = RoomFact)))]
+async fn edit_room_fact(write: Write<RoomFactChange>) -> Reply {
+    let id = write.id;
+    write.submit(StatusCode::OK, |change| Command::EditRoomFact(id, change)).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct RoomParams {
+    platform: Option<String>,
+    community: Option<String>,
+    user: Option<String>,
+}
+
+/// List the people of chat rooms, as the operator.
+#[utoipa::path(get, path = "/v1/rooms/people", params(RoomParams, PageParams), responses((status = 200, body = Paged<RoomPerson>)))]
+async fn list_room_people(List(read, listing): List<RoomParams>) -> Reply {
+    let RoomParams { platform, community, user } = &read.params;
+    ok(read
+        .kith
+        .room_people(&read.caller, &listing, [platform, community, user].map(Option::as_deref))
+        .await)
+}
+
+/// Export all that is held of someone in a community, as the operator.
+#[utoipa::path(get, path = "/v1/rooms/people/{id}", responses((status = 200, body = RoomExport)))]
+async fn get_room_person(read: Read) -> Reply {
+    ok(read.kith.room_person(&read.caller, &read.moment, read.id()).await)
+}

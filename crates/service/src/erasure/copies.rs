@@ -1,0 +1,86 @@
+//! Erasing what was promoted, before the erasure of its origin goes on.
+
+use std::pin::Pin;
+
+use kith_domain::{
+    Entry, Id, Sensitivity,
+    command::ErasureStep,
+    record::{Erasure, OperationState, Promotion, PromotionState, Roots, Side, TargetKind},
+};
+use kith_log::{Event, erasure::Staged};
+
+use crate::{Kith, Result};
+
+/// A promotion, and the erasure that is to take its copy.
+pub(super) struct Owed {
+    promotion: Id,
+    staged: Staged,
+}
+
+impl Kith {
+    /// The copies of what some events hold that are not erased yet. Only those events say where they are.
+    pub(super) async fn copies_owed(&self, events: &[Event]) -> Result<Vec<Owed>> {
+        let mut owed = Vec::new();
+        for event in
+            events.iter().filter(|event| event.envelope.kind == kith_domain::Kind::Promotion as i16)
+        {
+            let revision = event.revision().map_err(kith_log::Error::from)?;
+            let own = revision.as_ref().and_then(Entry::<Promotion>::of);
+            let Some(own) = own
+                .filter(|own| own.side == Side::Outgoing && own.state == PromotionState::Approved)
+            else {
+                continue;
+            };
+            // Its id follows from the promotion's, so that every attempt finds the same erasure.
+            let (promotion, erasure) =
+                (own.id(), Id(uuid::Uuid::from_u128(own.id().0.as_u128() ^ 1)));
+            let mut reader = self.planner(own.peer).await?;
+            let is_owed = reader.resolve(|lens| match lens.view.get::<Erasure>(erasure) {
+                Some(begun) => begun.state != OperationState::Completed,
+                None => lens.promotion(promotion).is_some(),
+            });
+            owed.extend(
+                is_owed
+                    .await?
+                    .then_some(Owed { promotion, staged: Staged { space: own.peer, erasure } }),
+            );
+        }
+        Ok(owed)
+    }
+
+    /// Boxed, because a copy may have been promoted in its turn.
+    pub(super) fn erase_copy(
+        &self,
+        Owed { promotion, staged }: Owed,
+    ) -> Pin<Box<dyn Future<Output = Result<()>> + Send + '_>> {
+        Box::pin(async move {
+            let turn = self.erasing.acquire().await;
+            let mut commit = self.commit(&[staged.space]).await?;
+            let is_there = self
+                .planner(staged.space)
+                .await?
+                .resolve(|lens| lens.promotion(promotion).is_some())
+                .await?;
+            if is_there {
+                let roots = Roots {
+                    kind: TargetKind::Promotion,
+                    records: vec![promotion],
+                    with_sources: false,
+                };
+                let mut reach =
+                    self.reach(staged.space, roots, Sensitivity::Restricted, &[]).await?;
+                reach.planned.id = staged.erasure;
+                commit.step(staged.space, ErasureStep::Outright(reach.planned.clone())).await?;
+                reach.stage(&mut commit.tx, staged.space).await?;
+                self.begin(commit, staged, false).await?;
+            } else {
+                drop(commit);
+            }
+            drop(turn);
+            while self.snapshot(staged.space).await?.1.hidden.erasures.contains(&staged.erasure) {
+                self.clean_up_batch(staged).await?;
+            }
+            Ok(())
+        })
+    }
+}

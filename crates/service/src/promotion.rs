@@ -1,0 +1,222 @@
+//! Promotions. Each step locks both spaces, and appends to both logs or to neither.
+
+use kith_domain::{
+    Id, Kind, Refusal, Scope, Seat,
+    command::{Command, NewPromotion, Offered, PromotionDecision, PromotionStep, PromotionVerdict},
+    limits,
+    record::{self, PromotionState, Side},
+};
+use kith_projections::answer::{Detail, Lens, Promotion, Written};
+
+use crate::{
+    Answer, Caller, Error, Idempotency, Kith, Listing, Moment, Paged, Result, Space,
+    access::is_shared,
+    commit::{Commit, Done, Job},
+    tokens::not_granted,
+};
+
+fn command(step: PromotionStep) -> Command {
+    Command::Promotion(Box::new(step))
+}
+
+/// Whatever an origin is, its copy is a fact in words: nobody in one space is anybody in another.
+fn offered(lens: &Lens, id: Id) -> Option<Offered> {
+    let own = lens.promotion(id).filter(|own| !own.origin_corrected)?;
+    let origin = lens.assertion(own.assertion_id?)?;
+    let (category, statement) = match &origin.detail {
+        Detail::Fact { subject, category, .. }
+            if subject.id.is_some() && !origin.statement.contains(&subject.label) =>
+        {
+            (Some(*category), format!("{}: {}", subject.label, origin.statement))
+        }
+        Detail::Fact { category, .. } => (Some(*category), origin.statement),
+        _ => (None, origin.statement.replace("he owner", "he proposer")),
+    };
+    Some(Offered {
+        statement: statement.chars().take(limits::STATEMENT_CHARS).collect(),
+        category,
+        valid_from: origin.valid_from,
+        valid_to: origin.valid_to,
+        timezone: origin.timezone,
+        evidence_at: origin.evidence_at,
+        confidence: origin.confidence,
+        by_agent: origin.made_by == kith_domain::ActorKind::Agent,
+        matter: own.matter,
+    })
+}
+
+impl Commit {
+    /// Tells the other space, unless that has been erased or has lost its side.
+    async fn mirror(&mut self, space: Id, own: &Promotion) -> Result<()> {
+        let step = PromotionStep::Mirror(own.id, own.stored.clone(), space, own.sensitivity);
+        self.only(&Job::internal(own.stored.peer, command(step))).await.map(drop)
+    }
+}
+
+impl Kith {
+    pub async fn propose_promotion(
+        &self,
+        caller: &Caller,
+        idempotency: Option<Idempotency>,
+        asked: NewPromotion,
+    ) -> Result<Answer<Promotion>> {
+        caller.require(Scope::PeopleWrite)?;
+        caller.require(Scope::PeopleRead)?;
+        let target = self.granted(caller, &asked.target).await?.ok_or(not_granted("target"))?;
+        if target == caller.space {
+            return Err(Refusal::invalid("target", "must be another space").into());
+        } else if asked.matter.is_some() && !is_shared(Some(&asked.target)) {
+            return Err(Refusal::invalid(
+                "matter",
+                "can be given only for an organization's space",
+            )
+            .into());
+        }
+        let _turn = self.erasing.acquire().await;
+        let commit = self.commit(&[caller.space, target]).await?;
+        self.settle(
+            commit,
+            caller,
+            idempotency,
+            PromotionStep::Propose { asked, target, proposer: caller.principal },
+        )
+        .await
+    }
+
+    /// The operator reaches every space of the tenant, and a token those that it was granted.
+    async fn granted(&self, caller: &Caller, name: &str) -> Result<Option<Id>> {
+        if caller.actor.id != kith_domain::Actor::OPERATOR.id {
+            let spaces = self.reachable(caller.actor.id).await?;
+            return Ok(spaces
+                .into_iter()
+                .find(|one| one.space.as_deref() == Some(name))
+                .map(|one| Id(one.id)));
+        }
+        let own = self
+            .spaces()
+            .await?
+            .into_iter()
+            .find(|(id, _)| *id == caller.space)
+            .and_then(|(_, space)| space);
+        let Some((own, name)) = own.zip(name.parse().ok()) else { return Ok(None) };
+        self.find_space(&Space { name, ..own }).await
+    }
+
+    pub async fn decide_promotion(
+        &self,
+        caller: &Caller,
+        idempotency: Option<Idempotency>,
+        id: Id,
+        asked: PromotionDecision,
+    ) -> Result<Answer<Promotion>> {
+        caller.require(Scope::PeopleWrite)?;
+        if asked.decision != PromotionVerdict::Withdraw {
+            caller.require_governor("decision")?;
+        }
+        let own = self
+            .reader(caller, &Moment::now(caller.ceiling))
+            .await?
+            .0
+            .resolve(|lens| shown(lens, caller, id))
+            .await?;
+        let peer = own.ok_or(Refusal::not_found("id"))?.stored.peer;
+        let _turn = self.erasing.acquire().await;
+        let commit = self.commit(&[caller.space, peer]).await?;
+        // Read under the lock, so that an erasure or correction of the origin comes wholly before or after.
+        let origin = self.planner(peer).await?.resolve(|lens| offered(lens, id)).await?;
+        self.settle(commit, caller, idempotency, PromotionStep::Decide(id, asked, origin)).await
+    }
+
+    async fn settle(
+        &self,
+        mut commit: Commit,
+        caller: &Caller,
+        idempotency: Option<Idempotency>,
+        step: PromotionStep,
+    ) -> Result<Answer<Promotion>> {
+        let attempt = self.attempt(caller, idempotency);
+        let done =
+            commit.only(&Job { caller: caller.clone(), command: command(step), attempt }).await?;
+        if let Done::Written(answer) = &done
+            && let Written::Promotion(own) = &answer.body
+        {
+            commit.mirror(caller.space, own).await?;
+        }
+        commit.finish().await?;
+        self.announce();
+        let Answer { position, body: Written::Promotion(mut own) } =
+            self.reply(caller, done, attempt).await?
+        else {
+            return Err(Error::Crashed);
+        };
+        self.complete(caller, &mut own).await?;
+        Ok(Answer { position, body: *own })
+    }
+
+    /// Adds what only the directory of spaces and the origin know.
+    async fn complete(&self, caller: &Caller, own: &mut Promotion) -> Result<()> {
+        own.space = self.space_name(own.stored.peer).await?;
+        if own.state == PromotionState::Pending {
+            let home = if own.direction == Side::Outgoing { caller.space } else { own.stored.peer };
+            let is_within = |lens: &Lens| {
+                lens.promotion(own.id).is_some_and(|now| {
+                    now.state == PromotionState::Pending && now.sensitivity <= own.sensitivity
+                })
+            };
+            let origin = self
+                .planner(home)
+                .await?
+                .resolve(|lens| offered(lens, own.id).filter(|_| is_within(lens)))
+                .await?;
+            (own.statement, own.matter) =
+                origin.map_or((None, None), |origin| (Some(origin.statement), origin.matter));
+        }
+        Ok(())
+    }
+
+    /// Those out of this space and, for whoever governs it, those into it. Newest first.
+    pub async fn promotions(
+        &self,
+        caller: &Caller,
+        listing: &Listing,
+        state: Option<PromotionState>,
+    ) -> Result<Answer<Paged<Promotion>>> {
+        let wanted = |lens: &Lens, id| {
+            shown(lens, caller, id).filter(|own| state.is_none_or(|state| own.state == state))
+        };
+        let mut page =
+            self.keyed((caller, Scope::PeopleRead), listing, Kind::Promotion.key(), wanted).await?;
+        for own in &mut page.body.items {
+            self.complete(caller, own).await?;
+        }
+        Ok(page)
+    }
+
+    /// Tells other spaces of the corrections that were made to the origins of their copies.
+    pub(crate) async fn tell_copies(&self, space: Id) -> Result<()> {
+        let untold = |lens: &Lens| {
+            let all = lens.view.state.keyed::<record::Promotion>(record::Promotion::untold_key());
+            all.iter().map(|own| (own.id(), own.peer)).collect::<Vec<_>>()
+        };
+        let untold = self.planner(space).await?.resolve(untold).await?;
+        for (id, peer) in untold {
+            let mut commit = self.commit(&[space, peer]).await?;
+            if let Written::Promotion(own) =
+                commit.one(&Job::internal(space, command(PromotionStep::Told(id)))).await?.body
+            {
+                commit.mirror(space, &own).await?;
+            }
+            commit.finish().await?;
+            self.announce();
+        }
+        Ok(())
+    }
+}
+
+fn shown(lens: &Lens, caller: &Caller, id: Id) -> Option<Promotion> {
+    lens.promotion(id).filter(|own| {
+        own.direction == Side::Outgoing
+            || caller.viewer.seat == Seat::Operator
+            || own.stored.proposer == caller.principal && own.state == PromotionState::Approved
+    })
+}
