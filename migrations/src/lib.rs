@@ -18,6 +18,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("extraction", include_str!("../sql/0005_extraction.sql")),
     ("traces", include_str!("../sql/0006_traces.sql")),
     ("grants", include_str!("../sql/0007_grants.sql")),
+    ("sessions", include_str!("../sql/0008_sessions.sql")),
 ];
 
 /// The version of the newest migration.

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use crate::{Checkpoint, Walk};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error, utoipa::ToSchema)]
 #[error("position {position}: {problem}")]
 pub struct Fault {
     pub position: Position,
@@ -34,7 +34,7 @@ impl From<ContentError> for Fault {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct Verdict {
     pub events: i64,
     pub erased_events: usize,

@@ -105,6 +105,10 @@ limits! {
     DOSSIER_RANGES = 3;
     /// Characters in those ranges together
     DOSSIER_EVIDENCE_CHARS = 6_000;
+    /// Minutes for which a sign-in link can be used
+    LINK_MINUTES = 30;
+    /// Days for which a browser stays signed in
+    SESSION_DAYS = 14;
     /// Facts that a turn in a chat room recalls
     ROOM_FACTS = 20;
     /// Items on a page when `limit` is not given

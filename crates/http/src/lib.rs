@@ -21,7 +21,9 @@ use kith_service::Kith;
 pub use openapi::openapi;
 
 /// The routes that stay on while people are switched off: the audit trail, and erasure.
-const ALWAYS_ON: [&str; 7] = [
+const ALWAYS_ON: [&str; 9] = [
+    "/v1/spaces",
+    "/v1/verify",
     "/v1/events",
     "/v1/replay",
     "/v1/diff",

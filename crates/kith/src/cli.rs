@@ -56,7 +56,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Serve the HTTP API and MCP
+    /// Serve the HTTP API, MCP and the People browser
     Serve(Serve),
     /// Create, list and revoke tokens, and grant them other spaces
     #[command(subcommand)]

@@ -15,9 +15,21 @@ use crate::output::Lines;
 
 const SPACE: &str = "personal:user:kith-demo";
 
+const MESSAGES: [(&str, &str); 4] = [
+    (
+        "2025-03-02T18:00:00Z",
+        "I had dinner with Ines Achterberg yesterday and we decided to repaint the boat in May. I promised Ines the old photos by 15 March.",
+    ),
+    ("2025-03-09T09:30:00Z", "My friend Priya Raman lives in Utrecht. She owes me a ladder."),
+    ("2025-04-21T12:00:00Z", "Ines Achterberg is allergic to hazelnuts. She loves sea swimming."),
+    ("2025-05-05T08:15:00Z", "My neighbour offered to water the plants."),
+];
+
 #[derive(Serialize)]
 pub struct Demo {
     space: &'static str,
+    #[serde(skip)]
+    pub space_id: Id,
     token: String,
     /// Who changed jobs, unless the demo has been edited since.
     person_id: Option<Id>,
@@ -37,7 +49,13 @@ pub async fn prepare(kith: &Kith, tenant: &str) -> Result<Demo> {
     let listing = Listing { moment, cursor: None, limit: None };
     let jobs = ClaimFilter { predicate: Some(Predicate::Employment), ..ClaimFilter::default() };
     let job = kith.assertions(&caller, &listing, None, jobs).await?.body.items.pop();
-    let mut demo = Demo { space: SPACE, token, person_id: None, before_correction: None };
+    let mut demo = Demo {
+        space: SPACE,
+        space_id: caller.space,
+        token,
+        person_id: None,
+        before_correction: None,
+    };
     if let Some(job) = job
         && let Detail::Relationship { subject, .. } = job.detail
     {
@@ -61,10 +79,14 @@ async fn fill(kith: &Kith, caller: &Caller) -> Result<()> {
             "replacement": { bound: "2024-06" },
         }})
     };
+    for (key, (sent_at, text)) in MESSAGES.iter().enumerate() {
+        let message = json!({ "conversation": "Chat with my assistant", "key": key.to_string(), "role": "owner", "sent_at": sent_at, "text": text });
+        kith.tell(caller, None, serde_json::from_value(message)?).await?;
+    }
     let writes = json!([correct("replacement", "valid_from"), correct("assertion", "valid_to")]);
     kith.write(caller, None, Command::Batch(Batch { writes: serde_json::from_value(writes)? }))
         .await?;
-    Ok(())
+    kith.dedupe(caller.space).await.map(drop).map_err(Into::into)
 }
 
 impl Demo {

@@ -175,6 +175,13 @@ impl Kith {
         Ok(checkpoint)
     }
 
+    /// The same check as [`Kith::verify`], for a client.
+    pub async fn verdict(&self, caller: &Caller) -> Result<Answer<Verdict>> {
+        caller.require(Scope::Audit)?;
+        let body = self.verify(caller.space).await?.verdict;
+        Ok(Answer { position: Position(body.events), body })
+    }
+
     pub async fn verify(&self, space: Id) -> Result<SpaceVerdict> {
         self.verify_against(space, self.verifying_key(), None).await
     }

@@ -1,9 +1,9 @@
 //! Promotions. Each step locks both spaces, and appends to both logs or to neither.
 
 use kith_domain::{
-    Id, Kind, Refusal, Scope, Seat,
+    Id, Kind, Refusal, Scope, Seat, Sensitivity, View,
     command::{Command, NewPromotion, Offered, PromotionDecision, PromotionStep, PromotionVerdict},
-    limits,
+    limits, normalise,
     record::{self, PromotionState, Side},
 };
 use kith_projections::answer::{Detail, Lens, Promotion, Written};
@@ -20,17 +20,36 @@ fn command(step: PromotionStep) -> Command {
 }
 
 /// Whatever an origin is, its copy is a fact in words: nobody in one space is anybody in another.
-fn offered(lens: &Lens, id: Id) -> Option<Offered> {
-    let own = lens.promotion(id).filter(|own| !own.origin_corrected)?;
+/// `level` is the sensitivity that the reader's side knows of.
+fn offered(lens: &Lens, id: Id, level: Sensitivity) -> Option<Offered> {
+    let lens = Lens { view: View { ceiling: level, ..lens.view }, ..*lens };
+    let own = lens
+        .promotion(id)
+        .filter(|own| !own.origin_corrected && own.state == PromotionState::Pending)?;
     let origin = lens.assertion(own.assertion_id?)?;
+    // A merge since then would put someone else's name in it.
+    own.stored
+        .about
+        .iter()
+        .all(|id| own.stored.about.contains(&lens.view.survivor(*id)))
+        .then_some(())?;
+    let names = |label: &str| {
+        format!(" {} ", normalise::searchable(&origin.statement))
+            .contains(&format!(" {} ", normalise::searchable(label)))
+    };
+    let told = origin.statement.replace("he owner", "he proposer");
     let (category, statement) = match &origin.detail {
         Detail::Fact { subject, category, .. }
-            if subject.id.is_some() && !origin.statement.contains(&subject.label) =>
+            if subject.id.is_some() && !names(&subject.label) =>
         {
             (Some(*category), format!("{}: {}", subject.label, origin.statement))
         }
         Detail::Fact { category, .. } => (Some(*category), origin.statement),
-        _ => (None, origin.statement.replace("he owner", "he proposer")),
+        Detail::Commitment { state, due: Some(due), .. } => {
+            (None, format!("{told} ({state}, due {due})"))
+        }
+        Detail::Commitment { state, .. } => (None, format!("{told} ({state})")),
+        Detail::Relationship { .. } => (None, told),
     };
     Some(Offered {
         statement: statement.chars().take(limits::STATEMENT_CHARS).collect(),
@@ -119,11 +138,12 @@ impl Kith {
             .0
             .resolve(|lens| shown(lens, caller, id))
             .await?;
-        let peer = own.ok_or(Refusal::not_found("id"))?.stored.peer;
+        let (peer, level) =
+            own.map(|own| (own.stored.peer, own.sensitivity)).ok_or(Refusal::not_found("id"))?;
         let _turn = self.erasing.acquire().await;
         let commit = self.commit(&[caller.space, peer]).await?;
         // Read under the lock, so that an erasure or correction of the origin comes wholly before or after.
-        let origin = self.planner(peer).await?.resolve(|lens| offered(lens, id)).await?;
+        let origin = self.planner(peer).await?.resolve(|lens| offered(lens, id, level)).await?;
         self.settle(commit, caller, idempotency, PromotionStep::Decide(id, asked, origin)).await
     }
 
@@ -158,15 +178,10 @@ impl Kith {
         own.space = self.space_name(own.stored.peer).await?;
         if own.state == PromotionState::Pending {
             let home = if own.direction == Side::Outgoing { caller.space } else { own.stored.peer };
-            let is_within = |lens: &Lens| {
-                lens.promotion(own.id).is_some_and(|now| {
-                    now.state == PromotionState::Pending && now.sensitivity <= own.sensitivity
-                })
-            };
             let origin = self
                 .planner(home)
                 .await?
-                .resolve(|lens| offered(lens, own.id).filter(|_| is_within(lens)))
+                .resolve(|lens| offered(lens, own.id, own.sensitivity))
                 .await?;
             (own.statement, own.matter) =
                 origin.map_or((None, None), |origin| (Some(origin.statement), origin.matter));
@@ -194,12 +209,21 @@ impl Kith {
 
     /// Tells other spaces of the corrections that were made to the origins of their copies.
     pub(crate) async fn tell_copies(&self, space: Id) -> Result<()> {
+        let mut spaces = vec![space];
+        while let Some(space) = spaces.pop() {
+            spaces.extend(self.tell_next_copies(space).await?);
+        }
+        Ok(())
+    }
+
+    /// Returns the spaces that it told, whose copies may have copies of their own.
+    async fn tell_next_copies(&self, space: Id) -> Result<Vec<Id>> {
         let untold = |lens: &Lens| {
             let all = lens.view.state.keyed::<record::Promotion>(record::Promotion::untold_key());
             all.iter().map(|own| (own.id(), own.peer)).collect::<Vec<_>>()
         };
         let untold = self.planner(space).await?.resolve(untold).await?;
-        for (id, peer) in untold {
+        for (id, peer) in untold.iter().copied() {
             let mut commit = self.commit(&[space, peer]).await?;
             if let Written::Promotion(own) =
                 commit.one(&Job::internal(space, command(PromotionStep::Told(id)))).await?.body
@@ -209,14 +233,18 @@ impl Kith {
             commit.finish().await?;
             self.announce();
         }
-        Ok(())
+        Ok(untold.into_iter().map(|(_, peer)| peer).collect())
     }
 }
 
+/// One member's promotions are not another's business, for they name their other spaces.
 fn shown(lens: &Lens, caller: &Caller, id: Id) -> Option<Promotion> {
     lens.promotion(id).filter(|own| {
-        own.direction == Side::Outgoing
-            || caller.viewer.seat == Seat::Operator
-            || own.stored.proposer == caller.principal && own.state == PromotionState::Approved
+        let is_theirs = own.stored.proposer == caller.principal;
+        caller.viewer.seat == Seat::Operator
+            || match own.direction {
+                Side::Outgoing => is_theirs || caller.viewer.member.is_none(),
+                Side::Incoming => is_theirs && own.state == PromotionState::Approved,
+            }
     })
 }

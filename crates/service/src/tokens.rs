@@ -84,17 +84,27 @@ const REACH: &str = "(SELECT t.space, t.scopes, t.ceiling, true AS governs
     JOIN kith.space s ON s.id = g.space";
 const REACHABLE: &str = "s.id, s.name AS space, s.id = t.space AS is_default, t.actor, g.scopes, g.ceiling, g.governs AND t.actor = 'owner' AS governs";
 
+pub(crate) fn secret() -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>())
+}
+
 /// Tokens are 256 random bits, so a fast unsalted hash is enough.
-fn token_hash(token: &str) -> Hash {
+pub(crate) fn token_hash(token: &str) -> Hash {
     blake3::hash(token.as_bytes()).into()
 }
 
 impl Kith {
-    /// `space` is the name that the request asked for, if any.
+    /// `token` may be a session's secret. `space` is the name that the request asked for, if any.
     pub async fn authenticate(&self, token: &str, space: Option<&str>) -> Result<Caller> {
+        let found = match token.starts_with(crate::SESSION_PREFIX) {
+            true => {
+                "t.id = (SELECT token FROM kith.session WHERE hash = $1 AND expires_at > extract(epoch FROM now()) * 1e6)"
+            }
+            false => "hash = $1",
+        };
         let sql = format!(
             "SELECT {REACHABLE}, t.id AS token, t.space AS home, (SELECT name FROM kith.space WHERE id = t.space) AS home_name
-             FROM kith.token t, LATERAL {REACH} WHERE hash = $1 AND revoked_at IS NULL AND (s.id = t.space OR s.name = $2) ORDER BY is_default LIMIT 1"
+             FROM kith.token t, LATERAL {REACH} WHERE {found} AND revoked_at IS NULL AND (s.id = t.space OR s.name = $2) ORDER BY is_default LIMIT 1"
         );
         let query = sqlx::query(sqlx::AssertSqlSafe(sql)).bind(token_hash(token)).bind(space);
         let row =
@@ -183,8 +193,11 @@ impl Kith {
 
     /// Returns the token's id and the token, which is not stored and cannot be shown again.
     pub async fn create_token(&self, space: &Space, new: &NewToken) -> Result<(Id, String)> {
-        let (id, space) = (random_id(), self.ensure_space(space).await?);
-        let token = format!("kith_{}", BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>()));
+        self.issue_token(self.ensure_space(space).await?, new).await
+    }
+
+    pub(crate) async fn issue_token(&self, space: Id, new: &NewToken) -> Result<(Id, String)> {
+        let (id, token) = (random_id(), format!("kith_{}", secret()));
         let now = kith_log::clock(&self.database).await?;
         let mut tx = self.database.administer().await?;
         sqlx::query("INSERT INTO kith.token VALUES ($1, $2, $3, $4, $5, $6, $7)")

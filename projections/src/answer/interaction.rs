@@ -61,7 +61,12 @@ impl Lens<'_> {
             occurred_at: date(&entry.occurred),
             timezone: entry.timezone.clone(),
             summary: summary.map(|summary| summary.text.clone()).filter(|text| !text.is_empty()),
-            source_ids: cited.iter().map(|citation| citation.source).unique().collect(),
+            source_ids: cited
+                .iter()
+                .map(|citation| citation.source)
+                .unique()
+                .filter(|_| self.links_to_sources())
+                .collect(),
             participants: participants.unique().collect(),
             status: entry.status,
             sensitivity: entry.revision.level,

@@ -99,7 +99,7 @@ impl Lens<'_> {
             pinned: person.pinned,
             merged_into,
             sensitivity: person.revision.level,
-            source_id: person.source.or(person.seen_in),
+            source_id: person.source.or(person.seen_in).filter(|_| self.links_to_sources()),
         })
     }
 
@@ -129,7 +129,7 @@ impl Lens<'_> {
             status: entry.status,
             verification: entry.verification,
             sensitivity: entry.revision.level,
-            source_id: entry.source.or(entry.seen_in),
+            source_id: entry.source.or(entry.seen_in).filter(|_| self.links_to_sources()),
         })
     }
 
@@ -140,7 +140,7 @@ impl Lens<'_> {
             name: entry.name.value.clone(),
             status: entry.status,
             sensitivity: entry.revision.level,
-            source_id: entry.source,
+            source_id: entry.source.filter(|_| self.links_to_sources()),
         })
     }
 

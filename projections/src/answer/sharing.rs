@@ -100,6 +100,11 @@ impl Lens<'_> {
         }
     }
 
+    /// In a shared space, a member who cannot open sources is given no link to one.
+    pub fn links_to_sources(&self) -> bool {
+        self.view.viewer.member.is_none() || self.view.viewer.opens_sources
+    }
+
     /// As far as this space alone knows it.
     pub fn promotion(&self, id: Id) -> Option<Promotion> {
         let found = self.view.state.record(id).filter(|found| self.view.shows(found));

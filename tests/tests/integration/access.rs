@@ -207,6 +207,7 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
         get("GET /sources", &[], SOURCES, Blind),
         get("GET /sources/{id}", &[&source], SOURCES, Missing),
         route("GET /diff", &[], json!("from=0"), AUDIT, Blind),
+        get("GET /verify", &[], AUDIT, Blind),
         get("GET /checkpoint", &[], AUDIT, Blind),
         get("GET /events", &[], AUDIT, Blind),
         get("GET /replay", &[], AUDIT, Blind),

@@ -18,7 +18,7 @@ const SPACES: [(&str, &str); 5] = [
     ("b", "personal:user:ana"),
 ];
 /// These give log positions, which tell an auditor how much was written.
-const POSITIONAL: [&str; 4] = ["/events", "/checkpoint", "/replay", "/diff"];
+const POSITIONAL: [&str; 5] = ["/verify", "/events", "/checkpoint", "/replay", "/diff"];
 const NOWHERE: &str = "00000000-0000-0000-0000-000000000007";
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -367,6 +367,7 @@ async fn every_table_and_kind_of_event_has_an_erasure_rule() {
         "kith.plan",
         "kith.projection",
         "kith.token",
+        "kith.session",
         "kith.token_grant",
         "kith.trace",
     ];

@@ -4,6 +4,7 @@ mod access;
 mod audit;
 mod bad_input;
 mod boundaries;
+mod browser;
 mod canary;
 mod cli;
 mod clocks;

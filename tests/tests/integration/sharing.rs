@@ -200,3 +200,31 @@ async fn colleagues_share_a_matter_and_nothing_of_their_own() {
     let space = json!({ "phase": "preview", "target": { "kind": "space", "id": FIRM } });
     bo.post("/erasures", space).await.refused(403, "target");
 }
+
+#[tokio::test]
+async fn a_change_reaches_a_copy_of_a_copy_and_a_later_merge_crosses_nowhere() {
+    let app = app().await;
+    let (firm, bob) = (firm(&app).await, app.owner.person("Bob").await);
+    let (memory, other) =
+        (app.owner.fact(&bob, "Bobsleighs").await, app.owner.fact(&bob, "Rows").await);
+    let (member, onward) = (
+        app.granted(&app.owner, FIRM, ""),
+        app.granted(&firm, "org:tenant:group", "--governs --ceiling restricted"),
+    );
+    decide(&firm, &propose(&app.owner, &memory, FIRM).await, "approve").await.ok();
+    let passed_on = propose(&firm, &firm.all("/memories").await[0], "org:tenant:group").await;
+    decide(&member, &passed_on, "withdraw").await.refused(404, "id");
+    decide(&onward, &passed_on, "approve").await.ok();
+    let change = json!({ "statement": "Skis", "sensitivity": "restricted" });
+    app.owner.correct(&memory, json!({ "operation": "correct", "replacement": change })).await.ok();
+    let last = onward.all("/memories").await.remove(0);
+    assert_eq!(
+        [&last["statement"], &last["sensitivity"], &last["origin"]["corrected"]],
+        [&json!("Bob: Bobsleighs"), &json!("restricted"), &json!(true)]
+    );
+
+    let pending = propose(&app.owner, &other, FIRM).await;
+    app.owner.operate(json!({ "operation": "merge", "source_id": bob, "target_id": app.owner.person("Witness").await })).await;
+    assert_eq!(firm.list("/promotions?state=pending", "statement").await, ["null"]);
+    decide(&firm, &pending, "approve").await.refused(409, "decision");
+}

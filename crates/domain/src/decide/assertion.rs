@@ -141,6 +141,11 @@ fn sharing(draft: &Draft, base: Option<&Assertion>, fields: &AssertionFields) ->
     let matter = patched(&fields.matter, old.matter.as_deref());
     Ok(Sharing {
         matter: matter.map(|name| text::line("matter", name, limits::NAME_CHARS)).transpose()?,
+        captured_by: if fields.statement.is_some() || fields.description.is_some() {
+            member
+        } else {
+            old.captured_by
+        },
         ..old
     })
 }

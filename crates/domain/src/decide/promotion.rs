@@ -187,12 +187,12 @@ fn mirror(draft: &mut Draft, (id, peer): (Id, Id), theirs: &Promotion, level: Se
         (own.body, own.sensitivity) = (next, own.sensitivity.max(level));
         draft.revise(own);
     }
-    for mut copy in held(draft.state.referrers::<Assertion>(id))
-        .into_iter()
-        .filter(|copy| copy.sensitivity < level)
-    {
-        (copy.body.cause, copy.sensitivity) = (Cause::Reclassified, level);
-        draft.revise(copy);
+    for mut copy in held(draft.state.referrers::<Assertion>(id)) {
+        mark_untold(draft, copy.id, level, theirs.corrected);
+        if copy.sensitivity < level {
+            (copy.body.cause, copy.sensitivity) = (Cause::Reclassified, level);
+            draft.revise(copy);
+        }
     }
     id
 }
@@ -212,14 +212,17 @@ pub fn note_corrections(draft: &mut Draft, start: Mark) {
         )
     });
     for (origin, level, is_corrected) in revised.collect_vec() {
-        for mut own in held(draft.state.parts::<Promotion>(origin)) {
-            let is_live =
-                matches!(own.body.state, PromotionState::Pending | PromotionState::Approved);
-            if is_live && (is_corrected && !own.body.corrected || level > own.sensitivity) {
-                (own.body.corrected, own.body.untold) = (own.body.corrected || is_corrected, true);
-                own.sensitivity = own.sensitivity.max(level);
-                draft.revise(own);
-            }
+        mark_untold(draft, origin, level, is_corrected);
+    }
+}
+
+fn mark_untold(draft: &mut Draft, origin: Id, level: Sensitivity, is_corrected: bool) {
+    for mut own in held(draft.state.parts::<Promotion>(origin)) {
+        let is_live = matches!(own.body.state, PromotionState::Pending | PromotionState::Approved);
+        if is_live && (is_corrected && !own.body.corrected || level > own.sensitivity) {
+            (own.body.corrected, own.body.untold) = (own.body.corrected || is_corrected, true);
+            own.sensitivity = own.sensitivity.max(level);
+            draft.revise(own);
         }
     }
 }

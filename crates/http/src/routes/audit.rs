@@ -2,7 +2,7 @@
 
 use axum::http::HeaderMap;
 use kith_domain::{Position, Refusal};
-use kith_replay::{Account, Checkpoint, Diff};
+use kith_replay::{Account, Checkpoint, Diff, verify::Verdict};
 use kith_service::{EventEnvelope, Paged};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -21,6 +21,7 @@ pub fn routes() -> Routes {
         .routes(routes!(replay))
         .routes(routes!(diff))
         .routes(routes!(checkpoint))
+        .routes(routes!(verify))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -83,4 +84,10 @@ async fn diff(read: Read<DiffParams>) -> Reply {
 #[utoipa::path(get, path = "/v1/checkpoint", responses((status = 200, body = Checkpoint)))]
 async fn checkpoint(read: Read) -> Reply {
     ok(read.kith.checkpoint(&read.caller).await)
+}
+
+/// Check the whole chain, the receipts, and the projections against the log.
+#[utoipa::path(get, path = "/v1/verify", responses((status = 200, body = Verdict)))]
+async fn verify(read: Read) -> Reply {
+    ok(read.kith.verdict(&read.caller).await)
 }

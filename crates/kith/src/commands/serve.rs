@@ -8,6 +8,7 @@ use tokio::{net::TcpListener, sync::oneshot};
 
 use super::{
     Session,
+    token::sign_in_link,
     work::{self, Upkeep},
 };
 use crate::{cli::Serve, cluster::Cluster, demo};
@@ -25,20 +26,27 @@ pub async fn run(session: &Session<'_>, serve: &Serve, cluster: Option<&Cluster>
         true => Some(demo::prepare(&session.kith, &session.cli.tenant).await?),
         false => None,
     };
-    session.print(&serde_json::json!({ "url": url, "demo": demo }), |lines, _| {
+    let owner = match &demo {
+        Some(demo) => Some(demo.space_id),
+        None => session.reader().await.ok().map(|caller| caller.space),
+    };
+    let link = match owner {
+        Some(space) => Some(sign_in_link(session, &url, space).await?),
+        None => None,
+    };
+    session.print(&serde_json::json!({ "url": url, "sign_in": link, "demo": demo }), |lines, _| {
         lines.add(format!("Kith is listening on {url}"));
+        lines.add(match &link {
+            Some(link) => format!("Open the People browser (this link works once): {link}"),
+            None => "For the People browser, get a link with: kith token link --space personal:user:NAME".into(),
+        });
         demo.iter().for_each(|demo| demo.invite(lines, &url));
     })?;
     let (stop, stopped) = oneshot::channel::<()>();
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    let server = axum::serve(
-        listener,
-        kith_http::router(
-            session.kith.clone(),
-            !serve.background.disable_people,
-            kith_mcp::router(session.kith.clone()),
-        ),
-    );
+    let (kith, people_enabled) = (&session.kith, !serve.background.disable_people);
+    let api = kith_http::router(kith.clone(), people_enabled, kith_mcp::router(kith.clone()));
+    let server = axum::serve(listener, kith_web::around(api, kith.clone()));
     let server =
         tokio::spawn(server.with_graceful_shutdown(async { _ = stopped.await }).into_future());
     upkeep.run_until(signal, !serve.no_worker).await;

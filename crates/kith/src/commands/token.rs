@@ -26,6 +26,12 @@ pub enum Command {
         #[arg(long, default_value = "restricted")]
         ceiling: Sensitivity,
     },
+    /// Print a one-time link that signs a browser in as the owner, and create the space if it is new
+    Link {
+        /// Where browsers reach the server
+        #[arg(long, default_value = "http://127.0.0.1:7410")]
+        url: String,
+    },
     /// Let a token pick --space with the Kith-Space header, and create the space if it is new
     Grant {
         /// Its id, or the token itself
@@ -69,6 +75,15 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             )
             .await
         }
+        Command::Link { url } => {
+            let link = sign_in_link(
+                session,
+                url,
+                session.kith.ensure_space(&session.named_space()?).await?,
+            )
+            .await?;
+            session.print(&json!({ "link": link }), |lines, _| lines.add(&link))
+        }
         Command::Ungrant { token } => grant(session, token, None).await,
         Command::List => {
             let tokens = session.kith.tokens(session.chosen_space().await?).await?;
@@ -103,4 +118,13 @@ async fn grant(session: &Session<'_>, token: &str, grant: Option<&Grant>) -> Res
             lines.add(format!("{space}  {}  {}{right}", one.ceiling, one.scopes.join(",")));
         }
     })
+}
+
+/// The code is in the fragment, which a browser sends to no server and no log.
+pub async fn sign_in_link(
+    session: &Session<'_>,
+    url: &str,
+    space: kith_domain::Id,
+) -> Result<String> {
+    Ok(format!("{}/#link={}", url.trim_end_matches('/'), session.kith.sign_in_code(space).await?))
 }

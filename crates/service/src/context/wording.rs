@@ -106,7 +106,7 @@ fn claim_notes(claim: &Assertion, has_begun: bool) -> Vec<String> {
         Authority::Owner => "recorded by the owner",
         Authority::OwnerStated => "stated by the owner",
         Authority::Agent => "noted by an agent",
-        Authority::Reported => "reported by someone else",
+        Authority::Reported => "reported in a message",
     };
     let by = claim.sharing.attribution.unwrap_or(by);
     notes.push(format!("{by} {}", claim.evidence_at.as_deref().map_or("at an unknown date", day)));
@@ -180,6 +180,7 @@ pub fn item(lens: &Lens, line: &Line) -> Option<Item> {
         ),
         _ => return None,
     };
+    evidence.retain(|_| freshness.is_some() || lens.links_to_sources());
     evidence
         .iter_mut()
         .for_each(|cited| cited.quote.truncate(cited.quote.floor_char_boundary(LINE_CHARS)));

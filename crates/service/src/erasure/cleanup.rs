@@ -86,7 +86,7 @@ impl Kith {
         let whole_space = roots.kind == TargetKind::Space;
         let blanked =
             staged.blank_next(&mut commit.tx, whole_space, limits::CLEANUP_EVENTS).await?;
-        let owed = self.copies_owed(blanked.as_deref().unwrap_or_default()).await?;
+        let owed = self.copies_owed(erasure, blanked.as_deref().unwrap_or_default()).await?;
         if !owed.is_empty() {
             // The batch is rolled back, and comes again once the copies are gone.
             drop((commit, turn));

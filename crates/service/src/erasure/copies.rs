@@ -11,15 +11,16 @@ use kith_log::{Event, erasure::Staged};
 
 use crate::{Kith, Result};
 
-/// A promotion, and the erasure that is to take its copy.
+/// An erasure in another space that must be complete first.
 pub(super) struct Owed {
-    promotion: Id,
+    /// What it starts from, if it has yet to begin.
+    promotion: Option<Id>,
     staged: Staged,
 }
 
 impl Kith {
     /// The copies of what some events hold that are not erased yet. Only those events say where they are.
-    pub(super) async fn copies_owed(&self, events: &[Event]) -> Result<Vec<Owed>> {
+    pub(super) async fn copies_owed(&self, waiting: Id, events: &[Event]) -> Result<Vec<Owed>> {
         let mut owed = Vec::new();
         for event in
             events.iter().filter(|event| event.envelope.kind == kith_domain::Kind::Promotion as i16)
@@ -35,15 +36,26 @@ impl Kith {
             let (promotion, erasure) =
                 (own.id(), Id(uuid::Uuid::from_u128(own.id().0.as_u128() ^ 1)));
             let mut reader = self.planner(own.peer).await?;
+            // One that has begun there may hide the copy, and still be on its way to the copy's copies.
+            // Only earlier ones are waited for, so that no two wait for each other.
+            let earlier = reader
+                .cut
+                .hidden
+                .erasures
+                .iter()
+                .filter(|other| **other < waiting && **other != erasure);
+            owed.extend(earlier.map(|other| Owed {
+                promotion: None,
+                staged: Staged { space: own.peer, erasure: *other },
+            }));
             let is_owed = reader.resolve(|lens| match lens.view.get::<Erasure>(erasure) {
                 Some(begun) => begun.state != OperationState::Completed,
                 None => lens.promotion(promotion).is_some(),
             });
-            owed.extend(
-                is_owed
-                    .await?
-                    .then_some(Owed { promotion, staged: Staged { space: own.peer, erasure } }),
-            );
+            owed.extend(is_owed.await?.then_some(Owed {
+                promotion: Some(promotion),
+                staged: Staged { space: own.peer, erasure },
+            }));
         }
         Ok(owed)
     }
@@ -56,12 +68,12 @@ impl Kith {
         Box::pin(async move {
             let turn = self.erasing.acquire().await;
             let mut commit = self.commit(&[staged.space]).await?;
-            let is_there = self
+            let promotion = self
                 .planner(staged.space)
                 .await?
-                .resolve(|lens| lens.promotion(promotion).is_some())
+                .resolve(|lens| promotion.filter(|id| lens.promotion(*id).is_some()))
                 .await?;
-            if is_there {
+            if let Some(promotion) = promotion {
                 let roots = Roots {
                     kind: TargetKind::Promotion,
                     records: vec![promotion],

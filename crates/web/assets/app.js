@@ -1,0 +1,178 @@
+// The frame around every view: navigation, the two clocks, and drawing what the URL names.
+import { NOW, Problem, read } from "./api.js";
+import { auditPage } from "./audit.js";
+import { announcements } from "./dialogs.js";
+import { directory, review } from "./directory.js";
+import { button, field, fill, h, select } from "./dom.js";
+import { importsPage } from "./imports.js";
+import { failure } from "./loading.js";
+import { memoryPage } from "./memory.js";
+import { personPage } from "./person.js";
+import { clocks, href, route } from "./route.js";
+import { signIn, signInPage, signOut } from "./signin.js";
+import { date, moment } from "./words.js";
+
+/** @type {Record<string, [string, () => import("./dom.js").Child]>} */
+const VIEWS = {
+  people: ["People", directory],
+  review: ["Needs review", review],
+  memory: ["Memory", memoryPage],
+  imports: ["Imports", importsPage],
+  audit: ["Audit", auditPage],
+};
+
+const [links, banner, main] = [
+  h("nav", { "aria-label": "Main" }),
+  h("div", { role: "status" }),
+  h("main", { class: "stack", tabindex: -1 }),
+];
+
+/** @param {string} name */
+function clock(name) {
+  // A year that is still being typed, such as 0020, is not yet a date to go to.
+  const onchange = () => input.validity.valid && location.assign(href(route().path, { [name]: input.value }));
+  const input = h("input", { type: "date", min: "1000-01-01", max: "9999-12-31", onchange });
+  return input;
+}
+
+const [asOf, knownOn] = [clock("as_of"), clock("known_at")];
+
+function drawClocks() {
+  const { as_of = "", known_at = "" } = Object.fromEntries(route().query);
+  const isExact = known_at.includes("T");
+  if (asOf.value !== as_of) asOf.value = as_of;
+  if (knownOn.value !== known_at)
+    knownOn.value = isExact ? new Date(known_at).toLocaleDateString("sv") : known_at;
+  const isPast = Boolean(clocks().known_at);
+  document.body.classList.toggle("past-only", isPast);
+  const words = [
+    as_of ? `Showing what was true on ${date(as_of)}` : "Showing everything",
+    known_at && `as Kith knew it on ${isExact ? moment(known_at) : date(known_at)}`,
+  ];
+  fill(
+    banner,
+    (as_of || known_at) &&
+      h(
+        "p",
+        { class: "banner" },
+        `${words.filter(Boolean).join(", ")}.${isPast ? " The past cannot be edited." : ""} `,
+        h("a", { href: href(route().path, { as_of: null, known_at: null }) }, "Back to now"),
+      ),
+  );
+}
+
+let drawnPath = "";
+
+function draw() {
+  const {
+    path,
+    parts: [first = "people", id, tab],
+  } = route();
+  const name = Object.hasOwn(VIEWS, first) ? first : "people";
+  const [title, view] = VIEWS[name];
+  const [hadFocus, isNew] = [
+    main.contains(document.activeElement) || links.contains(document.activeElement),
+    path !== drawnPath,
+  ];
+  drawnPath = path;
+  document.title = `${title} · Kith`;
+  fill(
+    links,
+    Object.entries(VIEWS).map(([key, [label]]) =>
+      h("a", { href: href(`/${key}`), "aria-current": key === name && "page" }, label),
+    ),
+  );
+  drawClocks();
+  // Holding the height keeps the reader's place while the same view loads again.
+  main.style.minHeight = isNew ? "" : `${main.offsetHeight}px`;
+  fill(main, name === "people" && id ? personPage(id, tab) : view());
+  if (isNew) scrollTo(0, 0);
+  if (hadFocus) main.focus({ preventScroll: true });
+}
+
+/** @param {import("./api.js").Shapes["Reachable"][]} spaces */
+function frame(spaces) {
+  const names = spaces.map((one) => one.space ?? "");
+  /** @param {{ target: HTMLSelectElement }} event */
+  const onchange = ({ target }) => {
+    sessionStorage.setItem("space", target.value);
+    history.pushState(null, "", "#/people");
+    draw();
+  };
+  const space =
+    names.length > 1
+      ? select(
+          { "aria-label": "Space", onchange },
+          Object.fromEntries(names.map((name) => [name, name])),
+          sessionStorage.getItem("space"),
+        )
+      : h("span", { class: "quiet" }, names[0]);
+  return [
+    h(
+      "header",
+      {},
+      button("Skip to the content", () => main.focus(), "skip"),
+      h(
+        "p",
+        { class: "brand" },
+        h("img", { src: "/assets/icon.svg", alt: "", width: 28, height: 28 }),
+        "Kith",
+      ),
+      links,
+      h(
+        "div",
+        { class: "clocks", role: "group", "aria-label": "Time travel" },
+        field("As of", asOf),
+        field("As known on", knownOn),
+      ),
+      h(
+        "div",
+        { class: "account" },
+        space,
+        button("Sign out", () => dispatchEvent(new Event("signout")), "plain"),
+      ),
+    ),
+    h("div", { class: "page stack" }, banner, main),
+    announcements,
+  ];
+}
+
+async function start() {
+  const code = location.hash.match(/^#link=(.+)/)?.[1];
+  if (code) history.replaceState(null, "", "#/people");
+  const isLinkSpent = code
+    ? await signIn(code).then(
+        () => false,
+        () => true,
+      )
+    : false;
+  const signedOut = () => fill(document.body, signInPage(start, isLinkSpent));
+  if (!localStorage.getItem("csrf")) return signedOut();
+  try {
+    fill(document.body, frame((await read("/spaces", NOW)).items));
+    draw();
+  } catch (error) {
+    const code = error instanceof Problem && error.code;
+    if (code === "space_not_granted") sessionStorage.clear();
+    if (code === "unauthenticated") signedOut();
+    else fill(document.body, h("main", { class: "signin" }, failure(error, start)));
+  }
+}
+
+addEventListener("hashchange", () => {
+  document.querySelector("dialog")?.close();
+  if (location.hash.startsWith("#link=")) start();
+  else if (main.isConnected) draw();
+});
+addEventListener("refresh", draw);
+addEventListener("signout", () => signOut().then(start));
+// Another device may have changed something, but a redraw must not take what is being typed.
+document.addEventListener("visibilitychange", () => {
+  if (
+    !document.hidden &&
+    main.isConnected &&
+    !document.querySelector("dialog, main textarea, main [type=file]")
+  )
+    draw();
+});
+start();

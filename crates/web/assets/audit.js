@@ -1,0 +1,165 @@
+// For auditors: what changed between two cutoffs, the state of the chain, and erasure receipts.
+import { NOW, read } from "./api.js";
+import { button, field, fill, h, heading, quiet, said, section, tag } from "./dom.js";
+import { receipt } from "./forget.js";
+import { load, notice, pages } from "./loading.js";
+import { href, route } from "./route.js";
+import { counted, date, dotted, moment, period, sentence, titled } from "./words.js";
+
+/** @typedef {import("./api.js").Shapes} Shapes */
+
+const MOST_LINES = 200;
+
+/** @param {Shapes["Written"]} record */
+function describe(record) {
+  if ("holds" in record)
+    return dotted(
+      sentence(record),
+      period(record),
+      "state" in record && record.state,
+      record.status === "retracted" && "rejected",
+    );
+  if ("participants" in record) return dotted(titled(record.kind), date(record.occurred_at), record.summary);
+  if ("display_name" in record) return `Person: ${record.display_name}`;
+  if ("operation" in record)
+    return dotted(titled(record.operation), record.people.map((one) => one.display_name).join(", "));
+  if ("addresses" in record)
+    return `You: ${[...record.names, ...record.addresses.map((one) => one.value)].join(", ") || "no name or address"}`;
+  return ("name" in record && `Organization: ${record.name}`) || "";
+}
+
+/**
+ * @param {string} title
+ * @param {import("./dom.js").Child[]} lines
+ */
+function part(title, lines) {
+  return (
+    lines.length > 0 &&
+    h(
+      "div",
+      { class: "card" },
+      h("h3", {}, `${title} (${lines.length.toLocaleString()})`),
+      h(
+        "ul",
+        { class: "lines" },
+        lines.slice(0, MOST_LINES).map((line) => h("li", {}, line)),
+      ),
+      lines.length > MOST_LINES && quiet("Narrow the cutoffs to see the rest, or use kith diff."),
+    )
+  );
+}
+
+/**
+ * @param {string} from
+ * @param {string} to
+ */
+async function diff(from, to) {
+  /** @type {Shapes["Diff"]} */
+  const found = await read("/diff", { from, to });
+  /** @param {Shapes["Written"]} record */
+  const line = (record) => said(describe(record));
+  const parts = [
+    part(
+      "Corrected",
+      found.corrected.map(({ before, after }) => [h("del", {}, line(before)), h("ins", {}, line(after))]),
+    ),
+    part("Merged and split", found.merged.map(line)),
+    part("Learned", found.learned.map(line)),
+    part("No longer shown", found.dropped.map(line)),
+  ];
+  return [
+    quiet(
+      dotted(
+        `Positions ${found.from} to ${found.to}`,
+        found.policy_changed && "the policy changed",
+        found.erased_events > 0 && `${counted(found.erased_events, "events")} erased since`,
+      ),
+    ),
+    parts.some(Boolean) ? parts : h("div", { class: "empty" }, "Nothing changed between these cutoffs."),
+  ].flat();
+}
+
+async function chain() {
+  /** @type {Shapes["Checkpoint"]} */
+  const head = await read("/checkpoint", NOW);
+  const verify = async () => {
+    /** @type {Shapes["Verdict"]} */
+    const { fault, events, erased_events } = await read("/verify", NOW);
+    return fault
+      ? notice(`The chain fails at position ${fault.position}`, quiet(fault.problem))
+      : h(
+          "p",
+          { class: "claim" },
+          tag("Verified", "good"),
+          `${counted(events, "events")}, ${erased_events.toLocaleString()} of them erased`,
+        );
+  };
+  const verdict = h("div", { role: "status" });
+  return h(
+    "div",
+    { class: "card" },
+    h(
+      "dl",
+      {},
+      h("dt", {}, "Head"),
+      h("dd", {}, `Position ${head.position}, epoch ${head.epoch}`),
+      h("dt", {}, "Hash"),
+      h("dd", {}, h("code", {}, head.hash)),
+      h("dt", {}, "Signed"),
+      h("dd", {}, moment(head.signed_at)),
+    ),
+    h(
+      "div",
+      {},
+      button("Verify the chain", () => fill(verdict, load(verify))),
+    ),
+    verdict,
+  );
+}
+
+export function auditPage() {
+  const { from = "", to = "" } = Object.fromEntries(route().query);
+  const cutoff = { placeholder: "2024-06-15, or a position" };
+  /** @param {SubmitEvent & { target: HTMLFormElement }} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    location.assign(
+      href("/audit", /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(event.target)))),
+    );
+  };
+  /** @param {Shapes["Operation"]} erasure */
+  const card = (erasure) => h("article", { class: "card" }, receipt(erasure));
+  return [
+    heading("Audit"),
+    h(
+      "div",
+      { class: "columns" },
+      section(
+        "What changed",
+        h(
+          "form",
+          { class: "row filters", onsubmit },
+          field("From", h("input", { name: "from", value: from, required: true, ...cutoff })),
+          field("To (now, if left empty)", h("input", { name: "to", value: to, ...cutoff })),
+          h("button", { class: "primary" }, "Compare"),
+        ),
+        from
+          ? load(() => diff(from, to))
+          : h(
+              "div",
+              { class: "empty" },
+              "Give two cutoffs to see what Kith learned, corrected and merged between them. Position 0 is the very start.",
+            ),
+      ),
+      h(
+        "div",
+        { class: "stack" },
+        section("The chain", load(chain)),
+        section(
+          "Erasure receipts",
+          pages("/erasures", { limit: 5 }, card, { empty: "Nothing has been erased." }),
+        ),
+      ),
+    ),
+  ];
+}

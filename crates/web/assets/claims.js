@@ -1,0 +1,216 @@
+// A claim as a card, with its evidence, its past and its corrections.
+import { NOW, read, write } from "./api.js";
+import { act, announce, ask, dialog, form } from "./dialogs.js";
+import { button, field, fill, h, quiet, row, said, tag, textarea } from "./dom.js";
+import { previewErasure } from "./forget.js";
+import { load } from "./loading.js";
+import { revisionsPicture } from "./pictures.js";
+import { href, refresh, route } from "./route.js";
+import { openSources } from "./source.js";
+import { authority, date, dotted, moment, period, sentence, titled } from "./words.js";
+
+/** @typedef {import("./api.js").Shapes["Assertion"]} Claim */
+
+const DATE = { pattern: "\\d{4}(-\\d\\d(-\\d\\d(T.+)?)?)?", placeholder: "2024, 2024-06 or 2024-06-15" };
+
+/** @param {Claim} claim */
+function corrector(claim) {
+  let expected_revision = claim.revision;
+  return {
+    /** @param {object} correction */
+    send: (correction) => write(`/assertions/${claim.id}/corrections`, { expected_revision, ...correction }),
+    async reread() {
+      /** @type {Claim} */
+      const latest = await read(`/assertions/${claim.id}`, NOW);
+      expected_revision = latest.revision;
+      return dotted(sentence(latest), period(latest));
+    },
+  };
+}
+
+/**
+ * The field that holds a claim's own words: its name, its label and its text.
+ * @param {Claim} claim
+ */
+function wording(claim) {
+  if ("description" in claim) return ["description", "What is owed", claim.description];
+  if ("predicate" in claim) return ["qualifier", "Role or detail", claim.qualifier ?? ""];
+  return claim.birthday
+    ? ["birthday", "Birthday (--06-15 if the year is unknown)", claim.birthday]
+    : ["statement", "What is true", claim.statement];
+}
+
+/** @param {Claim} claim */
+function correction(claim) {
+  const [{ send, reread }, [name, label, text]] = [corrector(claim), wording(claim)];
+  /** @type {Record<string, string | null | undefined>} */
+  const dates =
+    "due" in claim ? { due: claim.due } : { valid_from: claim.valid_from, valid_to: claim.valid_to };
+  /** @type {Record<string, string>} */
+  const labels = { due: "Due", valid_from: "From", valid_to: "Until" };
+  /** @param {Record<string, string>} values */
+  const submit = async (values) => {
+    const before = { ...dates, [name]: text };
+    const changed = Object.entries(values).filter(([key, value]) => value !== (before[key] ?? ""));
+    if (changed.length)
+      await send({
+        operation: "correct",
+        replacement: Object.fromEntries(changed.map(([key, value]) => [key, value || null])),
+      });
+    announce(changed.length ? "Corrected" : "Nothing was changed");
+    refresh();
+  };
+  return form(
+    { action: "Save", submit, reread },
+    field(label, Object.assign(textarea(name, text), { required: name !== "qualifier" })),
+    row(
+      Object.entries(dates).map(([key, value]) =>
+        field(labels[key], h("input", { name: key, value, ...DATE })),
+      ),
+    ),
+  );
+}
+
+/** @param {Claim} claim */
+function markChanged(claim) {
+  const [{ send, reread }, [name]] = [corrector(claim), wording(claim)];
+  /** @param {Record<string, string>} values */
+  const submit = ({ when, next }) =>
+    send({
+      operation: "changed",
+      effective_at: when || undefined,
+      replacement: next ? { [name]: next } : undefined,
+    });
+  ask(
+    "This was true, and has changed",
+    { action: "Mark changed", submit, reread },
+    h("p", {}, said(sentence(claim))),
+    field("When it changed (now, if left empty)", h("input", { name: "when", ...DATE })),
+    name !== "birthday" &&
+      field(
+        name === "qualifier" ? "The new role, if there is one" : "What is true now, if anything",
+        Object.assign(textarea("next"), { required: false }),
+      ),
+  );
+}
+
+/** @param {Claim} claim */
+function showPast(claim) {
+  const box = dialog(
+    "How this claim changed",
+    load(async () => {
+      /** @type {import("./api.js").Shapes["AssertionHistory"]} */
+      const { revisions } = await read(`/assertions/${claim.id}`, { known_at: null });
+      const each = revisions.map((one) =>
+        h(
+          "li",
+          { value: one.revision },
+          said(sentence(one)),
+          quiet(dotted(period(one), `${titled(one.cause)} ${moment(one.recorded_at)}`)),
+          h(
+            "a",
+            { href: href(route().path, { known_at: one.recorded_at }), onclick: () => box.close() },
+            "See everything as it was known then",
+          ),
+        ),
+      );
+      return [revisionsPicture(revisions), h("ol", { class: "stack" }, each)];
+    }),
+  );
+}
+
+/** @param {Claim} claim */
+function tags(claim) {
+  const hasEnded = claim.holds === "no" && claim.status === "active";
+  return [
+    "state" in claim && tag(titled(claim.state), claim.state === "open" ? "good" : ""),
+    claim.status === "retracted" && tag("Rejected", "bad"),
+    hasEnded && tag("Not true at this date"),
+    claim.holds === "maybe" && tag("Uncertain at this date", "warn"),
+    claim.freshness === "last_known" && claim.holds !== "no" && tag("Last known", "warn"),
+    claim.tentative && tag("Tentative", "warn"),
+    claim.origin &&
+      tag(
+        claim.origin.corrected ? "Its original has been corrected" : "Promoted",
+        claim.origin.corrected ? "warn" : "",
+      ),
+    claim.matter && tag(claim.matter),
+    claim.sensitivity === "restricted" && tag("Restricted"),
+  ];
+}
+
+/**
+ * @param {Claim} claim
+ * @param {string} [person] Whose page it is on. Its other people are linked.
+ */
+export function claimCard(claim, person) {
+  const [{ send }, editor] = [corrector(claim), h("div")];
+  const ends =
+    "debtor" in claim
+      ? [claim.debtor, claim.beneficiary]
+      : "object" in claim
+        ? [claim.subject, claim.object]
+        : [claim.subject];
+  const links = ends
+    .filter((end) => end.kind === "person" && end.id !== person)
+    .map((end) => h("a", { href: href(`/people/${end.id}`) }, said(end.label)));
+  const isLive = claim.status === "active";
+  const isOpen = "state" in claim && isLive && !["completed", "cancelled"].includes(claim.state);
+  const edit = () => {
+    fill(editor, !editor.children.length && correction(claim));
+    editor.querySelector("textarea")?.focus();
+  };
+  const more = h(
+    "details",
+    { class: "edit" },
+    h("summary", {}, "More"),
+    row(
+      isLive &&
+        !claim.valid_to &&
+        !("state" in claim) &&
+        button("Mark changed", () => markChanged(claim), "plain"),
+      isOpen &&
+        act(
+          "Call it off",
+          () => send({ operation: "transition", state: "cancelled" }),
+          "Called off",
+          "plain",
+        ),
+      act("Affirm", () => send({ operation: "affirm" }), "Affirmed", "plain"),
+      isLive &&
+        act(
+          "Reject",
+          () => send({ operation: "reject" }),
+          "Rejected: it is kept as history, and no longer believed",
+          "plain",
+        ),
+      button(
+        "Remove",
+        () => previewErasure("Remove this for good", { kind: "assertion", id: claim.id }),
+        "plain risky",
+      ),
+    ),
+  );
+  return h(
+    "article",
+    { class: claim.holds === "no" ? "card past" : "card" },
+    h("p", { class: "claim" }, said(sentence(claim)), tags(claim)),
+    quiet(
+      dotted(
+        period(claim),
+        "due" in claim && claim.due && `Due ${date(claim.due)}`,
+        `${authority(claim)}${claim.evidence_at ? ` on ${date(claim.evidence_at)}` : ""}`,
+      ),
+    ),
+    row(
+      links,
+      button("Source", () => openSources(claim.evidence), "plain"),
+      claim.revision > 1 && button(`${claim.revision} revisions`, () => showPast(claim), "plain"),
+      isOpen &&
+        act("Mark done", () => send({ operation: "transition", state: "completed" }), "Marked done", "plain"),
+      button("Correct", edit, "plain edit"),
+      more,
+    ),
+    editor,
+  );
+}

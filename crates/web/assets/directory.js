@@ -1,0 +1,149 @@
+// The directory, and what needs review.
+import { write } from "./api.js";
+import { act } from "./dialogs.js";
+import { button, check, field, fill, h, heading, quiet, row, said, section, select, tag } from "./dom.js";
+import { mentionCard, operationCard, personLink, previewOperation, suggestionCard } from "./identity.js";
+import { pages } from "./loading.js";
+import { addPerson, tell } from "./notes.js";
+import { initials } from "./pictures.js";
+import { href, route } from "./route.js";
+
+/** @typedef {import("./api.js").Shapes["Person"]} Person */
+
+const TIES = {
+  "": "Anyone",
+  parent: "Parents",
+  child: "Children",
+  sibling: "Siblings",
+  relative: "Relatives",
+  partner: "Partners",
+  spouse: "Spouses",
+  friend: "Friends",
+  colleague: "Colleagues",
+  collaborator: "Collaborators",
+  reports_to: "Reporting lines",
+};
+
+/** @param {Person} person */
+export const avatar = (person) =>
+  h(
+    "span",
+    { class: `avatar tone${parseInt(person.id.slice(-2), 16) % 4}`, "aria-hidden": "true" },
+    initials(person.display_name),
+  );
+
+/** @param {Person} person */
+const entry = (person) =>
+  h(
+    "a",
+    { class: "card entry", href: href(`/people/${person.id}`) },
+    avatar(person),
+    said(person.display_name),
+    person.pinned && tag("Pinned", "good"),
+  );
+
+export function directory() {
+  const found = h("div");
+  const draw = () => {
+    const { text, relationship, pinned, sort = "recent" } = Object.fromEntries(route().query);
+    const empty =
+      text || relationship || pinned
+        ? "Nobody matches. Try fewer letters, or another filter."
+        : [
+            "Nobody is here yet. Add a person, or ",
+            h("a", { href: href("/imports") }, "import your mail"),
+            ".",
+          ];
+    fill(found, pages("/people", { text, relationship, pinned, sort }, entry, { empty, style: "grid" }));
+  };
+  let typing = 0;
+  /** @param {{ target: HTMLInputElement }} event */
+  const oninput = ({ target }) => {
+    history.replaceState(
+      null,
+      "",
+      href("/people", { [target.name]: target.type === "checkbox" && !target.checked ? null : target.value }),
+    );
+    clearTimeout(typing);
+    typing = window.setTimeout(draw, 120);
+  };
+  const { query } = route();
+  draw();
+  return [
+    heading("People", button("Add a note", tell, "edit"), button("Add a person", addPerson, "primary edit")),
+    h(
+      "div",
+      { class: "row filters", role: "search", oninput },
+      field(
+        "Search",
+        h("input", {
+          type: "search",
+          name: "text",
+          value: query.get("text"),
+          placeholder: "Name or address",
+          maxlength: 320,
+        }),
+      ),
+      field("Relationship", select({ name: "relationship" }, TIES, query.get("relationship"))),
+      field(
+        "Order",
+        select({ name: "sort" }, { recent: "Recent first", name: "By name" }, query.get("sort")),
+      ),
+      check("Pinned only", { name: "pinned", value: "true", checked: query.has("pinned") }),
+    ),
+    found,
+  ];
+}
+
+/** @param {Person} person */
+function unconfirmed(person) {
+  const dismiss = () =>
+    previewOperation("Dismiss", `${person.display_name} will leave the directory.`, {
+      operation: "not_a_person",
+      source_id: person.id,
+    });
+  return h(
+    "article",
+    { class: "card" },
+    h("p", {}, personLink(person)),
+    row(
+      act(
+        "Confirm",
+        () => write(`/people/${person.id}`, { expected_revision: person.revision, confirm: true }, "PATCH"),
+        "Confirmed",
+      ),
+      button("Not a person", dismiss, "plain edit"),
+    ),
+  );
+}
+
+export function review() {
+  return [
+    heading("Needs review"),
+    section(
+      "Possible duplicates",
+      pages("/people/merge-suggestions", { limit: 10 }, suggestionCard, {
+        empty: "No duplicates are suspected.",
+      }),
+    ),
+    section(
+      "Known only from your words",
+      pages("/people", { review: true, limit: 10 }, unconfirmed, {
+        empty: "Everyone has an address, or your confirmation.",
+      }),
+    ),
+    section(
+      "Unclear mentions",
+      quiet("Kith does not guess between two people."),
+      pages("/mentions", { outcome: "ambiguous", limit: 10 }, mentionCard, {
+        empty: "No mention is in doubt.",
+      }),
+    ),
+    section(
+      "Past decisions",
+      pages("/people/identity-operations", { limit: 10 }, operationCard, {
+        empty: "Nobody has been merged or split.",
+      }),
+    ),
+  ];
+}

@@ -1,0 +1,98 @@
+// Erasing: what would go and what would stay, and then the receipt.
+import { NOW, read, write } from "./api.js";
+import { dialog, form } from "./dialogs.js";
+import { check, fill, h, quiet, said } from "./dom.js";
+import { load, pages } from "./loading.js";
+import { href } from "./route.js";
+import { moment, tally, titled } from "./words.js";
+
+/** @typedef {import("./api.js").Shapes} Shapes */
+
+/** @param {Shapes["Operation"]} erasure */
+export function receipt(erasure) {
+  const box = h("div", { class: "stack", role: "status" });
+  /** @param {Shapes["Operation"]} now */
+  const draw = ({ id, counts, receipt: signed }) => {
+    if (!signed) {
+      fill(box, h("p", {}, "It is hidden everywhere already. Kith is now deleting it from the log…"));
+      setTimeout(
+        () => box.isConnected && read(`/people/operations/${id}`, NOW).then(draw, () => draw(erasure)),
+        400,
+      );
+      return;
+    }
+    const file = `data:application/json,${encodeURIComponent(JSON.stringify(signed, null, 2))}`;
+    fill(
+      box,
+      h("p", {}, h("strong", {}, `Erased ${moment(signed.attestation.completed_at)}`)),
+      quiet(tally(counts)),
+      h("code", {}, signed.signature),
+      h("a", { href: file, download: `receipt-${id}.json` }, "Save the signed receipt"),
+    );
+  };
+  draw(erasure);
+  return box;
+}
+
+/**
+ * @param {string} title
+ * @param {Shapes["ErasureTarget"]} target
+ */
+export function previewErasure(title, target) {
+  const [body, isPerson] = [h("div", { class: "stack" }), target.kind === "person"];
+  /** @param {boolean} with_sources */
+  const preview = (with_sources) =>
+    load(async () => {
+      /** @type {Shapes["Operation"]} */
+      const planned = await write("/erasures", { phase: "preview", target, with_sources });
+      const submit = async () => {
+        fill(body, receipt(await write("/erasures", { phase: "apply", operation_id: planned.id })));
+        fill(top, "Receipt");
+        box.setAttribute("aria-label", "Receipt");
+        if (isPerson) history.replaceState(null, "", href("/people"));
+        dispatchEvent(new Event("refresh"));
+      };
+      /** @param {Shapes["Doomed"]} one */
+      const line = (one) => one.text && [`${titled(one.kind)}: `, said(one.text)];
+      /** @type {HTMLElement} */
+      const listed = h(
+        "details",
+        {
+          ontoggle: () =>
+            listed.children.length === 1 &&
+            listed.append(
+              pages(`/people/operations/${planned.id}/records`, NOW, line, {
+                empty: "None has any text.",
+                style: "lines",
+              }),
+            ),
+        },
+        h("summary", {}, "List each record"),
+      );
+      return form(
+        { action: isPerson ? "Forget for good" : "Erase for good", danger: true, submit },
+        h(
+          "dl",
+          {},
+          h("dt", {}, "What goes"),
+          h("dd", {}, tally(planned.counts)),
+          h("dt", {}, "What is touched, and stays"),
+          h("dd", {}, tally(planned.stays ?? {})),
+        ),
+        h("p", {}, planned.note),
+        listed,
+        quiet("This cannot be undone. Backups and files that you imported from are out of Kith's reach."),
+      );
+    });
+  const plan = h("div", {}, preview(false));
+  fill(
+    body,
+    isPerson &&
+      check("Also erase the messages that name them", {
+        onchange: (event) => fill(plan, preview(event.target.checked)),
+      }),
+    plan,
+  );
+  const box = dialog(title, body);
+  const top = /** @type {Element} */ (box.querySelector("h2"));
+}

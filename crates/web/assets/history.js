@@ -1,0 +1,71 @@
+// A person's interactions as a timeline, and how much of their history Kith has.
+import { write } from "./api.js";
+import { act } from "./dialogs.js";
+import { button, h, quiet, row, said } from "./dom.js";
+import { href } from "./route.js";
+import { openSources } from "./source.js";
+import { date, dotted, spaced, titled } from "./words.js";
+
+/** @typedef {import("./api.js").Shapes} Shapes */
+
+const OTHERS_SHOWN = 4;
+
+/**
+ * @param {Shapes["Interaction"]} event
+ * @param {string} person Whose timeline it is on.
+ */
+export function eventCard(event, person) {
+  const others = event.participants.filter((one) => one.person_id && one.person_id !== person);
+  const isMentioned = event.participants
+    .filter((one) => one.person_id === person)
+    .every((one) => one.role === "mentioned");
+  const way = { incoming: "Received", outgoing: "Sent", mutual: "" }[event.direction ?? "mutual"];
+  const reject = () =>
+    write(`/interactions/${event.id}/corrections`, {
+      expected_revision: event.revision,
+      operation: "reject",
+    });
+  return h(
+    "article",
+    { class: "card" },
+    quiet(
+      h("strong", {}, date(event.occurred_at)),
+      " · ",
+      dotted(
+        titled(event.kind),
+        event.channel !== event.kind && event.channel && spaced(event.channel),
+        way,
+        isMentioned && "only mentioned",
+      ),
+    ),
+    event.summary && h("p", {}, said(event.summary)),
+    row(
+      others
+        .slice(0, OTHERS_SHOWN)
+        .map((one) => h("a", { href: href(`/people/${one.person_id}`) }, said(one.label))),
+      others.length > OTHERS_SHOWN &&
+        h("span", { class: "quiet" }, `and ${others.length - OTHERS_SHOWN} more`),
+      button("Source", () => openSources(event.source_ids.map((source_id) => ({ source_id }))), "plain"),
+      event.attribution !== "observed" && act("Reject", reject, "Rejected", "plain"),
+    ),
+  );
+}
+
+/** @param {Shapes["Coverage"]} coverage */
+export function coverageNotes({ earliest_recorded: first, latest_recorded: last, imports }) {
+  return [
+    quiet(
+      first
+        ? `Interactions are on record from ${date(first)} to ${date(last)}.`
+        : "No interaction is on record.",
+      " Others may have taken place.",
+    ),
+    imports.length
+      ? imports.map((one) =>
+          quiet(
+            `Imported ${one.channels.map(spaced).join(" and ") || "messages"}: ${date(one.from)} to ${date(one.to)}${one.whole ? "" : ", in part"}.`,
+          ),
+        )
+      : quiet("No mail or messages have been imported."),
+  ].flat();
+}

@@ -1,0 +1,219 @@
+// Merging, splitting, assigning and undoing, each after a preview.
+import { NOW, read, write } from "./api.js";
+import { act, announce, dialog, form } from "./dialogs.js";
+import { button, check, field, fill, h, quiet, row, said, tag } from "./dom.js";
+import { load, pages } from "./loading.js";
+import { href, refresh } from "./route.js";
+import { openSources } from "./source.js";
+import { date, dotted, sentence, tally, titled } from "./words.js";
+
+/** @typedef {import("./api.js").Shapes} Shapes */
+
+const PATH = "/people/identity-operations";
+
+/** @param {Shapes["Person"]} person */
+export const personLink = (person) =>
+  h("a", { href: href(`/people/${person.id}`) }, said(person.display_name));
+
+/**
+ * @param {string} action
+ * @param {string} effect
+ * @param {Shapes["IdentityRequest"]} request
+ */
+export function previewOperation(action, effect, request) {
+  document.querySelector("dialog")?.close();
+  const box = dialog(
+    `${action}: preview`,
+    load(async () => {
+      /** @type {Shapes["Operation"]} */
+      const planned = await write(PATH, request);
+      const submit = async () => {
+        await write(PATH, { operation: "apply", operation_id: planned.id });
+        box.close();
+        announce(request.operation === "undo" ? "Undone" : "Done. You can undo it under Needs review.");
+        if (request.operation === "merge")
+          history.replaceState(null, "", href(`/people/${request.target_id}`));
+        refresh();
+      };
+      return form(
+        { action, submit },
+        h("p", {}, effect),
+        h("dl", {}, h("dt", {}, "What it covers"), h("dd", {}, tally(planned.counts))),
+      );
+    }),
+  );
+}
+
+/**
+ * Search as you type, to choose one person.
+ * @param {string} title
+ * @param {(person: Shapes["Person"]) => void} choose
+ * @param {string} [except]
+ */
+export function pickPerson(title, choose, except) {
+  const found = h("div");
+  /** @param {Shapes["Person"]} person */
+  const option = (person) => person.id !== except && button(person.display_name, () => choose(person));
+  /** @param {string} text */
+  const search = (text) =>
+    fill(
+      found,
+      pages("/people", { ...NOW, text, limit: 8 }, option, {
+        empty: "Nobody else has that name.",
+        style: "row",
+      }),
+    );
+  search("");
+  dialog(
+    title,
+    field("Search people", h("input", { type: "search", oninput: (event) => search(event.target.value) })),
+    found,
+  );
+}
+
+/** @param {Shapes["Person"]} person */
+export function merge(person) {
+  pickPerson(
+    `Who else is ${person.display_name}?`,
+    (target) =>
+      previewOperation(
+        "Merge",
+        `All that is known of ${person.display_name} will show under ${target.display_name}.`,
+        { operation: "merge", source_id: person.id, target_id: target.id },
+      ),
+    person.id,
+  );
+}
+
+/** @param {Shapes["Person"]} person */
+export function split(person) {
+  /** @param {Shapes["Assigned"]} one */
+  const option = (one) =>
+    check(`${one.kind === "assertion" ? "Claim" : titled(one.kind)}: ${one.label}`, {
+      name: "selected",
+      value: one.id,
+    });
+  /** @type {import("./dialogs.js").Asking["submit"]} */
+  const submit = async ({ display_name }, all) => {
+    const selected_ids = all.getAll("selected").map(String);
+    previewOperation(
+      "Split",
+      `What you ticked will move from ${person.display_name} to a new person, ${display_name}.`,
+      { operation: "split", source_id: person.id, selected_ids, display_name },
+    );
+  };
+  dialog(
+    `Split ${person.display_name}`,
+    form(
+      { action: "Preview", submit },
+      field("The other person's name", h("input", { name: "display_name", required: true, maxlength: 200 })),
+      h(
+        "fieldset",
+        {},
+        h("legend", {}, "What belongs to them"),
+        pages(`/people/${person.id}/identity-evidence`, NOW, option, {
+          empty: "Nothing can be moved.",
+          style: "lines",
+        }),
+      ),
+    ),
+  );
+}
+
+/**
+ * What tells someone from a namesake.
+ * @param {Shapes["Person"]} person
+ */
+function outline(person) {
+  return load(async () => {
+    /** @type {Shapes["Profile"]} */
+    const { identifiers, relationships, coverage } = await read(`/people/${person.id}`);
+    const addresses = identifiers
+      .filter((one) => one.kind !== "name" && one.status === "active")
+      .map((one) => one.value);
+    const last = coverage.latest_recorded && `last in touch ${date(coverage.latest_recorded)}`;
+    return quiet(
+      said(
+        dotted(...addresses.slice(0, 2), ...relationships.slice(0, 1).map(sentence), last) ||
+          `${person.display_name}: nothing more is known`,
+      ),
+    );
+  });
+}
+
+/** @param {Shapes["Suggestion"]} pair */
+export function suggestionCard({ id, revision, source, target, reason }) {
+  const why = {
+    shared_address: "They share an address.",
+    same_name: "They have the same name.",
+    first_name: "They have the same first name.",
+  }[reason];
+  const merging = () =>
+    previewOperation(
+      "Merge",
+      `All that is known of ${source.display_name} will show under ${target.display_name}.`,
+      { operation: "merge", source_id: source.id, target_id: target.id },
+    );
+  return h(
+    "article",
+    { class: "card" },
+    h("p", {}, "Is ", personLink(source), " the same person as ", personLink(target), "?"),
+    quiet(why),
+    h("div", { class: "columns even" }, [source, target].map(outline)),
+    row(
+      button("Merge", merging, "edit"),
+      act(
+        "Not the same",
+        () => write(`/people/merge-suggestions/${id}`, { expected_revision: revision, decision: "separate" }),
+        "They will be kept apart",
+      ),
+    ),
+  );
+}
+
+/** @param {Shapes["Operation"]} done */
+export function operationCard(done) {
+  const undo = () =>
+    previewOperation("Undo", `This ${done.operation.replaceAll("_", " ")} will be taken back.`, {
+      operation: "undo",
+      operation_id: done.id,
+    });
+  return h(
+    "article",
+    { class: "card" },
+    h(
+      "p",
+      { class: "claim" },
+      titled(done.operation),
+      done.automatic && tag("Made without asking", "warn"),
+      done.state === "undone" && tag("Undone"),
+    ),
+    quiet(dotted(date(done.recorded_at), tally(done.counts))),
+    row(
+      done.people.map(personLink),
+      done.state === "completed" && done.operation !== "undo" && button("Undo", undo, "plain edit"),
+    ),
+  );
+}
+
+/** @param {Shapes["Mention"]} mention */
+export function mentionCard(mention) {
+  /** @param {Shapes["Person"]} person */
+  const assign = (person) =>
+    previewOperation("Assign", `“${mention.quote}” will be taken to mean ${person.display_name}.`, {
+      operation: "assign",
+      source_id: mention.id,
+      target_id: person.id,
+    });
+  return h(
+    "article",
+    { class: "card" },
+    h("p", {}, "Who is “", said(mention.quote), "”?"),
+    quiet(date(mention.at)),
+    row(
+      button("Source", () => openSources([mention]), "plain"),
+      mention.candidates.map((person) => button(person.display_name, () => assign(person), "edit")),
+      button("Someone else", () => pickPerson("Who is meant?", assign), "plain edit"),
+    ),
+  );
+}

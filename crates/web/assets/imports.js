@@ -1,0 +1,160 @@
+// Importing a file: upload, preview, progress, cancel and resume.
+import { NOW, read, upload, write } from "./api.js";
+import { act, form } from "./dialogs.js";
+import { button, field, fill, h, heading, quiet, row, said, section, select, tag } from "./dom.js";
+import { previewErasure } from "./forget.js";
+import { notice, pages } from "./loading.js";
+import { href, refresh } from "./route.js";
+import { counted, date, dotted } from "./words.js";
+
+/** @typedef {import("./api.js").Shapes["Import"]} Import */
+
+const STATES = {
+  preview: ["Preview", ""],
+  queued: ["Waiting to start", ""],
+  running: ["Importing", "good"],
+  yielding: ["Slowed while Kith is busy", "warn"],
+  interrupted: ["Paused: no worker has it", "warn"],
+  completed: ["Done", "good"],
+  cancelled: ["Stopped", "warn"],
+  failed: ["Failed", "bad"],
+};
+
+/** @param {Import} job */
+const isActive = (job) => ["queued", "running", "yielding", "interrupted"].includes(job.state);
+
+/** @param {Import} job */
+function details(job) {
+  /** @param {string} step */
+  const steer = (step) => () => write(`/people/imports/${job.id}/${step}`, {});
+  /** @type {[number, string][]} */
+  const counts = [
+    [job.read, "read"],
+    [job.imported, "imported"],
+    [job.remaining, "to import"],
+    [job.duplicates, "duplicates"],
+    [job.bulk, "bulk, drafts or spam"],
+    [job.out_of_range, "outside the dates"],
+    [job.failed, "unreadable"],
+  ];
+  const [label, tone] = STATES[job.state];
+  return [
+    h("p", { class: "claim" }, said(job.account ?? "Import"), tag(label, tone)),
+    quiet(
+      said(
+        dotted(
+          job.earliest && `${date(job.earliest)} to ${date(job.latest)}`,
+          job.me.length > 0 && `You are ${job.me.join(", ")}`,
+        ),
+      ),
+    ),
+    isActive(job) &&
+      h("progress", {
+        max: job.read || 1,
+        value: job.read ? job.read - job.remaining : null,
+        "aria-label": "Progress",
+      }),
+    h(
+      "p",
+      {},
+      dotted(...counts.map(([count, word]) => count > 0 && `${count.toLocaleString()} ${word}`)) ||
+        "Nothing has been read yet.",
+    ),
+    [job.problem, ...job.warnings].map((text) => text && notice(text)),
+    job.failures.length > 0 &&
+      h(
+        "details",
+        {},
+        h("summary", {}, `Skipped: ${counted(job.failures.length, "parts")}`),
+        job.failures.map((one) => quiet(said(`${one.file}, byte ${one.offset}: ${one.reason}`))),
+      ),
+    row(
+      job.state === "preview" && act("Start the import", steer("resume"), "Started", "primary"),
+      isActive(job) && act("Cancel", steer("cancel"), "Stopped. What it brought stays."),
+      ["cancelled", "failed"].includes(job.state) && act("Resume", steer("resume"), "Resumed"),
+      job.state === "completed" && h("a", { href: href("/people") }, "See the people"),
+      !isActive(job) &&
+        button(
+          job.imported ? "Undo this import" : "Discard",
+          () => previewErasure("Take this import back", { kind: "import", id: job.id }),
+          "plain risky edit",
+        ),
+    ),
+  ];
+}
+
+/** @param {Import} first */
+function importCard(first) {
+  const card = h("article", { class: "card", "aria-live": "polite" });
+  /** @param {Import} job */
+  const follow = (job) => {
+    const poll = async () => {
+      /** @type {Import} */
+      const next = await read(`/people/imports/${job.id}`, NOW).catch(() => job);
+      const hadFocus = card.contains(document.activeElement);
+      if (JSON.stringify(next) !== JSON.stringify(job)) fill(card, ...details(next));
+      if (hadFocus) card.querySelector("button")?.focus();
+      follow(next);
+    };
+    if (isActive(job)) setTimeout(() => card.isConnected && poll(), 700);
+  };
+  follow(first);
+  return fill(card, ...details(first));
+}
+
+export function importsPage() {
+  const status = h("div", { role: "status" });
+  /** @type {import("./dialogs.js").Asking["submit"]} */
+  const submit = async ({ me, range }, all) => {
+    const file = /** @type {File} */ (all.get("file"));
+    try {
+      const { id } = await upload(file, (share) =>
+        fill(status, h("progress", { value: share, "aria-label": "Upload" })),
+      );
+      fill(status, h("p", { class: "waiting" }, "Reading the file…"));
+      const since = range
+        ? new Date(Date.now() - Number(range) * 86_400_000).toISOString().slice(0, 10)
+        : undefined;
+      await write("/people/imports", {
+        upload_id: id,
+        file_name: file.name,
+        phase: "preview",
+        me: me.split(/[\s,]+/).filter(Boolean),
+        since,
+        all: !since,
+      });
+    } finally {
+      fill(status);
+    }
+    refresh();
+  };
+  return [
+    heading("Imports"),
+    h(
+      "div",
+      { class: "card edit" },
+      form(
+        { action: "Upload and preview", submit },
+        quiet(
+          "A mailbox (mbox, Google Takeout, or a zip or tar of mail), an SMS backup, or a ChatGPT or Claude export. Nothing is remembered until you start it.",
+        ),
+        field("File", h("input", { type: "file", name: "file", required: true })),
+        row(
+          field(
+            "Your own addresses",
+            h("input", { name: "me", placeholder: "Found from sent mail if left empty" }),
+          ),
+          field(
+            "Take",
+            select({ name: "range" }, { "": "Everything", 365: "The last year", 90: "The last 90 days" }, ""),
+          ),
+        ),
+        status,
+      ),
+    ),
+    section(
+      "Your imports",
+      pages("/people/imports", { limit: 10 }, importCard, { empty: "Nothing has been imported." }),
+    ),
+  ];
+}

@@ -1,0 +1,111 @@
+// Whatever has to be fetched: its waiting, empty and failed states, and its further pages.
+import { Problem, read } from "./api.js";
+import { button, fill, h, quiet } from "./dom.js";
+import { href } from "./route.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+
+/**
+ * @param {string} title
+ * @param {Child[]} more
+ */
+export const notice = (title, ...more) => h("div", { class: "notice" }, h("strong", {}, title), ...more);
+
+/**
+ * @param {unknown} error
+ * @param {() => unknown} retry
+ * @param {Child} [missing] What to show if the thing is not there.
+ */
+export function failure(error, retry, missing) {
+  if (!(error instanceof Problem)) throw error;
+  const signIn = () => dispatchEvent(new Event("signout"));
+  /** @type {Record<string, () => Child>} */
+  const known = {
+    unauthenticated: () =>
+      notice(
+        "You are signed out",
+        quiet("The session has ended, or its token was revoked."),
+        button("Sign in", signIn),
+      ),
+    missing_scope: () =>
+      notice("This token is not allowed here", quiet(error.message), button("Sign in with another", signIn)),
+    people_disabled: () =>
+      notice(
+        "People is switched off",
+        quiet("What is stored is kept. Ask the operator to switch it on."),
+        button("Try again", retry),
+      ),
+    cursor_conflict: () => notice("The list changed while you were reading", button("Start it again", retry)),
+    not_found: () =>
+      missing ??
+      notice(
+        "Not found",
+        quiet("It was erased, is hidden from this token, or was not yet known at this time."),
+        h("a", { href: href("/people") }, "Back to people"),
+      ),
+  };
+  return h(
+    "div",
+    { role: "alert" },
+    known[error.code]?.() ?? notice("That did not load", quiet(error.message), button("Try again", retry)),
+  );
+}
+
+const waiting = () => h("p", { class: "waiting", role: "status" }, "Loading…");
+
+/**
+ * @param {() => Promise<Child>} draw
+ * @param {Child} [missing]
+ */
+export function load(draw, missing) {
+  const box = h("div", { class: "stack" });
+  const run = async () => {
+    fill(box, waiting());
+    fill(box, await draw().catch((error) => failure(error, run, missing)));
+  };
+  run();
+  return box;
+}
+
+/**
+ * A list that grows by pages. A page that fails leaves the earlier ones in place.
+ * @template Item
+ * @param {string} path
+ * @param {import("./api.js").Query} query
+ * @param {(item: Item) => Child} draw Nothing leaves the item out.
+ * @param {{ empty: Child, style?: string }} options
+ */
+export function pages(path, query, draw, { empty, style = "cards" }) {
+  const [list, foot] = [h("ul", { class: style }), h("div")];
+  /** @param {string | null} cursor */
+  const run = async (cursor) => {
+    const hadFocus = foot.contains(document.activeElement);
+    fill(foot, waiting());
+    try {
+      /** @type {{ items: Item[], next_cursor: string | null }} */
+      const page = await read(path, { ...query, cursor });
+      const items = page.items
+        .map((item) => draw(item))
+        .filter(Boolean)
+        .map((item) => h("li", {}, item));
+      if (cursor) list.append(...items);
+      else fill(list, items);
+      fill(
+        foot,
+        page.next_cursor
+          ? button("Show more", () => run(page.next_cursor))
+          : !list.children.length && h("div", { class: "empty" }, empty),
+      );
+      if (hadFocus) (items[0]?.querySelector("a") ?? items[0]?.querySelector("button"))?.focus();
+    } catch (error) {
+      fill(
+        foot,
+        failure(error, () =>
+          run(error instanceof Problem && error.code === "cursor_conflict" ? null : cursor),
+        ),
+      );
+    }
+  };
+  run(null);
+  return h("div", { class: "stack" }, list, foot);
+}

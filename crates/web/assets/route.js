@@ -1,0 +1,41 @@
+// The view and both clocks live in the URL's fragment, so that any state can be linked to.
+
+const CLOCKS = ["as_of", "known_at"];
+
+export function route() {
+  const [path = "", query] = location.hash.slice(1).split("?");
+  return { path: path || "/people", parts: path.split("/").slice(1), query: new URLSearchParams(query) };
+}
+
+/**
+ * A link to a view, under the clocks in force unless it changes them.
+ * @param {string} path
+ * @param {Record<string, string | number | null>} [changes]
+ */
+export function href(path, changes = {}) {
+  const now = route();
+  const query = new URLSearchParams(
+    [...now.query].filter(([name]) => path === now.path || CLOCKS.includes(name)),
+  );
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) query.set(name, String(value));
+    else query.delete(name);
+  }
+  return `#${path}${query.size ? `?${query}` : ""}`;
+}
+
+/** The clocks as the API takes them. What was known on a day is what was known by its end. */
+export function clocks() {
+  const { query } = route();
+  const known = query.get("known_at");
+  const end = new Date(`${known}T23:59:59.999`);
+  return {
+    as_of: query.get("as_of"),
+    known_at: known?.includes("T") ? known : end < new Date() ? end.toISOString() : null,
+  };
+}
+
+/** Draws the view again, after a write. */
+export function refresh() {
+  dispatchEvent(new Event("refresh"));
+}

@@ -1,0 +1,48 @@
+// A source, with the cited words marked.
+import { read } from "./api.js";
+import { dialog } from "./dialogs.js";
+import { h, quiet, said } from "./dom.js";
+import { load, notice } from "./loading.js";
+import { date, dotted } from "./words.js";
+
+/** @typedef {import("./api.js").Shapes} Shapes */
+/** @typedef {{ source_id: string, start?: number, end?: number }} Cited */
+
+/** @param {Cited} cited Its offsets count UTF-8 bytes. */
+async function excerpt({ source_id, start = 0, end = 0 }) {
+  /** @type {Shapes["Source"]} */
+  const source = await read(`/sources/${source_id}`);
+  const bytes = new TextEncoder().encode(source.text);
+  const [before, quote, after] = [[0, start], [start, end], [end]].map((span) =>
+    new TextDecoder().decode(bytes.subarray(...span)),
+  );
+  const mark = quote && h("mark", {}, quote);
+  requestAnimationFrame(() => mark && mark.scrollIntoView({ block: "nearest" }));
+  const by =
+    source.kind === "direct"
+      ? `Entered by ${source.actor === "owner" ? "you" : "an assistant"}`
+      : source.role === "owner"
+        ? "From you"
+        : source.author && `From ${source.author}`;
+  const place = source.origin?.name ?? source.receipts?.[0]?.origin.name;
+  return [
+    quiet(
+      said(dotted(by, place, date(source.sent_at ?? (source.kind === "direct" ? source.recorded_at : null)))),
+    ),
+    h("blockquote", { dir: "auto", tabindex: 0 }, before, mark, after),
+    source.truncated && quiet("The rest of this message was not kept."),
+  ];
+}
+
+/** @param {Cited[]} evidence */
+export function openSources(evidence) {
+  const gone = () =>
+    notice("Source unavailable", quiet("It was erased, or is more sensitive than this token may see."));
+  const spans = evidence.filter(
+    (one) => one.end || !evidence.some((other) => other.source_id === one.source_id && other.end),
+  );
+  dialog(
+    spans.length > 1 ? "Sources" : "Source",
+    spans.length ? spans.slice(-10).map((cited) => load(() => excerpt(cited), gone())) : gone(),
+  );
+}
