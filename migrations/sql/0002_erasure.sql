@@ -42,3 +42,6 @@ GRANT EXECUTE ON FUNCTION kith.plans TO kith_server;
 GRANT UPDATE (erasing, closed) ON kith.head TO kith_server;
 GRANT UPDATE (tenant, name) ON kith.space TO kith_server;
 GRANT SELECT, INSERT, UPDATE, DELETE ON kith.plan, kith.doomed TO kith_server;
+
+-- A replay says how many events were erased, without reading the others.
+CREATE INDEX event_blanked ON kith.event (space, position) WHERE content IS NULL;

@@ -51,11 +51,18 @@ impl Fold {
 
     /// `None` if the question names a person who was not known, or is not to be seen.
     pub fn account(&self, question: &Question) -> Option<Account> {
-        let (state, lens) = (&self.state, self.lens(question));
+        let account = Account::of(self.lens(question), question)?;
+        Some(Account { position: self.cutoff, erased_events: self.erased, ..account })
+    }
+}
+
+impl Account {
+    pub(crate) fn of(lens: Lens, question: &Question) -> Option<Account> {
+        let state = lens.view.state;
         let mut account = Account {
-            position: self.cutoff,
+            position: state.position(),
             as_of: question.as_of.to_string(),
-            erased_events: self.erased,
+            erased_events: 0,
             policy: state.policy().clone(),
             owner: None,
             people: Vec::new(),

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use kith_domain::{ContentError, Id, Position, Revision, State};
 use kith_log::{Event, Result, Tx, erasure::Hidden, read};
+use kith_projections::Reader;
+
+use crate::{Account, Question};
 
 /// A walk through a log in order, a chunk at a time.
 pub struct Walk {
@@ -43,6 +46,24 @@ impl Fold {
             hidden.mask(tx, &mut events).await?;
             events.iter().try_for_each(|event| fold.apply(event))?;
         }
+        Ok(fold)
+    }
+
+    /// Folds only the records that an account of one person reads. The projections say which those
+    /// are, and all that the account says of them comes from the log.
+    pub async fn of_person(reader: &mut Reader, question: &Question) -> Result<Fold> {
+        let cut = reader.cut.clone();
+        if question.person.is_none() || cut.hidden.everything || !cut.hidden.erasures.is_empty() {
+            return Fold::of_log(&mut reader.tx, cut.space, cut.position, &cut.hidden).await;
+        }
+        reader.resolve(|lens| Account::of(*lens, question).is_some()).await?;
+        let (records, mut fold) =
+            (reader.resolve(|lens| lens.view.state.ids()).await?, Fold::new(cut.position));
+        for some in records.chunks(read::CHUNK) {
+            let events = read::of_records(&mut reader.tx, cut.space, some, Position::END).await?;
+            events.iter().try_for_each(|event| fold.apply(event))?;
+        }
+        fold.erased = read::blanked(&mut reader.tx, cut.space, cut.position).await?;
         Ok(fold)
     }
 

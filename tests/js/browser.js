@@ -137,10 +137,15 @@ const steps = {
     await press("Save");
     await page.getByLabel("What is true").waitFor({ state: "detached" });
     await card("walnuts").getByText("More").click();
+    await press("Correct", card("sea swimming"));
+    await page.getByLabel("What is true").fill("A draft");
     await press("Reject", card("walnuts"));
     await card("walnuts").waitFor({ state: "detached" });
+    await settled();
+    assert.equal(await page.getByLabel("What is true").inputValue(), "A draft");
     await page.getByLabel("Show ended and rejected").click();
     await sees("Rejected", card("walnuts"));
+    assert.equal(await page.evaluate(() => document.activeElement.id), "all");
   },
   async "time travel"() {
     await follow("Relationships");
@@ -157,9 +162,9 @@ const steps = {
     await sees("was not yet known");
     await follow("Back to now");
     await follow("Audit");
-    await page.getByLabel("From").fill("50");
+    await page.getByLabel("From").fill("100");
     await page.keyboard.press("Enter");
-    await sees(/^Corrected \(/);
+    await sees("walnuts", page.locator("ins"));
     await press("Verify the chain");
     await sees("Verified");
     await inspect("audit");
@@ -239,6 +244,32 @@ const steps = {
     assert.equal((await names()).length, 50);
     await press("Try again");
     await page.locator(".entry").nth(60).waitFor();
+  },
+  async "a source that is gone, and people switched off"() {
+    await open("Ines Achterberg", "Facts");
+    const button = card("sea swimming").getByRole("button", { name: "Source" });
+    await button.waitFor();
+    const { items } = await call("/context?ceiling=restricted", { text: "Ines" });
+    const target = {
+      kind: "source",
+      id: items.find((item) => item.text.includes("swimming")).evidence[0].source_id,
+    };
+    await call("/erasures", {
+      phase: "apply",
+      operation_id: (await call("/erasures", { phase: "preview", target })).id,
+    });
+    await button.click();
+    await sees("Source unavailable");
+    await press("Close");
+    await page.route(
+      /\/v1\/mentions/,
+      (route) => route.fulfill({ status: 404, json: { error: { code: "people_disabled", message: "" } } }),
+      { times: 1 },
+    );
+    await follow("Needs review");
+    await sees("People is switched off");
+    await press("Try again");
+    await sees("Past decisions");
   },
   async "memory settings"() {
     await follow("Memory");

@@ -176,6 +176,22 @@ impl App {
         Some(Pid::from_raw(file.lines().next()?.parse().ok()?))
     }
 
+    /// Kills the private cluster's main process and all of its children, if it runs.
+    pub fn kill_postgres(&self) {
+        let is_postgres = |pid: &Pid| {
+            Command::new("pkill")
+                .args(["-0", "-P", &pid.to_string(), "postgres"])
+                .status()
+                .unwrap()
+                .success()
+        };
+        if let Some(postmaster) = self.postmaster().filter(is_postgres) {
+            kill(postmaster, Signal::SIGSTOP).unwrap();
+            Command::new("pkill").args(["-9", "-P", &postmaster.to_string()]).status().unwrap();
+            kill(postmaster, Signal::SIGKILL).unwrap();
+        }
+    }
+
     pub fn log(&self) -> String {
         fs::read_to_string(self.folder.path().join("log")).unwrap()
     }
@@ -255,7 +271,7 @@ impl App {
     }
 }
 
-fn named(space: &str) -> Space {
+pub(crate) fn named(space: &str) -> Space {
     Space { tenant: "default".into(), name: space.parse().unwrap() }
 }
 

@@ -10,6 +10,8 @@ pub struct Client {
     /// For `Kith-Space`.
     pub space: Option<String>,
     pub http: reqwest::Client,
+    /// Whether it sends a request again for as long as the server is down or says 503.
+    pub is_patient: bool,
 }
 
 #[derive(Debug)]
@@ -83,11 +85,23 @@ impl Client {
     }
 
     pub async fn get(&self, path: &str) -> Reply {
-        Reply::of(self.reading(path)).await.unwrap()
+        self.answer(self.reading(path)).await
+    }
+
+    pub async fn answer(&self, request: RequestBuilder) -> Reply {
+        for _ in 0..3_000 {
+            match Reply::of(request.try_clone().unwrap()).await {
+                Ok(Reply { status: 503, .. }) | Err(_) if self.is_patient => {
+                    tokio::time::sleep(std::time::Duration::from_millis(40)).await
+                }
+                reply => return reply.unwrap(),
+            }
+        }
+        panic!("the server never came back");
     }
 
     pub async fn send(&self, method: Method, path: &str, body: Value) -> Reply {
-        Reply::of(self.writing(method, path).json(&body)).await.unwrap()
+        self.answer(self.writing(method, path).json(&body)).await
     }
 
     pub async fn post(&self, path: &str, body: Value) -> Reply {
@@ -96,7 +110,7 @@ impl Client {
 
     /// A read that is posted.
     pub async fn ask(&self, path: &str, body: Value) -> Reply {
-        Reply::of(self.request(Method::POST, path).json(&body)).await.unwrap()
+        self.answer(self.request(Method::POST, path).json(&body)).await
     }
 
     /// `clocks` is empty, or more of the query.

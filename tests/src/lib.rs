@@ -7,6 +7,7 @@ mod client;
 pub mod eval;
 pub mod histories;
 pub mod letters;
+pub mod simulation;
 
 pub use app::{App, Run, SPACE};
 pub use client::{Client, Reply, id, items, mail, message, person_ref, texts};

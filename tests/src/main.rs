@@ -4,7 +4,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use clap::Parser;
-use kith_tests::{bench, checks, eval};
+use kith_tests::{bench, checks, eval, simulation};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -15,6 +15,10 @@ enum Lab {
     Bench(bench::Options),
     /// Score what is formed and recalled
     Eval(Box<eval::Options>),
+    /// Run the simulation under faults, for each seed from FIRST up to END
+    Simulate { first: u64, end: u64 },
+    /// Fill the small file system at FOLDER while Kith writes to it, and check that nothing is lost
+    FillDisk { folder: PathBuf },
     /// Check Kith against public data
     Check {
         folder: PathBuf,
@@ -24,10 +28,9 @@ enum Lab {
 }
 
 fn main() -> ExitCode {
-    if !std::env::args()
-        .nth(1)
-        .is_some_and(|command| ["bench", "check", "eval"].contains(&&*command))
-    {
+    if !std::env::args().nth(1).is_some_and(|command| {
+        ["bench", "check", "eval", "simulate", "fill-disk"].contains(&&*command)
+    }) {
         return kith::main();
     }
     let program = std::env::current_exe().unwrap();
@@ -35,6 +38,10 @@ fn main() -> ExitCode {
         match Lab::parse() {
             Lab::Bench(options) => bench::run(&program, options).await,
             Lab::Eval(options) => eval::run(*options).await,
+            Lab::Simulate { first, end } => {
+                println!("{:#?}", simulation::run(&program, first..end).await)
+            }
+            Lab::FillDisk { folder } => checks::full_disk(&program, &folder).await,
             Lab::Check { folder, only } => checks::run(&program, &folder, &only).await,
         }
     });

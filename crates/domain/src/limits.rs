@@ -22,7 +22,15 @@ limits! {
     /// Events that one write or batch may append
     COMMAND_EVENTS = 50_000;
     /// Writes waiting in one server before it answers 503
-    QUEUED_WRITES = 1_024;
+    QUEUED_WRITES = 2_048;
+    /// Writes of one space waiting in one server, and likewise its reads
+    QUEUED_IN_SPACE = 256;
+    /// Reads of one space that one server runs at once
+    SPACE_READS = 8;
+    /// Requests in progress in one server
+    REQUESTS = 4_096;
+    /// Mebibytes of the bodies over 64 KiB that are in progress in one server
+    BODIES_MEBIBYTES = 64;
     /// Characters in a name, qualifier or namespace
     NAME_CHARS = 200;
     /// Characters in an identifier, a search, a message key, or the name of a conversation or account

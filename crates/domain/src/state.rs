@@ -174,6 +174,11 @@ impl State {
         known || loaded.contains(&lookup)
     }
 
+    /// The ids of the records that it holds, in order.
+    pub fn ids(&self) -> Vec<Id> {
+        BTreeSet::from_iter(self.records.keys().copied()).into_iter().collect()
+    }
+
     /// How many records it holds.
     pub fn size(&self) -> usize {
         self.records.len()

@@ -90,6 +90,11 @@ impl From<Error> for ApiError {
             Error::MissingScope(_) => {
                 ApiError::new(StatusCode::FORBIDDEN, "missing_scope", error).about("Authorization")
             }
+            Error::Overloaded => ApiError::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "overloaded",
+                "too many requests are waiting; retry, with the same Idempotency-Key",
+            ),
             _ if error.is_transient() => {
                 let message = "Kith cannot answer just now; retry, with the same Idempotency-Key";
                 ApiError {

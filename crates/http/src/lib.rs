@@ -4,6 +4,7 @@ mod body;
 mod error;
 mod metrics;
 mod openapi;
+mod overload;
 mod reply;
 mod request;
 mod routes;
@@ -53,6 +54,7 @@ async fn authenticated(
 ) -> Result<Response, error::ApiError> {
     let caller = request::caller(request.headers(), &kith).await?;
     kith.note_request(false);
+    let _turn = kith.admit(&caller).await?;
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)
 }
@@ -62,6 +64,8 @@ pub fn router(kith: Kith, people_enabled: bool, guarded: Router<Kith>) -> Router
     let document = std::sync::Arc::new(openapi());
     let api = Router::from(routes::all())
         .merge(guarded.route_layer(middleware::from_fn_with_state(kith.clone(), authenticated)));
+    let api =
+        api.route_layer(middleware::from_fn_with_state(overload::Room::default(), overload::shed));
     if people_enabled { api } else { api.route_layer(middleware::from_fn(switched_off)) }
         .route("/metrics", get(metrics::serve))
         .route("/healthz", get(health))

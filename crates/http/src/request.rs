@@ -7,7 +7,7 @@ use axum::{
     http::{HeaderMap, StatusCode, header, request::Parts},
 };
 use kith_domain::{Id, Position, Refusal, Scope, Sensitivity, command::Command, limits};
-use kith_service::{Caller, Error, Idempotency, Kith, Known, Listing, Moment};
+use kith_service::{Admission, Caller, Error, Idempotency, Kith, Known, Listing, Moment};
 use serde::{Deserialize, de::DeserializeOwned};
 use url::form_urlencoded;
 use utoipa::IntoParams;
@@ -135,6 +135,7 @@ pub struct Read<P = NoParams> {
     pub moment: Moment,
     pub ids: PathIds,
     pub params: P,
+    _turn: Admission,
 }
 
 impl<P: DeserializeOwned> Read<P> {
@@ -145,6 +146,7 @@ impl<P: DeserializeOwned> Read<P> {
         let shared: MomentParams =
             query.take(&["ceiling", "as_of", "known_at", "known_position"])?;
         Ok(Read {
+            _turn: kith.admit(&caller).await?,
             kith: kith.clone(),
             caller,
             moment: shared.moment()?,
@@ -201,6 +203,7 @@ pub struct AskNow<B> {
     pub kith: Kith,
     pub caller: Caller,
     pub body: B,
+    _turn: Admission,
 }
 
 impl<B: DeserializeOwned> FromRequest<Kith> for AskNow<B> {
@@ -211,11 +214,12 @@ impl<B: DeserializeOwned> FromRequest<Kith> for AskNow<B> {
         let caller = caller(&parts.headers, kith).await?;
         kith.note_request(false);
         let WriteParams { ceiling } = Query::of(&parts).rest()?;
-        let body = body::parse(&body::read(&parts.headers, body).await?)?.0;
+        let bytes = body::read(&parts.headers, body).await?;
         Ok(AskNow {
+            _turn: kith.admit(&caller).await?,
             kith: kith.clone(),
             caller: caller.clamped(ceiling.unwrap_or(caller.ceiling)),
-            body,
+            body: body::parse(&bytes)?.0,
         })
     }
 }

@@ -113,3 +113,12 @@ pub async fn round_down(tx: &mut Tx, space: Id, position: Position) -> Result<(P
     let (position, time) = query.fetch_optional(tx.connection()).await?.unwrap_or((0, 0));
     Ok((Position(position), Instant(time)))
 }
+
+/// How many events up to a position have been blanked.
+pub async fn blanked(tx: &mut Tx, space: Id, through: Position) -> Result<u64> {
+    let sql =
+        "SELECT count(*) FROM kith.event WHERE space = $1 AND position <= $2 AND content IS NULL";
+    let count: i64 =
+        sqlx::query_scalar(sql).bind(space.0).bind(through.0).fetch_one(tx.connection()).await?;
+    Ok(count as u64)
+}

@@ -83,7 +83,7 @@ impl Kith {
         Ok(walk.finish(Page { items: events.iter().map(EventEnvelope::from).collect(), next }))
     }
 
-    /// Folds the log to the cutoff, reading no projection.
+    /// Folds the log to the cutoff.
     pub async fn replay(
         &self,
         caller: &Caller,
@@ -93,12 +93,17 @@ impl Kith {
     ) -> Result<Answer<Account>> {
         caller.require(Scope::Audit)?;
         let mut reader = self.reader(caller, moment).await?.0;
-        let cut = &reader.cut;
-        let fold = Fold::of_log(&mut reader.tx, cut.space, cut.position, &cut.hidden).await?;
-        let question =
-            Question { as_of: cut.as_of, ceiling: cut.ceiling, person, include_inactive };
-        let body = fold.account(&question).ok_or(Refusal::not_found("person"))?;
-        Ok(Answer { position: cut.position, body })
+        let question = Question {
+            as_of: reader.cut.as_of,
+            ceiling: reader.cut.ceiling,
+            person,
+            include_inactive,
+        };
+        let account = Fold::of_person(&mut reader, &question).await?.account(&question);
+        Ok(Answer {
+            position: reader.cut.position,
+            body: account.ok_or(Refusal::not_found("person"))?,
+        })
     }
 
     /// Folds the log to two cutoffs and compares them. Without `to`, the moment's own is used.

@@ -1,6 +1,7 @@
 //! Kith's use cases. HTTP and the command line are thin adapters over [`Kith`].
 
 mod access;
+mod admission;
 mod audit;
 mod commit;
 mod context;
@@ -37,6 +38,7 @@ use std::{
 };
 
 pub use access::{Caller, Space};
+pub use admission::Admission;
 pub use audit::{EventEnvelope, SpaceVerdict};
 pub use context::{Brief, Diagnosis, NewContext, Trace, estimate_tokens};
 pub use cursor::{Listing, Paged};
@@ -73,7 +75,7 @@ pub enum Error {
     Unauthenticated,
     #[error("the token lacks the `{0}` scope")]
     MissingScope(Scope),
-    #[error("too many writes are waiting")]
+    #[error("too many requests are waiting")]
     Overloaded,
     #[error(transparent)]
     Storage(#[from] kith_log::Error),
@@ -118,6 +120,7 @@ pub struct Kith {
     database: Database,
     keys: Arc<keys::Keys>,
     queue: Arc<queue::Queue>,
+    turnstiles: Arc<admission::Turnstiles>,
     /// Where receipts are kept, apart from the database.
     receipts: Arc<Path>,
     /// Where uploads wait for their import.

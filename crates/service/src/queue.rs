@@ -44,7 +44,17 @@ impl Queue {
         let (reply, done) = oneshot::channel();
         {
             let mut backlog = self.backlog();
-            if backlog.waiting.len() >= limits::QUEUED_WRITES {
+            let own = || {
+                backlog
+                    .waiting
+                    .iter()
+                    .filter(|one| one.job.caller.space == job.caller.space)
+                    .count()
+            };
+            let length = backlog.waiting.len();
+            if length >= limits::QUEUED_WRITES
+                || length >= limits::QUEUED_IN_SPACE && own() >= limits::QUEUED_IN_SPACE
+            {
                 return Err(Error::Overloaded);
             }
             let is_free = !backlog.busy.contains(&job.caller.space);

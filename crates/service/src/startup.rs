@@ -52,6 +52,7 @@ impl Kith {
         Ok(Kith {
             database,
             keys,
+            turnstiles: Arc::default(),
             queue: Arc::default(),
             receipts: settings.receipts.into(),
             uploads: settings.uploads.into(),

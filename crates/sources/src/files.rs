@@ -22,8 +22,10 @@ const SNIFFED: usize = 16 * 1024;
 pub struct Walker<'a> {
     pub now: Instant,
     /// Takes each message or damage, with its file and offset.
-    pub sink: &'a mut dyn FnMut(&str, u64, Result<Message, Damage>),
+    pub sink: FileSink<'a>,
 }
+
+type FileSink<'a> = &'a mut dyn FnMut(&str, u64, Result<Message, Damage>);
 
 /// What a stream has been unpacked from.
 #[derive(Clone, Copy, Default)]

@@ -4,10 +4,20 @@ import { clocks } from "./route.js";
 /** @typedef {import("kith-api").components["schemas"]} Shapes */
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
 
+/** @type {Record<string, string | undefined>} In place of messages that are worded for a program. */
+const ADVICE = {
+  owner_required: "Only the owner can do this. Sign in with a link, or with an owner's token.",
+  above_ceiling: "New records are sensitive, which is more than this token may see. Sign in with a link.",
+  kept_apart: "You said that these two are not the same. Undo that first, under Needs review.",
+  stale_preview: "Something has changed since the preview. Close this, and start again.",
+  preview_expired: "The preview has expired. Close this, and start again.",
+  never_remember: "One of your rules forbids remembering this. See Memory.",
+};
+
 export class Problem extends Error {
   /** @param {Pick<Shapes["Problem"], "code" | "message"> & Partial<Shapes["Problem"]>} problem */
   constructor({ code, message, details }) {
-    super(message);
+    super(ADVICE[code] ?? message.replace(/^`[^`]*`: (.)/, (_, first) => first.toUpperCase()));
     this.code = code;
     this.details = details ?? {};
   }
@@ -18,12 +28,21 @@ const unreachable = () =>
 
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
+/** A tab keeps to the session that it began with, so that it never acts in another tab's space. */
+let csrf = "";
+
+/** Takes up the browser's latest session, and says whether there is one. */
+export function adoptSession() {
+  csrf = localStorage.getItem("csrf") ?? "";
+  return csrf !== "";
+}
+
 /** @returns {Record<string, string>} */
 export function credentials() {
   const space = sessionStorage.getItem("space");
   // A header is bytes, and a space's name may be any text.
   const bytes = String.fromCharCode(...new TextEncoder().encode(space ?? ""));
-  return { "Kith-Csrf": localStorage.getItem("csrf") ?? "", ...(space && { "Kith-Space": bytes }) };
+  return { "Kith-Csrf": csrf, ...(space && { "Kith-Space": bytes }) };
 }
 
 /**
@@ -76,7 +95,7 @@ export async function write(path, body, method = "POST") {
   try {
     return await send(path, {}, { method, body: JSON.stringify(body), headers: { "Idempotency-Key": key } });
   } catch (error) {
-    if (error instanceof Problem && ["unreachable", "unavailable"].includes(error.code))
+    if (error instanceof Problem && ["unreachable", "unavailable", "overloaded"].includes(error.code))
       unanswered = { request, key };
     throw error;
   }

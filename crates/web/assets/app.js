@@ -1,5 +1,5 @@
 // The frame around every view: navigation, the two clocks, and drawing what the URL names.
-import { NOW, Problem, read } from "./api.js";
+import { NOW, Problem, adoptSession, read } from "./api.js";
 import { auditPage } from "./audit.js";
 import { announcements } from "./dialogs.js";
 import { directory, review } from "./directory.js";
@@ -38,7 +38,7 @@ function clock(name) {
 const [asOf, knownOn] = [clock("as_of"), clock("known_at")];
 
 function drawClocks() {
-  const { as_of = "", known_at = "" } = Object.fromEntries(route().query);
+  const [as_of, known_at] = ["as_of", "known_at"].map((name) => route().query.get(name) ?? "");
   const isExact = known_at.includes("T");
   if (asOf.value !== as_of) asOf.value = as_of;
   if (knownOn.value !== known_at)
@@ -62,6 +62,13 @@ function drawClocks() {
 }
 
 let drawnPath = "";
+/** The id of the card or control that had the focus, until it has been drawn again. */
+let focusId = "";
+
+new MutationObserver(() => {
+  const again = focusId && document.activeElement === main && document.getElementById(focusId);
+  if (again) again.focus({ preventScroll: true });
+}).observe(main, { childList: true, subtree: true });
 
 function draw() {
   const {
@@ -74,6 +81,7 @@ function draw() {
     main.contains(document.activeElement) || links.contains(document.activeElement),
     path !== drawnPath,
   ];
+  focusId = isNew ? "" : (document.activeElement?.closest("[id]")?.id ?? "");
   drawnPath = path;
   document.title = `${title} · Kith`;
   fill(
@@ -132,7 +140,19 @@ function frame(spaces) {
         button("Sign out", () => dispatchEvent(new Event("signout")), "plain"),
       ),
     ),
-    h("div", { class: "page stack" }, banner, main),
+    h(
+      "div",
+      { class: "page stack" },
+      spaces.length === 1 &&
+        ["public", "internal"].includes(spaces[0].ceiling) &&
+        h(
+          "p",
+          { class: "banner" },
+          `This token sees only what is ${spaces[0].ceiling}. Most records are more sensitive, and are not shown.`,
+        ),
+      banner,
+      main,
+    ),
     announcements,
   ];
 }
@@ -147,7 +167,7 @@ async function start() {
       )
     : false;
   const signedOut = () => fill(document.body, signInPage(start, isLinkSpent));
-  if (!localStorage.getItem("csrf")) return signedOut();
+  if (!adoptSession()) return signedOut();
   try {
     fill(document.body, frame((await read("/spaces", NOW)).items));
     draw();

@@ -13,6 +13,9 @@ import { authority, date, dotted, moment, period, sentence, titled } from "./wor
 
 const DATE = { pattern: "\\d{4}(-\\d\\d(-\\d\\d(T.+)?)?)?", placeholder: "2024, 2024-06 or 2024-06-15" };
 
+/** @type {Map<string, HTMLElement>} Open corrections by claim, which outlast a redraw. */
+const drafts = new Map();
+
 /** @param {Claim} claim */
 function corrector(claim) {
   let expected_revision = claim.revision;
@@ -23,7 +26,12 @@ function corrector(claim) {
       /** @type {Claim} */
       const latest = await read(`/assertions/${claim.id}`, NOW);
       expected_revision = latest.revision;
-      return dotted(sentence(latest), period(latest));
+      return dotted(
+        sentence(latest),
+        period(latest),
+        "state" in latest && latest.state,
+        latest.status === "retracted" && "it was rejected, and saving brings it back",
+      );
     },
   };
 }
@@ -57,6 +65,7 @@ function correction(claim) {
         operation: "correct",
         replacement: Object.fromEntries(changed.map(([key, value]) => [key, value || null])),
       });
+    drafts.delete(claim.id);
     announce(changed.length ? "Corrected" : "Nothing was changed");
     refresh();
   };
@@ -144,7 +153,7 @@ function tags(claim) {
  * @param {string} [person] Whose page it is on. Its other people are linked.
  */
 export function claimCard(claim, person) {
-  const [{ send }, editor] = [corrector(claim), h("div")];
+  const [{ send }, editor] = [corrector(claim), h("div", { class: "edit" }, drafts.get(claim.id))];
   const ends =
     "debtor" in claim
       ? [claim.debtor, claim.beneficiary]
@@ -157,7 +166,8 @@ export function claimCard(claim, person) {
   const isLive = claim.status === "active";
   const isOpen = "state" in claim && isLive && !["completed", "cancelled"].includes(claim.state);
   const edit = () => {
-    fill(editor, !editor.children.length && correction(claim));
+    if (!drafts.delete(claim.id)) drafts.set(claim.id, correction(claim));
+    fill(editor, drafts.get(claim.id));
     editor.querySelector("textarea")?.focus();
   };
   const more = h(
@@ -176,6 +186,10 @@ export function claimCard(claim, person) {
           "Called off",
           "plain",
         ),
+      "state" in claim &&
+        isLive &&
+        !isOpen &&
+        act("Reopen", () => send({ operation: "transition", state: "open" }), "Reopened", "plain"),
       act("Affirm", () => send({ operation: "affirm" }), "Affirmed", "plain"),
       isLive &&
         act(
@@ -186,14 +200,14 @@ export function claimCard(claim, person) {
         ),
       button(
         "Remove",
-        () => previewErasure("Remove this for good", { kind: "assertion", id: claim.id }),
+        () => previewErasure("Remove this for good", { kind: "assertion", id: claim.id }, sentence(claim)),
         "plain risky",
       ),
     ),
   );
   return h(
     "article",
-    { class: claim.holds === "no" ? "card past" : "card" },
+    { id: claim.id, tabindex: -1, class: claim.holds === "no" ? "card past" : "card" },
     h("p", { class: "claim" }, said(sentence(claim)), tags(claim)),
     quiet(
       dotted(

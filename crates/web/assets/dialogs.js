@@ -112,7 +112,9 @@ export function ask(title, asking, ...fields) {
  */
 export function act(label, write, done, style = "") {
   const run = async () => {
-    control.disabled = true;
+    // Disabling it would drop the focus.
+    if (control.ariaBusy) return;
+    control.ariaBusy = "true";
     try {
       await write();
       announce(done);

@@ -37,8 +37,9 @@ export function receipt(erasure) {
 /**
  * @param {string} title
  * @param {Shapes["ErasureTarget"]} target
+ * @param {string} [words] What it says.
  */
-export function previewErasure(title, target) {
+export function previewErasure(title, target, words) {
   const [body, isPerson] = [h("div", { class: "stack" }), target.kind === "person"];
   /** @param {boolean} with_sources */
   const preview = (with_sources) =>
@@ -87,6 +88,7 @@ export function previewErasure(title, target) {
   const plan = h("div", {}, preview(false));
   fill(
     body,
+    words && h("blockquote", {}, said(words)),
     isPerson &&
       check("Also erase the messages that name them", {
         onchange: (event) => fill(plan, preview(event.target.checked)),

@@ -1,6 +1,6 @@
 // A person's interactions as a timeline, and how much of their history Kith has.
 import { write } from "./api.js";
-import { act } from "./dialogs.js";
+import { ask } from "./dialogs.js";
 import { button, h, quiet, row, said } from "./dom.js";
 import { href } from "./route.js";
 import { openSources } from "./source.js";
@@ -46,7 +46,17 @@ export function eventCard(event, person) {
       others.length > OTHERS_SHOWN &&
         h("span", { class: "quiet" }, `and ${others.length - OTHERS_SHOWN} more`),
       button("Source", () => openSources(event.source_ids.map((source_id) => ({ source_id }))), "plain"),
-      event.attribution !== "observed" && act("Reject", reject, "Rejected", "plain"),
+      event.attribution !== "observed" &&
+        button(
+          "Reject",
+          () =>
+            ask(
+              "This never took place",
+              { action: "Reject", danger: true, submit: reject },
+              h("p", {}, said(dotted(date(event.occurred_at), event.summary))),
+            ),
+          "plain edit",
+        ),
     ),
   );
 }

@@ -1,5 +1,5 @@
 // Merging, splitting, assigning and undoing, each after a preview.
-import { NOW, read, write } from "./api.js";
+import { NOW, Problem, read, write } from "./api.js";
 import { act, announce, dialog, form } from "./dialogs.js";
 import { button, check, field, fill, h, quiet, row, said, tag } from "./dom.js";
 import { load, pages } from "./loading.js";
@@ -10,6 +10,16 @@ import { date, dotted, sentence, tally, titled } from "./words.js";
 /** @typedef {import("./api.js").Shapes} Shapes */
 
 const PATH = "/people/identity-operations";
+const DECISIONS = {
+  merge: "Merged",
+  split: "Split",
+  assign: "Said who was meant",
+  not_a_person: "Not a person",
+  keep_apart: "Not the same person",
+  undo: "An undo",
+  forget: "Forgotten",
+  erase: "Erased",
+};
 
 /** @param {Shapes["Person"]} person */
 export const personLink = (person) =>
@@ -45,6 +55,16 @@ export function previewOperation(action, effect, request) {
 }
 
 /**
+ * @param {Shapes["Person"]} person
+ * @param {(person: Shapes["Person"]) => void} choose
+ */
+const choice = (person, choose) =>
+  row(
+    button(person.display_name, () => choose(person), "edit"),
+    outline(person),
+  );
+
+/**
  * Search as you type, to choose one person.
  * @param {string} title
  * @param {(person: Shapes["Person"]) => void} choose
@@ -53,14 +73,14 @@ export function previewOperation(action, effect, request) {
 export function pickPerson(title, choose, except) {
   const found = h("div");
   /** @param {Shapes["Person"]} person */
-  const option = (person) => person.id !== except && button(person.display_name, () => choose(person));
+  const option = (person) => person.id !== except && choice(person, choose);
   /** @param {string} text */
   const search = (text) =>
     fill(
       found,
       pages("/people", { ...NOW, text, limit: 8 }, option, {
         empty: "Nobody else has that name.",
-        style: "row",
+        style: "lines",
       }),
     );
   search("");
@@ -96,6 +116,8 @@ export function split(person) {
   /** @type {import("./dialogs.js").Asking["submit"]} */
   const submit = async ({ display_name }, all) => {
     const selected_ids = all.getAll("selected").map(String);
+    if (!selected_ids.length)
+      throw new Problem({ code: "nothing_ticked", message: "Tick what belongs to the other person." });
     previewOperation(
       "Split",
       `What you ticked will move from ${person.display_name} to a new person, ${display_name}.`,
@@ -174,17 +196,21 @@ export function suggestionCard({ id, revision, source, target, reason }) {
 /** @param {Shapes["Operation"]} done */
 export function operationCard(done) {
   const undo = () =>
-    previewOperation("Undo", `This ${done.operation.replaceAll("_", " ")} will be taken back.`, {
-      operation: "undo",
-      operation_id: done.id,
-    });
+    previewOperation(
+      "Undo",
+      `This decision will be taken back: ${DECISIONS[done.operation].toLowerCase()}.`,
+      {
+        operation: "undo",
+        operation_id: done.id,
+      },
+    );
   return h(
     "article",
     { class: "card" },
     h(
       "p",
       { class: "claim" },
-      titled(done.operation),
+      DECISIONS[done.operation],
       done.automatic && tag("Made without asking", "warn"),
       done.state === "undone" && tag("Undone"),
     ),
@@ -210,9 +236,9 @@ export function mentionCard(mention) {
     { class: "card" },
     h("p", {}, "Who is “", said(mention.quote), "”?"),
     quiet(date(mention.at)),
+    mention.candidates.map((person) => choice(person, assign)),
     row(
       button("Source", () => openSources([mention]), "plain"),
-      mention.candidates.map((person) => button(person.display_name, () => assign(person), "edit")),
       button("Someone else", () => pickPerson("Who is meant?", assign), "plain edit"),
     ),
   );

@@ -1,7 +1,7 @@
 // Whatever has to be fetched: its waiting, empty and failed states, and its further pages.
 import { Problem, read } from "./api.js";
 import { button, fill, h, quiet } from "./dom.js";
-import { href } from "./route.js";
+import { href, refresh } from "./route.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -18,6 +18,9 @@ export const notice = (title, ...more) => h("div", { class: "notice" }, h("stron
  */
 export function failure(error, retry, missing) {
   if (!(error instanceof Problem)) throw error;
+  const isPassing = ["unreachable", "unavailable", "overloaded", "cleanup_pending", "internal"].includes(
+    error.code,
+  );
   const signIn = () => dispatchEvent(new Event("signout"));
   /** @type {Record<string, () => Child>} */
   const known = {
@@ -33,7 +36,7 @@ export function failure(error, retry, missing) {
       notice(
         "People is switched off",
         quiet("What is stored is kept. Ask the operator to switch it on."),
-        button("Try again", retry),
+        button("Try again", refresh),
       ),
     cursor_conflict: () => notice("The list changed while you were reading", button("Start it again", retry)),
     not_found: () =>
@@ -44,10 +47,19 @@ export function failure(error, retry, missing) {
         h("a", { href: href("/people") }, "Back to people"),
       ),
   };
+  // What stops the whole page is said once, in place of the view.
+  const main =
+    ["unauthenticated", "people_disabled"].includes(error.code) && document.querySelector(".page > main");
+  if (main) fill(main, h("div", { role: "alert" }, known[error.code]()));
   return h(
     "div",
     { role: "alert" },
-    known[error.code]?.() ?? notice("That did not load", quiet(error.message), button("Try again", retry)),
+    known[error.code]?.() ??
+      notice(
+        isPassing ? "That did not load" : "That cannot be done",
+        quiet(error.message),
+        isPassing && button("Try again", retry),
+      ),
   );
 }
 

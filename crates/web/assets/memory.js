@@ -4,7 +4,7 @@ import { claimCard } from "./claims.js";
 import { act, form } from "./dialogs.js";
 import { field, fill, h, heading, quiet, row, said, section, select, tag } from "./dom.js";
 import { pages } from "./loading.js";
-import { refresh } from "./route.js";
+import { href, refresh, route } from "./route.js";
 import { CATEGORIES, date, dotted } from "./words.js";
 
 /** @typedef {import("./api.js").Shapes} Shapes */
@@ -56,8 +56,11 @@ function ruleCard({ id, category, learned, reason }) {
 }
 
 export function memoryPage() {
-  const [found, text] = [h("div"), h("input", { type: "search", maxlength: 320 })];
-  const category = select({}, { "": "Everything", ...CATEGORIES });
+  const [found, text] = [
+    h("div"),
+    h("input", { type: "search", maxlength: 320, value: route().query.get("text") }),
+  ];
+  const category = select({}, { "": "Everything", ...CATEGORIES }, route().query.get("category"));
   /** @param {Shapes["Assertion"]} claim */
   const card = (claim) => claimCard(claim);
   const draw = () =>
@@ -67,6 +70,10 @@ export function memoryPage() {
         empty: "No memory matches.",
       }),
     );
+  const oninput = () => {
+    history.replaceState(null, "", href("/memory", { text: text.value, category: category.value }));
+    draw();
+  };
   draw();
   return [
     heading("Memory"),
@@ -97,7 +104,7 @@ export function memoryPage() {
         "Memories",
         h(
           "div",
-          { class: "row filters", role: "search", oninput: draw },
+          { class: "row filters", role: "search", oninput },
           field("Search memories", text),
           field("Kind", category),
         ),

@@ -3,7 +3,7 @@ import { NOW, read, write } from "./api.js";
 import { claimCard } from "./claims.js";
 import { act, announce, ask, dialog } from "./dialogs.js";
 import { avatar } from "./directory.js";
-import { button, check, field, fill, h, heading, quiet, row, said, section, tag } from "./dom.js";
+import { button, check, field, fill, h, heading, plain, quiet, row, said, section, tag } from "./dom.js";
 import { previewErasure } from "./forget.js";
 import { coverageNotes, eventCard } from "./history.js";
 import { merge, operationCard, split, suggestionCard } from "./identity.js";
@@ -253,6 +253,7 @@ export function personPage(id, tab = "") {
   return load(async () => {
     /** @type {Profile} */
     const person = await read(`/people/${encodeURIComponent(id)}`);
+    document.title = `${TABS[/** @type {keyof TABS} */ (tab)] ?? "Overview"} · ${plain(person.display_name)} · Kith`;
     const pin = () =>
       write(`/people/${person.id}`, { expected_revision: person.revision, pinned: !person.pinned }, "PATCH");
     const top = heading(

@@ -4,7 +4,10 @@ const CLOCKS = ["as_of", "known_at"];
 
 export function route() {
   const [path = "", query] = location.hash.slice(1).split("?");
-  return { path: path || "/people", parts: path.split("/").slice(1), query: new URLSearchParams(query) };
+  const pairs = [...new URLSearchParams(query)].filter(
+    ([name, value]) => !CLOCKS.includes(name) || Date.parse(value),
+  );
+  return { path: path || "/people", parts: path.split("/").slice(1), query: new URLSearchParams(pairs) };
 }
 
 /**

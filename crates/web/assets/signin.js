@@ -24,7 +24,7 @@ export async function signIn(secret) {
 
 export async function signOut() {
   await fetch("/session", { method: "DELETE", headers: credentials() }).catch(() => null);
-  localStorage.removeItem("csrf");
+  if (localStorage.getItem("csrf") === credentials()["Kith-Csrf"]) localStorage.removeItem("csrf");
   sessionStorage.clear();
 }
 

@@ -50,7 +50,8 @@ export function counted(count, plural) {
 /** @param {Record<string, number>} counts */
 export const tally = (counts) =>
   Object.entries(counts)
-    .map(([kind, count]) => counted(count, kind))
+    .filter(([, count]) => count > 0)
+    .map(([kind, count]) => counted(count, kind.replace("assertions", "claims")))
     .join(", ") || "Nothing";
 
 /** @param {(string | false | null | undefined)[]} parts */

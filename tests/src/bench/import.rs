@@ -1,7 +1,7 @@
 //! Importing a made-up mailbox: its rate, its memory, and what it costs interactive work.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{BufWriter, Write},
     path::PathBuf,
     process::{Child, Stdio},
@@ -77,16 +77,10 @@ fn start(app: &App, messages: usize) -> (Child, String) {
 /// Returns the seconds taken, the peak of resident memory in MB where Linux tells it, and the space.
 fn import(app: &App, messages: usize) -> (f64, Option<u64>, String) {
     let (mut child, space) = start(app, messages);
-    let (started, mut peak) = (Instant::now(), None);
-    while child.try_wait().unwrap().is_none() {
-        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-        peak = line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok()).or(peak);
-        std::thread::sleep(Duration::from_millis(20));
-    }
+    let (started, peak) = (Instant::now(), super::peak_memory(&mut child));
     let report: Value = serde_json::from_reader(child.stdout.take().unwrap()).unwrap();
     assert_eq!(report["imported"], messages);
-    (started.elapsed().as_secs_f64(), peak.map(|kilobytes| kilobytes / 1000), space)
+    (started.elapsed().as_secs_f64(), peak, space)
 }
 
 /// Seconds to insert a space's rows into tables with the same indexes, a thousand events to a commit.

@@ -28,11 +28,12 @@ async fn batch(client: &Client, writes: Vec<Value>) -> Vec<Value> {
     reply["results"].as_array().unwrap().clone()
 }
 
-pub async fn ensure(app: &App, scale: usize) -> Load {
+/// The whole load is 500 rounds.
+pub async fn ensure(app: &App, rounds: usize) -> Load {
     let client = &app.owner;
     if items(&client.get("/people").await.ok()).is_empty() {
         let started = Instant::now();
-        fill(client, scale).await;
+        fill(client, rounds).await;
         let (events, seconds) = (app.head().await.0, started.elapsed().as_secs_f64());
         println!(
             "Loaded {events} events in {seconds:.0} s ({:.0} events/s, one client)",
@@ -73,9 +74,9 @@ pub async fn add_people(client: &Client, random: &mut StdRng, count: usize) -> V
     people
 }
 
-async fn fill(client: &Client, scale: usize) {
+async fn fill(client: &Client, rounds: usize) {
     let random = &mut StdRng::seed_from_u64(7);
-    let people = add_people(client, random, 10_000 / scale).await;
+    let people = add_people(client, random, 20 * rounds).await;
     for pair in people[people.len() / 2..].chunks(2).step_by(25) {
         client
             .operate(json!({ "operation": "merge", "source_id": pair[1], "target_id": pair[0] }))
@@ -83,7 +84,6 @@ async fn fill(client: &Client, scale: usize) {
     }
     // A rank is drawn with a chance inverse to it.
     let skewed = |random: &mut StdRng| (people.len() as f64).powf(random.random()) as usize - 1;
-    let rounds = 500 / scale;
     for round in 0..rounds {
         let assertion = |at: usize| {
             let subject = person_ref(&people[random.random_range(0..people.len())]);

@@ -6,8 +6,10 @@ mod erasure;
 mod extraction;
 mod import;
 mod load;
+mod message_db;
 mod reads;
 mod rebuild;
+mod replay;
 mod writes;
 
 use std::path::{Path, PathBuf};
@@ -19,24 +21,35 @@ pub struct Options {
     /// Use a twentieth of the load, and fewer samples
     #[arg(long)]
     quick: bool,
+    /// Multiply the load by this
+    #[arg(long, default_value_t = 1)]
+    times: usize,
     /// Keep the database here, and reuse its load on the next run
     #[arg(long)]
     data: Option<PathBuf>,
-    /// Run only these of: reads, rebuild, online, writes, dedupe, erasure (which uses up the busiest person), extraction, import
+    /// Run only these of: reads, cold, replay, rebuild, online, writes, dedupe, erasure (which uses up the busiest person), extraction, import
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
 }
 
 pub async fn run(program: &Path, options: Options) {
-    let app = App::private(program, options.data.clone()).await;
+    let mut app = App::private(program, options.data.clone()).await;
     let scale = if options.quick { 20 } else { 1 };
     let wanted =
         |part: &str| options.only.is_empty() || options.only.iter().any(|only| only == part);
-    let needs_load = ["reads", "rebuild", "online", "erasure"].into_iter().any(wanted);
-    let load = if needs_load { Some(load::ensure(&app, scale).await) } else { None };
+    let needs_load =
+        ["reads", "cold", "replay", "rebuild", "online", "erasure"].into_iter().any(wanted);
+    let load =
+        if needs_load { Some(load::ensure(&app, 500 * options.times / scale).await) } else { None };
     println!("\n{:<52} {:>14} {:>14} {:>7}", "", "Kith", "baseline", "ratio");
     if let Some(load) = load.as_ref().filter(|_| wanted("reads")) {
         reads::run(&app, load, if options.quick { 100 } else { 500 }).await;
+    }
+    if let Some(load) = load.as_ref().filter(|_| wanted("cold") && !options.quick) {
+        reads::cold(&mut app, load).await;
+    }
+    if let Some(load) = load.as_ref().filter(|_| wanted("replay")) {
+        replay::run(&app, load).await;
     }
     if wanted("rebuild") {
         rebuild::run(&app).await;
@@ -59,6 +72,20 @@ pub async fn run(program: &Path, options: Options) {
     if wanted("import") {
         import::run(&app, 100_000 / scale, if options.quick { 1.0 } else { 10.0 }).await;
     }
+}
+
+/// Waits for a command, and returns the peak of its resident memory in MB where Linux tells it.
+fn peak_memory(child: &mut std::process::Child) -> Option<u64> {
+    let mut peak = None;
+    while child.try_wait().unwrap().is_none() {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        peak = line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok()).or(peak);
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    assert!(child.wait().unwrap().success());
+    peak.map(|kilobytes| kilobytes / 1000)
 }
 
 fn row(work: &str, kith: f64, baseline: f64, unit: &str) {

@@ -58,4 +58,47 @@ pub async fn run(app: &App, load: &Load, samples: usize) {
             row(&format!("p95, {name}, {when}"), time.await, baseline, "ms");
         }
     }
+    for (when, clocks) in
+        [("now", String::new()), ("past", format!("&known_position={}", load.midway))]
+    {
+        let time = p95(samples, async |sample| {
+            let names =
+                [0, 1, 2].map(|next| someone(3 * sample + next)["display_name"].as_str().unwrap());
+            let task = serde_json::json!({ "text": format!("Help me plan dinner with {}", names.join(", ")) });
+            let request = app
+                .owner
+                .request(reqwest::Method::POST, &format!("/context?ceiling=restricted{clocks}"));
+            request
+                .json(&task)
+                .send()
+                .await
+                .unwrap()
+                .error_for_status()
+                .unwrap()
+                .bytes()
+                .await
+                .unwrap();
+        });
+        row(&format!("p95, context for three people, {when}"), time.await, baseline, "ms");
+    }
+}
+
+/// Profiles that nobody has read since the server and PostgreSQL started, beside the same ones again.
+/// GNU `dd` drops the database's files from the system's own cache too.
+pub async fn cold(app: &mut App, load: &Load) {
+    sqlx::raw_sql("CHECKPOINT").execute(&mut app.admin().await).await.unwrap();
+    app.stop(nix::sys::signal::Signal::SIGTERM);
+    let files = app.data.join("postgres/base");
+    let evict =
+        ["-type", "f", "-exec", "dd", "if={}", "iflag=nocache", "count=0", "status=none", ";"];
+    assert!(std::process::Command::new("find").arg(files).args(evict).status().unwrap().success());
+    app.restart(&[]);
+    let profile = async |sample: usize| {
+        _ = app
+            .owner
+            .get(&format!("/people/{}", id(&load.people[sample * 89 % load.people.len()])))
+            .await
+            .ok()
+    };
+    row("p95, profile, cold beside warm", p95(100, profile).await, p95(100, profile).await, "ms");
 }

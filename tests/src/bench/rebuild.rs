@@ -1,6 +1,10 @@
 //! A rebuild, beside `COPY` of the same rows with the same indexes.
 
-use std::{os::unix::fs::PermissionsExt, time::Instant};
+use std::{
+    os::unix::fs::PermissionsExt,
+    process::Stdio,
+    time::{Duration, Instant},
+};
 
 use kith_projections::schema::{LIVE, Table};
 
@@ -9,7 +13,11 @@ use crate::{App, id};
 
 pub async fn run(app: &App) {
     let started = Instant::now();
-    let rows = app.run("rebuild --json").json()["rows"].as_f64().unwrap();
+    let mut rebuild = app.command(&["rebuild", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
+    let peak = super::peak_memory(&mut rebuild);
+    let report: serde_json::Value =
+        serde_json::from_reader(rebuild.stdout.take().unwrap()).unwrap();
+    let rows = report["rows"].as_f64().unwrap();
     let kith = rows / started.elapsed().as_secs_f64();
 
     // PostgreSQL may run as another user, who must be able to write here.
@@ -28,28 +36,38 @@ pub async fn run(app: &App) {
     let started = Instant::now();
     app.tamper(&import).await;
     row("rebuild, in rows", kith, rows / started.elapsed().as_secs_f64(), "/s");
+    println!("  it took {:.0} s, and at most {} MB", rows / kith, peak.unwrap_or_default());
     app.tamper("DROP SCHEMA bare CASCADE").await;
 }
 
-/// Rebuilds while a client writes and reads without pause. A failed request or a fault panics.
-pub async fn under_load(app: &App, load: &Load) {
-    let mut rebuild =
-        app.command(&["rebuild"]).stdout(std::process::Stdio::null()).spawn().unwrap();
-    let (mut requests, mut slowest) = (0, 0f64);
-    for person in load.people.iter().map(id).cycle() {
-        let started = Instant::now();
+/// Writes a fact and reads a profile by turns, and returns the 95th percentile of the reads in milliseconds.
+async fn converse(app: &App, load: &Load, mut is_over: impl FnMut(usize) -> bool) -> (usize, f64) {
+    let mut times = Vec::new();
+    for person in load.people.iter().map(id).cycle().step_by(37) {
         app.owner.fact(&person, "Prefers the early train.").await;
+        let started = Instant::now();
         app.owner.get(&format!("/people/{person}")).await.ok();
-        (requests, slowest) = (requests + 2, slowest.max(started.elapsed().as_secs_f64()));
-        if rebuild.try_wait().unwrap().is_some() {
+        times.push(started.elapsed().as_secs_f64() * 1e3);
+        tokio::time::sleep(Duration::from_millis(10)).await;
+        if is_over(times.len()) {
             break;
         }
     }
+    times.sort_by(f64::total_cmp);
+    (2 * times.len(), times[times.len() * 95 / 100])
+}
+
+/// Rebuilds while a client writes and reads. A failed request or a fault panics.
+pub async fn under_load(app: &App, load: &Load) {
+    let mut rebuild = app.command(&["rebuild"]).stdout(Stdio::null()).spawn().unwrap();
+    let (requests, during) = converse(app, load, |_| rebuild.try_wait().unwrap().is_some()).await;
     assert!(rebuild.wait().unwrap().success());
+    let (_, idle) = converse(app, load, |turns| turns >= 500.min(requests / 2)).await;
+    row("p95, profile, during a rebuild beside idle", during, idle, "ms");
     let started = Instant::now();
     app.run("verify").ok();
     println!(
-        "A rebuild under {requests} requests failed none; the slowest write and read took {slowest:.2} s. Then verify passed, in {:.0} s",
+        "  none of {requests} requests failed; verify, with the projections, then passed in {:.0} s",
         started.elapsed().as_secs_f64()
     );
 }

@@ -1,4 +1,4 @@
-//! Durable writes over HTTP, beside bare inserts.
+//! Durable writes over HTTP, beside Message DB and bare inserts.
 
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use sqlx::Executor;
 
-use super::row;
+use super::{message_db, row};
 use crate::{App, Client, person_ref};
 
 const CLIENTS: usize = 16;
@@ -46,7 +46,7 @@ pub async fn run(app: &App, seconds: f64) {
         let kith =
             rate(seconds, writers, async |(client, fact)| send(client, "/assertions", fact).await);
         let work = format!("writes, {CLIENTS} clients, {spaces} space(s)");
-        row(&work, kith.await, locked_inserts(app, spaces, seconds).await, "/s");
+        row(&work, kith.await, message_db::rate(app, CLIENTS, spaces, seconds).await, "/s");
     }
     let (client, fact) = writer(app, 0).await;
     let batch = json!({ "writes": vec![json!({ "create_assertion": fact }); BATCH] });
@@ -59,26 +59,6 @@ pub async fn run(app: &App, seconds: f64) {
         array_inserts(app, seconds).await * events,
         "/s",
     );
-}
-
-/// The least that a gapless log can do: one row for each commit, under a lock on its head.
-async fn locked_inserts(app: &App, spaces: usize, seconds: f64) -> f64 {
-    app.tamper(
-        "DROP TABLE IF EXISTS bare_head, bare_log;
-         CREATE TABLE bare_head AS SELECT space, 0 AS position FROM generate_series(0, 15) space;
-         ALTER TABLE bare_head ADD PRIMARY KEY (space);
-         CREATE TABLE bare_log (space int, position int, content text, PRIMARY KEY (space, position))",
-    )
-    .await;
-    let append =
-        "WITH head AS (UPDATE bare_head SET position = position + 1 WHERE space = $1 RETURNING *)
-                  INSERT INTO bare_log SELECT space, position, repeat('x', 200) FROM head";
-    let workers =
-        join_all((0..CLIENTS).map(async |at| (app.admin().await, (at % spaces) as i32))).await;
-    rate(seconds, workers, async |(connection, space)| {
-        sqlx::query(append).bind(*space).execute(connection).await.unwrap();
-    })
-    .await
 }
 
 /// Batches a second, when the rows of one batch are only inserted into tables of the same shape.
@@ -109,6 +89,6 @@ async fn array_inserts(app: &App, seconds: f64) -> f64 {
         connection.execute(sqlx::AssertSqlSafe(insert.clone())).await.unwrap();
         (spent, rounds) = (spent + started.elapsed().as_secs_f64(), rounds + 1.0);
     }
-    app.tamper("DROP SCHEMA bare CASCADE; DROP TABLE bare_head, bare_log").await;
+    app.tamper("DROP SCHEMA bare CASCADE").await;
     rounds / spent
 }

@@ -2,12 +2,15 @@
 
 mod congress;
 mod congress_file;
+mod disk;
 mod mail;
 mod sympy;
 
 use std::path::Path;
 
 /// Runs the checks that `only` names, or all.
+pub use disk::full_disk;
+
 pub async fn run(program: &Path, folder: &Path, only: &[String]) {
     let wanted = |name: &str| only.is_empty() || only.iter().any(|only| only == name);
     if wanted("mail") {

@@ -191,6 +191,9 @@ async fn a_trace_gives_the_same_text_until_something_is_erased() {
     );
     app.owner.get(&format!("{path}?ceiling=internal")).await.refused(404, "id");
 
+    app.owner.fact(&maya, "Maya has moved").await;
+    let trace = app.owner.get(&path).await.ok();
+    assert_eq!([&trace["holds"], &trace["has_news"]], [true, true]);
     let corrected = app
         .owner
         .correct(
@@ -236,4 +239,35 @@ async fn diagnose_gives_each_of_the_seven_causes() {
         let found = app.run(&format!("people diagnose {who} --json")).json();
         assert_eq!(texts(found["causes"].as_array().unwrap(), "cause"), [cause], "{who}");
     }
+}
+
+#[tokio::test]
+async fn someone_with_no_tie_to_the_owner_is_placed_by_one_hop() {
+    let app = app().await;
+    app.owner
+        .tell(
+            "2024-03-01",
+            "My sister Maya is married to Jules. Maya loves jazz. Maya is Tove's mother.",
+        )
+        .await;
+    let brief = app.owner.brief("who is Jules?", "").await;
+    assert!(
+        text(&brief).contains("Maya is a sibling")
+            && !text(&brief).contains("jazz")
+            && !text(&brief).contains("Tove"),
+        "{}",
+        text(&brief)
+    );
+    app.owner
+        .change(&app.owner.person_called("Maya").await, json!({ "sensitivity": "restricted" }))
+        .await
+        .ok();
+    assert!(
+        !app.owner
+            .ask("/context?ceiling=sensitive", json!({ "text": "who is Jules?" }))
+            .await
+            .ok()
+            .to_string()
+            .contains("Maya")
+    );
 }

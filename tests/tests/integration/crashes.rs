@@ -5,7 +5,7 @@ use std::{cell::Cell, time::Duration};
 use futures_util::future::join_all;
 use itertools::Itertools;
 use kith_tests::{App, Client, Reply};
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::{eventually, program};
@@ -39,17 +39,6 @@ async fn progress(done: &Cell<usize>) {
     eventually("the writers went on", async || done.get() > goal).await;
 }
 
-/// Kills PostgreSQL's main process and all of its children.
-fn kill_postgres(app: &App) {
-    let postmaster = app.postmaster().unwrap();
-    kill(postmaster, Signal::SIGSTOP).unwrap();
-    std::process::Command::new("pkill")
-        .args(["-9", "-P", &postmaster.to_string()])
-        .status()
-        .unwrap();
-    kill(postmaster, Signal::SIGKILL).unwrap();
-}
-
 #[tokio::test]
 async fn every_acknowledged_write_survives_kill_9_exactly_once() {
     let mut app = App::private(program(), None).await;
@@ -61,7 +50,7 @@ async fn every_acknowledged_write_survives_kill_9_exactly_once() {
             app.stop(Signal::SIGKILL);
             app.restart(&[]);
             progress(&done).await;
-            kill_postgres(&app);
+            app.kill_postgres();
         }
         progress(&done).await;
         stop.set(true);
@@ -109,4 +98,15 @@ async fn the_private_database_stops_with_its_last_user() {
     app.restart(&[]);
     app.stop(Signal::SIGKILL);
     eventually("PostgreSQL stopped", async || app.postmaster().is_none()).await;
+}
+
+#[tokio::test]
+async fn a_simulation_under_faults_ends_as_its_model_does() {
+    let tally = kith_tests::simulation::run(program(), kith_tests::seeds(0..3)).await;
+    println!("{tally:?}");
+    assert!(
+        ["server killed", "PostgreSQL killed", "forgetting", "dropped request"]
+            .iter()
+            .all(|name| tally.contains_key(name))
+    );
 }

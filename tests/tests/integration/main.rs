@@ -27,6 +27,7 @@ mod mail_formats;
 mod mcp;
 mod model;
 mod operating;
+mod overload;
 mod paging;
 mod policy;
 mod property;

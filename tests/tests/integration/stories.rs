@@ -205,3 +205,15 @@ async fn a_bystander_completes_nothing_and_an_agent_splits_nobody() {
         "completed"
     );
 }
+
+#[tokio::test]
+async fn hearsay_is_reported_and_a_pronoun_stays_in_its_message() {
+    let app = app().await;
+    app.owner.tell("2024-03-04", "My sister Maya is here.").await;
+    let heard = app.owner.tell("2024-03-05", "Maya told me that Tove works at Acme.").await;
+    assert_eq!(
+        formed(&heard).iter().find(|one| one["predicate"] == "employment").unwrap()["authority"],
+        "reported"
+    );
+    assert!(formed(&app.owner.tell("2024-03-06", "She loves jazz.").await).is_empty());
+}

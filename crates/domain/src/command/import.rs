@@ -11,6 +11,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a command holds it in a box")]
 pub enum ImportStep {
     Open(Import, Option<Sensitivity>),
     /// Starts, resumes, cancels or ends one.

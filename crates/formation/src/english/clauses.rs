@@ -501,7 +501,7 @@ impl Sentence<'_> {
             (clause.tense, clause.is_perfect) = (Tense::Past, first.is("been"));
         }
         loop {
-            let (token, next) = (tokens.at(at), tokens.skip(at + 1, |token| is_aside(token)));
+            let (token, next) = (tokens.at(at), tokens.skip(at + 1, is_aside));
             let (verb, is_to) = (
                 tokens.at(next),
                 tokens.at(next).is("to")

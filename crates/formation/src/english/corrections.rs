@@ -26,9 +26,9 @@ impl Sentence<'_> {
             .phrases
             .iter()
             .filter(|phrase| {
-                !phrase.is_possessor
-                    && !phrase.is_predicate
-                    && !(phrase.range.len() == 1 && tokens.at(phrase.core).word.is_grammar())
+                !(phrase.is_possessor
+                    || phrase.is_predicate
+                    || phrase.range.len() == 1 && tokens.at(phrase.core).word.is_grammar())
             })
             .filter_map(|phrase| Some((phrase.range.clone(), named(phrase.who.first()?)?)))
             .collect_vec();

@@ -100,7 +100,7 @@ impl Sentence<'_> {
                 || tokens.at(keen).is("into")
             {
                 self.is_contentful(keen + 1, end)
-                    && !(tokens.at(keen + 1).is("to") && !tokens.at(keen).is("partial"))
+                    && (tokens.at(keen).is("partial") || !tokens.at(keen + 1).is("to"))
             } else {
                 keen > at + 1
             }
@@ -294,7 +294,7 @@ impl Sentence<'_> {
                 || verb.lemma == "expect" && at >= end)
                 .then_some(Sort::Personal),
             () if !is_habit
-                || !has_object && !(verb.is(Class::Diet) && clause.is_negated && at >= end) =>
+                || !(has_object || verb.is(Class::Diet) && clause.is_negated && at >= end) =>
             {
                 None
             }

@@ -13,6 +13,7 @@ use crate::{
     },
 };
 
+#[expect(clippy::large_enum_variant, reason = "a split holds few of them, briefly")]
 enum Selected {
     Identifier(Held<Identifier>),
     Mention(Held<Mention>),

@@ -1,0 +1,50 @@
+//! Replaying and verifying a log, beside streaming its rows out.
+
+use std::time::Instant;
+
+use futures_util::TryStreamExt;
+use kith_domain::Sensitivity;
+use kith_replay::{Walk, verify::Chain};
+use kith_service::Moment;
+
+use super::{load::Load, reads::p95, row};
+use crate::{App, SPACE, app::named, id};
+
+async fn seconds(work: impl Future) -> f64 {
+    let started = Instant::now();
+    let _result = work.await;
+    started.elapsed().as_secs_f64()
+}
+
+pub async fn run(app: &App, load: &Load) {
+    let (caller, moment) =
+        (app.kith.operator(&named(SPACE)).await.unwrap(), Moment::now(Sensitivity::Restricted));
+    let (events, mut admin) = (app.head().await.0 as f64, app.admin().await);
+    let copy = format!(
+        "COPY (SELECT * FROM kith.event WHERE space = '{}' ORDER BY position) TO STDOUT (FORMAT binary)",
+        caller.space
+    );
+    let mut stream = async || {
+        admin.copy_out_raw(&copy).await.unwrap().try_for_each(async |_| Ok(())).await.unwrap()
+    };
+    stream().await;
+    let baseline = events / seconds(stream()).await;
+
+    let whole =
+        seconds(async { app.kith.replay(&caller, &moment, None, false).await.unwrap() }).await;
+    row("replay, in events", events / whole, baseline, "/s");
+    let chain = seconds(async {
+        let (mut chain, mut walk) =
+            (Chain::new(app.kith.verifying_key(), None), Walk::new(caller.space));
+        let mut tx = app.database().read(caller.space).await.unwrap();
+        while let Some(events) = walk.next(&mut tx).await.unwrap() {
+            events.iter().for_each(|event| chain.push(event).unwrap());
+        }
+    });
+    row("verify of the chain, in events", events / chain.await, baseline, "/s");
+    let one = p95(40, async |sample| {
+        let person = id(&load.people[(sample + 1) * 211 % load.people.len()]).parse().ok();
+        app.kith.replay(&caller, &moment, person, false).await.unwrap();
+    });
+    row("replay of the space, beside p95 of one person's", whole * 1e3, one.await, "ms");
+}
