@@ -3,6 +3,7 @@
 mod access;
 mod admission;
 mod audit;
+mod authentication;
 mod commit;
 mod context;
 mod cursor;
@@ -120,6 +121,7 @@ pub struct Kith {
     database: Database,
     keys: Arc<keys::Keys>,
     queue: Arc<queue::Queue>,
+    doorway: Arc<authentication::Doorway>,
     turnstiles: Arc<admission::Turnstiles>,
     /// Where receipts are kept, apart from the database.
     receipts: Arc<Path>,

@@ -13,6 +13,7 @@ use kith_projections::{
     answer::{Assertion, Written},
     query::{ClaimFilter, Subject},
 };
+use strum::VariantArray;
 
 use crate::{Answer, Caller, Error, Kith, Moment, Result, reads::check_search};
 
@@ -150,7 +151,7 @@ impl Kith {
         let ids = if stems.is_empty() || exact.len() > limit {
             Vec::new()
         } else {
-            reader.claims_on(None, &stems, limits::PAGE_MAX).await?
+            reader.claims_on(None, AssertionKind::VARIANTS, &stems, limits::PAGE_MAX).await?
         };
         let near = reader.resolve(|lens| {
             let claims = ids.iter().filter_map(|id| lens.view.get::<record::Assertion>(*id));

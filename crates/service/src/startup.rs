@@ -53,6 +53,7 @@ impl Kith {
             database,
             keys,
             turnstiles: Arc::default(),
+            doorway: Arc::default(),
             queue: Arc::default(),
             receipts: settings.receipts.into(),
             uploads: settings.uploads.into(),

@@ -1,17 +1,14 @@
-//! Tokens, their grants to other spaces, and authenticating by them.
+//! Tokens, and their grants to other spaces.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use kith_domain::{Actor, ActorKind, Id, Instant, Refusal, Scope, Seat, Sensitivity, Viewer};
+use kith_domain::{ActorKind, Id, Instant, Refusal, Scope, Sensitivity};
 use kith_log::Hash;
 use serde::Serialize;
 use sqlx::{Row, postgres::PgRow};
 use strum::VariantArray;
 use uuid::Uuid;
 
-use crate::{
-    Answer, Caller, Error, Kith, Paged, Result, Space,
-    access::{is_shared, random_id},
-};
+use crate::{Answer, Caller, Kith, Paged, Result, Space, access::random_id};
 
 #[derive(Clone, Debug)]
 pub struct NewToken {
@@ -65,7 +62,7 @@ pub struct Reachable {
 }
 
 impl Reachable {
-    fn of(row: &PgRow) -> sqlx::Result<Reachable> {
+    pub(crate) fn of(row: &PgRow) -> sqlx::Result<Reachable> {
         Ok(Reachable {
             id: row.try_get("id")?,
             space: row.try_get("space")?,
@@ -79,10 +76,10 @@ impl Reachable {
 }
 
 /// A token `t`'s own space, and those that it was granted.
-const REACH: &str = "(SELECT t.space, t.scopes, t.ceiling, true AS governs
+pub(crate) const REACH: &str = "(SELECT t.space, t.scopes, t.ceiling, true AS governs
     UNION ALL SELECT space, scopes, ceiling, governs FROM kith.token_grant WHERE token = t.id) g
     JOIN kith.space s ON s.id = g.space";
-const REACHABLE: &str = "s.id, s.name AS space, s.id = t.space AS is_default, t.actor, g.scopes, g.ceiling, g.governs AND t.actor = 'owner' AS governs";
+pub(crate) const REACHABLE: &str = "s.id, s.name AS space, s.id = t.space AS is_default, t.actor, g.scopes, g.ceiling, g.governs AND t.actor = 'owner' AS governs";
 
 pub(crate) fn secret() -> String {
     BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>())
@@ -94,42 +91,6 @@ pub(crate) fn token_hash(token: &str) -> Hash {
 }
 
 impl Kith {
-    /// `token` may be a session's secret. `space` is the name that the request asked for, if any.
-    pub async fn authenticate(&self, token: &str, space: Option<&str>) -> Result<Caller> {
-        let found = match token.starts_with(crate::SESSION_PREFIX) {
-            true => {
-                "t.id = (SELECT token FROM kith.session WHERE hash = $1 AND expires_at > extract(epoch FROM now()) * 1e6)"
-            }
-            false => "hash = $1",
-        };
-        let sql = format!(
-            "SELECT {REACHABLE}, t.id AS token, t.space AS home, (SELECT name FROM kith.space WHERE id = t.space) AS home_name
-             FROM kith.token t, LATERAL {REACH} WHERE {found} AND revoked_at IS NULL AND (s.id = t.space OR s.name = $2) ORDER BY is_default LIMIT 1"
-        );
-        let query = sqlx::query(sqlx::AssertSqlSafe(sql)).bind(token_hash(token)).bind(space);
-        let row =
-            query.fetch_optional(self.database.directory()).await?.ok_or(Error::Unauthenticated)?;
-        let reached = Reachable::of(&row)?;
-        if space.is_some_and(|asked| Some(asked) != reached.space.as_deref()) {
-            return Err(not_granted("Kith-Space").into());
-        }
-        let kind = reached.actor.parse().map_err(|_| Error::Unauthenticated)?;
-        let actor = Actor { id: Id(row.try_get("token")?), kind };
-        // A person is known by their own space, so that a new token does not make them a stranger.
-        let principal =
-            if is_shared(row.try_get("home_name")?) { actor.id } else { Id(row.try_get("home")?) };
-        let scopes: Vec<Scope> =
-            reached.scopes.iter().filter_map(|scope| scope.parse().ok()).collect();
-        let viewer = Viewer {
-            seat: if reached.governs { Seat::Operator } else { Seat::Outside },
-            member: is_shared(reached.space.as_deref()).then_some(principal),
-            opens_sources: scopes.contains(&Scope::SourcesRead),
-            ..Viewer::default()
-        };
-        let ceiling = reached.ceiling.parse().map_err(|_| Error::Unauthenticated)?;
-        Ok(Caller { space: Id(reached.id), actor, principal, scopes, ceiling, viewer })
-    }
-
     /// The spaces that a token can pick, its own first.
     pub async fn reachable(&self, token: Id) -> Result<Vec<Reachable>> {
         let sql = format!(

@@ -36,11 +36,12 @@ impl Reader {
             .collect())
     }
 
-    /// The best few unretracted assertions of each kind: those with most of the stems first, then
+    /// The best few unretracted assertions of each of some kinds: those with most of the stems first, then
     /// the newest. With `parties`, they are theirs and need have no stem; without, they are anyone's.
     pub async fn claims_on(
         &mut self,
         parties: Option<&[Id]>,
+        kinds: &[AssertionKind],
         stems: &Gist,
         each: usize,
     ) -> Result<Vec<Id>> {
@@ -59,12 +60,17 @@ impl Reader {
             Some(ids) => (format!("unnest({}) who,", sql.ids(ids)), "party = who".to_owned()),
             None => (String::new(), format!("place = 0 AND {hits} > 0")),
         };
-        let kinds = [AssertionKind::Fact, AssertionKind::Relationship, AssertionKind::Commitment]
-            .map(|kind| kind as i16);
+        let kinds: Vec<i16> = kinds.iter().map(|kind| *kind as i16).collect();
+        // With nothing to rank by, the index gives the order and the scan stops early.
+        let order = if stems.is_empty() {
+            format!("AND {hits} = 0 ORDER BY")
+        } else {
+            format!("ORDER BY {hits} DESC,")
+        };
         let text = format!(
             "SELECT hit.record FROM {each_party} unnest({}) wanted, LATERAL (
                 SELECT record FROM {LIVE}.claim c WHERE {} AND {whose} AND kind = wanted AND active
-                ORDER BY {hits} DESC, record DESC LIMIT {}) hit",
+                {order} record DESC LIMIT {}) hit",
             sql.arg(kinds),
             sql.seen_claim("c"),
             sql.arg(each as i64),

@@ -42,20 +42,61 @@ fn stored_event(line: &str) -> Event {
     }
 }
 
-/// The golden log is never edited. A new kind or version gets a file of its own beside it.
+/// The kind of an event that has content, which must be written again as it is stored.
+fn read_whole(event: Event) -> Option<Kind> {
+    let (revision, stored) = event.revision().unwrap().zip(event.content)?;
+    assert_eq!(String::from_utf8(revision.encode()), String::from_utf8(stored.bytes));
+    Some(revision.kind())
+}
+
+fn golden_log() -> Vec<Event> {
+    project_file("data/log-1.jsonl").lines().map(stored_event).collect()
+}
+
+/// Neither fixture is ever edited. A new kind or version gets one of its own beside them.
 #[test]
 fn the_golden_log_still_verifies_and_reads_whole() {
     let key = hex::decode(project_file("data/log-1.key").trim()).unwrap()[..].try_into().unwrap();
-    let (mut chain, mut kinds) = (Chain::new(key, None), BTreeSet::new());
-    for event in project_file("data/log-1.jsonl").lines().map(stored_event) {
+    let mut chain = Chain::new(key, None);
+    for event in golden_log() {
         chain.push(&event).unwrap();
-        if let Some((revision, stored)) = event.revision().unwrap().zip(event.content) {
-            assert_eq!(String::from_utf8(revision.encode()), String::from_utf8(stored.bytes));
-            kinds.insert(revision.kind());
-        }
+        read_whole(event);
     }
     chain.finish((chain.position(), chain.hash())).unwrap();
-    assert_eq!(Vec::from_iter(kinds), Kind::VARIANTS);
+}
+
+#[tokio::test]
+async fn a_database_and_token_of_the_first_version_still_open_whole() {
+    let (mut app, folder) =
+        (crate::app().await, PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("data/stored-1"));
+    app.stop(nix::sys::signal::Signal::SIGTERM);
+    app.tamper("DROP SCHEMA kith, kith_live CASCADE").await;
+    app.postgres_tool("pg_restore", &[folder.join("database.dump").to_str().unwrap()]);
+    for key in fs::read_dir(folder.join("keys")).unwrap().map(Result::unwrap) {
+        fs::copy(key.path(), app.data.join("keys").join(key.file_name())).unwrap();
+    }
+    app.restart(&[]);
+    app.run("verify").ok();
+
+    let expected: Value =
+        serde_json::from_str(&project_file("data/stored-1/expected.json")).unwrap();
+    app.owner.token = expected["token"].as_str().unwrap().into();
+    let mut events = golden_log();
+    for (space, statements) in expected["statements"].as_object().unwrap() {
+        let client = app.owner.inside(space);
+        assert_eq!(
+            serde_json::json!(client.list("/memories?include_inactive=true", "statement").await),
+            *statements
+        );
+        client.person("Ana").await;
+        let id = app.space_id(space).await;
+        let mut tx = app.database().read(id).await.unwrap();
+        events.extend(kith_replay::Walk::new(id).next(&mut tx).await.unwrap().unwrap());
+    }
+    assert_eq!(
+        Vec::from_iter(BTreeSet::from_iter(events.into_iter().filter_map(read_whole))),
+        Kind::VARIANTS
+    );
 }
 
 #[test]

@@ -31,7 +31,8 @@ pub async fn run(session: &Session<'_>, serve: &Serve, cluster: Option<&Cluster>
         None => session.reader().await.ok().map(|caller| caller.space),
     };
     let link = match owner {
-        Some(space) => Some(sign_in_link(session, &url, space).await?),
+        // A login with only the serving role cannot make one, and still serves.
+        Some(space) => sign_in_link(session, &url, space).await.ok(),
         None => None,
     };
     session.print(&serde_json::json!({ "url": url, "sign_in": link, "demo": demo }), |lines, _| {

@@ -6,8 +6,8 @@ use kith_domain::{
     dates::Holds,
     gist::{self, Gist},
     record::{
-        Assertion, Authority, Claim, CommitmentState, Evidence, Interaction, Making, Mention,
-        Party, Role, Status,
+        Assertion, AssertionKind, Authority, Claim, CommitmentState, Evidence, Interaction, Making,
+        Mention, Party, Role, Status,
     },
 };
 use kith_projections::{
@@ -15,6 +15,7 @@ use kith_projections::{
     answer::{self, Lens},
     query::HistoryFilter,
 };
+use strum::VariantArray;
 
 use super::plan::{Line, Section};
 use crate::Result;
@@ -128,7 +129,9 @@ pub async fn of_person(reader: &mut Reader, person: Id, topic: &Gist) -> Result<
             .any(|one| one.person_id == Some(person) && one.role != Role::Mentioned)
     });
     events.truncate(INTERACTIONS);
-    let claims = reader.claims_on(Some(&cluster), topic, CLAIMS_OF_EACH_KIND).await?;
+    let claims = reader
+        .claims_on(Some(&cluster), AssertionKind::VARIANTS, topic, CLAIMS_OF_EACH_KIND)
+        .await?;
     let mentions = reader
         .newest_under(&cluster.iter().copied().map(Mention::spoken_key).collect_vec(), MENTIONS)
         .await?;
@@ -176,8 +179,12 @@ pub async fn of_stranger(
     mentions: &[Id],
     topic: &Gist,
 ) -> Result<Vec<Ranked>> {
-    let (claims, about) =
-        (reader.claims_on(Some(mentions), topic, CLAIMS_OF_EACH_KIND).await?, mentions[0]);
+    let (claims, about) = (
+        reader
+            .claims_on(Some(mentions), AssertionKind::VARIANTS, topic, CLAIMS_OF_EACH_KIND)
+            .await?,
+        mentions[0],
+    );
     let ranked = reader.resolve(|lens| {
         let claims = claims
             .iter()
@@ -198,9 +205,20 @@ pub async fn memories(
     owed: bool,
 ) -> Result<Vec<Ranked>> {
     let own = [Id::NIL, Id::MAX];
-    let mut ids = reader.claims_on((!of_anyone).then_some(&own[..]), topic, MEMORIES).await?;
+    let kinds = if of_anyone { AssertionKind::VARIANTS } else { &[AssertionKind::Fact] };
+    let mut ids =
+        reader.claims_on((!of_anyone).then_some(&own[..]), kinds, topic, MEMORIES).await?;
     if owed {
-        ids.extend(reader.claims_on(Some(&own), &Gist::new(), CLAIMS_OF_EACH_KIND).await?);
+        ids.extend(
+            reader
+                .claims_on(
+                    Some(&own),
+                    &[AssertionKind::Commitment],
+                    &Gist::new(),
+                    CLAIMS_OF_EACH_KIND,
+                )
+                .await?,
+        );
     }
     let ranked = reader.resolve(|lens| {
         let bears = |id: &&Id| {
