@@ -70,6 +70,8 @@ pub fn router(kith: Kith, people_enabled: bool, guarded: Router<Kith>) -> Router
         .route("/metrics", get(metrics::serve))
         .route("/healthz", get(health))
         .route("/openapi.json", get(async move || Json(document)))
+        // The default fallback, and the layer around it, would be lost in a merge with another router.
+        .fallback(async || StatusCode::NOT_FOUND)
         .layer(middleware::from_fn(reply::finish))
         .with_state(kith)
 }
