@@ -1,10 +1,11 @@
 //! Folding a log, in memory, into what was known at a position.
 
-use std::sync::Arc;
+use std::{panic::resume_unwind, sync::Arc};
 
 use kith_domain::{ContentError, Id, Position, Revision, State};
 use kith_log::{Event, Result, Tx, erasure::Hidden, read};
 use kith_projections::Reader;
+use tokio::{sync::mpsc, task::spawn_blocking};
 
 use crate::{Account, Question};
 
@@ -41,12 +42,24 @@ impl Fold {
 
     /// Folds a whole stored log. It reads no projection.
     pub async fn of_log(tx: &mut Tx, space: Id, cutoff: Position, hidden: &Hidden) -> Result<Fold> {
-        let (mut fold, mut walk) = (Fold::new(cutoff), Walk::new(space));
+        // One chunk is folded, off the threads that serve requests, while the next is read.
+        let (sender, mut chunks) = mpsc::channel::<Vec<Event>>(2);
+        let folding = spawn_blocking(move || {
+            let mut fold = Fold::new(cutoff);
+            while let Some(events) = chunks.blocking_recv() {
+                events.iter().try_for_each(|event| fold.apply(event))?;
+            }
+            Ok(fold)
+        });
+        let mut walk = Walk::new(space);
         while let Some(mut events) = walk.next(tx).await? {
             hidden.mask(tx, &mut events).await?;
-            events.iter().try_for_each(|event| fold.apply(event))?;
+            if sender.send(events).await.is_err() {
+                break;
+            }
         }
-        Ok(fold)
+        drop(sender);
+        folding.await.unwrap_or_else(|failure| resume_unwind(failure.into_panic()))
     }
 
     /// Folds only the records that an account of one person reads. The projections say which those

@@ -15,7 +15,7 @@ use kith_projections::{
 };
 use serde::Serialize;
 use sqlx::AssertSqlSafe;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 
 /// The swap is tried once a round of catching up finds no more events than this.
 const CLOSE_ENOUGH: i64 = 500;
@@ -82,6 +82,7 @@ async fn run(database: &Database, report: &(dyn Fn(Progress) + Sync)) -> Result<
     let mut tx = database.maintain(true).await?;
     catch_up(&mut tx, &mut folded).await?;
     if version == VERSION {
+        pace(database, &mut tx).await?;
         rebuilt.differing_tables = Some(compare(&mut tx).await?);
     }
     tx.commit().await?;
@@ -135,6 +136,8 @@ async fn fill(
 struct Chunk {
     events: u64,
     tables: Vec<(Table, Vec<u8>)>,
+    /// Dropped once the chunk is stored.
+    _storing: oneshot::Sender<()>,
 }
 
 /// Reads by record, so that each row's interval is known before it is written
@@ -149,8 +152,13 @@ async fn fold_all(database: Database, heads: Vec<Head>, chunks: mpsc::Sender<Chu
             let rows = Rows::of_records(&events)?;
             let filled = Table::ALL.iter().filter(|table| !rows.of(**table).is_empty());
             let tables = filled.map(|table| (*table, store::copy_data(rows.of(*table)))).collect();
-            if chunks.send(Chunk { events: events.len() as u64, tables }).await.is_err() {
+            let (_storing, stored) = oneshot::channel();
+            if chunks.send(Chunk { events: events.len() as u64, tables, _storing }).await.is_err() {
                 return Ok(());
+            }
+            // Folding and storing by turns keeps to one processor.
+            if database.is_in_demand().await? {
+                _ = stored.await;
             }
         }
     }
@@ -162,6 +170,7 @@ async fn index(database: &Database, rows: u64) -> Result<()> {
     let settings = "SET LOCAL maintenance_work_mem = '128MB'; SET LOCAL enable_seqscan = on";
     tx.script(settings.into()).await?;
     for table in Table::ALL {
+        pace(database, &mut tx).await?;
         tx.script(table.create_indexes(NEXT) + &table.protect(NEXT)).await?;
         // Statistics of a tiny table would mislead the planner once it has grown.
         if rows > 100_000 {
@@ -172,8 +181,15 @@ async fn index(database: &Database, rows: u64) -> Result<()> {
     let [declare, validate] = schema::same_space_key(NEXT);
     briefly(database, &declare).await?;
     let mut tx = database.maintain(false).await?;
+    pace(database, &mut tx).await?;
     tx.script(format!("{settings}; {validate}")).await?;
     tx.commit().await
+}
+
+/// Keeps the statements that follow to one processor, while clients are waiting for answers.
+async fn pace(database: &Database, tx: &mut Tx) -> Result<()> {
+    let workers = if database.is_in_demand().await? { "0" } else { "DEFAULT" };
+    tx.script(format!("SET LOCAL max_parallel_workers TO {workers}")).await
 }
 
 /// Folds afresh every record touched since `folded`, and returns how many events that covered.

@@ -11,6 +11,7 @@ use std::{
 };
 
 use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
 
 use crate::{
     Id, Key, Kind, Position, Revision,
@@ -70,7 +71,8 @@ pub struct Mark(usize, Position);
 pub struct State {
     position: Position,
     records: HashMap<Id, Arc<Revision>>,
-    index: HashMap<Lookup, BTreeSet<Id>>,
+    /// Each list is sorted. Most hold one id, and ids mostly arrive in order.
+    index: HashMap<Lookup, SmallVec<[Id; 1]>>,
     /// `None` when the state holds everything.
     loaded: Option<HashSet<Lookup>>,
     /// Records first written since the state was opened, of which storage knows nothing.
@@ -97,15 +99,24 @@ impl State {
 
     /// Makes a stored revision the one in force, or with `None` leaves the record without one.
     pub fn set(&mut self, id: Id, revision: Option<Arc<Revision>>) -> Option<Arc<Revision>> {
-        let previous = self.records.remove(&id);
-        for lookup in previous.iter().flat_map(|previous| lookups(previous)) {
-            self.index.entry(lookup).or_default().remove(&id);
-        }
-        if let Some(revision) = revision {
-            for lookup in lookups(&revision) {
-                self.index.entry(lookup).or_default().insert(id);
+        let filed: SmallVec<[Lookup; 8]> = revision.iter().flat_map(|new| lookups(new)).collect();
+        let previous = match revision {
+            Some(revision) => self.records.insert(id, revision),
+            None => self.records.remove(&id),
+        };
+        for lookup in previous.iter().flat_map(|old| lookups(old)).filter(|l| !filed.contains(l)) {
+            let ids = self.index.entry(lookup).or_default();
+            if let Ok(at) = ids.binary_search(&id) {
+                ids.remove(at);
             }
-            self.records.insert(id, revision);
+        }
+        for lookup in filed {
+            let ids = self.index.entry(lookup).or_default();
+            if ids.last() < Some(&id) {
+                ids.push(id);
+            } else if let Err(at) = ids.binary_search(&id) {
+                ids.insert(at, id);
+            }
         }
         previous
     }

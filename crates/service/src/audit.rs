@@ -99,7 +99,8 @@ impl Kith {
             person,
             include_inactive,
         };
-        let account = Fold::of_person(&mut reader, &question).await?.account(&question);
+        let fold = Fold::of_person(&mut reader, &question).await?;
+        let account = aside(move || fold.account(&question)).await?;
         Ok(Answer {
             position: reader.cut.position,
             body: account.ok_or(Refusal::not_found("person"))?,
@@ -147,7 +148,8 @@ impl Kith {
             person: None,
             include_inactive: true,
         };
-        Ok(Answer { position: cut.position, body: before.diff(&after, &question) })
+        let body = aside(move || before.diff(&after, &question)).await?;
+        Ok(Answer { position: cut.position, body })
     }
 
     pub async fn checkpoint(&self, caller: &Caller) -> Result<Answer<Checkpoint>> {
@@ -206,4 +208,9 @@ impl Kith {
     pub async fn rebuild(&self, report: &(dyn Fn(Progress) + Sync)) -> Result<Rebuilt> {
         Ok(rebuild::rebuild(&self.database, report).await?)
     }
+}
+
+/// Renders and frees a fold, which can take seconds, on a thread that serves no requests.
+async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Crashed)
 }

@@ -7,6 +7,7 @@ mod authentication;
 mod commit;
 mod context;
 mod cursor;
+mod demand;
 mod dossier;
 mod erasure;
 mod extraction;
@@ -127,7 +128,7 @@ pub struct Kith {
     receipts: Arc<Path>,
     /// Where uploads wait for their import.
     uploads: Arc<Path>,
-    activity: Arc<import::Activity>,
+    activity: Arc<demand::Activity>,
     /// The model that also reads new messages, and what it may cost in a day in one space.
     model: Option<Arc<(kith_formation::model::Model, u64)>>,
     erasing: Arc<Semaphore>,

@@ -3,10 +3,11 @@
 use std::{
     collections::{HashSet, VecDeque},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
 };
 
 use kith_domain::{Id, command::Command, limits};
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, time::Instant};
 
 use crate::{
     Error, Kith, Result,
@@ -18,7 +19,12 @@ const LANES: usize = 3;
 /// Writes in a group. A larger batch goes alone, so that other spaces do not wait for it.
 const GROUP_WRITES: usize = 128;
 
+/// How long a write waits to join the next group of a lane at work, before it gets a lane of its own.
+/// Side by side, groups are smaller, and each costs as many statements and flushes as a large one.
+const PATIENCE: Duration = Duration::from_millis(15);
+
 struct Waiting {
+    since: Instant,
     job: Arc<Job>,
     reply: oneshot::Sender<Result<Done>>,
 }
@@ -58,7 +64,7 @@ impl Queue {
                 return Err(Error::Overloaded);
             }
             let is_free = !backlog.busy.contains(&job.caller.space);
-            backlog.waiting.push_back(Waiting { job, reply });
+            backlog.waiting.push_back(Waiting { since: Instant::now(), job, reply });
             if is_free && backlog.lanes < LANES {
                 backlog.lanes += 1;
                 tokio::spawn(self.clone().lane(kith.clone()));
@@ -70,6 +76,11 @@ impl Queue {
     async fn lane(self: Arc<Self>, kith: Kith) {
         let mut spaces = Vec::new();
         loop {
+            let wait = self.backlog().release(&mut spaces);
+            if let Some(until) = wait {
+                tokio::time::sleep_until(until).await;
+                continue;
+            }
             let group = self.backlog().next_group(&mut spaces);
             if group.is_empty() {
                 return;
@@ -84,10 +95,16 @@ impl Queue {
 }
 
 impl Backlog {
-    /// Releases a lane's `spaces`, and gives it the next group and its spaces.
-    /// An empty group ends the lane.
-    fn next_group(&mut self, spaces: &mut Vec<Id>) -> Vec<Waiting> {
+    /// Releases a lane's `spaces`, and says until when it should leave the writes to another lane.
+    fn release(&mut self, spaces: &mut Vec<Id>) -> Option<Instant> {
         spaces.drain(..).for_each(|space| _ = self.busy.remove(&space));
+        let oldest = self.waiting.iter().find(|one| !self.busy.contains(&one.job.caller.space))?;
+        let is_worth_waiting = !self.busy.is_empty() && self.waiting.len() < GROUP_WRITES;
+        Some(oldest.since + PATIENCE).filter(|until| is_worth_waiting && *until > Instant::now())
+    }
+
+    /// Gives a lane the next group and its `spaces`. An empty group ends the lane.
+    fn next_group(&mut self, spaces: &mut Vec<Id>) -> Vec<Waiting> {
         let (mut group, mut writes) = (Vec::<Waiting>::new(), 0);
         for waiting in std::mem::take(&mut self.waiting) {
             let job = &waiting.job;

@@ -44,9 +44,11 @@ pub async fn run(program: &Path, folder: &Path) {
     assert_eq!(app.owner.directory_with_history().await, first);
     let name = first[0][0].as_str().unwrap();
     app.owner.erase("person", &app.owner.person_called(name).await, true).await;
+    // Anyone known only from the same messages goes too.
+    let (people, left) = (first.as_array().unwrap().len(), app.owner.all("/people").await);
+    assert!(left.iter().all(|person| person["display_name"] != name));
     assert_eq!(app.import("enron", "--all")["imported"], 0);
-    let people = first.as_array().unwrap().len();
-    assert_eq!(app.owner.all("/people").await.len(), people - 1);
+    assert_eq!(app.owner.all("/people").await, left);
     println!(
         "mailbox: {read} files, {distinct} messages, {people} people; the same when imported again"
     );

@@ -8,9 +8,9 @@ mod sympy;
 
 use std::path::Path;
 
-/// Runs the checks that `only` names, or all.
 pub use disk::full_disk;
 
+/// Runs the checks that `only` names, or all.
 pub async fn run(program: &Path, folder: &Path, only: &[String]) {
     let wanted = |name: &str| only.is_empty() || only.iter().any(|only| only == name);
     if wanted("mail") {

@@ -108,9 +108,9 @@ async fn row_security_and_keys_keep_spaces_apart() {
     let stranger = app.client("ai:agent:other", NewToken::default()).await.person("Dee").await;
     let (own, other, mut server) =
         (app.space_id(SPACE).await, app.space_id("ai:agent:other").await, server(&app).await);
-    // Tokens and their grants are read to learn the space, so they cannot be confined to one.
+    // Credentials are read to learn the space, so they cannot be confined to one.
     let tables = "SELECT attrelid::regclass::text, relforcerowsecurity FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
-                  WHERE attname = 'space' AND relkind = 'r' AND relname NOT IN ('token', 'token_grant')";
+                  WHERE attname = 'space' AND relkind = 'r' AND relname NOT IN ('token', 'token_grant', 'session')";
     let tables: Vec<(String, bool)> = sqlx::query_as(tables).fetch_all(&mut server).await.unwrap();
     assert!(tables.len() >= 10);
     for (table, forced) in tables {

@@ -1,6 +1,5 @@
 //! Imports: previewing, starting, cancelling and reading them.
 
-mod pace;
 mod progress;
 mod run;
 mod selection;
@@ -14,7 +13,6 @@ use kith_domain::{
 use kith_log::Hash;
 use kith_projections::answer::{Import, Written};
 use kith_sources::Catalog;
-pub(crate) use pace::Activity;
 use progress::Row;
 use serde::Deserialize;
 pub use uploads::Upload;

@@ -150,7 +150,7 @@ impl Kith {
             return Ok(false);
         };
         while run.progress.done < entries.len() {
-            run.progress.yielding = self.is_busy().await?;
+            run.progress.yielding = self.database.is_in_demand().await?;
             let (started, rest) = (Instant::now(), &entries[run.progress.done..]);
             let size =
                 if run.progress.yielding { YIELDING_MESSAGES } else { limits::SLICE_MESSAGES };

@@ -1,4 +1,4 @@
-//! Telling imports, in any process, that someone is waiting for answers.
+//! Telling imports and rebuilds, in any process, that someone is waiting for answers.
 //!
 //! A write waits for the lock that a slice holds, so any write counts. Reads compete only for
 //! processors, so they count when they come thick and fast.
@@ -8,7 +8,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{Kith, Result};
+use kith_projections::schema::NEXT;
+
+use crate::Kith;
 
 const WINDOW: Duration = Duration::from_secs(1);
 const BUSY_READS: usize = 30;
@@ -34,17 +36,12 @@ impl Kith {
         if (is_write || window.reads >= BUSY_READS) && !std::mem::replace(&mut window.is_told, true)
         {
             let sql = "INSERT INTO kith.lease SELECT 'interactive', $1, clock_timestamp() + '2.5 s'
-                       WHERE EXISTS (SELECT FROM kith.live_imports())
+                       WHERE EXISTS (SELECT FROM kith.live_imports()) OR to_regnamespace($2) IS NOT NULL
                        ON CONFLICT (job) DO UPDATE SET expires_at = excluded.expires_at";
             let (database, process) = (self.database.clone(), self.process);
             tokio::spawn(async move {
-                sqlx::query(sql).bind(process.0).execute(database.directory()).await
+                sqlx::query(sql).bind(process.0).bind(NEXT).execute(database.directory()).await
             });
         }
-    }
-
-    pub(super) async fn is_busy(&self) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT FROM kith.lease WHERE job = 'interactive' AND expires_at > clock_timestamp())";
-        Ok(sqlx::query_scalar(sql).fetch_one(self.database.directory()).await?)
     }
 }
