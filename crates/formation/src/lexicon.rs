@@ -15,16 +15,16 @@ pub enum Class {
     Negation, Adverb, Filler, Condition, Hedge,
     // Signs of what a sentence is, and parts of names.
     Joke, Title, Abbreviation, NameParticle, Former, Unreal, Fond, Secret, SecretOf, SecretValue,
-    Pasted, Fiction, Machine, Directive, Draft, Partial, Money, Board, Favourite, Inquiry, Trait,
+    Pasted, Fiction, Machine, Directive, Draft, Partial, Money, Board, Favourite, Detail, Inquiry, Trait,
     Place, Brand, Foreign, Female, Male, Given,
     // Nouns, which also take a plural.
-    Position, Founder, Investor, Trustee, Birthday, Keen, OrganizationWord, Job, Belonging, Common, Event,
+    Position, Founder, Investor, Trustee, Birthday, Keen, OrganizationWord, Job, Schooling, Belonging, Common, Event,
     // Verbs, which take all their forms.
     Say, Know, Doubt, Promise, Offer, Ask, Want, Owe, Introduce, Like, Bear, Shun, Dwell, Relocate,
     Hail, Habit, Diet, Pursuit, Milestone, Gain, Fleeting, Work, Hire, Serve, Begin, Join, Land,
     Switch, Leave, Resign, Dismiss, Cease, Establish, Launch, Invest, Put, Sit, AnswerTo, Manage,
     Tie, Untie, Meet, MeetAny, Encounter, Together, Outing, DropIn, Deliver, Cancel, Task, Compose,
-    Rework, Forget, Ignore, Name, Verb,
+    Rework, Create, Charge, Forget, Ignore, Name, Verb,
 }
 
 impl Class {

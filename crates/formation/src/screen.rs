@@ -117,7 +117,10 @@ fn question(sentence: Tokens) -> Option<Barred> {
                     is_marked && is_first && is_subject(sentence.at(at + 2))
                 }
                 false => is_finite(next) || is_first && is_marked,
-            };
+            }
+            || token.has(Class::QuestionWord)
+                && at == first + 2
+                && sentence.at(first).among(&["remind", "tell"]);
         is_inverted
             || asks
             || (is_marked && is_first && token.among(&["any", "thoughts", "ideas", "suggestions"]))
@@ -127,7 +130,16 @@ fn question(sentence: Tokens) -> Option<Barred> {
     // "…, isn't she?" asks about all that went before.
     let is_tag = |at: &usize| length - at <= 4 && sentence.at(*at).is_auxiliary();
     let start = start.map(|at| if is_tag(&at) { 0 } else { at });
-    start.or(is_marked.then_some(0)).map(|start| (start..length, Objection::Question))
+    let start = start.or(is_marked.then_some(0))?;
+    // "Where should I take her, she loves tapas" goes on to state something.
+    let resumes = |at: &usize| {
+        let (subject, verb) = (sentence.at(at + 1), sentence.at(at + 2));
+        !is_marked
+            && sentence.at(*at).among(&[",", ";", "—", "–"])
+            && subject.among(&["he", "she"])
+            && (verb.is_form(form::THIRD | form::PAST) || verb.is("'s"))
+    };
+    Some((start..(start..length).find(resumes).unwrap_or(length), Objection::Question))
 }
 
 fn supposition(sentence: Tokens) -> Option<Barred> {
@@ -252,12 +264,20 @@ fn lead_in(sentence: Tokens, next: &Token, has_addressee: bool) -> Option<(usize
     let sets_scene =
         sentence.at(opening(sentence)).among(&["in", "for", "hypothetical", "roleplay"])
             && sentence.any(0..5, |token| token.has(Class::Fiction));
+    let start = opening(sentence);
+    let retells = sentence.at(start).among(&["in", "on"])
+        && sentence.at(start + 1).among(&["the", "this"])
+        && sentence
+            .at(start + 2)
+            .among(&["book", "show", "series", "film", "play", "sitcom", "soap", "game"])
+        && sentence.at(start + 3).among(&["i", "we", ","]);
     let is_headed = sentence.find(1..4, |token| token.is(":")).is_some_and(|colon| {
         sentence.any(0..colon, |token| token.has(Class::Fiction) && !token.is("story"))
     });
     if is_make_believe
         || is_headed
         || sets_scene
+        || retells
         || sentence.spell(opening(sentence), "let 's pretend")
     {
         return Some((0, Objection::Hypothetical));

@@ -19,6 +19,8 @@ const PHONE_DIGITS: usize = 7;
 pub struct NameWord {
     pub text: String,
     pub is_capitalised: bool,
+    /// Whether it ends in an "s" that may be no part of the name.
+    pub may_be_inflected: bool,
     /// The role that comes just before it, and whether it is the speaker's own.
     pub role: Option<(Predicate, bool)>,
 }
@@ -96,14 +98,22 @@ pub fn read(text: &str) -> Task {
                         })?;
                         Some((role.predicate, all.at(owner).among(&["my", "our"])))
                     });
-                run.push(NameWord { text: written.into(), is_capitalised, role });
+                let may_be_inflected = written.ends_with('s')
+                    && !token.word.is_given_name()
+                    && (token.shape == Shape::Lower || all.before(at).among(&["two", "both"]));
+                run.push(NameWord { text: written.into(), is_capitalised, may_be_inflected, role });
                 continue;
             }
             task.names.extend(Some(std::mem::take(&mut run)).filter(|run| !run.is_empty()));
             let chars: Vec<char> = written.chars().filter(|_| is_unspaced).collect();
             let parts = UNSPACED_NAMES.flat_map(|length| chars.windows(length));
             task.names.extend(parts.map(|part| {
-                vec![NameWord { text: part.iter().collect(), is_capitalised: false, role: None }]
+                vec![NameWord {
+                    text: part.iter().collect(),
+                    is_capitalised: false,
+                    may_be_inflected: false,
+                    role: None,
+                }]
             }));
             if token.shape == Shape::Code && written.contains('@') {
                 task.addresses

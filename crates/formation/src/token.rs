@@ -214,6 +214,8 @@ fn push_word<'a>(tokens: &mut Vec<Token<'a>>, raw: &'a str, start: usize, rest: 
             && !whole.is_ordinary()
     }) {
         pair(name.len(), name.into(), "'s");
+    } else if raw == "IT" && tokens.last().is_some_and(|last| last.shape == Shape::Lower) {
+        tokens.push(make(start..end, "i.t.".into(), shape));
     } else {
         let full =
             SHORTHAND.iter().find(|(short, _)| *short == raw).map(|(_, full)| Cow::from(*full));

@@ -28,6 +28,9 @@ pub struct Options {
     /// List each fault, but never the holdout's
     #[arg(long)]
     faults: bool,
+    /// Leave out the briefs, which need a server
+    #[arg(long)]
+    no_briefs: bool,
     #[command(flatten)]
     model: kith::ModelOptions,
 }
@@ -84,7 +87,10 @@ fn print(
 pub async fn run(options: Options) {
     kith_sources::prepare_tls();
     let model = options.model.model().unwrap();
-    let app = crate::App::start(&std::env::current_exe().unwrap()).await;
+    let app = match options.no_briefs {
+        true => None,
+        false => Some(crate::App::start(&std::env::current_exe().unwrap()).await),
+    };
     for corpus in options.corpus.iter().map(|name| corpus::load(name)) {
         let shows_faults = options.faults && !"holdout".starts_with(&corpus.name);
         let built_in =
@@ -96,9 +102,11 @@ pub async fn run(options: Options) {
             corpus.digest
         );
         print(kith_formation::BUILT_IN, &built_in);
-        let retrieval = retrieval::score(&app, &corpus, shows_faults).await;
-        if !retrieval.brief.is_empty() {
-            retrieval.print();
+        if let Some(app) = &app {
+            let retrieval = retrieval::score(app, &corpus, shows_faults).await;
+            if !retrieval.brief.is_empty() {
+                retrieval.print();
+            }
         }
         if let Some((model, _)) = &model {
             print(

@@ -64,6 +64,56 @@ fn relationships_keep_their_direction() {
 }
 
 #[test]
+fn posts_and_ties_are_read_from_lists_and_go_betweens() {
+    check(&[
+        ("I met Ana through Bo.", "relationship: owner | introduced_by | Bo"),
+        ("Ana is on my team.", "relationship: Ana | colleague | owner"),
+        ("Bo's been my best friend since school.", "relationship: Bo | friend | owner"),
+        ("Ana works for me.", "relationship: Ana | reports_to | owner"),
+        (
+            "I'm on the board of Acme Trust, and so is Ana.",
+            "relationship: owner | board_member | Acme Trust; relationship: Ana | board_member | Acme Trust",
+        ),
+        (
+            "Ana co-founded Lumen with Bo.",
+            "relationship: Ana | founder | Lumen; relationship: Bo | founder | Lumen; relationship: Ana | collaborator | Bo",
+        ),
+    ]);
+}
+
+#[test]
+fn a_correction_in_passing_ends_or_denies_the_claim() {
+    check(&[
+        (
+            "I work at Acme. // I no longer work at Acme.",
+            "relationship (ended): owner | employment | Acme | 2024-03-05T12:00:00Z",
+        ),
+        (
+            "Ana works at Acme. // Actually Ana works at Globex, not Acme.",
+            "relationship: Ana | employment | Globex; relationship (ended): Ana | employment | Acme",
+        ),
+        (
+            "My sister Ana is here. // Ana is my cousin, not my sister.",
+            "relationship: Ana | relative | owner; relationship (ended): Ana | sibling | owner",
+        ),
+    ]);
+}
+
+#[test]
+fn a_name_is_given_to_the_one_whom_it_fits() {
+    check(&[
+        (
+            "Dr. Ana Reyes is my co-author. // Ana offered to proofread.",
+            "commitment: Dr. Ana Reyes | offer | owner | proofread",
+        ),
+        (
+            "My colleague Wei Lam is here. // Our auditor, Wei, is here. // Wei the auditor hates olives.",
+            "fact: Wei | Wei hates olives",
+        ),
+    ]);
+}
+
+#[test]
 fn commitments_have_sides_acts_and_ends() {
     check(&[
         (
@@ -83,6 +133,16 @@ fn commitments_have_sides_acts_and_ends() {
             "I owe Ana the report. // Ana doesn't need the report any more.",
             "transition: owner | cancelled | Ana | the report",
         ),
+        (
+            "I lent my ladder to Bo. He says he'll bring it back.",
+            "commitment: Bo | promise | owner | bring my ladder back",
+        ),
+        ("I'm waiting on Bo for the invoice.", "commitment: Bo | request | owner | the invoice"),
+        (
+            "Bo promised to fix the gate. // Bo won't be fixing the gate.",
+            "transition: Bo | cancelled | owner | fix the gate",
+        ),
+        ("Bo promised to fix the gate. // Bo won't be fixing the gate until May.", ""),
         ("I'll send Ana the report. // I sent Ana a draft of the report.", ""),
         ("I'll send Ana the report. // I sent Ana a question about the report.", ""),
         ("I'll send Ana the report. // I finished the report.", ""),
@@ -104,6 +164,8 @@ fn what_is_not_asserted_forms_nothing() {
     let texts = [
         "Is Ana my cousin?",
         "does ana work at acme",
+        "remind me who introduced me to ana",
+        "In the book I'm reading, Ana is Bo's sister.",
         "If Ana joined Acme, I would be glad.",
         "I think Ana works at Acme.",
         "Ana might move to Lisbon.",
@@ -151,5 +213,5 @@ async fn precision_on_the_development_corpus_is_above_its_floor() {
         score.precision,
         score.direction
     );
-    assert!(score.recall.rate() >= 0.75, "{}", score.recall);
+    assert!(score.recall.rate() >= 0.8, "{}", score.recall);
 }

@@ -153,6 +153,11 @@ impl Sentence<'_> {
         date.readings.map(|readings| readings.past.to_string())
     }
 
+    pub(super) fn has_deadline(&self, range: &Range<usize>) -> bool {
+        self.dates_in(range)
+            .any(|date| self.tokens.before(date.range.start).among(&["by", "before"]))
+    }
+
     /// A deadline. "The end of May" is its last day.
     pub(super) fn due(&self, range: &Range<usize>) -> Option<String> {
         let is_deadline =

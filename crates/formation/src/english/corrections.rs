@@ -1,10 +1,12 @@
 //! What the owner says about memory itself: two namesakes, and someone to forget.
 
 use itertools::Itertools;
+use kith_domain::{command::Stance, record::Predicate};
 
 use super::{
     Sentence,
     cast::{Entity, Ref},
+    role_at,
 };
 use crate::{
     Proposal, ProposalKind,
@@ -88,6 +90,53 @@ impl Sentence<'_> {
         };
         self.discourse.items.insert(0, proposal);
         Some(())
+    }
+
+    /// "She works at Globex, not Acme" and "he is my cousin, not my brother" deny the second.
+    pub(super) fn contrast(&mut self) -> Option<()> {
+        let tokens = self.tokens;
+        let at = (0..self.length()).find(|at| tokens.spell(*at, ", not"))? + 2;
+        let is_here = |item: &&Proposal| {
+            item.start >= Some(tokens.at(0).span.start)
+                && item.start < Some(tokens.at(at - 2).span.start)
+                && item.stance == Some(Stance::Holds)
+        };
+        let stated = self
+            .discourse
+            .items
+            .iter()
+            .rev()
+            .filter(is_here)
+            .find(|item| item.predicate.is_some())?
+            .clone();
+        let author = Ref::Author.id();
+        let denial = if stated.predicate == Some(Predicate::Employment) {
+            let name = self.company_at(at + usize::from(tokens.at(at).among(&["at", "for"])))?;
+            let quoting = self.quoting(ProposalKind::Relationship, 0..name.end)?;
+            Proposal {
+                subject: stated.subject,
+                predicate: stated.predicate,
+                object: self.company(&name).id(),
+                ..quoting
+            }
+        } else {
+            let (role, words) = role_at(tokens, at + 1).filter(|_| tokens.at(at).is("my"))?;
+            let sides = [stated.subject, stated.object];
+            let holder = sides
+                .iter()
+                .find(|side| **side != author)
+                .filter(|_| sides.contains(&author))?
+                .clone();
+            let (subject, object) =
+                if role.is_upward { (author, holder) } else { (holder, author) };
+            let is_other =
+                Some(role.predicate) != stated.predicate && !tokens.at(words.end).is_content();
+            let quoting =
+                self.quoting(ProposalKind::Relationship, at - 1..words.end).filter(|_| is_other)?;
+            Proposal { subject, predicate: Some(role.predicate), object, ..quoting }
+        };
+        self.propose(Some(Proposal { stance: Some(Stance::Never), if_known: true, ..denial }))
+            .then_some(())
     }
 
     /// The two people of one given name whom the message has named, if there are just two.

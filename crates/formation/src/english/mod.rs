@@ -4,6 +4,7 @@
 //! [`clauses`] finds each verb with its subject, tense and polarity, and the other modules each
 //! read one kind of meaning from a clause by the class of its verb.
 
+mod acts;
 mod cast;
 mod clauses;
 mod commitments;
@@ -11,13 +12,19 @@ mod complements;
 mod corrections;
 mod events;
 mod facts;
+mod meetings;
 mod names;
 mod people;
+mod posts;
 mod progress;
 mod pronouns;
 mod remarks;
+mod requests;
 mod roles;
+mod sorts;
+mod subjects;
 mod ties;
+mod verbs;
 mod work;
 
 use std::ops::Range;
@@ -49,6 +56,8 @@ struct Discourse {
     /// The subject of the last clause, and the last organization.
     subject: Vec<Ref>,
     company: Option<Ref>,
+    /// The things that the last sentence spoke of.
+    things: Vec<Range<usize>>,
     items: Vec<Proposal>,
     remarks: Vec<Remark>,
 }
@@ -134,7 +143,10 @@ impl Sentence<'_> {
             }
         }
         self.bare_progress(&clauses);
+        self.likewise();
+        self.contrast();
         self.remarks(&clauses);
+        self.discourse.things = self.things(0..self.length());
     }
 
     fn length(&self) -> usize {

@@ -104,7 +104,9 @@ impl Sentence<'_> {
                 .phrases
                 .last()
                 .filter(|last| last.range.end + 3 > at && last.who.len() == 1)
-                .map(|last| last.who[0]);
+                .map(|last| last.who[0])
+                .or((at == 1 && self.discourse.subject.iter().all(|who| *who == Ref::Author))
+                    .then_some(Ref::Author));
             let words = at + usize::from(token.word.role.is_none());
             let is_named = super::role_at(self.tokens, words).is_some_and(|(role, head)| {
                 !role.is_trade && !self.names_after(head.end, role, true).is_empty()
@@ -157,7 +159,10 @@ impl Sentence<'_> {
                     "guy", "guys", "woman", "man", "lady", "bloke", "person", "someone", "people",
                 ])
         };
-        let (name, mut sureness) = self.name_at(at, is_called)?;
+        let is_presented = before.among(&["guy", "girl", "woman", "bloke", "lady"])
+            && at >= 2
+            && tokens.at(at - 2).is("this");
+        let (name, mut sureness) = self.name_at(at, is_called || is_presented)?;
         let is_pointed = before.among(&[
             "this",
             "that",

@@ -116,7 +116,12 @@ impl Sentence<'_> {
         let is_bare = self.past_asides(clause.head + 1) >= self.tail(clause.rest());
         let debtor = debtor.filter(|who| !is_bare || self.is_sure(&[*who]));
         let day = self.date_of(clause).map(|day| day.to_string());
-        self.report(clause.core..clause.range.end, CommitmentState::Completed, debtor, day);
+        // In "wrote the letter and sent it", what was sent is named before.
+        let points_back = clause.is(Class::Deliver)
+            && tokens.at(clause.head + 1).among(&["it", "them"])
+            && tokens.before(clause.group).is("and");
+        let start = if points_back { 0 } else { clause.core };
+        self.report(start..clause.range.end, CommitmentState::Completed, debtor, day);
     }
 
     /// Thanks for something done, and any way of calling something off.
@@ -163,7 +168,15 @@ impl Sentence<'_> {
                 && (is_after_all
                     || clause.has_ceased
                         && verb.is_any(&[Class::Task, Class::Deliver, Class::Want, Class::Owe])
-                    || clause.modal.is_some() && next.is("able"));
+                    || clause.modal.is_some() && next.is("able")
+                    || (clause.parent.is_some_and(|parent| clauses[parent].is(Class::Say))
+                        && clause.modal.is_some_and(|at| tokens.at(at).is("can"))
+                        || clause.tense == Tense::Future && clause.is_progressive)
+                        && verb.is(Class::Task)
+                        && !tokens.any(clause.rest(), |token| {
+                            token.among(&["until", "till", "yet", "before"])
+                        })
+                        && self.dates_in(&clause.range).next().is_none());
             is_unneeded
                 || is_unable
                 || is_done
@@ -178,6 +191,11 @@ impl Sentence<'_> {
                     && !tokens.at(clause.head + 2).is_content()
                     && !tokens.at(clause.head + 2).among(&["and", "to"])
                     && (clause.subject.is_empty() || !self.is_sure(&clause.subject))
+                || is_done
+                    && verb.lemma == "tell"
+                    && clause
+                        .rest()
+                        .any(|at| tokens.spell(at, "keep the") || tokens.spell(at, "keep it"))
                 || is_done
                     && verb.lemma == "turn"
                     && tokens.any(clause.rest(), |token| token.is("down"))

@@ -1,5 +1,7 @@
 //! Pronouns. One binds only to someone in the same message, and only if nobody else fits as well.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 use super::{
@@ -7,7 +9,7 @@ use super::{
     cast::{Ref, Sureness},
     people::Phrase,
 };
-use crate::lexicon::{Class, Gender};
+use crate::lexicon::{Class, Gender, form};
 
 /// How many sentences back a pronoun reaches.
 const REACH: usize = 3;
@@ -56,6 +58,36 @@ impl Sentence<'_> {
             self.discourse.seen.iter().filter(|seen| !seen.is_possessor).map(|seen| seen.who);
         let sure = seen.clone().filter(|who| self.is_sure(&[*who])).all_equal_value();
         sure.ok().or_else(|| seen.clone().all_equal_value().ok())
+    }
+
+    /// The same, but they may be only someone's owner, as in "Ana's ladder".
+    pub(super) fn only_named(&self) -> Option<Ref> {
+        let here = self.discourse.seen.iter().filter(|seen| seen.sentence == self.number);
+        here.map(|seen| seen.who).all_equal_value().ok()
+    }
+
+    /// The bytes of each phrase for a particular thing, which a later "it" may stand for.
+    pub(super) fn things(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        let tokens = self.tokens;
+        let is_noun = |at: &usize| {
+            let token = tokens.at(*at);
+            token.is_content()
+                && token.bar.is_none()
+                && self.date_at(*at).is_none()
+                && !token.is_form(form::PAST)
+        };
+        let thing = |at: usize| {
+            let owner = self.phrase_at(at).filter(|phrase| phrase.is_possessor);
+            let is_led = tokens.at(at).word.is_any(&[Class::Determiner, Class::Possessive])
+                && !tokens.at(at).is("that")
+                && self.phrase_at(at).is_none();
+            let noun = owner
+                .map(|owner| owner.range.end + 1)
+                .or(is_led.then_some(at + 1))
+                .filter(is_noun)?;
+            Some(tokens.span(&(at..(noun..range.end).find(|at| !is_noun(at)).unwrap_or(range.end))))
+        };
+        range.clone().filter_map(thing).collect()
     }
 
     pub(super) fn pronoun(&mut self, at: usize) -> Option<Vec<Ref>> {
@@ -118,8 +150,10 @@ impl Sentence<'_> {
         let subject = self.discourse.seen.last().filter(|seen| {
             is_here(seen)
                 && seen.is_subject
-                && !tokens.any(seen.end..at, |token| {
-                    token.among(&["i", "me", "we", "us", "to", "and", ","])
+                && !(seen.end..at).any(|word| {
+                    let is_infinitive =
+                        tokens.before(word).is("to") && tokens.at(word).is_content();
+                    is_infinitive || tokens.at(word).among(&["i", "we", "and", ","])
                 })
         });
         let barred = subject.filter(|_| is_object).map(|seen| seen.who);

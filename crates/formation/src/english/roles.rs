@@ -138,7 +138,8 @@ impl Sentence<'_> {
         let aside = (is_billing && !names.is_empty()).then_some(start..end);
         let anchor = anchor.filter(|_| !(is_billing && role.is_trade));
         let (who, range) = if let Some((last, _)) = names.last() {
-            let closes = tokens.at(end).among(&[",", "(", "-", "–", "—"])
+            let closes = tokens
+                .any(end..names[0].0.start, |token| token.among(&[",", "(", "-", "–", "—"]))
                 && tokens.at(last.end).among(&[",", ")", "-", "–", "—"]);
             let range = start..last.end + usize::from(closes);
             let people = names.iter().map(|(name, sureness)| {
@@ -147,6 +148,7 @@ impl Sentence<'_> {
                     quote: tokens.span(&(start..name.end)),
                     gender: role.gender.or(entity.gender),
                     mark: mark.clone(),
+                    description: is_billing.then(|| tokens.span(&words)),
                     ..entity
                 }
             });
@@ -334,8 +336,9 @@ impl Sentence<'_> {
         if tokens.at(end).is("'s") {
             return None;
         }
-        if let Some(link) = tokens
-            .find(between.clone(), is_link)
+        if let Some(link) = between
+            .clone()
+            .rfind(|at| is_link(tokens.at(*at)))
             .filter(|_| !tokens.any(between.clone(), |token| !is_link(token) && !is_aside(token)))
         {
             let who = if role.is_plural {

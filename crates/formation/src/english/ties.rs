@@ -60,7 +60,7 @@ impl Sentence<'_> {
                 && clause.happened()
                 && self.date_after(range, &["on", "in"]).is_some()
             || clause.is_passive && clause.is(Class::Sit)
-            || clause.verb.lemma == "become"
+            || ["become", "promote"].contains(&clause.verb.lemma)
             // The new job in "left Acme for Globex".
             || !ends && clause.verb.is_any(&[Class::Leave, Class::Resign]);
         let is_event = is_event && clause.verb.lemma != "employ";
@@ -82,7 +82,9 @@ impl Sentence<'_> {
             }
             () if ends => (Stance::Ended, None, day, false),
             () if is_over => (Stance::Ended, self.date_after(range, &["from"]), until, false),
-            () if is_event => (Stance::Holds, day, None, false),
+            () if is_event => {
+                (Stance::Holds, day.filter(|_| clause.verb.lemma != "promote"), None, false)
+            }
             () => (Stance::Holds, self.date_after(range, &["since", "from", "of"]), None, false),
         };
         Some(Proposal {
@@ -159,6 +161,36 @@ impl Sentence<'_> {
                 }
             }
         }
+    }
+
+    /// "I am on its board, and so is Ana" says of Ana what was just said of a post.
+    pub(super) fn likewise(&mut self) -> Option<()> {
+        let tokens = self.tokens;
+        let so = (1..self.length())
+            .find(|at| tokens.spell(at - 1, "and so") && tokens.at(at + 1).is_auxiliary())?;
+        let (people, end) = self.people_at(so + 2, self.length())?;
+        let (last, first) = (self.discourse.items.last()?.clone(), tokens.at(0).span.start);
+        let is_post = matches!(
+            last.predicate?,
+            Predicate::Employment | Predicate::BoardMember | Predicate::Investor
+        );
+        (is_post
+            && last.start >= Some(first)
+            && last.stance == Some(Stance::Holds)
+            && !tokens.at(end).is_content())
+        .then_some(())?;
+        self.discourse.cast.vouch(&people);
+        for who in people {
+            let proposal =
+                self.quoting(ProposalKind::Relationship, 0..end).map(|quoting| Proposal {
+                    subject: who.id(),
+                    predicate: last.predicate,
+                    object: last.object.clone(),
+                    ..quoting
+                });
+            self.propose(proposal);
+        }
+        Some(())
     }
 
     /// Two people: the subject and those after a preposition, or else a subject of two.
@@ -272,10 +304,41 @@ impl Sentence<'_> {
                 || tokens.spell(next, "a couple") && !tokens.at(next + 2).is("of"))
         {
             (Predicate::Partner, None, false)
+        } else if clause.is_progressive
+            && clause.tense == Tense::Present
+            && clause.is(Class::Create)
+            && tokens.any(clause.rest(), |token| token.is("together"))
+        {
+            (Predicate::Collaborator, None, false)
+        } else if clause.is_copula() && tokens.spell(next, "on my team") {
+            (Predicate::Colleague, Some((vec![Ref::Author], next + 3)), false)
+        } else if clause.is_copula()
+            && tokens.spell(next, "on the same team")
+            && next + 4 >= self.tail(clause.rest())
+        {
+            (Predicate::Colleague, None, false)
+        } else if clause.is_progressive
+            && clause.verb.lemma == "see"
+            && (clause.is_perfect
+                || tokens.any(clause.rest(), |token| token.among(&["called", "named"])))
+        {
+            let other = self.object(clause).filter(|_| {
+                !tokens.at(next).has(Class::Title) && !tokens.at(next).has(Class::Possessive)
+            });
+            if other.is_none() {
+                return false;
+            }
+            (Predicate::Partner, other, false)
         } else if clause.is(Class::AnswerTo) && clause.tense != Tense::Past
             || clause.is(Class::Work) && after(&["under"]).is_some()
+            || clause.is(Class::Work)
+                && after(&["for"]).is_some_and(|(bosses, _)| {
+                    self.is_sure(&bosses)
+                        && self.is_sure(&clause.subject)
+                        && !self.message.is_mail()
+                })
         {
-            return after(&["to", "into", "under"]).is_some_and(|(bosses, end)| {
+            return after(&["to", "into", "under", "for"]).is_some_and(|(bosses, end)| {
                 self.reporting(clause, &clause.subject, &bosses, end)
             });
         } else if clause.is(Class::Manage) && clause.is_passive {

@@ -6,7 +6,7 @@ use kith_domain::{
     command::{Found, Objection, Progress, Stance, Who},
     gist::{self, Gist},
     normalise,
-    record::{Act, CommitmentState, Predicate},
+    record::{Act, CommitmentState, InteractionKind, Predicate},
 };
 
 use super::{Verdict, mentions::Mentions, sides};
@@ -42,14 +42,14 @@ fn cues_predicate(token: &Token, predicate: Predicate) -> bool {
             Predicate::Employment => {
                 token.word.is_any(&[
                     Work, Hire, Serve, Begin, Join, Switch, Leave, Resign, Dismiss, Position, Job,
-                ]) || token.among(&["at", "of", "with", "redundant"])
+                ]) || token.among(&["at", "of", "with", "redundant", "accepted"])
             }
             Predicate::Founder => token.word.is_any(&[Establish, Launch, Founder]),
             Predicate::Investor => token.word.is_any(&[Invest, Investor, Put]),
             Predicate::BoardMember => token.word.is_any(&[Board, Trustee]),
             Predicate::ReportsTo => token.word.is_any(&[AnswerTo, Manage, Work]),
             Predicate::Colleague | Predicate::Collaborator => {
-                token.word.is_any(&[Work, Establish, Launch])
+                token.word.is_any(&[Work, Establish, Launch]) || token.among(&["together", "team"])
             }
             Predicate::IntroducedBy => {
                 token.has(Introduce)
@@ -204,9 +204,16 @@ pub fn bear_out(
             if verb.map_or(is_refused, |verb| self::is_negated(all, &(lead.start..verb))) {
                 return Err(Objection::Negated);
             }
+            let with_antecedent = match says(&["it", "them"]) && sentence.start > 0 {
+                true => reading.around(&(sentence.start - 1..sentence.start)).start..sentence.end,
+                false => sentence.clone(),
+            };
             let is_cued = match act {
                 Act::Promise => {
-                    has(&[Class::Promise, Class::Owe]) || says(&["will", "would", "shall", "going"])
+                    has(&[Class::Promise, Class::Owe])
+                        || says(&["will", "would", "shall", "going"])
+                        || is_ahead(reading, tokens)
+                            && matches!(found, Found::Commitment { due: Some(_), .. })
                 }
                 Act::Offer => {
                     has(&[Class::Offer, Class::Inquiry])
@@ -214,13 +221,13 @@ pub fn bear_out(
                 }
                 Act::Request => {
                     has(&[Class::Ask, Class::Want, Class::Say, Class::Modal])
-                        || says(&["please", "kindly"])
+                        || says(&["please", "kindly", "waiting"])
                         || all.at(tokens.start).is_form(form::BASE)
                 }
             };
             is_cued
                 && !sides::is_debt_reversed(all, &lead, found)
-                && is_drawn_from(reading, mentions, &sentence, description)
+                && is_drawn_from(reading, mentions, &with_antecedent, description)
         }
         Found::Transition(Progress { state: CommitmentState::Completed, .. }) => {
             let is_sent = all.any(lead.clone(), |token| {
@@ -244,7 +251,7 @@ pub fn bear_out(
         Found::Transition(_) => {
             is_negated
                 || has(&[Class::Cancel, Class::Forget])
-                || says(&["off", "out", "no", "dropped", "down"])
+                || says(&["off", "out", "no", "dropped", "down", "keep"])
         }
         Found::Interaction { .. } => {
             // What follows the verb, such as what was decided, may be in any tense.
@@ -297,6 +304,14 @@ pub fn is_ahead(reading: &Reading, tokens: &Range<usize>) -> bool {
     })
 }
 
+/// "Texted me the recipe", "took the dish over".
+fn is_conveying(all: Tokens, words: Range<usize>) -> bool {
+    let verb = all.at(words.start).word;
+    let says = |some: &[&str]| all.any(words.clone(), |token| token.among(some));
+    verb.meeting == Some(InteractionKind::Message) && !says(&["about", "to", "asking"])
+        || verb.lemma == "take" && says(&["over", "round", "back"])
+}
+
 /// What a report of progress speaks of, for matching it with a commitment.
 pub fn progress(
     reading: &Reading,
@@ -321,7 +336,8 @@ pub fn progress(
         is_outright |= is_verb && token.has(Class::Deliver) && token.word.lemma != "get"
             || token.among(&["thanks", "thank"])
             || all.spell(at, "as promised")
-            || all.spell(at, "went to") && debtor.is_none()
+            || (all.spell(at, "went to") || all.spell(at, "went out")) && debtor.is_none()
+            || is_verb && is_conveying(all, at..tokens.end)
             || all.spell(at, "is with")
             || all.spell(at, "she would")
             || all.spell(at, "he would");

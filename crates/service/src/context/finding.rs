@@ -107,16 +107,25 @@ async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<
         *count += run.len();
         (*count <= NAME_WORDS).then_some(run)
     });
-    let runs = runs.collect_vec();
+    let mut runs = runs.cloned().collect_vec();
     let first_term = |word: &NameWord| {
         normalise::search_words(&word.text).into_iter().next().unwrap_or_default()
     };
-    let mut holders = reader
-        .holders_of(&runs.iter().copied().flatten().map(first_term).collect_vec())
-        .await?
-        .into_iter();
+    let terms = runs.iter().flatten().map(first_term).collect_vec();
+    let clipped = terms.iter().map(|term| term.strip_suffix('s').unwrap_or("").to_owned());
+    let mut holders =
+        reader.holders_of(&terms.iter().cloned().chain(clipped).collect_vec()).await?;
+    // "Marisas" is nobody's name, but Marisa's with no apostrophe, or that of two of them.
+    let of_clipped = holders.split_off(terms.len());
+    for ((word, own), clipped) in runs.iter_mut().flatten().zip(&mut holders).zip(of_clipped) {
+        if own.is_empty() && !clipped.is_empty() && word.may_be_inflected {
+            word.text.pop();
+            *own = clipped;
+        }
+    }
+    let mut holders = holders.into_iter();
     let mut unknown = Vec::new();
-    for run in runs {
+    for run in &runs {
         let (holders, mut start) = (holders.by_ref().take(run.len()).collect_vec(), 0);
         while start < run.len() {
             // The longest stretch of words that someone has all of.

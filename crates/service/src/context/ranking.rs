@@ -64,9 +64,7 @@ fn claim(
         _ if is_unknown_yet || stored.status == Status::Retracted => return None,
         _ if stored.holds(lens.as_of) == Holds::No || is_closed => match () {
             () if is_recent && about.is_some() => (Section::Change, 55),
-            () if relevance > 0 || about.is_some() && (is_own || is_closed) => {
-                (Section::Change, 10)
-            }
+            () if relevance > 0 || about.is_some() => (Section::Change, 10),
             () => return None,
         },
         Claim::Commitment { .. } => (Section::Commitment, if is_own { 80 } else { 35 }),
@@ -230,7 +228,7 @@ pub async fn memories(
         };
         let ranked = ids.iter().filter(bears).filter_map(|id| claim(lens, *id, None, topic, None));
         ranked
-            .filter(|(_, line)| line.section != Section::Change)
+            .filter(|(_, line)| of_anyone || line.section != Section::Change)
             .map(|(worth, line)| (worth - 20, Line { section: Section::Memory, ..line }))
             .collect()
     });

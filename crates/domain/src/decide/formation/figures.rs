@@ -153,7 +153,14 @@ fn choose(
     if let [only] = described_as(true)[..] {
         return Choice::Known(only);
     }
-    if figure.is_namesake && !candidates.is_empty() {
+    // Whoever was described so before was not taken for any of the candidates.
+    let was_in_doubt = described.iter().any(|old| {
+        let both = old.described.as_ref().zip(figure.described.as_ref());
+        old.resolution.reason == Reason::Described
+            && old.resolution.person.is_none()
+            && both.is_some_and(|(a, b)| overlap(a, b))
+    });
+    if (figure.is_namesake || was_in_doubt) && !candidates.is_empty() {
         return another(candidates);
     }
     if let Some(role) = &figure.role {
@@ -257,10 +264,12 @@ fn learn_aliases(draft: &mut Draft, scene: &Scene, figure: &Figure, mention: Id)
     let id = found.resolution.person.filter(|id| draft.view().shows_all(&[*id]))?;
     let name = Some(found.label.clone()).filter(|label| label.kind == IdentifierKind::Name);
     let given = name.as_ref().and_then(|name| {
-        let (first, words) = (name.value.split(' ').next()?, Name::parse(&name.value).words);
-        let is_given =
-            name.value.contains(' ') && normalise::searchable(first).starts_with(words.first()?);
-        mention::name_label(first).filter(|_| is_given && words.len() > 1)
+        let words = Some(Name::parse(&name.value).words).filter(|words| words.len() > 1)?;
+        // It may follow a title.
+        let mut leading = name.value.split(' ').take(2).filter(|word| *word != name.value);
+        mention::name_label(
+            leading.find(|word| normalise::searchable(word).starts_with(&words[0]))?,
+        )
     });
     if let Some(name) =
         name.as_ref().filter(|_| draft.view().unrestricted().names_of(id).is_empty())
