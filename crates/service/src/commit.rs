@@ -49,6 +49,8 @@ pub enum Done {
 pub struct Book {
     head: Head,
     pub state: State,
+    /// When the state was empty.
+    pub opened: std::time::Instant,
 }
 
 type Decided = std::result::Result<(Decision, Answer<Written>), Refusal>;
@@ -64,7 +66,8 @@ impl Commit {
         let mut books = BTreeMap::new();
         for head in Head::lock(&mut tx, spaces).await? {
             check_version(&head)?;
-            books.insert(head.space, Book { state: State::partial(head.position), head });
+            let (state, opened) = (State::partial(head.position), std::time::Instant::now());
+            books.insert(head.space, Book { head, state, opened });
         }
         Ok(Commit { tx, books, secret })
     }
@@ -81,7 +84,8 @@ impl Commit {
 
     /// A record as it stands under the lock.
     pub async fn record<T: Body>(&mut self, space: Id, id: Id) -> Result<Option<T>> {
-        let Book { head, state } = self.books.get_mut(&space).ok_or(Refusal::not_found("space"))?;
+        let Book { head, state, .. } =
+            self.books.get_mut(&space).ok_or(Refusal::not_found("space"))?;
         state.root(id);
         load::missing(&mut self.tx, LATEST, vec![Wanted { space, hidden: &head.hidden, state }])
             .await?;
@@ -135,7 +139,7 @@ impl Commit {
                 return Ok(decided);
             }
             let mut wanted = Vec::new();
-            for (Book { head, state }, mark) in self.books.values_mut().zip(&marks) {
+            for (Book { head, state, .. }, mark) in self.books.values_mut().zip(&marks) {
                 state.roll_back(*mark);
                 wanted.push(Wanted { space: head.space, hidden: &head.hidden, state });
             }
@@ -174,17 +178,17 @@ impl Commit {
     }
 
     /// Starts from the state of an earlier commit, if nothing has been written since.
-    pub fn continue_from(&mut self, space: Id, earlier: Book) {
+    pub fn continue_from(&mut self, earlier: Book) {
         let is_current = |book: &&mut Book| book.head.hash == earlier.head.hash;
-        if let Some(book) = self.books.get_mut(&space).filter(is_current) {
-            book.state = earlier.state;
+        if let Some(book) = self.books.get_mut(&earlier.head.space).filter(is_current) {
+            (book.state, book.opened) = (earlier.state, earlier.opened);
         }
     }
 
-    /// Commits, and returns what was read and written of a space.
-    pub async fn finish_keeping(mut self, space: Id) -> Result<Option<Book>> {
-        let book = self.books.remove(&space);
-        self.finish().await.map(|()| book)
+    /// Commits, and returns what was read and written of each space.
+    pub async fn finish_keeping(self) -> Result<BTreeMap<Id, Book>> {
+        self.tx.commit().await?;
+        Ok(self.books)
     }
 
     pub async fn finish(self) -> Result<()> {

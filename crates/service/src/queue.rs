@@ -1,7 +1,7 @@
 //! Group commit: writes that wait together share one transaction and one flush to disk.
 
 use std::{
-    collections::{HashSet, VecDeque},
+    collections::{HashMap, HashSet, VecDeque},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
@@ -11,7 +11,7 @@ use tokio::{sync::oneshot, time::Instant};
 
 use crate::{
     Error, Kith, Result,
-    commit::{Done, Job},
+    commit::{Book, Done, Job},
 };
 
 /// Groups in flight at once. A space is in one of them at most.
@@ -22,6 +22,10 @@ const GROUP_WRITES: usize = 128;
 /// How long a write waits to join the next group of a lane at work, before it gets a lane of its own.
 /// Side by side, groups are smaller, and each costs as many statements and flushes as a large one.
 const PATIENCE: Duration = Duration::from_millis(15);
+
+/// How long the records that one group has read serve the groups after it. This bounds the memory
+/// that they take, and how long erased content can stay in it.
+const CARRIED_FOR: Duration = Duration::from_millis(250);
 
 struct Waiting {
     since: Instant,
@@ -34,6 +38,8 @@ struct Backlog {
     waiting: VecDeque<Waiting>,
     busy: HashSet<Id>,
     lanes: usize,
+    /// What the latest groups read and wrote, by space. It is empty while no lane is at work.
+    carried: HashMap<Id, Book>,
 }
 
 #[derive(Default)]
@@ -124,6 +130,7 @@ impl Backlog {
         let taken = group.iter().map(|waiting| waiting.job.caller.space);
         spaces.extend(taken.filter(|space| self.busy.insert(*space)));
         self.lanes -= usize::from(group.is_empty());
+        self.carried.retain(|_, book| self.lanes > 0 && book.opened.elapsed() < CARRIED_FOR);
         group
     }
 }
@@ -133,9 +140,12 @@ async fn commit(kith: &Kith, jobs: Vec<Arc<Job>>) -> Result<Vec<Done>> {
     let kith = kith.clone();
     let task = tokio::spawn(async move {
         let spaces: HashSet<Id> = jobs.iter().map(|job| job.caller.space).collect();
-        let mut commit = kith.commit(&Vec::from_iter(spaces)).await?;
+        let mut commit = kith.commit(&Vec::from_iter(spaces.iter().copied())).await?;
+        let earlier = spaces.iter().filter_map(|space| kith.queue.backlog().carried.remove(space));
+        earlier.for_each(|book| commit.continue_from(book));
         let done = commit.run(&jobs.iter().map(AsRef::as_ref).collect::<Vec<_>>()).await?;
-        commit.finish().await?;
+        let books = commit.finish_keeping().await?;
+        kith.queue.backlog().carried.extend(books);
         kith.announce();
         Ok(done)
     });

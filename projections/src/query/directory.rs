@@ -11,7 +11,7 @@ use kith_log::Result;
 use uuid::Uuid;
 
 use crate::{
-    Page, Paging, Reader,
+    Page, Paging, Place, Reader,
     answer::{Lens, Person, PersonState},
     schema::LIVE,
     sql::Sql,
@@ -19,6 +19,11 @@ use crate::{
 
 /// Further words of a search are ignored; these already single a person out.
 pub(super) const SEARCH_WORDS: usize = 8;
+
+/// Up to this many matches are each looked up and then sorted.
+const FEW_MATCHES: usize = 200;
+/// About how many rows can be read in index order for the cost of looking one person up.
+const STEPS_PER_LOOKUP: usize = 8;
 
 vocabulary! {
     pub enum Sort { Name, Recent }
@@ -71,6 +76,19 @@ pub(super) fn people(sql: &mut Sql, among: Option<&[Id]>) -> String {
     }
 }
 
+/// The condition that `p` comes after a place. A cursor holds no name, so the sort key of its last
+/// person is looked up again.
+fn and_named_after(sql: &mut Sql, after: Option<Place>) -> String {
+    after.map_or(String::new(), |place| {
+        let id = sql.arg(place.id.0);
+        format!(
+            " AND (p.sort_key, p.record) > ((SELECT sort_key FROM {LIVE}.person
+              WHERE space = $1 AND record = {id} AND from_position <= $2
+              ORDER BY from_position DESC LIMIT 1), {id})"
+        )
+    })
+}
+
 /// The survivor of each merged person.
 #[derive(Default)]
 pub(super) struct Survivors(HashMap<Id, Id>);
@@ -110,30 +128,58 @@ impl Reader {
                 true => survivors.with_members(&Vec::from_iter(among)),
                 false => among.into_iter().collect(),
             });
-        let render = |lens: &Lens, id| filter.render(lens, id);
         if recent {
+            let render = |lens: &Lens, id| filter.render(lens, id);
             return self
                 .by_recent_contact(filter, among.as_deref(), &survivors, paging, render)
                 .await;
         }
-        let candidates = |sql: &mut Sql, after: Option<crate::Place>, limit: &str| {
-            // The cursor holds no name, so the sort key of its last person is looked up again.
-            let after = after.map_or(String::new(), |place| {
-                let id = sql.arg(place.id.0);
-                format!(
-                    " AND (p.sort_key, p.record) > ((SELECT sort_key FROM {LIVE}.person
-                      WHERE space = $1 AND record = {id} AND from_position <= $2
-                      ORDER BY from_position DESC LIMIT 1), {id})"
-                )
-            });
+        if let Some(among) = among.as_ref().filter(|among| among.len() > FEW_MATCHES) {
+            let first = self.first_by_name(among, paging).await?;
+            let page = self.by_name(filter, Some(&first), paging).await?;
+            if page.next.is_some() {
+                return Ok(page);
+            }
+        }
+        self.by_name(filter, among.as_deref(), paging).await
+    }
+
+    async fn by_name(
+        &mut self,
+        filter: &DirectoryFilter,
+        among: Option<&[Id]>,
+        paging: Paging,
+    ) -> Result<Page<Person>> {
+        let candidates = |sql: &mut Sql, after: Option<Place>, limit: &str| {
             format!(
-                "SELECT 0::bigint, p.record FROM {} WHERE {}{after}
+                "SELECT 0::bigint, p.record FROM {} WHERE {}{}
                  ORDER BY p.sort_key, p.record LIMIT {limit}",
-                people(sql, among.as_deref()),
+                people(sql, among),
                 filter.conditions(sql),
+                and_named_after(sql, after),
             )
         };
-        self.page(paging, candidates, |lens, place| render(lens, place.id)).await
+        self.page(paging, candidates, |lens, place| filter.render(lens, place.id)).await
+    }
+
+    /// The first of many people in the order of names, enough for a page if few are filtered out.
+    /// It walks the directory, and gives up once looking each of them up would have cost as much.
+    async fn first_by_name(&mut self, among: &[Id], paging: Paging) -> Result<Vec<Id>> {
+        let mut sql = self.sql();
+        // `IS TRUE` makes the list a hash table, where a join would read it once for each row.
+        let text = format!(
+            "SELECT record FROM (
+                SELECT record, sort_key FROM {LIVE}.person p WHERE {}{}
+                ORDER BY sort_key, record LIMIT {}) walked
+             WHERE (record IN (SELECT unnest({}))) IS TRUE ORDER BY sort_key, record LIMIT {}",
+            sql.seen("p"),
+            and_named_after(&mut sql, paging.after),
+            sql.arg((among.len() * STEPS_PER_LOOKUP) as i64),
+            sql.ids(among),
+            sql.arg((paging.limit + paging.limit / 4 + 1) as i64),
+        );
+        let first = sql.fetch::<(Uuid,)>(&mut self.tx, text).await?;
+        Ok(first.into_iter().map(|(id,)| Id(id)).collect())
     }
 
     pub(super) async fn survivors(&mut self) -> Result<Survivors> {

@@ -102,3 +102,19 @@ async fn events_are_listed_without_gaps_or_content() {
     assert!(!json!(events).to_string().contains("Quill"));
     assert_eq!(app.owner.all("/events?after=3").await, events[3..]);
 }
+
+#[tokio::test]
+async fn a_search_that_matches_many_gives_each_once_in_order() {
+    let app = app().await;
+    // The matches are at first sparse, then behind more people than a walk passes, then dense.
+    let sparse = (0..300).map(|n| format!("A{n:04} {}", if n % 5 == 0 { "Tormar" } else { "Vi" }));
+    let gap = (0..2_000).map(|n| format!("B{n:04} Vi"));
+    let names = sparse.chain(gap).chain((0..150).map(|n| format!("Tor{n:04} Vi"))).collect_vec();
+    for some in names.rchunks(1_000) {
+        let new = |name| json!({ "create_person": { "display_name": name } });
+        let writes = some.iter().map(new).collect_vec();
+        app.owner.post("/batch", json!({ "writes": writes })).await.ok();
+    }
+    let expected = names.into_iter().filter(|name| name.contains("Tor")).collect_vec();
+    assert_eq!(app.owner.list("/people?text=tor&limit=20", "display_name").await, expected);
+}

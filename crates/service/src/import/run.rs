@@ -271,10 +271,7 @@ impl<'a> Run<'a> {
             Job::internal(space, Command::Import(Box::new(ImportStep::Slice { id, arrivals })));
         let (mut commit, written) = loop {
             let mut commit = kith.commit(&[space]).await?;
-            self.carried
-                .take()
-                .into_iter()
-                .for_each(|earlier| commit.continue_from(space, earlier));
+            self.carried.take().into_iter().for_each(|earlier| commit.continue_from(earlier));
             match commit.one(&job).await {
                 Err(Error::Refused(Refusal::CleanupPending)) => drop(commit),
                 written => break (commit, written?.body),
@@ -298,8 +295,8 @@ impl<'a> Run<'a> {
         if !Row::save(&mut commit.tx, space, id, self.holder, &self.progress).await? {
             return Ok(false);
         }
-        self.carried =
-            commit.finish_keeping(space).await?.filter(|book| book.state.size() < CARRIED_RECORDS);
+        let book = commit.finish_keeping().await?.remove(&space);
+        self.carried = book.filter(|book| book.state.size() < CARRIED_RECORDS);
         kith.announce();
         Ok(true)
     }
