@@ -83,6 +83,23 @@ impl Reader {
             .collect())
     }
 
+    /// The owner's newest few unretracted relationships with each of some other parties.
+    pub async fn owners_ties_to(&mut self, others: &[Id], each: usize) -> Result<Vec<Id>> {
+        let mut sql = self.sql();
+        let text = format!(
+            "SELECT hit.record FROM unnest({}) who, LATERAL (
+                SELECT record FROM {LIVE}.claim c WHERE {} AND party = who AND other = {} AND active
+                AND kind = {} ORDER BY record DESC LIMIT {}) hit",
+            sql.ids(others),
+            sql.seen_claim("c"),
+            sql.arg(Id::NIL.0),
+            AssertionKind::Relationship as i16,
+            sql.arg(each as i64),
+        );
+        let ids = sql.fetch::<(Uuid,)>(&mut self.tx, text).await?;
+        Ok(ids.into_iter().map(|(id,)| Id(id)).collect())
+    }
+
     /// The newest few records under each of some keys.
     pub async fn newest_under(&mut self, keys: &[Key], each: usize) -> Result<Vec<Id>> {
         let mut sql = self.sql();

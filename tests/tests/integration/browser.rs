@@ -5,10 +5,13 @@ use std::{
     process::Stdio,
 };
 
-use kith_domain::Scope;
+use kith_domain::{Scope, limits};
 use kith_service::NewToken;
-use kith_tests::letters::{letter, mbox};
-use serde_json::json;
+use kith_tests::{
+    Client, SPACE,
+    letters::{letter, mbox},
+};
+use serde_json::{Value, json};
 
 use crate::app;
 
@@ -57,33 +60,57 @@ async fn an_owner_can_do_everything_on_a_desktop() {
     walk_through("1280").await;
 }
 
+/// The cookie and the CSRF value of a new session, unless signing in is refused.
+async fn sign_in(client: &Client, secret: &str) -> Option<(String, String)> {
+    let request = client.http.post(format!("{}/session", client.base));
+    let reply = request.header("Kith-Sign-In", secret).send().await.unwrap();
+    let cookie = reply.headers().get("set-cookie")?.to_str().unwrap().split(';').next()?.to_owned();
+    Some((cookie, reply.json::<Value>().await.unwrap()["csrf"].as_str().unwrap().to_owned()))
+}
+
+async fn status(client: &Client, cookie: &str, csrf: &str) -> u16 {
+    let request = client.http.get(format!("{}/v1/people?ceiling=public", client.base));
+    request
+        .header("Cookie", cookie)
+        .header("Kith-Csrf", csrf)
+        .send()
+        .await
+        .unwrap()
+        .status()
+        .as_u16()
+}
+
 #[tokio::test]
 async fn a_session_ends_with_its_token_and_the_page_allows_no_other_host() {
     let app = app().await;
-    let (http, base) = (&app.owner.http, &app.owner.base);
-    let page = http.get(base).send().await.unwrap();
-    assert!(
-        page.headers()["content-security-policy"]
-            .to_str()
-            .unwrap()
-            .starts_with("default-src 'none'")
-    );
-    let begun = http
-        .post(format!("{base}/session"))
-        .header("Kith-Sign-In", &app.owner.token)
-        .send()
-        .await
-        .unwrap();
-    let cookie =
-        begun.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap().to_owned();
-    let csrf =
-        begun.json::<serde_json::Value>().await.unwrap()["csrf"].as_str().unwrap().to_owned();
-    let status = async |csrf: &str| {
-        let request =
-            http.get(format!("{base}/v1/people?ceiling=public")).header("Cookie", &cookie);
-        request.header("Kith-Csrf", csrf).send().await.unwrap().status().as_u16()
+    let client = &app.owner;
+    let page = client.http.get(&client.base).send().await.unwrap();
+    let policy = page.headers()["content-security-policy"].to_str().unwrap();
+    assert!(policy.starts_with("default-src 'none'"));
+    let (cookie, csrf) = sign_in(client, &client.token).await.unwrap();
+    assert_eq!(status(client, &cookie, &csrf).await, 200);
+    assert_eq!(status(client, &cookie, "guess").await, 401);
+    app.run(&format!("token revoke {}", client.token)).ok();
+    assert_eq!(status(client, &cookie, &csrf).await, 401);
+}
+
+#[tokio::test]
+async fn links_and_sessions_expire() {
+    let app = app().await;
+    let (client, space) = (&app.owner, app.space_id(SPACE).await);
+    let wait = async |minutes: usize| {
+        let sql = format!(
+            "UPDATE kith.session SET expires_at = expires_at - {minutes} * 60000000::bigint"
+        );
+        app.tamper(&sql).await
     };
-    assert_eq!([status(&csrf).await, status("guess").await], [200, 401]);
-    app.run(&format!("token revoke {}", app.owner.token)).ok();
-    assert_eq!(status(&csrf).await, 401);
+    let early = app.kith.sign_in_code(space).await.unwrap();
+    let late = app.kith.sign_in_code(space).await.unwrap();
+    wait(limits::LINK_MINUTES - 5).await;
+    let (cookie, csrf) = sign_in(client, &early).await.unwrap();
+    wait(5).await;
+    assert_eq!(sign_in(client, &late).await, None);
+    assert_eq!(status(client, &cookie, &csrf).await, 200);
+    wait(limits::SESSION_DAYS * 24 * 60).await;
+    assert_eq!(status(client, &cookie, &csrf).await, 401);
 }

@@ -271,3 +271,39 @@ async fn someone_with_no_tie_to_the_owner_is_placed_by_one_hop() {
             .contains("Maya")
     );
 }
+
+#[tokio::test]
+async fn a_trace_expires_and_the_next_brief_deletes_it() {
+    let app = app().await;
+    app.owner.brief("Maya", "").await;
+    let now = kith_log::clock(&app.database()).await.unwrap();
+    let limit = kith_domain::limits::TRACE_DAYS;
+    for (age, status) in [(limit - 1, 200), (limit + 1, 404)] {
+        let id = kith_domain::Id::mint(now.minus_days(age), 0, 0);
+        app.tamper(&format!("UPDATE kith.trace SET id = '{id}'")).await;
+        assert_eq!(app.owner.get(&format!("/traces/{id}")).await.status, status);
+    }
+    app.owner.brief("Maya", "").await;
+    assert_eq!(app.tamper("DELETE FROM kith.trace").await, 1);
+}
+
+#[tokio::test]
+async fn a_task_that_names_an_organization_gets_the_ties_to_it() {
+    let app = app().await;
+    let client = &app.owner;
+    client
+        .tell("2024-03-04", "I work at Pellam Freight. My friend Ada works at Pellam Freight.")
+        .await;
+    client.tell("2024-03-05", "My brother Bo works at Orrery Bank.").await;
+    client.tell("2024-06-04", "I left Pellam Freight in May.").await;
+    for (task, expected) in [
+        ("who do i know at pellam", [true, true, false]),
+        ("Tell Bo about my time at Pellam Freight", [true, false, true]),
+        ("Book a Freight service", [false; 3]),
+    ] {
+        let brief = client.brief(task, "&as_of=2024-07-01").await;
+        let shown =
+            ["The owner work", "Ada works", "Orrery"].map(|words| text(&brief).contains(words));
+        assert_eq!(shown, expected, "{task}: {}", text(&brief));
+    }
+}

@@ -139,3 +139,25 @@ async fn no_call_is_made_that_the_budget_could_not_pay_for() {
     assert_eq!(priced("--resume --model-budget 9")["spent_micros"], 4_196_000);
     assert_eq!(endpoint.calls.lock().unwrap().len(), 2);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_spent_budget_for_new_messages_is_renewed_the_next_day() {
+    let (mut app, endpoint) = (app().await, endpoint(&[]).await);
+    // Enough to reserve one call, and then no longer once that call is paid for.
+    let model = ["--model-url", &endpoint.url, "--model", "m"];
+    app.restart(&[model, ["--model-price", "0,1000", "--model-budget", "4.1"]].concat());
+    app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
+    app.owner.tell("2024-03-05", "Bo is a dab hand at darts.").await;
+    let yesterday = r#"UPDATE kith.extraction SET progress = regexp_replace(progress, '"day":"\d+', '"day":"2000')
+                       WHERE progress::jsonb ->> 'state' = 'paused'"#;
+    eventually("the budget ran out", async || {
+        let calls = endpoint.calls.lock().unwrap().len();
+        assert!(calls <= 1);
+        app.tamper(yesterday).await == 1
+    })
+    .await;
+    eventually("the second message was read", async || {
+        app.owner.all("/memories?text=darts").await.len() == 1
+    })
+    .await;
+}

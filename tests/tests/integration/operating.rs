@@ -87,6 +87,8 @@ async fn switching_people_off_keeps_the_data_and_lets_cleanup_go_on() {
         app.owner.post("/sources", json!({})).await.body["error"]["code"],
         "people_disabled"
     );
+    let mcp = app.owner.http.post(format!("{}/mcp", app.owner.base)).bearer_auth(&app.owner.token);
+    assert_eq!(kith_tests::Reply::of(mcp).await.unwrap().body["error"]["code"], "people_disabled");
     app.resume_cleanup().await;
     app.owner.completed(&erasure).await;
     app.restart(&[]);

@@ -30,6 +30,7 @@ pub struct Found {
     pub ambiguous: Vec<(String, Vec<Id>)>,
     /// For each name that is nobody's in the directory: its unresolved mentions.
     pub strangers: Vec<Vec<Id>>,
+    pub organizations: Vec<Id>,
     /// The relationships by which a role picked someone.
     pub basis: Vec<Id>,
     /// The task's words that were taken for names.
@@ -102,6 +103,19 @@ fn narrowed(lens: &Lens, called: Vec<Id>, run: &[NameWord], name: Range<usize>) 
     if holders.is_empty() { (called, is_free && !is_longer) } else { (holders, !is_longer) }
 }
 
+/// The organizations among `holders` whose names begin with these words, an article aside.
+fn organizations(lens: &Lens, holders: &[Id], words: &str) -> Vec<Id> {
+    let asked = normalise::search_words(words);
+    let is_meant = |id: &Id| {
+        lens.organization(*id).is_some_and(|organization| {
+            let name = normalise::search_words(&organization.name);
+            let article = usize::from(name.first().is_some_and(|word| word == "the"));
+            name[article..].starts_with(&asked)
+        })
+    };
+    holders.iter().copied().filter(is_meant).collect()
+}
+
 async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<()> {
     let runs = task.names.iter().scan(0, |count, run| {
         *count += run.len();
@@ -158,6 +172,8 @@ async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<
                 })
                 .await?;
             if fitting.is_empty() {
+                let named = reader.resolve(|lens| organizations(lens, &candidates, &words));
+                found.organizations.extend(named.await?);
                 unknown.push(words);
             } else {
                 // A speaker or a fuller name that was never linked to them is shown apart.

@@ -122,6 +122,10 @@ async fn draw_up(reader: &mut Reader, asked: &NewContext) -> Result<(Plan, Vec<S
     }
     // Other people's claims are searched only when the task points at nobody.
     let is_general = subjects.is_empty() && ambiguous.is_empty() && task.roles.is_empty();
+    let organizations = found.organizations.into_iter().unique().take(limits::BRIEF_PEOPLE);
+    ranked.extend(
+        ranking::of_organizations(reader, &organizations.collect_vec(), &said, is_general).await?,
+    );
     if !said.is_empty() {
         ranked.extend(
             ranking::memories(reader, &said, is_general, is_general && task.is_about_commitments)

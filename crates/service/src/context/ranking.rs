@@ -31,6 +31,9 @@ const RECENT_DAYS: usize = 365;
 /// What each of the task's stems adds to a record's worth.
 const PER_STEM: i32 = 30;
 
+/// The most that a tie to an organization is worth, so that it never displaces who someone is.
+const OWN_ORGANIZATION: i32 = 100;
+
 pub type Ranked = (i32, Line);
 
 fn line(id: Id, revision: u32, section: Section, about: Option<Id>) -> Line {
@@ -231,6 +234,29 @@ pub async fn memories(
             .filter(|(_, line)| of_anyone || line.section != Section::Change)
             .map(|(worth, line)| (worth - 20, Line { section: Section::Memory, ..line }))
             .collect()
+    });
+    Ok(ranked.await?)
+}
+
+/// The owner's ties to some organizations, past ones too, or with `of_anyone` everyone's.
+pub async fn of_organizations(
+    reader: &mut Reader,
+    organizations: &[Id],
+    topic: &Gist,
+    of_anyone: bool,
+) -> Result<Vec<Ranked>> {
+    if organizations.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut ids = reader.owners_ties_to(organizations, MEMORIES).await?;
+    if of_anyone {
+        let kinds = AssertionKind::VARIANTS;
+        ids.extend(reader.claims_on(Some(organizations), kinds, topic, MEMORIES).await?);
+    }
+    let ranked = reader.resolve(|lens| {
+        let ranked = ids.iter().filter_map(|id| claim(lens, *id, None, topic, None));
+        let memory = |line| Line { section: Section::Memory, ..line };
+        ranked.map(|(worth, line)| (worth.min(OWN_ORGANIZATION), memory(line))).collect()
     });
     Ok(ranked.await?)
 }

@@ -44,14 +44,19 @@ fn standing(lens: &Lens, id: Id) -> Option<String> {
     ))
 }
 
+fn now() -> Instant {
+    Instant(std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as i64))
+}
+
+/// Ids sort by time, so every trace below this one has expired.
+fn oldest_kept() -> Id {
+    Id::mint(now().minus_days(limits::TRACE_DAYS), 0, 0)
+}
+
 impl Kith {
     /// A trace is not worth a flush: if a crash loses it, its client asks for a new brief.
     pub(super) async fn keep_trace(&self, space: Id, plan: &Plan) -> Result<Id> {
-        let now = std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as i64);
-        let (id, oldest) = (
-            Id::mint(Instant(now), 0, rand::random()),
-            Id::mint(Instant(now).minus_days(limits::TRACE_DAYS), 0, 0),
-        );
+        let id = Id::mint(now(), 0, rand::random());
         let sql = "WITH expired AS (DELETE FROM kith.trace WHERE space = $1 AND id < $4)
                    INSERT INTO kith.trace SELECT $1, $2, $3 WHERE set_config('synchronous_commit', 'off', true) = 'off'";
         let query = sqlx::query(sql)
@@ -59,7 +64,7 @@ impl Kith {
             .bind(id.0)
             .bind(serde_json::to_string(plan).map_err(|_| Error::Crashed)?);
         let mut tx = self.database.write(&[space]).await?;
-        query.bind(oldest.0).execute(tx.connection()).await?;
+        query.bind(oldest_kept().0).execute(tx.connection()).await?;
         tx.commit().await?;
         Ok(id)
     }
@@ -74,7 +79,9 @@ impl Kith {
             query.fetch_optional(self.database.read(caller.space).await?.connection()).await?;
         let plan = stored.and_then(|stored| serde_json::from_str::<Plan>(&stored).ok());
         let plan = plan
-            .filter(|plan| plan.ceiling <= moment.ceiling.min(caller.ceiling))
+            .filter(|plan| {
+                id >= oldest_kept() && plan.ceiling <= moment.ceiling.min(caller.ceiling)
+            })
             .ok_or(Refusal::not_found("id"))?;
         let ids = plan
             .lines
