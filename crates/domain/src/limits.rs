@@ -31,7 +31,7 @@ limits! {
     REQUESTS = 4_096;
     /// Mebibytes of the bodies over 64 KiB that are in progress in one server
     BODIES_MEBIBYTES = 64;
-    /// Characters in a name, qualifier or namespace
+    /// Characters in a name, qualifier, namespace or matter
     NAME_CHARS = 200;
     /// Characters in an identifier, a search, a message key, or the name of a conversation or account
     IDENTIFIER_CHARS = 320;

@@ -60,7 +60,7 @@ impl Kith {
             ..ClaimFilter::default()
         };
         let mut reader =
-            self.reader(&caller.within(matter.as_deref()), &Moment::now(caller.ceiling)).await?.0;
+            self.reader(&caller.within(matter.as_deref())?, &Moment::now(caller.ceiling)).await?.0;
         let like = reader
             .claims(&filter, Paging::first(limits::PAGE_MAX))
             .await?
@@ -141,7 +141,7 @@ impl Kith {
         limit: usize,
     ) -> Result<Answer<Recalled>> {
         check_search("text", filter.text.as_deref())?;
-        let mut reader = self.open_read(&caller.within(filter.matter.as_deref()), moment).await?;
+        let mut reader = self.open_read(&caller.within(filter.matter.as_deref())?, moment).await?;
         let exact = reader
             .claims(filter, Paging::first(limit + 1))
             .await?

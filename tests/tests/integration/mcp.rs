@@ -153,3 +153,59 @@ async fn the_official_client_drives_every_tool_over_http() {
     drive_every_tool(&app, Sdk::start(&app, &["http", &url, &client.token])).await;
     assert_eq!(client.http.post(url).send().await.unwrap().status(), 401);
 }
+
+#[tokio::test]
+async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
+    let (app, space) = (app().await, "org:tenant:acme");
+    let client = app.client(space, NewToken::default()).await;
+    let mut people = Vec::new();
+    for count in 0..limits::FACT_PEOPLE + 2 {
+        people.push(client.person(&format!("Ana {count}")).await);
+    }
+    let mut sdk =
+        Sdk::start(&app, &["stdio", program().to_str().unwrap(), "mcp", "--space", space]);
+    let offer = sdk.next();
+    let memory = id(&sdk.ok("memory_remember", json!({ "statement": "Prefers aisle seats" })));
+    let mut tried = 0;
+    for (tool, least) in [
+        ("people_search", json!({ "text": "Ana" })),
+        ("people_context", json!({ "text": "Ana" })),
+        ("people_history", json!({ "person_id": people[0] })),
+        ("memory_recall", json!({})),
+        ("memory_remember", json!({ "statement": "Takes the early train" })),
+        ("memory_update", json!({ "assertion_id": memory, "expected_revision": 1 })),
+    ] {
+        let offered = offer["tools"].as_array().unwrap().iter().find(|one| one["name"] == tool);
+        for (name, schema) in offered.unwrap()["inputSchema"]["properties"].as_object().unwrap() {
+            // These have a form of their own, so that a text of any length is not one.
+            let has_form = ["as_of", "known_at", "since", "until", "cursor", "expected_revision"];
+            if has_form.contains(&&**name)
+                || schema["enum"].is_array()
+                || schema["format"] == "uuid"
+            {
+                continue;
+            }
+            let most =
+                ["maxLength", "maxItems", "maximum"].iter().find_map(|key| schema[key].as_u64());
+            let most = most.unwrap_or_else(|| panic!("{tool} states no limit for {name}")) as usize;
+            for size in [most + 1, most] {
+                let mut arguments = least.clone();
+                arguments[name] = match schema["type"].as_str().unwrap() {
+                    "string" => json!(
+                        "thé ".chars().cycle().take(size - 1).chain(['s']).collect::<String>()
+                    ),
+                    "array" => json!(people[..size]),
+                    _ => json!(size),
+                };
+                let reply = sdk.call(tool, arguments);
+                assert_eq!(
+                    reply["isError"] == true,
+                    size > most,
+                    "{tool}, {name}, {size}: {reply}"
+                );
+            }
+            tried += 1;
+        }
+    }
+    assert_eq!(tried, 14);
+}

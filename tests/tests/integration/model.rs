@@ -99,6 +99,21 @@ async fn a_model_follows_new_messages_and_is_sent_nothing_but_their_usable_words
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn switching_people_off_stops_extraction_imports_and_the_duplicate_pass() {
+    let (mut app, endpoint) = (app().await, endpoint(&[]).await);
+    let options = ["--model-url", &endpoint.url, "--model", "m", "--disable-people"];
+    for (options, jobs) in [
+        (&options[..4], json!(["cleanup", "dedupe", "extraction", "import"])),
+        (&options[..], json!(["cleanup"])),
+    ] {
+        app.restart(options);
+        let are_running = || app.run("status --json").json()["jobs"] == jobs;
+        eventually("the jobs started", async || are_running()).await;
+        assert!(are_running());
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_failed_call_pauses_the_job_at_its_message_and_resuming_loses_nothing() {
     let failures = [
         Turn::Stall,

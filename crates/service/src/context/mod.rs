@@ -174,7 +174,7 @@ impl Kith {
         moment: &Moment,
         asked: &NewContext,
     ) -> Result<Answer<Brief>> {
-        let mut reader = self.open_read(&caller.within(asked.matter.as_deref()), moment).await?;
+        let mut reader = self.open_read(&caller.within(asked.matter.as_deref())?, moment).await?;
         if asked.text.chars().count() > limits::TASK_CHARS {
             return Err(Refusal::invalid(
                 "text",
