@@ -143,8 +143,8 @@ impl Reader {
             .map_or(0, |(count,)| *count as usize))
     }
 
-    /// Whether any stored message has a name or address in its text. This reads them all.
-    pub async fn is_written(&mut self, label: &Label) -> Result<bool> {
+    /// Up to a page of the stored messages that have a name or address in their text. This reads them all.
+    pub async fn sources_naming(&mut self, label: &Label) -> Result<Vec<Id>> {
         let needles = Vec::from_iter(Needle::of(label));
         let mut hits = if needles.is_empty() {
             Vec::new()
@@ -152,7 +152,9 @@ impl Reader {
             self.containing(&[Kind::Source], &needles).await?
         };
         hits.truncate(limits::PAGE_MAX);
-        Ok(self.contents(&hits).await?.iter().any(|source| names_them(&source.record, &needles)))
+        let sources = self.contents(&hits).await?;
+        let naming = sources.iter().filter(|source| names_them(&source.record, &needles));
+        Ok(naming.map(|source| source.id).collect())
     }
 
     /// Every visible writing of a person's dossier, oldest first.

@@ -1,7 +1,11 @@
 //! Briefs, their traces, and why someone is missing from one.
 
 use kith_domain::limits;
-use kith_tests::{App, id, items, person_ref, texts};
+use kith_tests::{
+    App, id, items,
+    letters::{ME, letter, mbox},
+    person_ref, texts,
+};
 use serde_json::{Value, json};
 
 use crate::{agent, app};
@@ -227,10 +231,14 @@ async fn diagnose_gives_each_of_the_seven_causes() {
     let fact = |number| json!({ "create_assertion": { "kind": "fact", "subject": person_ref(&busy), "statement": format!("Goat {number}") } });
     app.owner.post("/batch", json!({ "writes": (0..30).map(fact).collect::<Vec<_>>() })).await.ok();
     app.owner.person("Cy").await;
+    app.file("mail.mbox", mbox(&[letter(1, "Bob Roe <bob@example.org>", ME, "", "Hello.")]));
+    app.import("mail.mbox", "--all --me vi@example.org");
     for (who, cause) in [
         ("Nobody", "absent_source"),
         ("Ines", "pending_extraction"),
         ("Tove", "unresolved_identity"),
+        ("bob@example.org", "unresolved_identity"),
+        ("Roe", "unresolved_identity"),
         ("Maya", "expired_claim"),
         ("Gus", "source_exclusion"),
         ("Cy --ceiling internal", "sensitivity_filter"),

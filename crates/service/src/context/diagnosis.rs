@@ -4,12 +4,12 @@ use kith_domain::{
     Id, Kind, Sensitivity,
     dates::Holds,
     limits, normalise,
-    record::{Freshness, IdentifierKind, Import, Stage, Status},
+    record::{Freshness, IdentifierKind, Import, Label, Mention, MentionOutcome, Stage, Status},
     vocabulary,
 };
 use kith_formation::task;
 use kith_projections::{
-    Paging,
+    Paging, Reader,
     query::{ClaimFilter, Subject},
 };
 use serde::Serialize;
@@ -64,6 +64,23 @@ impl Cause {
     }
 }
 
+/// Whether stored messages have a name or address in them, and whether one was read as a mention that
+/// reached nobody, as a sender is whom the owner never answered.
+async fn sightings(reader: &mut Reader, label: &Label) -> Result<(bool, bool)> {
+    let sources = reader.sources_naming(label).await?;
+    let has_its_words = |seen: &Label| {
+        label.normalised.split(' ').all(|word| seen.normalised.split(' ').any(|part| part == word))
+    };
+    let unlinked = reader.resolve(|lens| {
+        let mentions = sources.iter().flat_map(|id| lens.view.state.referrers::<Mention>(*id));
+        mentions
+            .filter(|one| one.resolution.outcome == MentionOutcome::Unresolved)
+            .filter(|one| has_its_words(&one.label) || one.name.as_ref().is_some_and(has_its_words))
+            .count()
+    });
+    Ok((!sources.is_empty(), unlinked.await? > 0))
+}
+
 impl Kith {
     /// For an operator: it tells of records above `moment`'s ceiling. `who` is an id, a name, an
     /// address or a role, and `text` the task whose brief they were missing from.
@@ -98,8 +115,10 @@ impl Kith {
         let label = normalise::contact(who, None)
             .or(normalise::label(IdentifierKind::Name, who, None, None).ok())
             .filter(|_| id.is_none());
-        let is_written =
-            if let Some(label) = &label { whole.is_written(label).await? } else { false };
+        let (is_written, is_unlinked) = match &label {
+            Some(label) if person.is_none() => sightings(&mut whole, label).await?,
+            _ => (false, false),
+        };
         let secret = self.secret();
         let states = whole.resolve(|lens| {
             let (state, prints) = (
@@ -142,16 +161,15 @@ impl Kith {
             plan.lines.iter().filter(|line| line.about.is_some() && line.about == person).count();
         let is_unclear = !found.ambiguous.is_empty()
             || !found.strangers.is_empty()
+            || is_unlinked
             || is_visible && !shown && !plan.truncated;
         let is_hidden = hidden > 0 || person.is_some() && !is_visible;
         let is_bare = claims.is_empty() && items == 0 && !is_unclear && !is_hidden;
         let causes = [
-            (Cause::AbsentSource, is_bare && !is_forgotten && (person.is_some() || !is_written)),
+            (Cause::AbsentSource, is_bare && !is_forgotten && !is_written),
             (
                 Cause::PendingExtraction,
-                is_importing
-                    || is_reading
-                    || is_bare && person.is_none() && is_written && !is_forgotten,
+                is_importing || is_reading || is_bare && is_written && !is_forgotten,
             ),
             (Cause::UnresolvedIdentity, is_unclear),
             (
