@@ -119,6 +119,8 @@ async fn bad_parameters_are_named() {
         ("/people?colour=SECRET", "colour"),
         ("/people/SECRET", "id"),
         ("/memories?subject=SECRET", "subject"),
+        ("/checkpoint?known_position=1", "known_position"),
+        ("/verify?known_at=2020-01-01", "known_at"),
     ];
     for (path, field) in cases {
         let reply = app.owner.get(path).await;

@@ -3,7 +3,7 @@
 use axum::http::HeaderMap;
 use kith_domain::{Position, Refusal};
 use kith_replay::{Account, Checkpoint, Diff, verify::Verdict};
-use kith_service::{EventEnvelope, Paged};
+use kith_service::{EventEnvelope, Known, Paged};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -80,14 +80,26 @@ async fn diff(read: Read<DiffParams>) -> Reply {
     ok(read.kith.diff(&read.caller, &read.moment, from, parsed("to", &read.params.to)?).await)
 }
 
+/// Refuses a cutoff that would otherwise be taken for the one that was signed or checked.
+fn at_the_head(read: &Read) -> Result<(), Refusal> {
+    let field = match read.moment.known {
+        None => return Ok(()),
+        Some(Known::At(_)) => "known_at",
+        Some(_) => "known_position",
+    };
+    Err(Refusal::invalid(field, "cannot be given here: this route covers the log up to its head"))
+}
+
 /// Sign the log's head.
 #[utoipa::path(get, path = "/v1/checkpoint", responses((status = 200, body = Checkpoint)))]
 async fn checkpoint(read: Read) -> Reply {
+    at_the_head(&read)?;
     ok(read.kith.checkpoint(&read.caller).await)
 }
 
 /// Check the whole chain, the receipts, and the projections against the log.
 #[utoipa::path(get, path = "/v1/verify", responses((status = 200, body = Verdict)))]
 async fn verify(read: Read) -> Reply {
+    at_the_head(&read)?;
     ok(read.kith.verdict(&read.caller).await)
 }
