@@ -18,6 +18,7 @@ use super::row;
 use crate::App;
 
 const ROUNDS: u8 = 3;
+const ROUND_SECONDS: f64 = 10.0;
 const SYLLABLES: [&str; 16] = [
     "ba", "do", "fi", "ga", "ke", "lu", "mo", "ni", "pa", "ro", "si", "tu", "ve", "wa", "yo", "zu",
 ];
@@ -120,10 +121,10 @@ async fn bare_inserts(app: &App, space: Id) -> f64 {
 }
 
 /// Times turns of an assistant that notes a fact and then looks the person up.
-async fn converse(app: &App, space: &str, seconds: f64, times: &mut Vec<f64>) {
+async fn converse(app: &App, space: &str, times: &mut Vec<f64>) {
     let client = app.client(space, Default::default()).await;
     let (person, started) = (client.person("Ro Talvik").await, Instant::now());
-    while started.elapsed().as_secs_f64() < seconds {
+    while started.elapsed().as_secs_f64() < ROUND_SECONDS {
         let turn = Instant::now();
         client.fact(&person, "Prefers the early train.").await;
         client.get(&format!("/people/{person}")).await.ok();
@@ -132,7 +133,7 @@ async fn converse(app: &App, space: &str, seconds: f64, times: &mut Vec<f64>) {
     }
 }
 
-pub async fn run(app: &App, messages: usize, seconds: f64) {
+pub async fn run(app: &App, messages: usize) {
     let (tenth, ..) = import(app, messages / 10);
     let (whole, peak, space) = import(app, messages);
     let bare = bare_inserts(app, app.space_id(&space).await).await;
@@ -144,23 +145,25 @@ pub async fn run(app: &App, messages: usize, seconds: f64) {
     );
     row("  its time, beside that of a tenth of them", whole * 1e3, tenth * 1e3, "ms");
     peak.iter().for_each(|peak| println!("  its peak memory: {peak} MB"));
+}
 
-    // Turns with and without the import alternate, so that both see the same database.
+/// Turns with and without the import alternate, so that both see the same database.
+pub async fn beside_a_client(app: &App, messages: usize) {
     let (mut during, mut idle, mut imported) = (Vec::new(), Vec::new(), 0);
     for _ in 0..ROUNDS {
-        let (mut child, space) = start(app, messages / 2);
+        let (mut child, space) = start(app, messages);
         let client = app.client(&space, Default::default()).await;
         let progress = async || client.all("/people/imports").await.pop().unwrap_or_default();
         while progress().await["state"] != "running" {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
         let before = progress().await["imported"].as_u64().unwrap();
-        converse(app, &space, seconds, &mut during).await;
+        converse(app, &space, &mut during).await;
         let after = progress().await;
         assert_eq!(after["state"], "yielding");
         imported += after["imported"].as_u64().unwrap() - before;
         child.kill().and_then(|()| child.wait()).unwrap();
-        converse(app, &space, seconds, &mut idle).await;
+        converse(app, &space, &mut idle).await;
     }
     let p95 = |times: &mut Vec<f64>| {
         times.sort_by(f64::total_cmp);
@@ -169,6 +172,6 @@ pub async fn run(app: &App, messages: usize, seconds: f64) {
     row("a write and a profile during an import, p95", p95(&mut during), p95(&mut idle), "ms");
     println!(
         "  meanwhile it imported {:.0} messages a second",
-        imported as f64 / seconds / f64::from(ROUNDS)
+        imported as f64 / ROUND_SECONDS / f64::from(ROUNDS)
     );
 }

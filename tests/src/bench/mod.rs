@@ -1,5 +1,5 @@
 //! The benchmark. Each figure is printed beside a bare PostgreSQL baseline from the same run,
-//! with fsync and row-level security on.
+//! with fsync on and Kith under row-level security.
 
 mod dedupe;
 mod erasure;
@@ -18,7 +18,7 @@ use crate::App;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Use a fiftieth of the load, and fewer samples
+    /// Use a hundredth of the load and fewer samples, and leave out cold caches and work during an import
     #[arg(long)]
     quick: bool,
     /// Multiply the load by this
@@ -34,7 +34,7 @@ pub struct Options {
 
 pub async fn run(program: &Path, options: Options) {
     let mut app = App::private(program, options.data.clone()).await;
-    let scale = if options.quick { 50 } else { 1 };
+    let scale = if options.quick { 100 } else { 1 };
     let wanted =
         |part: &str| options.only.is_empty() || options.only.iter().any(|only| only == part);
     let needs_load =
@@ -43,7 +43,7 @@ pub async fn run(program: &Path, options: Options) {
         if needs_load { Some(load::ensure(&app, 500 * options.times / scale).await) } else { None };
     println!("\n{:<52} {:>14} {:>14} {:>7}", "", "Kith", "baseline", "ratio");
     if let Some(load) = load.as_ref().filter(|_| wanted("reads")) {
-        reads::run(&app, load, if options.quick { 60 } else { 500 }).await;
+        reads::run(&app, load, if options.quick { 40 } else { 500 }).await;
     }
     if let Some(load) = load.as_ref().filter(|_| wanted("cold") && !options.quick) {
         reads::cold(&mut app, load).await;
@@ -70,7 +70,11 @@ pub async fn run(program: &Path, options: Options) {
         extraction::run(if options.quick { 0.2 } else { 2.0 });
     }
     if wanted("import") {
-        import::run(&app, 100_000 / scale, if options.quick { 0.4 } else { 10.0 }).await;
+        import::run(&app, 100_000 / scale).await;
+    }
+    // A short import ends before there are turns enough for a 95th percentile.
+    if wanted("import") && !options.quick {
+        import::beside_a_client(&app, 50_000).await;
     }
 }
 
