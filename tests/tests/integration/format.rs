@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs, path::PathBuf};
 
 use kith_domain::{Id, Instant, Kind, Position, limits};
 use kith_log::{Content, Envelope, Event};
-use kith_replay::verify::Chain;
+use kith_replay::{bundle::Bundle, public_key, verify::Chain};
 use serde_json::Value;
 use strum::VariantArray;
 
@@ -53,7 +53,7 @@ fn golden_log() -> Vec<Event> {
     project_file("data/log-1.jsonl").lines().map(stored_event).collect()
 }
 
-/// Neither fixture is ever edited. A new kind or version gets one of its own beside them.
+/// No fixture is ever edited. A new kind or version gets one of its own beside them.
 #[test]
 fn the_golden_log_still_verifies_and_reads_whole() {
     let key = hex::decode(project_file("data/log-1.key").trim()).unwrap()[..].try_into().unwrap();
@@ -63,6 +63,21 @@ fn the_golden_log_still_verifies_and_reads_whole() {
         read_whole(event);
     }
     chain.finish((chain.position(), chain.hash())).unwrap();
+}
+
+#[test]
+fn a_bundle_of_the_first_version_still_verifies_and_reads_whole() {
+    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("data/bundle-1.jsonl");
+    let bundle =
+        Bundle { path: &path, key: public_key(&project_file("data/bundle-1.key")).unwrap() };
+    let mut whole = 0;
+    let (_, verdict) = bundle
+        .read(None, |event| {
+            whole += read_whole(event.clone()).iter().count();
+            Ok(())
+        })
+        .unwrap();
+    assert_eq!((verdict.events, verdict.erased_events, whole), (17, 3, 14));
 }
 
 #[tokio::test]
