@@ -128,3 +128,11 @@ limits! {
     /// Revisions shown with an assertion, newest kept
     REVISIONS_SHOWN = 100;
 }
+
+/// Refuses a text of more than `most` characters.
+pub fn check_chars(field: &str, text: &str, most: usize) -> crate::Result<()> {
+    if text.chars().count() > most {
+        return Err(crate::Refusal::invalid(field, format!("must be at most {most} characters")));
+    }
+    Ok(())
+}

@@ -193,6 +193,11 @@ pub fn searchable(text: &str) -> String {
     folded.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Whether each word of `few` is also a word of `many`. Both must be normalised already.
+pub fn words_within(few: &str, many: &str) -> bool {
+    few.split(' ').all(|word| many.split(' ').any(|other| other == word))
+}
+
 /// The words of a search, each of which must begin some term.
 pub fn search_words(text: &str) -> Vec<String> {
     let folded = searchable(text);

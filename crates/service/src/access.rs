@@ -62,10 +62,7 @@ impl Caller {
 
     /// The same caller, at work on one matter or on none.
     pub(crate) fn within(&self, matter: Option<&str>) -> Result<Caller> {
-        if matter.is_some_and(|name| name.trim().chars().count() > limits::NAME_CHARS) {
-            let problem = format!("must be at most {} characters", limits::NAME_CHARS);
-            return Err(Refusal::invalid("matter", problem).into());
-        }
+        limits::check_chars("matter", matter.unwrap_or_default().trim(), limits::NAME_CHARS)?;
         let matters = Matters::Within(kith_domain::matter_key(matter));
         Ok(Caller { viewer: Viewer { matters, ..self.viewer }, ..self.clone() })
     }

@@ -62,10 +62,7 @@ impl Kith {
         let at: Instant =
             sent_at.parse().map_err(|problem| Refusal::invalid("sent_at", problem))?;
         Zone::parse(timezone.as_deref())?;
-        if text.chars().count() > limits::SOURCE_CHARS {
-            let problem = format!("must be at most {} characters", limits::SOURCE_CHARS);
-            return Err(Refusal::invalid("text", problem).into());
-        }
+        limits::check_chars("text", &text, limits::SOURCE_CHARS)?;
         let timezone = match timezone.or_else(|| offset_of(&sent_at)) {
             None => self.owner_record(caller.space).await?.timezone,
             given => given,

@@ -8,8 +8,12 @@ use kith_replay::{bundle::Bundle, public_key, verify::Chain};
 use serde_json::Value;
 use strum::VariantArray;
 
+fn project_path(path: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
 fn project_file(path: &str) -> String {
-    fs::read_to_string(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
+    fs::read_to_string(project_path(path)).unwrap()
 }
 
 /// Reads a row of `kith.event`, as `row_to_json` prints it but with its content as text.
@@ -56,7 +60,7 @@ fn golden_log() -> Vec<Event> {
 /// No fixture is ever edited. A new kind or version gets one of its own beside them.
 #[test]
 fn the_golden_log_still_verifies_and_reads_whole() {
-    let key = hex::decode(project_file("data/log-1.key").trim()).unwrap()[..].try_into().unwrap();
+    let key = public_key(&project_file("data/log-1.key")).unwrap();
     let mut chain = Chain::new(key, None);
     for event in golden_log() {
         chain.push(&event).unwrap();
@@ -67,7 +71,7 @@ fn the_golden_log_still_verifies_and_reads_whole() {
 
 #[test]
 fn a_bundle_of_the_first_version_still_verifies_and_reads_whole() {
-    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("data/bundle-1.jsonl");
+    let path = project_path("data/bundle-1.jsonl");
     let bundle =
         Bundle { path: &path, key: public_key(&project_file("data/bundle-1.key")).unwrap() };
     let mut whole = 0;
@@ -82,8 +86,7 @@ fn a_bundle_of_the_first_version_still_verifies_and_reads_whole() {
 
 #[tokio::test]
 async fn a_database_and_token_of_the_first_version_still_open_whole() {
-    let (mut app, folder) =
-        (crate::app().await, PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("data/stored-1"));
+    let (mut app, folder) = (crate::app().await, project_path("data/stored-1"));
     app.stop(nix::sys::signal::Signal::SIGTERM);
     app.tamper("DROP SCHEMA kith, kith_live CASCADE").await;
     app.postgres_tool("pg_restore", &[folder.join("database.dump").to_str().unwrap()]);

@@ -8,14 +8,13 @@ use crate::{
 /// Text that may span lines.
 pub fn prose(field: &str, text: &str, max_chars: usize) -> Result<String> {
     if text.trim().is_empty() {
-        Err(Refusal::invalid(field, "must not be empty"))
-    } else if text.chars().count() > max_chars {
-        Err(Refusal::invalid(field, format!("must be at most {max_chars} characters")))
-    } else if text.contains('\0') {
-        Err(Refusal::invalid(field, "must not contain NUL"))
-    } else {
-        Ok(text.to_owned())
+        return Err(Refusal::invalid(field, "must not be empty"));
     }
+    limits::check_chars(field, text, max_chars)?;
+    if text.contains('\0') {
+        return Err(Refusal::invalid(field, "must not contain NUL"));
+    }
+    Ok(text.to_owned())
 }
 
 pub fn statement(field: &str, text: &str) -> Result<String> {

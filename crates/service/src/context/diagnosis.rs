@@ -68,9 +68,7 @@ impl Cause {
 /// reached nobody, as a sender is whom the owner never answered.
 async fn sightings(reader: &mut Reader, label: &Label) -> Result<(bool, bool)> {
     let sources = reader.sources_naming(label).await?;
-    let has_its_words = |seen: &Label| {
-        label.normalised.split(' ').all(|word| seen.normalised.split(' ').any(|part| part == word))
-    };
+    let has_its_words = |seen: &Label| normalise::words_within(&label.normalised, &seen.normalised);
     let unlinked = reader.resolve(|lens| {
         let mentions = sources.iter().flat_map(|id| lens.view.state.referrers::<Mention>(*id));
         mentions

@@ -175,13 +175,8 @@ impl Kith {
         asked: &NewContext,
     ) -> Result<Answer<Brief>> {
         let mut reader = self.open_read(&caller.within(asked.matter.as_deref())?, moment).await?;
-        if asked.text.chars().count() > limits::TASK_CHARS {
-            return Err(Refusal::invalid(
-                "text",
-                format!("must be at most {} characters", limits::TASK_CHARS),
-            )
-            .into());
-        } else if asked.person_ids.len() > limits::BRIEF_PEOPLE {
+        limits::check_chars("text", &asked.text, limits::TASK_CHARS)?;
+        if asked.person_ids.len() > limits::BRIEF_PEOPLE {
             return Err(Refusal::invalid(
                 "person_ids",
                 format!("must have at most {} items", limits::BRIEF_PEOPLE),

@@ -212,8 +212,7 @@ fn choose(
 
 /// "The board" fits "the board dinner", and "the chess club" does not fit "my running club".
 pub fn overlap(one: &str, other: &str) -> bool {
-    let within = |few: &str, many: &str| few.split(' ').all(|stem| many.split(' ').contains(&stem));
-    within(one, other) || within(other, one)
+    normalise::words_within(one, other) || normalise::words_within(other, one)
 }
 
 /// Whether the one holder of a role can be the person of this name.
