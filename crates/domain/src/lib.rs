@@ -11,6 +11,7 @@ mod decide;
 pub mod erasure;
 mod event;
 pub mod gist;
+pub mod hashed;
 mod id;
 pub mod identity;
 pub mod limits;

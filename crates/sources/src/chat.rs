@@ -6,7 +6,7 @@ use std::{
 };
 
 use kith_domain::{
-    Instant, limits,
+    Instant, hashed, limits,
     record::{Author, Channel},
 };
 use serde_json::Value;
@@ -200,9 +200,8 @@ fn turn(
     message.set_body(&words(value));
     message.skip = (author.is_none() || message.body.is_empty()).then_some(Skip::Bulk);
     let mut digest = Digest::default();
-    digest
-        .add(conversation)
-        .add(format!("{:?} {author:?} {:?}", message.message_id, message.at))
-        .add(&message.body);
+    let key = hashed::text(message.message_id.as_deref());
+    let identity = [key, hashed::author(author), hashed::time(message.at)].concat();
+    digest.add(conversation).add(identity).add(&message.body);
     Ok(Message { digest: digest.finish(), ..message })
 }

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, sync::LazyLock};
 
 use itertools::Itertools;
-use kith_domain::{Instant, limits, record::Channel};
+use kith_domain::{Instant, hashed, limits, record::Channel};
 use mail_parser::{
     DateTime, HeaderForm, HeaderValue, MessageParser, MessagePart, MimeHeaders, PartType,
     decoders::charsets::map::charset_decoder,
@@ -135,7 +135,7 @@ pub fn parse(bytes: &[u8], now: Instant) -> Result<Message, Damage> {
     let mut digest = Digest::default();
     // Without a date, only the id tells the same words sent twice from two copies.
     digest.add(
-        dated.map_or(message.message_id.clone().unwrap_or(format!("{:?}", message.at)), |date| {
+        dated.map_or(message.message_id.clone().unwrap_or(hashed::time(message.at)), |date| {
             date.to_timestamp().to_string()
         }),
     );

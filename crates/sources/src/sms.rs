@@ -6,7 +6,7 @@ use std::{
 };
 
 use kith_domain::{
-    Instant, limits,
+    Instant, hashed, limits,
     record::{Author, Channel},
 };
 use quick_xml::events::{BytesStart, Event};
@@ -89,7 +89,7 @@ fn message(element: &BytesStart, sender: Option<&str>, now: Instant) -> Result<M
     let content = attribute(element, "body").or(raw(element, "m_id")).unwrap_or_default();
     let digest = Digest::default()
         .add("sms")
-        .add(format!("{stamp:?}"))
+        .add(hashed::number(stamp))
         .add(&mailbox)
         .add(addresses.join(","))
         .add(content)

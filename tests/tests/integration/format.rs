@@ -5,10 +5,11 @@ use std::{collections::BTreeSet, fs, path::PathBuf};
 use kith_domain::{Id, Instant, Kind, Position, limits};
 use kith_log::{Content, Envelope, Event};
 use kith_replay::{bundle::Bundle, public_key, verify::Chain};
+use kith_tests::App;
 use serde_json::Value;
 use strum::VariantArray;
 
-fn project_path(path: &str) -> PathBuf {
+pub fn project_path(path: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
@@ -84,9 +85,10 @@ fn a_bundle_of_the_first_version_still_verifies_and_reads_whole() {
     assert_eq!((verdict.events, verdict.erased_events, whole), (17, 3, 14));
 }
 
-#[tokio::test]
-async fn a_database_and_token_of_the_first_version_still_open_whole() {
-    let (mut app, folder) = (crate::app().await, project_path("data/stored-1"));
+/// Starts today's server on the dump and the keys in a fixture's folder.
+pub async fn restore(fixture: &str) -> App {
+    let mut app = crate::app().await;
+    let folder = project_path(fixture);
     app.stop(nix::sys::signal::Signal::SIGTERM);
     app.tamper("DROP SCHEMA kith, kith_live CASCADE").await;
     app.postgres_tool("pg_restore", &[folder.join("database.dump").to_str().unwrap()]);
@@ -94,6 +96,12 @@ async fn a_database_and_token_of_the_first_version_still_open_whole() {
         fs::copy(key.path(), app.data.join("keys").join(key.file_name())).unwrap();
     }
     app.restart(&[]);
+    app
+}
+
+#[tokio::test]
+async fn a_database_and_token_of_the_first_version_still_open_whole() {
+    let mut app = restore("data/stored-1").await;
     app.run("verify").ok();
 
     let expected: Value =

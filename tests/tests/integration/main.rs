@@ -38,6 +38,7 @@ mod rooms;
 mod rules;
 mod sharing;
 mod stories;
+mod upgrade;
 mod writes;
 
 use std::path::Path;

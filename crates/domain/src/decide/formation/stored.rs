@@ -8,6 +8,7 @@ use crate::{
     command::{Finding, Objection, Stance},
     decide::draft::{Draft, Held, held},
     gist::{self, Gist},
+    hashed,
     record::{
         Assertion, Authority, Cause, Claim, Evidence, Making, Mention, Party, Person, Predicate,
         Status,
@@ -31,10 +32,11 @@ pub fn token(draft: &Draft, party: Party) -> String {
     let open = party.mention().filter(|_| party.person().is_none());
     match (open.and_then(|id| draft.state.get::<Mention>(id)), party.id()) {
         (Some(found), _) if found.resolution.candidates.is_empty() => {
-            format!("{} {} {:?}", found.context, found.label.normalised, found.described)
+            let described = hashed::text(found.described.as_deref());
+            format!("{} {} {described}", found.context, found.label.normalised)
         }
         (_, Some(id)) => draft.view().survivor(id).to_string(),
-        _ => format!("{party:?}"),
+        _ => hashed::party_without_id(party).into(),
     }
 }
 

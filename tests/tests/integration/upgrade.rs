@@ -1,0 +1,61 @@
+//! A database that the first release made, opened by today's build.
+
+use std::fs;
+
+use kith_tests::{App, SPACE, letters::counts};
+use serde_json::Value;
+
+use crate::format::{project_path, restore};
+
+const FIXTURE: &str = "data/released-1";
+
+fn expected() -> Value {
+    let text = fs::read_to_string(project_path(FIXTURE).join("expected.json")).unwrap();
+    serde_json::from_str(&text).unwrap()
+}
+
+async fn upgraded() -> App {
+    let mut app = restore(FIXTURE).await;
+    app.owner.token = expected()["token"].as_str().unwrap().into();
+    app
+}
+
+/// A later release may add fields to an answer, but never drop or change one.
+#[track_caller]
+fn assert_holds(answer: &Value, released: &Value, path: &str) {
+    match released {
+        Value::Object(fields) => fields.iter().for_each(|(name, field)| {
+            assert_holds(&answer[name], field, &format!("{path} {name}"))
+        }),
+        Value::Array(items) => {
+            assert_eq!(answer.as_array().map(Vec::len), Some(items.len()), "{path}");
+            items.iter().enumerate().for_each(|(at, item)| assert_holds(&answer[at], item, path));
+        }
+        plain => assert_eq!(answer, plain, "{path}"),
+    }
+}
+
+#[tokio::test]
+async fn a_released_database_gives_the_same_answers_and_passes_its_checkpoint() {
+    let app = upgraded().await;
+    let expected = expected();
+    let as_of = expected["as_of"].as_str().unwrap();
+    for (path, released) in expected["answers"].as_object().unwrap() {
+        assert_holds(&app.owner.get(&format!("{path}?as_of={as_of}")).await.ok(), released, path);
+    }
+    let checkpoint = project_path(FIXTURE).join("checkpoint.json");
+    app.run(&format!("verify --space {SPACE} --checkpoint {}", checkpoint.display())).ok();
+}
+
+#[tokio::test]
+async fn importing_again_skips_what_the_release_stored_and_keeps_out_what_it_erased() {
+    let app = upgraded().await;
+    let before = app.owner.list("/sources", "text").await;
+    for (file, messages) in [("mail.mbox", 6), ("texts.xml", 3), ("chat.jsonl", 8)] {
+        app.file(file, fs::read(project_path(FIXTURE).join("inputs").join(file)).unwrap());
+        let import = app.import(file, "--all --me vi@example.org");
+        assert_eq!(counts(&import), [messages, 0, messages, 0, 0, 0], "{file}");
+        assert_eq!(import["suppressed"], 1, "{file}");
+    }
+    assert_eq!(app.owner.list("/sources", "text").await, before);
+}
