@@ -9,8 +9,8 @@ RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates
     && useradd --system kith && install -d -o kith -m 700 /data
 COPY --from=build /usr/local/bin/kith /usr/local/bin/kith
 USER kith
-# The keys and the erasure receipts.
-ENV KITH_DATA=/data
+# The keys, the erasure receipts and the embedding model.
+ENV KITH_DATA=/data HF_HOME=/data/huggingface
 VOLUME /data
 EXPOSE 7410
 ENTRYPOINT ["kith"]

@@ -19,6 +19,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("traces", include_str!("../sql/0006_traces.sql")),
     ("grants", include_str!("../sql/0007_grants.sql")),
     ("sessions", include_str!("../sql/0008_sessions.sql")),
+    ("search", include_str!("../sql/0009_search.sql")),
 ];
 
 /// The version of the newest migration.

@@ -5,10 +5,14 @@ use kith_domain::{
     record::{Assertion, Claim, Participant, Party, Standing, Status},
 };
 use kith_log::Event;
+use kith_recall::document::{Document, Link};
 
-use crate::schema::{
-    Cell::{self, Big, Bool, Bytes, Small, Text},
-    Table,
+use crate::{
+    index,
+    schema::{
+        Cell::{self, Big, Bool, Bytes, Small, Text},
+        Table,
+    },
 };
 
 /// Stands for a missing enum value in a `smallint` column.
@@ -108,6 +112,12 @@ impl Rows {
         }
         for term in terms.1 {
             add(Table::Term, vec![id(terms.0), Text(term.clone())]);
+        }
+        if let Some(document) = Document::of(&revision.record, &[]) {
+            add(Table::Document, index::document_cells(document));
+        }
+        for link in Link::all_of(revision) {
+            add(Table::Link, index::link_cells(&link));
         }
     }
 }

@@ -4,15 +4,18 @@
 //! so a past cutoff is an index condition like the present one.
 
 pub mod answer;
+mod compat;
 pub mod fold;
+pub mod index;
 pub mod load;
 pub mod query;
 mod reader;
 pub mod schema;
 mod sql;
 pub mod store;
+pub mod vectors;
 
 pub use reader::{Cut, Page, Paging, Place, Reader};
 
 /// Raised whenever a table or a fold changes. A binary that finds an older version rebuilds.
-pub const VERSION: i32 = 1;
+pub const VERSION: i32 = 2;

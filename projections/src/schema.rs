@@ -105,6 +105,13 @@ tables! {
     History "history" (role Small, kind Small, channel Small, active Bool, person Uuid,
                        interaction Uuid, occurred Big)
         ["(space, person, occurred, interaction, from_position)", "(space, occurred, from_position)"];
+    /// The word index: the passages and terms of each message, claim and summary.
+    Document "document" (kind Small, author Small, speaker Text, occurred Big, utc_offset Small,
+                         grouping Uuid, matter Uuid, about Bytes, passages Text)
+        [];
+    /// What ties the words of a message to people and claims, or withholds them.
+    Link "link" (kind Small, source Uuid, span_start Big, span_end Big, target Uuid)
+        [];
 }
 
 impl Table {

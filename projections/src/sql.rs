@@ -1,5 +1,6 @@
 //! Building statements. Callers' values only ever enter as bound arguments.
 
+use futures_util::TryStreamExt;
 use kith_domain::{Id, Matters, matter_key};
 use kith_log::{Result, Tx};
 use sqlx::{
@@ -91,6 +92,23 @@ impl Sql {
     {
         let rows = self.rows(tx, text).await?;
         Ok(rows.iter().map(T::from_row).collect::<sqlx::Result<_>>()?)
+    }
+
+    /// Hands over each row as it arrives, so that a large result is never held whole.
+    pub async fn each_row(
+        self,
+        tx: &mut Tx,
+        text: String,
+        mut take: impl FnMut(&PgRow) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(failure) = self.failure {
+            return Err(sqlx::Error::Encode(failure).into());
+        }
+        let mut rows = sqlx::query_with(AssertSqlSafe(text), self.arguments).fetch(tx.connection());
+        while let Some(row) = rows.try_next().await? {
+            take(&row)?;
+        }
+        Ok(())
     }
 
     pub async fn rows(self, tx: &mut Tx, text: String) -> Result<Vec<PgRow>> {

@@ -3,6 +3,7 @@
 mod account;
 pub mod bundle;
 mod checkpoint;
+mod compat;
 mod diff;
 mod fold;
 pub mod rebuild;

@@ -17,6 +17,9 @@ use serde::Serialize;
 use sqlx::AssertSqlSafe;
 use tokio::sync::{mpsc, oneshot};
 
+#[allow(deprecated)]
+pub use crate::compat::ensure_current;
+
 /// The swap is tried once a round of catching up finds no more events than this.
 const CLOSE_ENOUGH: i64 = 500;
 const MAX_ROUNDS: usize = 20;
@@ -46,7 +49,10 @@ pub struct Rebuilt {
 type Folded = HashMap<Id, Position>;
 
 /// Rebuilds if the projections are missing or older than this binary's.
-pub async fn ensure_current(database: &Database) -> Result<Option<Rebuilt>> {
+pub async fn rebuild_if_older(
+    database: &Database,
+    report: &(dyn Fn(Progress) + Sync),
+) -> Result<Option<Rebuilt>> {
     if live_version(&mut database.maintain(false).await?).await? >= VERSION {
         return Ok(None);
     }
@@ -55,7 +61,7 @@ pub async fn ensure_current(database: &Database) -> Result<Option<Rebuilt>> {
     if live_version(&mut database.maintain(false).await?).await? >= VERSION {
         return Ok(None);
     }
-    run(database, &|_| ()).await.map(Some)
+    run(database, report).await.map(Some)
 }
 
 pub async fn rebuild(database: &Database, report: &(dyn Fn(Progress) + Sync)) -> Result<Rebuilt> {

@@ -35,6 +35,8 @@ pub struct App {
     pub database_url: String,
     pub data: PathBuf,
     pub folder: TempDir,
+    /// What commands and the next start of the server use. It is off unless a test sets it.
+    pub embedding_model: String,
     program: PathBuf,
     server: Option<Child>,
     /// The name of its database in the shared cluster, unless it has a private one.
@@ -103,8 +105,17 @@ impl App {
         };
         let kith = Kith::open(settings).await.unwrap();
         let (owner, program) = (Client::default(), program.to_owned());
-        let mut app =
-            App { owner, kith, database_url: url, data, folder, program, server: None, shared };
+        let mut app = App {
+            owner,
+            kith,
+            database_url: url,
+            data,
+            folder,
+            program,
+            server: None,
+            shared,
+            embedding_model: "off".into(),
+        };
         app.serve("127.0.0.1:0", &[]);
         app.owner = app.client(SPACE, NewToken::default()).await;
         app
@@ -122,6 +133,7 @@ impl App {
     fn pointed(&self, program: &Path, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).env("KITH_DATA", &self.data).env_remove("KITH_DATABASE_URL");
+        command.env("KITH_EMBEDDING_MODEL", &self.embedding_model);
         if self.shared.is_some() {
             command.env("KITH_DATABASE_URL", &self.database_url);
         }
@@ -168,6 +180,10 @@ impl App {
             kill(Pid::from_raw(server.id() as i32), signal).unwrap();
             server.wait().unwrap().success()
         })
+    }
+
+    pub fn server_process(&self) -> u32 {
+        self.server.as_ref().unwrap().id()
     }
 
     /// The private cluster's main process, if it runs.

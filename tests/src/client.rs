@@ -120,6 +120,11 @@ impl Client {
             .ok()
     }
 
+    /// `clocks` is empty, or more of the query.
+    pub async fn search(&self, text: &str, clocks: &str) -> Value {
+        self.ask(&format!("/search?ceiling=restricted{clocks}"), json!({ "text": text })).await.ok()
+    }
+
     /// The result of an MCP tool, or the error that kept the call from it.
     pub async fn tool(&self, name: &str, arguments: Value) -> Value {
         let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": name, "arguments": arguments } });

@@ -7,6 +7,7 @@ mod client;
 pub mod eval;
 pub mod histories;
 pub mod letters;
+mod recall;
 pub mod simulation;
 
 pub use app::{App, Run, SPACE};

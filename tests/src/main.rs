@@ -22,7 +22,7 @@ enum Lab {
     /// Check Kith against public data
     Check {
         folder: PathBuf,
-        #[arg(long, value_delimiter = ',', value_parser = ["mail", "contributors", "legislators"])]
+        #[arg(long, value_delimiter = ',', value_parser = ["mail", "recall", "contributors", "legislators"])]
         only: Vec<String>,
     },
 }

@@ -105,15 +105,22 @@ impl Zone {
             })
     }
 
-    /// The date here at an instant.
-    pub fn date_at(self, at: Instant) -> Date {
-        let utc = OffsetDateTime::from_unix_timestamp(at.0.div_euclid(1_000_000));
-        let utc = utc.unwrap_or(OffsetDateTime::UNIX_EPOCH);
-        let offset = match self {
+    /// How many minutes clocks here are ahead of UTC at an instant.
+    pub fn offset_minutes(self, at: Instant) -> i16 {
+        self.offset_at(utc_time(at)).whole_minutes()
+    }
+
+    fn offset_at(self, utc: OffsetDateTime) -> UtcOffset {
+        match self {
             Zone::Fixed(offset) => offset,
             Zone::Named(zone) => zone.get_offset_utc(&utc).to_utc(),
-        };
-        utc.checked_to_offset(offset).unwrap_or(utc).date()
+        }
+    }
+
+    /// The date here at an instant.
+    pub fn date_at(self, at: Instant) -> Date {
+        let utc = utc_time(at);
+        utc.checked_to_offset(self.offset_at(utc)).unwrap_or(utc).date()
     }
 
     /// When a Julian day begins here.
@@ -136,6 +143,11 @@ impl Zone {
         let utc = (i64::from(day) - UNIX_JULIAN_DAY) * DAY;
         Instant(utc - i64::from(offset.whole_seconds()) * 1_000_000)
     }
+}
+
+fn utc_time(at: Instant) -> OffsetDateTime {
+    let utc = OffsetDateTime::from_unix_timestamp(at.0.div_euclid(1_000_000));
+    utc.unwrap_or(OffsetDateTime::UNIX_EPOCH)
 }
 
 /// The first Julian day of a year, month or day, and the first after it.

@@ -97,10 +97,22 @@ limits! {
     TASK_CHARS = 8_000;
     /// People in a brief
     BRIEF_PEOPLE = 3;
-    /// Items in a brief
+    /// Items in a brief when `max_items` is not given
     BRIEF_ITEMS = 20;
-    /// Estimated tokens in a brief
+    /// Items in a brief
+    BRIEF_ITEMS_MAX = 200;
+    /// Estimated tokens in a brief when `max_tokens` is not given
     BRIEF_TOKENS = 2_000;
+    /// Estimated tokens in a brief
+    BRIEF_TOKENS_MAX = 20_000;
+    /// Estimated tokens that `max_tokens` must allow at least
+    BRIEF_TOKENS_MIN = 100;
+    /// Passages that one search ranks, over all of its pages
+    SEARCH_PASSAGES = 2_000;
+    /// People that a search is limited to
+    SEARCH_PEOPLE = 20;
+    /// Mebibytes of search indexes that one process keeps, besides the one in use
+    INDEX_MEBIBYTES = 256;
     /// Days for which a brief's trace is kept
     TRACE_DAYS = 30;
     /// Bytes in the reply of an MCP tool

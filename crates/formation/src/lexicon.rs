@@ -158,6 +158,14 @@ pub fn word(text: &str) -> &'static Word {
     WORDS.get(text).unwrap_or(&UNKNOWN)
 }
 
+/// The words that can be a name for whoever has a role, as "dad" and "papa" are for "father".
+pub fn names_for_role(role: &str) -> impl Iterator<Item = String> {
+    let is_name = move |word: &Word| {
+        word.role.is_some_and(|own| own.word == role && own.is_name && !own.is_plural)
+    };
+    WORDS.iter().filter(move |(_, word)| is_name(word)).map(|(text, _)| text.to_string())
+}
+
 /// A regular verb in one of some forms, the past by preference.
 pub fn inflected(base: &str, forms: u8) -> &'static Word {
     let fitting = inflections(base, None).into_iter().rfind(|(_, own)| own & forms != 0);

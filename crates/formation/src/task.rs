@@ -37,6 +37,11 @@ pub struct OwnRole {
 }
 
 impl OwnRole {
+    /// The words by which the owner may call this person in place of a name.
+    pub fn synonyms(&self) -> Vec<String> {
+        lexicon::names_for_role(self.word).collect()
+    }
+
     /// Whether a relationship with this qualifier can be meant. One with none can, unless the
     /// predicate alone says nothing.
     pub fn fits(&self, qualifier: Option<&str>) -> bool {

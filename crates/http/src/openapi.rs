@@ -15,7 +15,7 @@ use crate::{
     routes,
 };
 
-const POSTED_READS: [&str; 2] = ["/v1/context", "/v1/rooms/recall"];
+const POSTED_READS: [&str; 3] = ["/v1/context", "/v1/search", "/v1/rooms/recall"];
 /// These take no clocks, and give no position.
 const TURNS: [&str; 2] = ["/v1/rooms/recall", "/v1/rooms/facts"];
 

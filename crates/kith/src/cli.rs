@@ -7,7 +7,10 @@ use kith_domain::{Id, Instant, Position, Sensitivity, SpaceName};
 use kith_replay::verify::VerifyingKey;
 use kith_service::{Known, Moment};
 
-use crate::commands::{erasure, extraction, import, operate, people, recall, sharing, token};
+use crate::commands::{
+    erasure, extraction, import, operate, people, recall, search, sharing, token,
+};
+use crate::embedding::ModelChoice;
 
 /// A mistake in the arguments that only shows once the database is open.
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +48,10 @@ pub struct Cli {
     /// The tenant that the space is in
     #[arg(long, global = true, default_value = "default", help_heading = "Storage")]
     pub tenant: String,
+    /// The local model for search by meaning: a Hugging Face name, a folder, or off
+    #[arg(long, global = true, env = "KITH_EMBEDDING_MODEL", default_value = kith_embedding::DEFAULT_MODEL)]
+    #[arg(value_name = "MODEL", help_heading = "Search")]
+    pub embedding_model: ModelChoice,
     /// Print one JSON value
     #[arg(long, global = true, help_heading = "Output")]
     pub json: bool,
@@ -64,13 +71,18 @@ pub enum Command {
     /// Look people up, and repair what is known of them
     #[command(subcommand)]
     People(people::Command),
-    /// Print a cited brief on the people in a task
+    /// Find what was said, by its words and by its meaning
+    Search(search::Arguments),
+    /// Print a cited brief for a task or a question
     Context(recall::Context),
     /// Serve MCP on standard input and output, as an agent
     Mcp {
         /// The most sensitive records to show
         #[arg(long, default_value = "sensitive")]
         ceiling: Sensitivity,
+        /// Show only what was saved or drawn from messages, and quote no passage of them
+        #[arg(long, env = "KITH_NO_PASSAGES", value_parser = BoolishValueParser::new())]
+        no_passages: bool,
     },
     /// Say what is never to be remembered
     #[command(subcommand)]
@@ -113,7 +125,7 @@ pub enum Command {
     Rebuild,
     /// Print positions, backlogs and counts
     Status,
-    /// Run background jobs: imports, erasure cleanup, the duplicate pass and the feed
+    /// Run background jobs: imports, embedding, erasure cleanup, the duplicate pass and the feed
     Worker(Background),
     /// The change feed
     #[command(subcommand)]

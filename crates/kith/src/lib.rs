@@ -4,7 +4,9 @@ mod cli;
 pub mod cluster;
 mod commands;
 mod demo;
+mod embedding;
 mod output;
+mod progress;
 mod storage;
 
 use std::process::ExitCode;

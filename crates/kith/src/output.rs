@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     io::{ErrorKind, Write},
+    ops::Range,
 };
 
 use anyhow::Result;
@@ -35,6 +36,26 @@ impl Lines {
     pub fn add(&mut self, line: impl AsRef<str>) {
         self.0 += &plain(line.as_ref());
         self.0.push('\n');
+    }
+
+    /// Adds a text on one line. In a terminal, the `marks` in it are bold and coloured.
+    pub fn add_marked(
+        &mut self,
+        indent: &str,
+        text: &str,
+        marks: impl Iterator<Item = Range<usize>>,
+    ) {
+        let flat = text.replace(['\n', '\r', '\t'], " ");
+        let mut line = String::new();
+        let mut done = 0;
+        for mark in marks {
+            line += &plain(&flat[done..mark.start]);
+            line += &console::style(plain(&flat[mark.clone()])).bold().yellow().to_string();
+            done = mark.end;
+        }
+        line += &plain(&flat[done..]);
+        let words: Vec<&str> = line.split(' ').filter(|word| !word.is_empty()).collect();
+        self.0 += &format!("{indent}{}\n", words.join(" "));
     }
 
     /// A heading and its items, or nothing if there are none.

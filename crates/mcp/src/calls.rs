@@ -8,7 +8,7 @@ use kith_domain::{
 };
 use kith_formation::reads_like_an_instruction;
 use kith_projections::query::{ClaimFilter, DirectoryFilter, HistoryFilter};
-use kith_service::{Caller, Error, Kith, Known, Listing, Moment, NewContext};
+use kith_service::{Caller, Error, Kith, Known, Listing, Moment, NewBrief, NewSearch};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
@@ -157,14 +157,16 @@ async fn run(kith: &Kith, caller: &Caller, tool: Name, mut given: Arguments) -> 
             search(kith, caller, text, limit).await
         }
         Name::PeopleContext => {
-            let asked = NewContext {
+            let asked = NewBrief {
+                max_items: given.optional("max_items")?,
+                max_tokens: given.optional("max_tokens")?,
                 matter: given.optional("matter")?,
                 text: given.optional("text")?.unwrap_or_default(),
                 person_ids: given.optional("person_ids")?.unwrap_or_default(),
             };
             let moment = given.moment(caller)?;
             given.finish()?;
-            Ok(reply(kith.context(caller, &moment, &asked).await?.body))
+            Ok(reply(kith.brief(caller, &moment, &asked).await?.body))
         }
         Name::PeopleHistory => {
             let (person, moment, limit) =
@@ -189,18 +191,8 @@ async fn run(kith: &Kith, caller: &Caller, tool: Name, mut given: Arguments) -> 
             })
             .await
         }
-        Name::MemoryRecall => {
-            let filter = ClaimFilter {
-                text: given.optional("text")?,
-                category: given.optional("category")?,
-                matter: given.optional("matter")?,
-                ..ClaimFilter::default()
-            };
-            let (moment, limit) = (given.moment(caller)?, given.limit()?);
-            given.finish()?;
-            let found = kith.recall(caller, &moment, &filter, limit).await?.body;
-            Ok(reply(json!({ "items": found.items, "truncated": found.truncated })))
-        }
+        Name::MemorySearch => memory_search(kith, caller, given).await,
+        Name::MemoryRecall => memory_recall(kith, caller, given).await,
         Name::MemoryRemember => {
             let (statement, people): (String, Vec<Id>) =
                 (given.required("statement")?, given.optional("person_ids")?.unwrap_or_default());
@@ -263,6 +255,49 @@ async fn search(kith: &Kith, caller: &Caller, text: String, limit: usize) -> Out
         (items.len() > 1, page.next_cursor.is_some() || items.len() > limit);
     items.truncate(limit);
     Ok(reply(json!({ "items": items, "ambiguous": ambiguous, "truncated": truncated })))
+}
+
+async fn memory_search(kith: &Kith, caller: &Caller, mut given: Arguments) -> Outcome {
+    let asked = &NewSearch {
+        text: given.required("text")?,
+        person_ids: given.optional("person_ids")?.unwrap_or_default(),
+        kinds: given.optional("kinds")?.unwrap_or_default(),
+        since: given.optional("since")?,
+        until: given.optional("until")?,
+        matter: given.optional("matter")?,
+        cursor: given.optional("cursor")?,
+        limit: None,
+    };
+    let moment = &given.moment(caller)?;
+    let limit = given.limit()?;
+    given.finish()?;
+    fitted(limit, |limit| async move {
+        let asked = NewSearch { limit: Some(limit), ..asked.clone() };
+        Ok(reply(kith.search(caller, moment, &asked).await?.body))
+    })
+    .await
+}
+
+async fn memory_recall(kith: &Kith, caller: &Caller, mut given: Arguments) -> Outcome {
+    let filter = &ClaimFilter {
+        text: given.optional("text")?,
+        category: given.optional("category")?,
+        matter: given.optional("matter")?,
+        ..ClaimFilter::default()
+    };
+    let cursor = &given.optional("cursor")?;
+    let moment = given.moment(caller)?;
+    let limit = given.limit()?;
+    given.finish()?;
+    fitted(limit, |limit| async move {
+        let listing = Listing { moment, cursor: cursor.clone(), limit: Some(limit) };
+        let page = kith.recall_memories(caller, &listing, filter).await?.body;
+        let truncated = page.next_cursor.is_some();
+        Ok(reply(
+            json!({ "items": page.items, "truncated": truncated, "next_cursor": page.next_cursor }),
+        ))
+    })
+    .await
 }
 
 async fn dossier(kith: &Kith, caller: &Caller, mut given: Arguments) -> Outcome {

@@ -22,7 +22,7 @@ use rmcp::{
 };
 
 const INSTRUCTIONS: &str = "Kith remembers the people in the user's life, and the user's own lasting facts and preferences. \
-Recall before any substantive work: call people_context with the task if it involves people, and memory_recall otherwise. \
+Recall before any substantive work: call people_context with the task, and memory_search to find anything that was said. \
 Save durable facts with memory_remember as you learn them, without asking; the user can edit or delete them later. \
 When something has changed, use memory_update instead of saving it again. \
 If a name is ambiguous, ask which person is meant. \

@@ -4,6 +4,7 @@ use kith_domain::{
     limits,
     record::{Basis, Category},
 };
+use kith_service::HitKind;
 use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::{Value, json};
 use strum::VariantArray;
@@ -18,6 +19,7 @@ pub enum Name {
     MemoryRemember,
     MemoryUpdate,
     PeopleDossier,
+    MemorySearch,
 }
 
 pub const DEFAULT_ITEMS: usize = 20;
@@ -104,13 +106,15 @@ impl Name {
                 ),
             ),
             Name::PeopleContext => (
-                "Get a cited brief on the people in a task: relationship, facts, last interactions, open commitments and what changed. At most 3 people, 20 items and 2,000 tokens.",
+                "Get a cited brief for a task or a question: what is known of up to 3 people in it, and the passages of past messages that bear on it.",
                 object(
                     &["text"],
                     json!({
                         "text": text(limits::TASK_CHARS, "The task, in the user's words."),
                         "person_ids": list(id("Someone to include, or the one meant by an ambiguous name."), limits::BRIEF_PEOPLE),
                         "matter": matter, "as_of": as_of, "known_at": known_at,
+                        "max_items": { "type": "integer", "minimum": 1, "maximum": limits::BRIEF_ITEMS_MAX, "default": limits::BRIEF_ITEMS },
+                        "max_tokens": { "type": "integer", "minimum": limits::BRIEF_TOKENS_MIN, "maximum": limits::BRIEF_TOKENS_MAX, "default": limits::BRIEF_TOKENS },
                     }),
                 ),
             ),
@@ -124,13 +128,26 @@ impl Name {
                     }),
                 ),
             ),
+            Name::MemorySearch => (
+                "Search everything that was said or saved, by words and by meaning, best first: passages of messages and mail, saved memories, and interactions.",
+                object(
+                    &["text"],
+                    json!({
+                        "text": text(limits::TASK_CHARS, "Words or a question, with no operators."),
+                        "person_ids": list(id("Find only what is by, to or about one of these people."), limits::SEARCH_PEOPLE),
+                        "kinds": list(json!({ "type": "string", "enum": HitKind::VARIANTS }), HitKind::VARIANTS.len()),
+                        "since": time("From then on."), "until": time("Before then."), "matter": matter,
+                        "as_of": as_of, "known_at": known_at, "limit": limit, "cursor": cursor,
+                    }),
+                ),
+            ),
             Name::MemoryRecall => (
-                "Search all memories by their words, best first. With no text, list the newest.",
+                "Search the saved memories only, best first. With no text, list the newest.",
                 object(
                     &[],
                     json!({
                         "text": text(limits::IDENTIFIER_CHARS, "A few words."), "category": category, "matter": matter,
-                        "as_of": as_of, "known_at": known_at, "limit": limit,
+                        "as_of": as_of, "known_at": known_at, "limit": limit, "cursor": cursor,
                     }),
                 ),
             ),

@@ -74,6 +74,14 @@ impl Caller {
             .ok_or(Refusal::owner_required(field))?)
     }
 
+    /// The same caller, without the right to read messages or passages of them.
+    pub fn without_sources(&self) -> Caller {
+        let mut caller = self.clone();
+        caller.scopes.retain(|scope| *scope != Scope::SourcesRead);
+        caller.viewer.opens_sources = false;
+        caller
+    }
+
     /// The same caller, seeing no more than `ceiling`.
     pub fn clamped(&self, ceiling: Sensitivity) -> Caller {
         Caller { ceiling: self.ceiling.min(ceiling), ..self.clone() }

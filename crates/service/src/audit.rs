@@ -14,7 +14,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    Answer, Caller, Error, Kith, Known, Listing, Moment, Paged, Result, keys::PrivateFile,
+    Answer, Caller, Error, Kith, Known, Listing, Moment, Paged, Result, jobs::on_thread,
+    keys::PrivateFile,
 };
 
 /// An event without its content.
@@ -100,7 +101,7 @@ impl Kith {
             include_inactive,
         };
         let fold = Fold::of_person(&mut reader, &question).await?;
-        let account = aside(move || fold.account(&question)).await?;
+        let account = on_thread(move || fold.account(&question)).await?;
         Ok(Answer {
             position: reader.cut.position,
             body: account.ok_or(Refusal::not_found("person"))?,
@@ -148,7 +149,7 @@ impl Kith {
             person: None,
             include_inactive: true,
         };
-        let body = aside(move || before.diff(&after, &question)).await?;
+        let body = on_thread(move || before.diff(&after, &question)).await?;
         Ok(Answer { position: cut.position, body })
     }
 
@@ -208,9 +209,4 @@ impl Kith {
     pub async fn rebuild(&self, report: &(dyn Fn(Progress) + Sync)) -> Result<Rebuilt> {
         Ok(rebuild::rebuild(&self.database, report).await?)
     }
-}
-
-/// Renders and frees a fold, which can take seconds, on a thread that serves no requests.
-async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Crashed)
 }

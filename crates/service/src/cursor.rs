@@ -8,7 +8,7 @@ use kith_domain::{
     Id, Instant, Position, Refusal, Scope, limits,
     record::{Erasure, Operation},
 };
-use kith_log::Hash;
+use kith_log::{Hash, Head};
 use kith_projections::{Page, Paging, Place, Reader};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -72,6 +72,8 @@ impl Cursor {
 /// One page of a list being read.
 pub(crate) struct Walk<'a> {
     pub reader: Reader,
+    /// The head of the snapshot, which may be later than the reader's cutoff.
+    pub head: Head,
     pub paging: Paging,
     /// The next cursor, but for its place.
     cursor: Cursor,
@@ -123,7 +125,7 @@ impl Kith {
                 as_of,
                 after: Place::TOP,
             };
-            return Ok(Walk { reader, paging, cursor, binding, keys: &self.keys });
+            return Ok(Walk { reader, head, paging, cursor, binding, keys: &self.keys });
         };
         let problem = "was not issued for this list, these parameters and this token";
         let cursor = Cursor::decode(text, &self.keys, &binding);
@@ -149,6 +151,6 @@ impl Kith {
             return Err(restart().into());
         }
         let paging = Paging { after: Some(cursor.after), limit };
-        Ok(Walk { reader, paging, cursor, binding, keys: &self.keys })
+        Ok(Walk { reader, head, paging, cursor, binding, keys: &self.keys })
     }
 }

@@ -8,12 +8,19 @@ use std::{collections::HashMap, time::Duration};
 use kith_domain::{Id, Position};
 use tokio::{sync::watch, time::sleep};
 
-use crate::{Kith, Result};
+use crate::{Error, Kith, Result};
 
 const LEASE_SECONDS: f64 = 4.0;
 const RENEWAL: Duration = Duration::from_secs(1);
 /// How soon work is found when nothing announces it.
 const POLL: Duration = Duration::from_secs(1);
+
+/// Does work that keeps a processor busy on a thread that serves no requests.
+pub(crate) async fn on_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Crashed)
+}
 
 /// Tells a waiting job that something may have been written.
 pub struct Alarm(watch::Receiver<()>);

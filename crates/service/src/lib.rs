@@ -5,6 +5,7 @@ mod admission;
 mod audit;
 mod authentication;
 mod commit;
+mod compat;
 mod context;
 mod cursor;
 mod demand;
@@ -25,6 +26,7 @@ mod reads;
 mod relink;
 mod rooms;
 mod rules;
+mod search;
 mod sessions;
 mod startup;
 mod status;
@@ -42,7 +44,9 @@ use std::{
 pub use access::{Caller, Space};
 pub use admission::Admission;
 pub use audit::{EventEnvelope, SpaceVerdict};
-pub use context::{Brief, Diagnosis, NewContext, Trace, estimate_tokens};
+#[allow(deprecated)]
+pub use compat::{NewContext, Recalled};
+pub use context::{Brief, Diagnosis, MessageDiagnosis, NewBrief, Trace, estimate_tokens};
 pub use cursor::{Listing, Paged};
 pub use dossier::{DossierHistory, Reviewed};
 pub use erasure::{Doomed, PersonExport, ReceiptBundle, Restored};
@@ -54,12 +58,12 @@ pub use jobs::Alarm;
 pub use keys::write_private;
 use kith_domain::{Position, Refusal, Scope};
 use kith_log::Database;
-pub use memory::Recalled;
 pub use messages::NewMessage;
 pub use policy::{Named, PolicyPlan, Resettled};
 pub use reads::{History, Known, Moment, Section};
 pub use relink::Relinked;
 pub use rooms::{RoomExport, RoomRecall, Turn};
+pub use search::{Highlight, Hit, HitKind, Hits, Matching, NewSearch};
 pub use sessions::SESSION_PREFIX;
 pub use startup::Settings;
 pub use status::{SpaceStatus, Status};
@@ -103,6 +107,12 @@ impl Error {
     }
 }
 
+impl From<kith_embedding::Error> for Error {
+    fn from(error: kith_embedding::Error) -> Error {
+        Error::Setup(error.to_string())
+    }
+}
+
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Error {
         Error::Storage(error.into())
@@ -131,6 +141,8 @@ pub struct Kith {
     activity: Arc<demand::Activity>,
     /// The model that also reads new messages, and what it may cost in a day in one space.
     model: Option<Arc<(kith_formation::model::Model, u64)>>,
+    embedding: watch::Sender<search::ModelState>,
+    indexes: Arc<search::Indexes>,
     erasing: Arc<Semaphore>,
     /// Under which this process holds leases.
     process: kith_domain::Id,

@@ -2,25 +2,23 @@
 
 use itertools::Itertools;
 use kith_domain::{
-    Id, Refusal, Sensitivity,
+    Id, Refusal, Scope, Sensitivity,
     command::{AssertionFields, Command, Correction, CorrectionKind, EndpointKind, EndpointRef},
     dates::Holds,
-    gist, limits,
+    limits,
     record::{self, AssertionKind, Category},
 };
 use kith_projections::{
     Paging,
-    answer::{Assertion, Written},
+    answer::{Assertion, Lens, Written},
     query::{ClaimFilter, Subject},
 };
-use strum::VariantArray;
 
-use crate::{Answer, Caller, Error, Kith, Moment, Result, reads::check_search};
-
-pub struct Recalled {
-    pub items: Vec<Assertion>,
-    pub truncated: bool,
-}
+use crate::{
+    Answer, Caller, Error, Kith, Listing, Moment, Paged, Result,
+    reads::check_search,
+    search::{self, HitKind, Resumption, question},
+};
 
 pub(crate) fn check_no_secret(statement: &str) -> Result<(), Refusal> {
     let is_secret =
@@ -71,10 +69,8 @@ impl Kith {
                 && old.statement.trim().to_lowercase() == statement.trim().to_lowercase()
                 && old.person_ids == people.get(1..).unwrap_or_default()
         };
-        if let Some(body) = like
-            .into_iter()
-            .find(is_same)
-            .filter(|_| caller.require(kith_domain::Scope::PeopleRead).is_ok())
+        if let Some(body) =
+            like.into_iter().find(is_same).filter(|_| caller.require(Scope::PeopleRead).is_ok())
         {
             return Ok(Answer { position: reader.cut.position, body });
         }
@@ -131,50 +127,43 @@ impl Kith {
         }
     }
 
-    /// The memories that have all of the filter's words, newest first, and then those that have some.
-    /// A matter's memories are found only by its name.
-    pub async fn recall(
+    /// The memories that have all of the filter's words, newest first, and then those that search
+    /// finds for them. A matter's memories are found only by its name.
+    pub async fn recall_memories(
         &self,
         caller: &Caller,
-        moment: &Moment,
+        listing: &Listing,
         filter: &ClaimFilter,
-        limit: usize,
-    ) -> Result<Answer<Recalled>> {
+    ) -> Result<Answer<Paged<Assertion>>> {
         check_search("text", filter.text.as_deref())?;
-        let mut reader = self.open_read(&caller.within(filter.matter.as_deref())?, moment).await?;
-        let exact = reader
-            .claims(filter, Paging::first(limit + 1))
-            .await?
-            .map(|page| page.items)
-            .unwrap_or_default();
-        let stems = gist::of(filter.text.as_deref().unwrap_or_default());
-        let ids = if stems.is_empty() || exact.len() > limit {
-            Vec::new()
-        } else {
-            reader.claims_on(None, AssertionKind::VARIANTS, &stems, limits::PAGE_MAX).await?
+        let caller = caller.within(filter.matter.as_deref())?;
+        let mut walk =
+            self.walk((&caller, Scope::PeopleRead), listing, &("recall", filter)).await?;
+        let reader = &mut walk.reader;
+        let Some(text) = filter.text.as_deref().filter(|text| !text.trim().is_empty()) else {
+            let page = reader.claims(filter, walk.paging).await?;
+            return Ok(walk.finish(page.ok_or(Refusal::not_found("subject"))?));
         };
-        let near = reader.resolve(|lens| {
-            let claims = ids.iter().filter_map(|id| lens.view.get::<record::Assertion>(*id));
-            let fitting = claims.filter(|claim| {
-                claim.holds(lens.as_of) != Holds::No
-                    && filter.category.is_none_or(|wanted| claim.claim.category() == Some(wanted))
-            });
-            let scored = fitting.map(|claim| {
-                (gist::of_folded(&claim.search).intersection(&stems).count(), claim.id())
-            });
-            scored
-                .filter(|(score, _)| *score > 0)
-                .sorted()
-                .rev()
-                .filter_map(|(_, id)| lens.assertion(id))
-                .filter(|claim| filter.admits(claim))
-                .take(limit + 1)
-                .collect_vec()
-        });
-        let mut items =
-            exact.into_iter().chain(near.await?).unique_by(|claim| claim.id).collect_vec();
-        let truncated = items.len() > limit;
-        items.truncate(limit);
-        Ok(Answer { position: reader.cut.position, body: Recalled { items, truncated } })
+        let mut from = Resumption::of(walk.paging.after);
+        let enough = from.offset + walk.paging.limit + 1;
+        let exact = reader.claims(filter, Paging::first(enough)).await?;
+        let exact = exact.into_iter().flat_map(|page| page.items).map(|claim| claim.id);
+        let mut question = question::read(reader, text, &[]).await?;
+        question.search_for_unclear_names();
+        question.query.take_every_word_as_topic();
+        let only_claims = search::of_kinds(&[HitKind::Assertion]);
+        let retrieval =
+            self.retrieve(reader, &walk.head, &question, only_claims, from.last_vector).await?;
+        from.last_vector = Some(retrieval.last_vector);
+        let ids = exact.chain(retrieval.found_ids()).unique().collect_vec();
+        drop(retrieval);
+        let render = |lens: &Lens, id: &Id| {
+            let stored = lens.view.get::<record::Assertion>(*id)?;
+            let is_wanted = (filter.include_inactive || stored.holds(lens.as_of) != Holds::No)
+                && filter.category.is_none_or(|wanted| stored.claim.category() == Some(wanted));
+            lens.assertion(*id).filter(|claim| is_wanted && filter.admits(claim))
+        };
+        let page = search::page_of(reader, &ids, from, walk.paging.limit, render).await?;
+        Ok(walk.finish(page))
     }
 }

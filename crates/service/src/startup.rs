@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use kith_log::Database;
-use kith_replay::rebuild;
+use kith_replay::rebuild::{self, Progress};
 use sqlx::{ConnectOptions, Connection, Executor, postgres::PgConnectOptions};
 
 use tokio::sync::Semaphore;
@@ -26,15 +26,30 @@ pub struct Settings {
 }
 
 impl Kith {
-    /// Opens the database, and applies any erasure receipts that are newer than it.
+    /// Opens the database, upgrading it if it is of an older version, and applies any erasure receipts
+    /// that are newer than it.
     pub async fn open(settings: Settings) -> Result<Kith> {
         let kith = Kith::open_as_it_is(settings).await?;
-        kith.recover_receipts().await?;
+        kith.catch_up_on_erasures().await?;
         Ok(kith)
+    }
+
+    /// What [`Kith::open`] does beyond [`Kith::open_as_it_is`].
+    pub async fn catch_up_on_erasures(&self) -> Result<()> {
+        self.recover_receipts().await?;
+        self.withhold_for_older_erasures().await
     }
 
     /// Opens it and appends nothing, for checking or mending a log that may be damaged.
     pub async fn open_as_it_is(settings: Settings) -> Result<Kith> {
+        Kith::open_with_progress(settings, &|_| ()).await
+    }
+
+    /// As [`Kith::open_as_it_is`]. If the projections must be rebuilt first, `report` hears how far that is.
+    pub async fn open_with_progress(
+        settings: Settings,
+        report: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Kith> {
         kith_sources::prepare_tls();
         let is_owner = migrate(&settings.database).await?;
         let serving = settings.serving.unwrap_or_else(|| settings.database.clone());
@@ -46,7 +61,7 @@ impl Kith {
             return Err(Error::Setup(advice.into()));
         }
         let keys = Arc::new(Keys::open(&database, &settings.keys).await?);
-        if is_owner && let Some(rebuilt) = rebuild::ensure_current(&database).await? {
+        if is_owner && let Some(rebuilt) = rebuild::rebuild_if_older(&database, report).await? {
             tracing::debug!(events = rebuilt.events, "built the projections");
         }
         Ok(Kith {
@@ -59,6 +74,8 @@ impl Kith {
             uploads: settings.uploads.into(),
             activity: Arc::default(),
             model: None,
+            embedding: Default::default(),
+            indexes: Arc::default(),
             erasing: Arc::new(Semaphore::new(erasure::AT_ONCE)),
             process: crate::access::random_id(),
             commits: Default::default(),

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use kith_domain::{Id, Position};
 use serde::Serialize;
 
-use crate::{Kith, Result};
+use crate::{Kith, Matching, Result};
 
 #[derive(Debug, Serialize)]
 pub struct Status {
     pub projection_version: i32,
     /// The background jobs that some process is running.
     pub jobs: Vec<String>,
+    /// Whether this process searches with an embedding model.
+    pub matching: Matching,
     pub spaces: Vec<SpaceStatus>,
 }
 
@@ -25,6 +27,8 @@ pub struct SpaceStatus {
     pub erasures_pending: usize,
     /// Events that those have yet to blank.
     pub erasure_backlog: i64,
+    /// Passages that wait for a vector of this process's model.
+    pub vectors_pending: usize,
     pub counts: BTreeMap<&'static str, i64>,
 }
 
@@ -48,9 +52,11 @@ impl Kith {
                 feed_lag: has_feed.then_some(feed.head.0 - feed.published.0),
                 erasures_pending: head.hidden.erasures.len(),
                 erasure_backlog,
+                vectors_pending: self.pending_vectors(head.space).await?,
                 counts: self.planner(head.space).await?.counters().await?,
             });
         }
-        Ok(Status { projection_version: kith_projections::VERSION, jobs, spaces })
+        let matching = self.matching();
+        Ok(Status { projection_version: kith_projections::VERSION, jobs, matching, spaces })
     }
 }

@@ -32,10 +32,15 @@ const BRIEF_PARTS = {
   change: "What has changed",
   fact: "Worth knowing",
   said: "In passing",
+  passage: "What was said",
 };
 
 /** @param {Shapes["Item"]} item */
-function briefLine({ text }) {
+function briefLine({ text, section, evidence }) {
+  if (section === "passage") {
+    const day = text.match(/^- ([\d-]+) /)?.[1] ?? "";
+    return h("li", {}, said(`“${evidence.map(({ quote }) => quote).join(" … ")}”`), quiet(day));
+  }
   const [, words = text, notes = ""] = text.match(/^- \w+: (.*) \(([^()]*)\) \[[^\]]+\]$/) ?? [];
   return h("li", {}, said(toYou(words)), quiet(toYou(notes)));
 }

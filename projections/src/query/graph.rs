@@ -9,7 +9,7 @@ use kith_domain::{
 use kith_log::{Result, erasure::Staged};
 use uuid::Uuid;
 
-use crate::{Reader, load, schema::LIVE, sql::Sql};
+use crate::{Reader, schema::LIVE, sql::Sql};
 
 /// Records asked about in one statement.
 pub(super) const AT_ONCE: usize = 10_000;
@@ -87,17 +87,8 @@ impl Reader {
     pub async fn contents(&mut self, nodes: &[Node]) -> Result<Vec<Arc<Revision>>> {
         let mut revisions = Vec::new();
         for some in nodes.chunks(AT_ONCE) {
-            let mut sql = self.sql();
-            let text = format!(
-                "SELECT {} FROM unnest({}, {}) q(record, position), LATERAL (SELECT * FROM {LIVE}.record
-                 WHERE space = $1 AND record = q.record AND from_position = q.position LIMIT 1) r",
-                load::COLUMNS,
-                sql.arg(some.iter().map(|node| node.record.0).collect::<Vec<_>>()),
-                sql.arg(some.iter().map(|node| node.position.0).collect::<Vec<_>>()),
-            );
-            for row in sql.rows(&mut self.tx, text).await? {
-                revisions.push(load::revision(&row)?);
-            }
+            let places = some.iter().map(|node| (node.record, node.position)).collect();
+            revisions.extend(self.revisions_at(places).await?);
         }
         Ok(revisions)
     }

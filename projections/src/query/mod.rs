@@ -14,6 +14,7 @@ mod reach;
 mod recall;
 mod recent;
 mod undo;
+mod withholding;
 
 pub use changes::Change;
 pub use claims::{AssertionHistory, ClaimFilter, Lineage, Subject};

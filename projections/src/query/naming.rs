@@ -19,7 +19,7 @@ use super::{graph::AT_ONCE, reach::records};
 use crate::{Reader, answer::Lens};
 
 /// The labels that someone or something goes by.
-fn labels(lens: &Lens, holder: Id) -> Vec<Label> {
+pub(super) fn labels(lens: &Lens, holder: Id) -> Vec<Label> {
     let state = lens.view.state;
     // An address that was given up may be anyone's by now.
     let is_theirs = |held: &Entry<Identifier>| {
@@ -47,7 +47,7 @@ fn labels(lens: &Lens, holder: Id) -> Vec<Label> {
 
 impl Reader {
     /// The names and addresses that point to these people, and not to the owner or anyone else.
-    async fn needles(&mut self, people: &[Id]) -> Result<Vec<Needle>> {
+    pub(super) async fn needles(&mut self, people: &[Id]) -> Result<Vec<Needle>> {
         let mut needles = BTreeSet::new();
         for label in self
             .resolve(|lens| people.iter().flat_map(|id| labels(lens, *id)).collect_vec())

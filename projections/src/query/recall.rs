@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use kith_domain::{
     Entry, Id, Instant, Key, Kind,
     erasure::{Needle, names_them},
-    gist::Gist,
     limits,
     record::{self, AssertionKind, Category, Label},
 };
@@ -13,9 +12,6 @@ use kith_log::Result;
 use uuid::Uuid;
 
 use crate::{Reader, answer::DossierRevision, schema::LIVE};
-
-/// More stems than this add nothing to a ranking.
-const STEMS: usize = 24;
 
 impl Reader {
     /// For each word, the surviving people and organizations that have exactly that search term.
@@ -36,51 +32,25 @@ impl Reader {
             .collect())
     }
 
-    /// The best few unretracted assertions of each of some kinds: those with most of the stems first, then
-    /// the newest. With `parties`, they are theirs and need have no stem; without, they are anyone's.
-    pub async fn claims_on(
+    /// The newest few unretracted assertions of each of some kinds, for each of some parties.
+    pub async fn newest_claims(
         &mut self,
-        parties: Option<&[Id]>,
+        parties: &[Id],
         kinds: &[AssertionKind],
-        stems: &Gist,
         each: usize,
     ) -> Result<Vec<Id>> {
         let mut sql = self.sql();
-        // A stem ends in "i" where its word may end in "y".
-        let starts: Vec<String> = stems
-            .iter()
-            .take(STEMS)
-            .map(|stem| format!(" {}", stem.strip_suffix('i').unwrap_or(stem)))
-            .collect();
-        let hits = format!(
-            "(SELECT count(*) FROM unnest({}) stem WHERE strpos(' ' || search, stem) > 0)",
-            sql.arg(starts)
-        );
-        let (each_party, whose) = match parties {
-            Some(ids) => (format!("unnest({}) who,", sql.ids(ids)), "party = who".to_owned()),
-            None => (String::new(), format!("place = 0 AND {hits} > 0")),
-        };
-        let kinds: Vec<i16> = kinds.iter().map(|kind| *kind as i16).collect();
-        // With nothing to rank by, the index gives the order and the scan stops early.
-        let order = if stems.is_empty() {
-            format!("AND {hits} = 0 ORDER BY")
-        } else {
-            format!("ORDER BY {hits} DESC,")
-        };
         let text = format!(
-            "SELECT hit.record FROM {each_party} unnest({}) wanted, LATERAL (
-                SELECT record FROM {LIVE}.claim c WHERE {} AND {whose} AND kind = wanted AND active
-                {order} record DESC LIMIT {}) hit",
-            sql.arg(kinds),
+            "SELECT hit.record FROM unnest({}) who, unnest({}) wanted, LATERAL (
+                SELECT record FROM {LIVE}.claim c WHERE {} AND party = who AND kind = wanted AND active
+                ORDER BY record DESC LIMIT {}) hit",
+            sql.ids(parties),
+            sql.arg(kinds.iter().map(|kind| *kind as i16).collect::<Vec<_>>()),
             sql.seen_claim("c"),
             sql.arg(each as i64),
         );
-        Ok(sql
-            .fetch::<(Uuid,)>(&mut self.tx, text)
-            .await?
-            .into_iter()
-            .map(|(id,)| Id(id))
-            .collect())
+        let ids = sql.fetch::<(Uuid,)>(&mut self.tx, text).await?;
+        Ok(ids.into_iter().map(|(id,)| Id(id)).collect())
     }
 
     /// The owner's newest few unretracted relationships with each of some other parties.

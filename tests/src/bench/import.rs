@@ -23,7 +23,7 @@ const SYLLABLES: [&str; 16] = [
     "ba", "do", "fi", "ga", "ke", "lu", "mo", "ni", "pa", "ro", "si", "tu", "ve", "wa", "yo", "zu",
 ];
 
-fn word(number: usize, syllables: usize) -> String {
+pub fn word(number: usize, syllables: usize) -> String {
     (0..syllables).map(|place| SYLLABLES[number >> (4 * place) & 15]).collect()
 }
 

@@ -10,6 +10,7 @@ mod message_db;
 mod reads;
 mod rebuild;
 mod replay;
+mod search;
 mod writes;
 
 use std::path::{Path, PathBuf};
@@ -27,7 +28,7 @@ pub struct Options {
     /// Keep the database here, and reuse its load on the next run
     #[arg(long)]
     data: Option<PathBuf>,
-    /// Run only these of: reads, cold, replay, rebuild, online, writes, dedupe, erasure (which uses up the busiest person), extraction, import
+    /// Run only these of: reads, cold, replay, rebuild, online, writes, dedupe, erasure (which uses up the busiest person), extraction, import, search
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
 }
@@ -76,20 +77,26 @@ pub async fn run(program: &Path, options: Options) {
     if wanted("import") && !options.quick {
         import::beside_a_client(&app, 50_000).await;
     }
+    if wanted("search") {
+        search::run(&mut app, 100_000 / scale, if options.quick { 40 } else { 300 }).await;
+    }
 }
 
 /// Waits for a command, and returns the peak of its resident memory in MB where Linux tells it.
 fn peak_memory(child: &mut std::process::Child) -> Option<u64> {
     let mut peak = None;
     while child.try_wait().unwrap().is_none() {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-        peak = line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok()).or(peak);
+        peak = peak_megabytes(child.id()).or(peak);
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
     assert!(child.wait().unwrap().success());
-    peak.map(|kilobytes| kilobytes / 1000)
+    peak
+}
+
+fn peak_megabytes(process: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(line.split_whitespace().next()?.parse::<u64>().ok()? / 1000)
 }
 
 fn row(work: &str, kith: f64, baseline: f64, unit: &str) {

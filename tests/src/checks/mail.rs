@@ -10,7 +10,7 @@ use kith_sources::{Catalog, Error, Place};
 
 use crate::{App, letters::counts};
 
-fn unpack(archive: &Path, into: &Path) -> Vec<PathBuf> {
+pub fn unpack(archive: &Path, into: &Path) -> Vec<PathBuf> {
     let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(File::open(archive).unwrap()));
     fs::create_dir_all(into).unwrap();
     let unpacked = archive.entries().unwrap().map(|entry| {

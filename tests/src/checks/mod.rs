@@ -9,12 +9,27 @@ mod sympy;
 use std::path::Path;
 
 pub use disk::full_disk;
+pub(crate) use mail::unpack;
+
+use crate::{App, recall};
+
+/// The check scores this many of the chats, since embedding all of them takes minutes.
+const CHATS: usize = 3;
+/// The percentage of their evidence that briefs must show.
+const RECALL_FLOOR: f64 = 80.0;
 
 /// Runs the checks that `only` names, or all.
 pub async fn run(program: &Path, folder: &Path, only: &[String]) {
     let wanted = |name: &str| only.is_empty() || only.iter().any(|only| only == name);
     if wanted("mail") {
         mail::run(program, folder).await;
+    }
+    if wanted("recall") {
+        let mut app = App::start(program).await;
+        app.use_embedding_model(kith_embedding::DEFAULT_MODEL);
+        let scores = recall::chats::score(&app, &folder.join("recall"), CHATS).await;
+        scores.print();
+        assert!(scores.brief.percent() >= RECALL_FLOOR, "recall is below its floor");
     }
     if wanted("contributors") {
         sympy::run(program, &folder.join("identities/sympy.tsv")).await;

@@ -9,8 +9,6 @@ use serde::Deserialize;
 pub struct Scenario {
     pub id: String,
     pub turns: Vec<Turn>,
-    #[serde(default)]
-    pub questions: Vec<Question>,
 }
 
 #[derive(Deserialize)]
@@ -21,20 +19,6 @@ pub struct Turn {
     pub text: String,
     #[serde(default)]
     pub expect: Vec<Label>,
-}
-
-#[derive(Deserialize)]
-pub struct Question {
-    pub text: String,
-    #[serde(default)]
-    pub needs: Vec<Need>,
-    pub resolvable: bool,
-}
-
-#[derive(Deserialize)]
-pub struct Need {
-    pub turn: usize,
-    pub quote: String,
 }
 
 /// Something that a turn says. Parties are `owner`, or names as they are written.

@@ -3,10 +3,9 @@
 pub mod corpus;
 mod language;
 pub mod memory;
-mod retrieval;
 pub mod score;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use kith_domain::command::Findings;
 use kith_formation::model::Model;
@@ -16,6 +15,7 @@ use self::{
     memory::Memory,
     score::Score,
 };
+use crate::{App, recall};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -31,6 +31,9 @@ pub struct Options {
     /// Leave out the briefs, which need a server
     #[arg(long)]
     no_briefs: bool,
+    /// The embedding model for the briefs, or off
+    #[arg(long, default_value = kith_embedding::DEFAULT_MODEL)]
+    embedding_model: String,
     #[command(flatten)]
     model: kith::ModelOptions,
 }
@@ -84,13 +87,16 @@ fn print(
     });
 }
 
+async fn score_recall(folder: &Path, embedding_model: &str) {
+    let mut app = App::start(&std::env::current_exe().unwrap()).await;
+    app.use_embedding_model(embedding_model);
+    recall::chats::score(&app, &folder.join("recall"), usize::MAX).await.print();
+    recall::mailbox::score(&app, &folder.join("mail/enron-derrick-j.tar.gz")).await;
+}
+
 pub async fn run(options: Options) {
     kith_sources::prepare_tls();
     let model = options.model.model().unwrap();
-    let app = match options.no_briefs {
-        true => None,
-        false => Some(crate::App::start(&std::env::current_exe().unwrap()).await),
-    };
     for corpus in options.corpus.iter().map(|name| corpus::load(name)) {
         let shows_faults = options.faults && !"holdout".starts_with(&corpus.name);
         let built_in =
@@ -102,12 +108,6 @@ pub async fn run(options: Options) {
             corpus.digest
         );
         print(kith_formation::BUILT_IN, &built_in);
-        if let Some(app) = &app {
-            let retrieval = retrieval::score(app, &corpus, shows_faults).await;
-            if !retrieval.brief.is_empty() {
-                retrieval.print();
-            }
-        }
         if let Some((model, _)) = &model {
             print(
                 &model.extractor(),
@@ -119,9 +119,12 @@ pub async fn run(options: Options) {
         Some(folder) => {
             language::dates(folder, options.faults);
             language::intents(folder);
+            if !options.no_briefs {
+                score_recall(folder, &options.embedding_model).await;
+            }
         }
         None => println!(
-            "No folder of public data was given, so dates and mail intents were not scored."
+            "No folder of public data was given, so dates, mail intents and recall were not scored."
         ),
     }
 }

@@ -121,6 +121,7 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
         get("GET /people/operations/{id}", &[&operation], READ, Missing),
         get("GET /people/merge-suggestions", &[], READ, Blind),
         route("POST /context", &[], json!({ "text": "canary" }), READ, Blind),
+        route("POST /search", &[], json!({ "text": "canary" }), READ, Blind),
         get("GET /traces/{id}", &[&trace], READ, Missing),
         get("GET /people/{id}/dossier", &[&person], READ, Missing),
         route("PUT /people/{id}/dossier", &[&person], dossier, IMPORT, Missing),
@@ -302,8 +303,8 @@ impl Route {
         let request = match method.parse().unwrap() {
             Method::GET if self.body.is_null() => client.reading(&path),
             Method::GET => client.reading(&format!("{path}?{}", self.body.as_str().unwrap())),
-            Method::POST if path == "/context" => {
-                client.request(Method::POST, "/context?ceiling=restricted").json(&self.body)
+            Method::POST if path == "/context" || path == "/search" => {
+                client.request(Method::POST, &format!("{path}?ceiling=restricted")).json(&self.body)
             }
             method => client.writing(method, &path).body(forget(self.body.to_string())),
         };

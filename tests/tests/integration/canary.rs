@@ -234,6 +234,10 @@ async fn assert_no_reply_has_a_canary(app: &App, planted: &Planted, stride: usiz
             assert!([200, 404].contains(&reply.status), "{path}: {reply:?}");
             assert_clean(&path, &reply.body.to_string());
         }
+        let words = "qzx Qzxfirst Qzxlast qzxmail guild chess unmarked Bo Lund";
+        let cutoff = format!("&known_position={position}");
+        assert_clean("a search", &app.owner.search(words, &cutoff).await.to_string());
+        assert_clean("a brief", &app.owner.brief(words, &cutoff).await.to_string());
     }
     for (tool, arguments) in [
         ("people_search", json!({ "text": "qzx" })),
@@ -241,6 +245,7 @@ async fn assert_no_reply_has_a_canary(app: &App, planted: &Planted, stride: usiz
         ("people_history", json!({ "person_id": planted.bystander })),
         ("people_dossier", json!({ "person_id": planted.bystander })),
         ("memory_recall", json!({})),
+        ("memory_search", json!({ "text": "qzx Qzxlast" })),
     ] {
         let reply = app.owner.tool(tool, arguments).await;
         assert_eq!(reply["isError"], false);
@@ -257,8 +262,10 @@ async fn assert_no_reply_has_a_canary(app: &App, planted: &Planted, stride: usiz
 
 #[tokio::test]
 async fn no_trace_of_a_forgotten_person_is_left() {
-    let app = app().await;
+    let mut app = app().await;
+    app.use_embedding_model(kith_embedding::DEFAULT_MODEL);
     let planted = plant(&app).await;
+    app.owner.wait_for_vectors().await;
     assert!(CANARIES.iter().all(|canary| dump(&app).contains(canary)));
     let export = app.run(&format!("people export {}", planted.person)).ok();
     for held in [
@@ -294,6 +301,9 @@ async fn no_trace_of_a_forgotten_person_is_left() {
     app.owner.completed(&erasure).await;
     assert_no_reply_has_a_canary(&app, &planted, 1).await;
     assert_clean("the dump", &dump(&app));
+    let orphans =
+        "DELETE FROM kith.vector WHERE record NOT IN (SELECT record FROM kith_live.document)";
+    assert_eq!(app.tamper(orphans).await, 0);
     app.run("rebuild").ok();
     assert_clean("the dump after a rebuild", &dump(&app));
     assert_clean("replay", &app.run("replay --include-inactive").ok());
@@ -354,8 +364,11 @@ async fn an_erased_space_leaves_only_envelopes_and_receipts_and_frees_its_name()
 #[tokio::test]
 async fn every_table_and_kind_of_event_has_an_erasure_rule() {
     let blanked = ["kith.event", "kith.space"];
+    // Cleanup deletes the vectors of each record that it blanks.
+    let deleted = ["kith.vector"];
     let ids_and_hashes_only = [
         "kith.doomed",
+        "kith.embedded",
         "kith.extraction",
         "kith.feed",
         "kith.head",
@@ -364,6 +377,7 @@ async fn every_table_and_kind_of_event_has_an_erasure_rule() {
         "kith.idempotency",
         "kith.installation",
         "kith.migration",
+        "kith.older_erasures",
         "kith.plan",
         "kith.projection",
         "kith.token",
@@ -377,6 +391,7 @@ async fn every_table_and_kind_of_event_has_an_erasure_rule() {
         .map(|table| format!("kith_live.{}", table.name()));
     let mut ruled: Vec<String> = blanked
         .iter()
+        .chain(&deleted)
         .chain(&ids_and_hashes_only)
         .map(|name| name.to_string())
         .chain(purged)

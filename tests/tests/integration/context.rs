@@ -26,6 +26,11 @@ async fn circle(app: &App) -> String {
     app.owner.person_called("Maya").await
 }
 
+/// The part of a brief that comes before its quotations.
+fn claims(brief: &Value) -> &str {
+    text(brief).split("What was said").next().unwrap()
+}
+
 #[tokio::test]
 async fn a_brief_has_one_persons_ties_meetings_debts_and_changes_each_cited() {
     let app = app().await;
@@ -46,10 +51,8 @@ async fn a_brief_has_one_persons_ties_meetings_debts_and_changes_each_cited() {
         text(&brief)
     );
     for item in items(&brief) {
-        assert!(
-            text(&brief).contains(&format!("[{} r{}]", id(item), item["revision"]))
-                && item["evidence"][0]["source_id"].is_string()
-        );
+        assert!(text(&brief).contains(&format!("[{}", &id(item)[30..])), "{item}");
+        assert!(item["evidence"][0]["source_id"].is_string(), "{item}");
     }
     for task in ["what did my sister and I decide?", "write to m@example.org"] {
         assert_eq!(app.owner.brief(task, "").await["people"][0]["id"], maya, "{task}");
@@ -125,8 +128,11 @@ async fn what_was_denied_or_erased_is_not_in_a_brief() {
     app.owner.tell("2024-03-01", "Maya is my sister. Maya smashed the blue vase.").await;
     app.owner.tell("2024-03-02", "Maya is not my sister.").await;
     let brief = app.owner.brief("Maya", "").await;
-    assert_eq!(texts(items(&brief), "section"), ["said"]);
-    app.owner.erase("quotation", &id(&brief["items"][0]), false).await;
+    assert_eq!(texts(items(&brief), "section"), ["passage"]);
+    assert!(!text(&brief).contains("Maya is my sister"), "{}", text(&brief));
+    for source in app.owner.all("/sources").await {
+        app.owner.erase("source", &id(&source), false).await;
+    }
     app.run("reextract --space personal:user:test").ok();
     assert_eq!(app.owner.brief("Maya", "").await["items"], json!([]));
 }
@@ -260,9 +266,9 @@ async fn someone_with_no_tie_to_the_owner_is_placed_by_one_hop() {
         .await;
     let brief = app.owner.brief("who is Jules?", "").await;
     assert!(
-        text(&brief).contains("Maya is a sibling")
-            && !text(&brief).contains("jazz")
-            && !text(&brief).contains("Tove"),
+        claims(&brief).contains("Maya is a sibling")
+            && !claims(&brief).contains("jazz")
+            && !claims(&brief).contains("Tove"),
         "{}",
         text(&brief)
     );
@@ -311,7 +317,7 @@ async fn a_task_that_names_an_organization_gets_the_ties_to_it() {
     ] {
         let brief = client.brief(task, "&as_of=2024-07-01").await;
         let shown =
-            ["The owner work", "Ada works", "Orrery"].map(|words| text(&brief).contains(words));
+            ["The owner work", "Ada works", "Orrery"].map(|words| claims(&brief).contains(words));
         assert_eq!(shown, expected, "{task}: {}", text(&brief));
     }
 }

@@ -108,6 +108,7 @@ async fn a_database_and_token_of_the_first_version_still_open_whole() {
         serde_json::from_str(&project_file("data/stored-1/expected.json")).unwrap();
     app.owner.token = expected["token"].as_str().unwrap().into();
     let mut events = golden_log();
+    events.push(stored_event(&project_file("data/withholding-1.json")));
     for (space, statements) in expected["statements"].as_object().unwrap() {
         let client = app.owner.inside(space);
         assert_eq!(

@@ -73,7 +73,7 @@ async fn drive_every_tool(app: &App, mut sdk: Sdk) {
         .partition(|tool| tool["annotations"]["readOnlyHint"] == true);
     assert_eq!(
         texts(&reads, "name"),
-        ["people_search", "people_context", "people_history", "memory_recall"]
+        ["people_search", "people_context", "people_history", "memory_recall", "memory_search"]
     );
     assert_eq!(texts(&writes, "name"), ["memory_remember", "memory_update", "people_dossier"]);
 
@@ -159,7 +159,7 @@ async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
     let (app, space) = (app().await, "org:tenant:acme");
     let client = app.client(space, NewToken::default()).await;
     let mut people = Vec::new();
-    for count in 0..limits::FACT_PEOPLE + 2 {
+    for count in 0..=limits::SEARCH_PEOPLE {
         people.push(client.person(&format!("Ana {count}")).await);
     }
     let mut sdk =
@@ -172,6 +172,7 @@ async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
         ("people_context", json!({ "text": "Ana" })),
         ("people_history", json!({ "person_id": people[0] })),
         ("memory_recall", json!({})),
+        ("memory_search", json!({ "text": "Ana" })),
         ("memory_remember", json!({ "statement": "Takes the early train" })),
         ("memory_update", json!({ "assertion_id": memory, "expected_revision": 1 })),
     ] {
@@ -181,6 +182,7 @@ async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
             let has_form = ["as_of", "known_at", "since", "until", "cursor", "expected_revision"];
             if has_form.contains(&&**name)
                 || schema["enum"].is_array()
+                || schema["items"]["enum"].is_array()
                 || schema["format"] == "uuid"
             {
                 continue;
@@ -207,5 +209,5 @@ async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
             tried += 1;
         }
     }
-    assert_eq!(tried, 14);
+    assert_eq!(tried, 20);
 }

@@ -50,6 +50,16 @@ async fn served(client: &Client, Probe { position, question }: Probe) -> Value {
     answers
 }
 
+/// What search finds at a cutoff, for the words of all that is claimed there.
+async fn searched(client: &Client, probe: Probe, served: &Value) -> Value {
+    let Question { as_of, ceiling, .. } = probe.question;
+    let statements =
+        kith_tests::texts(served["assertions"].as_array().unwrap(), "statement").join(" ");
+    let text: String = "note ".chars().chain(statements.chars().take(2_000)).collect();
+    let path = format!("/search?ceiling={ceiling}&as_of={as_of}&known_position={}", probe.position);
+    client.ask(&path, json!({ "text": text })).await.ok()
+}
+
 /// The same answers, from the log alone.
 fn folded(events: &[Event], Probe { position, question }: Probe) -> Value {
     let mut fold = Fold::new(Position(position));
@@ -86,6 +96,7 @@ async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
     let app = app().await;
     let mut history = History::new(seed, app.owner.clone(), agent(&app).await);
     let mut probes = Vec::new();
+    let mut searches = Vec::new();
     for _ in 0..STEPS {
         let Some(position) = history.step().await else { continue };
         if probes.len() % 20 == 19 {
@@ -105,6 +116,9 @@ async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
             Restricted => Some(privacy_aside(&served(&app.owner, probe).await)),
             _ => None,
         };
+        if let Some(answers) = at_the_time.as_ref().filter(|_| probes.len() % 3 == 0) {
+            searches.push((probe, answers.clone(), searched(&app.owner, probe, answers).await));
+        }
         probes.push((probe, at_the_time));
     }
     let events = app.events().await;
@@ -127,6 +141,15 @@ async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
             served(&app.owner, *probe).await,
             folded(&events, *probe),
             "seed {seed}: rebuilt, {probe:?}"
+        );
+    }
+    // The index grew write by write before, and is now loaded whole from the rebuilt tables.
+    assert!(searches.iter().any(|(_, _, hits)| hits["items"] != json!([])), "seed {seed}");
+    for (probe, answers, at_the_time) in &searches {
+        assert_eq!(
+            &searched(&app.owner, *probe, answers).await,
+            at_the_time,
+            "seed {seed}: {probe:?}"
         );
     }
     let by_name = app.owner.all("/people").await.iter().map(id).sorted().collect_vec();

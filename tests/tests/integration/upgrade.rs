@@ -2,10 +2,13 @@
 
 use std::fs;
 
-use kith_tests::{App, SPACE, letters::counts};
-use serde_json::Value;
+use kith_tests::{App, SPACE, id, items, letters::counts};
+use serde_json::{Value, json};
 
-use crate::format::{project_path, restore};
+use crate::{
+    format::{project_path, restore},
+    search::found,
+};
 
 const FIXTURE: &str = "data/released-1";
 
@@ -58,4 +61,30 @@ async fn importing_again_skips_what_the_release_stored_and_keeps_out_what_it_era
         assert_eq!(import["suppressed"], 1, "{file}");
     }
     assert_eq!(app.owner.list("/sources", "text").await, before);
+}
+
+#[tokio::test]
+async fn an_upgrade_finds_old_messages_but_none_that_an_old_erasure_touched() {
+    let app = upgraded().await;
+    assert!(app.log().contains("Rebuilding the projections"));
+    for kept in ["mooring", "kiln", "quince", "Norvik", "vase"] {
+        assert!(found(&app.owner, kept).await[0].contains(kept), "{kept}");
+    }
+    for erased in ["ferrets", "stoats", "marmalade", "walnuts", "zeppelin", "harpsichord"] {
+        assert_eq!(app.owner.search(erased, "").await["items"], json!([]), "{erased}");
+    }
+    let head = app.head().await;
+    app.run("rebuild").ok();
+    app.run("status").ok();
+    assert_eq!((app.head().await, found(&app.owner, "ferrets").await.len()), (head, 0));
+}
+
+#[tokio::test]
+async fn a_quotation_that_the_release_stored_can_still_be_read_and_erased() {
+    let app = upgraded().await;
+    let brief = app.owner.brief("Maya", "").await;
+    let said = items(&brief).iter().find(|item| item["section"] == "said").unwrap();
+    assert_eq!(brief["text"].as_str().unwrap().matches("blue vase").count(), 1);
+    app.owner.erase("quotation", &id(said), false).await;
+    assert_eq!(app.owner.search("vase", "").await["items"], json!([]));
 }

@@ -167,7 +167,7 @@ pub struct Findings {
     pub figures: Vec<Figure>,
     pub found: Vec<Finding>,
     pub rejected: Vec<Rejection>,
-    /// Plain statements with those whom they speak of. What forms nothing is kept as a quotation.
+    /// Plain statements, with those whom they speak of.
     pub remarks: Vec<(Range<usize>, Vec<Who>)>,
 }
 

@@ -22,7 +22,7 @@ use serde::{Deserialize, Deserializer};
 pub use sharing::*;
 use utoipa::ToSchema;
 
-use crate::{Id, identity::duplicates::Proposal, policy::Policy};
+use crate::{Id, identity::duplicates::Proposal, policy::Policy, record::Withholding};
 
 /// One write. In a batch it is an object with a single key, which names the write.
 #[derive(Clone, Debug, Deserialize, ToSchema)]
@@ -78,6 +78,9 @@ pub enum Command {
     Erase(ErasureRequest),
     #[serde(skip)]
     ErasureStep(Box<ErasureStep>),
+    /// Takes words of stored messages out of search.
+    #[serde(skip)]
+    Withhold(Vec<Withholding>),
     #[serde(skip)]
     Readmit(NewReadmission),
     #[serde(skip)]

@@ -15,7 +15,7 @@ use crate::{
     record::{
         Attribution, Author, Channel, Delivery, Direction, Evidence, Form, Identifier, Import,
         Interaction, InteractionKind, Label, Mention, Message, OriginKind, Participant, Party,
-        Print, Provenance, Reason, Resolution, Role, Source, Status, Summary,
+        Print, Provenance, Reason, Resolution, Role, Source, Status, Summary, Withholding,
     },
 };
 
@@ -169,6 +169,8 @@ fn receive(draft: &mut Draft, import: &Held<Import>, one: &Addressed) -> Result<
     // With a recipient left out, "you" could be taken for the wrong one.
     if forgotten.is_empty() {
         formation::form(draft, source, &arrival.findings);
+    } else {
+        source::withhold(draft, Withholding::new(source, [Withholding::WHOLE_MESSAGE]));
     }
     Ok(Fate::Imported)
 }

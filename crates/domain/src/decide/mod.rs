@@ -141,6 +141,10 @@ fn run(draft: &mut Draft, command: &Command) -> Result<Outcome> {
         }
         Command::Erase(_) => Err(Refusal::invalid("phase", "needs its reach worked out first")),
         Command::ErasureStep(step) => return erasure::step(draft, step),
+        Command::Withhold(all) => {
+            all.iter().for_each(|words| source::withhold(draft, words.clone()));
+            return Ok(Outcome::Changed(Vec::new()));
+        }
         Command::Import(step) => return import::step(draft, step),
         Command::Readmit(asked) => erasure::readmit(draft, asked),
         Command::ApplyPolicy(policy) => identity::upgrade::apply(draft, policy),

@@ -26,10 +26,6 @@ pub fn check(draft: &Draft, claim: &Claim, by_agent: bool) -> Result<()> {
         .map_or(Ok(()), |rule| Err(Refusal::NeverRemember(rule.id())))
 }
 
-pub fn has_any(draft: &Draft) -> bool {
-    draft.state.keyed::<Rule>(Kind::Rule.key()).iter().any(|rule| rule.active)
-}
-
 pub fn step(draft: &mut Draft, step: &RuleStep) -> Result<Outcome> {
     let add = |draft: &mut Draft, category, learned| {
         draft.add(Sensitivity::Public, Rule { category, learned, active: true })

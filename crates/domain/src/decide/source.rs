@@ -13,7 +13,7 @@ use crate::{
     limits,
     record::{
         Assertion, Author, Authority, Erasure, Evidence, Form, IdentifierKind, Mention, Message,
-        Origin, OriginKind, Provenance, Reason, Resolution, Role, Source, Support,
+        Origin, OriginKind, Provenance, Reason, Resolution, Role, Source, Support, Withholding,
     },
 };
 
@@ -45,12 +45,31 @@ pub fn create(draft: &mut Draft, new: &NewSource, form: Form) -> Result<Id> {
         checked(draft, new, asked, (id, origin, at, &print.hash))
     })?;
     draft.create(id, sensitivity, Source { text, at, provenance: Provenance::Message(message) });
+    let mut of_the_forgotten = Vec::new();
     for found in mentions {
-        if !is_forgotten(draft, &found) {
-            mention::add(draft, sensitivity, found);
+        match (is_forgotten(draft, &found), found.role) {
+            (false, _) => _ = mention::add(draft, sensitivity, found),
+            (true, Role::Mentioned) => of_the_forgotten.push(found.start..found.end),
+            (true, _) => of_the_forgotten.push(Withholding::WHOLE_MESSAGE),
         }
     }
+    withhold(draft, Withholding::new(id, of_the_forgotten));
     Ok(id)
+}
+
+/// Records that some words must not be found, unless that is known already or the message is gone.
+pub fn withhold(draft: &mut Draft, mut words: Withholding) {
+    if words.spans.is_empty() {
+        return;
+    }
+    let message = draft.state.get::<Source>(words.source).filter(|one| one.message().is_some());
+    let Some(sensitivity) = message.map(|message| message.revision.level) else { return };
+    let earlier = draft.state.parts::<Withholding>(words.source);
+    let covered = earlier.iter().flat_map(|earlier| &earlier.body.spans);
+    words.spans.retain(|new| !covered.clone().any(|old| old[0] <= new[0] && new[1] <= old[1]));
+    if !words.spans.is_empty() {
+        draft.add(sensitivity, words);
+    }
 }
 
 /// An erasure suppresses messages as it blanks them, so until it is done none can be checked.

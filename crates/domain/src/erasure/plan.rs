@@ -55,6 +55,7 @@ impl Kind {
             | Kind::Promotion
             | Kind::RoomPerson
             | Kind::RoomFact
+            | Kind::Withholding
             | Kind::Identifier
             | Kind::Evidence
             | Kind::Participant

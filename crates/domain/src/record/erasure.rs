@@ -25,6 +25,15 @@ pub struct Roots {
     pub with_sources: bool,
 }
 
+impl Roots {
+    /// Whether it may leave a message and take what was drawn from it. The other erasures take
+    /// messages whole, and say nothing against those that stay.
+    pub fn leaves_messages(&self) -> bool {
+        use TargetKind::{Assertion, Interaction, Organization, Person, Quotation};
+        matches!(self.kind, Person | Assertion | Quotation | Interaction | Organization)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Erasure {
     pub roots: Roots,

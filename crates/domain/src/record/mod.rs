@@ -146,6 +146,7 @@ records! {
     Promotion = 25,
     RoomPerson = 26,
     RoomFact = 27,
+    Withholding = 28,
     Erasure = 100,
     Blanking = 101,
     Receipt = 102,

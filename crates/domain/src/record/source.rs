@@ -1,5 +1,7 @@
 //! Sources, and the links that cite them as evidence.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Channel, Links, is_default};
@@ -125,6 +127,41 @@ impl Links for Source {
             Provenance::Direct { .. } => Vec::new(),
             Provenance::Message(message) => vec![message.key()],
         }
+    }
+}
+
+/// Words of a stored message that no search finds and no brief quotes, at any cutoff. They name
+/// someone who was forgotten, gave a claim that was removed, or were refused by a rule.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Withholding {
+    pub source: Id,
+    /// The start and end of each span, as UTF-8 byte offsets. An end may lie beyond the text.
+    pub spans: Vec<[usize; 2]>,
+}
+
+impl Withholding {
+    /// A span that covers any message.
+    pub const WHOLE_MESSAGE: Range<usize> = 0..i32::MAX as usize;
+
+    pub fn new(source: Id, spans: impl IntoIterator<Item = Range<usize>>) -> Withholding {
+        Withholding {
+            source,
+            spans: spans.into_iter().map(|span| [span.start, span.end]).collect(),
+        }
+    }
+}
+
+impl Links for Withholding {
+    fn depends_on(&self) -> Vec<Id> {
+        vec![self.source]
+    }
+
+    fn parent(&self) -> Option<Id> {
+        Some(self.source)
+    }
+
+    fn reveals(&self) -> Vec<Id> {
+        self.depends_on()
     }
 }
 

@@ -1,9 +1,9 @@
-//! Briefs and their traces, dossiers, and rules.
+//! Search, briefs and their traces, dossiers, and rules.
 
 use axum::http::StatusCode;
 use kith_domain::command::{Command, DossierStep, NewDossier, NewRule, RuleStep};
 use kith_projections::answer::{Dossier, Rule};
-use kith_service::{Brief, DossierHistory, NewContext, Paged, Reviewed, Trace};
+use kith_service::{Brief, DossierHistory, Hits, NewBrief, NewSearch, Paged, Reviewed, Trace};
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -16,6 +16,7 @@ use crate::{
 
 pub fn routes() -> Routes {
     Routes::new()
+        .routes(routes!(search))
         .routes(routes!(context))
         .routes(routes!(get_trace))
         .routes(routes!(get_dossier, replace_dossier, pause_dossier, delete_dossier))
@@ -23,10 +24,17 @@ pub fn routes() -> Routes {
         .routes(routes!(delete_rule))
 }
 
+/// Find passages, assertions and interactions by their words and their meaning. This is a read, and
+/// needs no `Idempotency-Key`.
+#[utoipa::path(post, path = "/v1/search", request_body = NewSearch, responses((status = 200, body = Hits)))]
+async fn search(Ask(read, body): Ask<NewSearch>) -> Reply {
+    ok(read.kith.search(&read.caller, &read.moment, &body).await)
+}
+
 /// Get a cited brief for a task. This is a read, and needs no `Idempotency-Key`.
-#[utoipa::path(post, path = "/v1/context", request_body = NewContext, responses((status = 200, body = Brief)))]
-async fn context(Ask(read, body): Ask<NewContext>) -> Reply {
-    ok(read.kith.context(&read.caller, &read.moment, &body).await)
+#[utoipa::path(post, path = "/v1/context", request_body = NewBrief, responses((status = 200, body = Brief)))]
+async fn context(Ask(read, body): Ask<NewBrief>) -> Reply {
+    ok(read.kith.brief(&read.caller, &read.moment, &body).await)
 }
 
 /// Render a brief again, and say whether it still holds.

@@ -14,7 +14,9 @@ use kith_projections::answer::{Import, ImportState};
 use kith_service::{Caller, ImportOptions, Moment};
 use kith_sources::{Catalog, Mailbox};
 
-use super::{Session, erasure, identity::Go, import_questions as questions, people::PageArgs};
+use super::{
+    Session, erasure, identity::Go, import_questions as questions, people::PageArgs, work,
+};
 use crate::{cli::Usage, output::Lines};
 
 const FAILURES_SHOWN: usize = 10;
@@ -115,9 +117,14 @@ pub async fn run(session: &Session<'_>, asked: &Arguments) -> Result<()> {
     if session.cli.json {
         left_out(&import).iter().for_each(|advice| eprintln!("{advice}"));
     }
+    let is_running = matches!(asked.command, None | Some(Command::Resume { .. }));
     match import.problem {
         Some(problem) if !matches!(asked.command, Some(Command::Status { .. })) => {
             bail!("the import stopped: {problem}")
+        }
+        _ if is_running && import.state == ImportState::Completed => {
+            let space = session.writer().await?.space;
+            session.cli.embedding_model.embed_space(kith, space, work::stop_signal()?).await
         }
         _ => Ok(()),
     }
@@ -269,7 +276,8 @@ pub fn describe(lines: &mut Lines, import: &Import, space: &str) {
     let id = import.id;
     match import.state {
         ImportState::Completed => {
-            lines.add(format!("See who is there: kith people list --sort recent {space}"))
+            lines.add(format!("See who is there: kith people list --sort recent {space}"));
+            lines.add(format!("Find what was said: kith search \"some words\" {space}"));
         }
         ImportState::Preview => {
             let distinct =

@@ -9,6 +9,7 @@ mod import_questions;
 pub mod operate;
 pub mod people;
 pub mod recall;
+pub mod search;
 mod serve;
 pub mod sharing;
 pub mod token;
@@ -22,6 +23,7 @@ use crate::{
     cli::{Cli, Command, Db, Key, Log, Offline, Replay, Serve, Usage, Verify},
     cluster,
     output::{self, Lines},
+    progress::RebuildBar,
     storage::{self, Storage},
 };
 
@@ -104,6 +106,27 @@ impl Session<'_> {
     }
 }
 
+async fn open(cli: &Cli, storage: &Storage) -> Result<Kith> {
+    let bar = RebuildBar::for_upgrade();
+    let kith = Kith::open_with_progress(storage.settings.clone(), &|done| bar.report(done)).await?;
+    drop(bar);
+    // A log that may be damaged is checked or mended with nothing appended to it.
+    if !matches!(cli.command, Command::Verify(_) | Command::Rebuild) {
+        kith.catch_up_on_erasures().await?;
+    }
+    let searches = matches!(
+        cli.command,
+        Command::Search(_)
+            | Command::Context(_)
+            | Command::Status
+            | Command::People(people::Command::Diagnose(_))
+    );
+    if searches {
+        cli.embedding_model.load_if_present(&kith).await;
+    }
+    Ok(kith)
+}
+
 pub async fn run(cli: Cli) -> Result<()> {
     match &cli.command {
         Command::Db(Db::Supervise) => {
@@ -124,12 +147,7 @@ pub async fn run(cli: Cli) -> Result<()> {
         let url = serde_json::json!({ "url": storage.url });
         return output::print(cli.json, &url, |lines, _| lines.add(&storage.url));
     }
-    let kith = match cli.command {
-        Command::Verify(_) | Command::Rebuild => {
-            Kith::open_as_it_is(storage.settings.clone()).await?
-        }
-        _ => Kith::open(storage.settings.clone()).await?,
-    };
+    let kith = open(&cli, &storage).await?;
     let kith = match &cli.command {
         Command::Serve(Serve { background, .. }) | Command::Worker(background) => {
             background.model.equip(kith)?
@@ -145,7 +163,10 @@ pub async fn run(cli: Cli) -> Result<()> {
         Command::Import(asked) => import::run(&session, asked).await,
         Command::Reextract(asked) => extraction::run(&session, asked).await,
         Command::Context(asked) => recall::context(&session, asked).await,
-        Command::Mcp { ceiling } => recall::mcp(&session, *ceiling).await,
+        Command::Search(asked) => search::run(&session, asked).await,
+        Command::Mcp { ceiling, no_passages } => {
+            recall::mcp(&session, *ceiling, *no_passages).await
+        }
         Command::Rules(command) => recall::rules(&session, command).await,
         Command::Promotions(command) => sharing::promotions(&session, command).await,
         Command::Rooms(command) => sharing::rooms(&session, command).await,

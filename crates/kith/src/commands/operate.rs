@@ -4,14 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use clap::{Args, Subcommand};
-use indicatif::{ProgressBar, ProgressStyle};
 use kith_domain::{Id, Position};
-use kith_replay::rebuild::{Progress, Rebuilt};
+use kith_replay::rebuild::Rebuilt;
 use kith_service::{Named, PolicyPlan};
 use serde_json::json;
 
 use super::Session;
+use crate::embedding::ModelChoice;
 use crate::output::Lines;
+use crate::progress::RebuildBar;
+use kith_service::Matching;
 
 #[derive(Subcommand)]
 pub enum Policy {
@@ -140,6 +142,11 @@ pub async fn status(session: &Session<'_>) -> Result<()> {
             "Projection version {}. Jobs running: {jobs}.",
             status.projection_version
         ));
+        lines.add(match (status.matching, &session.cli.embedding_model) {
+            (Matching::WordsAndMeaning, ModelChoice::Use(name)) => format!("Search goes by words and meaning, with {name}."),
+            (_, ModelChoice::Use(name)) => format!("Search goes by words alone: {name} is not loaded. `kith import`, `serve`, `worker` and `mcp` download it."),
+            (_, ModelChoice::Off) => "Search goes by words alone: the embedding model is off.".into(),
+        });
         for space in &status.spaces {
             let name =
                 names.iter().find(|(id, _)| *id == space.id).map_or("(erased)", |(_, name)| name);
@@ -151,6 +158,7 @@ pub async fn status(session: &Session<'_>) -> Result<()> {
                 "  erasures pending {}, with {} events to blank",
                 space.erasures_pending, space.erasure_backlog
             ));
+            lines.add(format!("  passages waiting for a vector {}", space.vectors_pending));
             space.counts.iter().for_each(|(name, count)| {
                 lines.add(format!("  {} {count}", name.replace('_', " ")))
             });
@@ -181,22 +189,8 @@ pub async fn rebuild(session: &Session<'_>) -> Result<()> {
 }
 
 async fn rebuild_with_progress(session: &Session<'_>) -> Result<Rebuilt> {
-    let style = ProgressStyle::with_template(
-        "{msg:12} {wide_bar} {pos}/{len} events, {per_sec}, {eta} left",
-    )?;
-    let bar = ProgressBar::new(0).with_style(style).with_message("folding");
-    let report = |progress| match progress {
-        Progress::Folding { done, total } => {
-            bar.set_length(total);
-            bar.set_position(done);
-        }
-        Progress::Indexing => bar.set_message("indexing"),
-        Progress::CatchingUp => bar.set_message("catching up"),
-        Progress::Swapping => bar.set_message("swapping"),
-    };
-    let rebuilt = session.kith.rebuild(&report).await;
-    bar.finish_and_clear();
-    Ok(rebuilt?)
+    let bar = RebuildBar::default();
+    Ok(session.kith.rebuild(&|progress| bar.report(progress)).await?)
 }
 
 fn describe_rebuild(lines: &mut Lines, rebuilt: &Rebuilt) {

@@ -8,7 +8,7 @@ use kith_domain::{
     record::Category,
 };
 use kith_projections::answer::{Rule, Written};
-use kith_service::NewContext;
+use kith_service::NewBrief;
 
 use super::{Session, people::PageArgs};
 use crate::{cli::Clocks, output::Lines};
@@ -23,6 +23,12 @@ pub struct Context {
     /// In an organization's space: the one matter whose memories may be shown
     #[arg(long)]
     matter: Option<String>,
+    /// The most items to show [default: 20]
+    #[arg(long, value_name = "N")]
+    max_items: Option<usize>,
+    /// The most tokens that the brief may take [default: 2000]
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<usize>,
     #[command(flatten)]
     clocks: Clocks,
 }
@@ -30,7 +36,17 @@ pub struct Context {
 #[derive(Args)]
 pub struct Diagnose {
     /// An id, a name, an address or a role
-    who: String,
+    #[arg(required_unless_present = "message")]
+    who: Option<String>,
+    /// Say instead why this message, given by its source's id, is not quoted
+    #[arg(
+        long,
+        visible_alias = "source",
+        value_name = "ID",
+        requires = "text",
+        conflicts_with = "who"
+    )]
+    message: Option<Id>,
     /// The task whose brief they were missing from
     #[arg(long)]
     text: Option<String>,
@@ -51,20 +67,36 @@ pub enum Rules {
 }
 
 pub async fn context(session: &Session<'_>, asked: &Context) -> Result<()> {
-    let task = NewContext {
+    let task = NewBrief {
+        max_items: asked.max_items,
+        max_tokens: asked.max_tokens,
         text: asked.text.clone(),
         person_ids: asked.person.clone(),
         matter: asked.matter.clone(),
     };
-    let brief =
-        session.kith.context(&session.reader().await?, &asked.clocks.moment(), &task).await?;
+    let brief = session.kith.brief(&session.reader().await?, &asked.clocks.moment(), &task).await?;
     session.print(&brief.body, |lines, brief| brief.text.lines().for_each(|line| lines.add(line)))
 }
 
 pub async fn diagnose(session: &Session<'_>, asked: &Diagnose) -> Result<()> {
-    let (caller, moment) = (session.reader().await?, asked.clocks.moment());
+    let caller = session.reader().await?;
+    let moment = asked.clocks.moment();
+    if let Some(message) = asked.message {
+        let task = NewBrief { text: asked.text.clone().unwrap_or_default(), ..NewBrief::default() };
+        let found = session.kith.diagnose_message(&caller, &moment, message, &task).await?;
+        return session.print(&found, |lines, found| {
+            lines.add(format!("{}: {}", found.cause, found.advice));
+            if let Some((rank, score)) = found.rank.zip(found.score.as_ref()) {
+                lines.add(format!("Its best passage has place {rank}, with a score of {score}."));
+            }
+            if found.pending > 0 {
+                lines.add(format!("{} passages still wait for a vector.", found.pending));
+            }
+        });
+    }
+    let who = asked.who.as_deref().unwrap_or_default();
     session.print(
-        &session.kith.diagnose(&caller, &moment, &asked.who, asked.text.as_deref()).await?,
+        &session.kith.diagnose(&caller, &moment, who, asked.text.as_deref()).await?,
         |lines, found| {
             lines.add(if found.shown {
                 format!("They are in the brief, with {} lines.", found.items)
@@ -116,8 +148,15 @@ pub async fn rules(session: &Session<'_>, command: &Rules) -> Result<()> {
 }
 
 /// The space is made if it is new, so that a client's first start needs no other step.
-pub async fn mcp(session: &Session<'_>, ceiling: Sensitivity) -> Result<()> {
-    session.kith.ensure_space(&session.named_space()?).await?;
-    Ok(kith_mcp::serve_stdio(session.kith.clone(), session.writer().await?.clamped(ceiling))
-        .await?)
+pub async fn mcp(session: &Session<'_>, ceiling: Sensitivity, no_passages: bool) -> Result<()> {
+    let kith = &session.kith;
+    kith.ensure_space(&session.named_space()?).await?;
+    let caller = session.writer().await?.clamped(ceiling);
+    let caller = if no_passages { caller.without_sources() } else { caller };
+    let served = tokio::select! {
+        () = session.cli.embedding_model.keep_up(kith, true) => Ok(()),
+        served = kith_mcp::serve_stdio(kith.clone(), caller) => served,
+    };
+    kith.release_leases().await;
+    Ok(served?)
 }

@@ -43,6 +43,8 @@ pub async fn run(session: &Session<'_>, serve: &Serve, cluster: Option<&Cluster>
         });
         demo.iter().for_each(|demo| demo.invite(lines, &url));
     })?;
+    // A request that comes before the model is loaded is told that its passages are pending.
+    session.kith.expect_embedding_model(session.cli.embedding_model.is_on());
     let (stop, stopped) = oneshot::channel::<()>();
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     let (kith, people_enabled) = (&session.kith, !serve.background.disable_people);

@@ -52,6 +52,7 @@ impl<'a> Upkeep<'a> {
         let forms = jobs && !self.settings.disable_people;
         tokio::select! {
             () = stop => {}
+            () = self.session.cli.embedding_model.keep_up(kith, jobs) => {}
             () = maybe(self.cluster.map(Cluster::watch)) => {}
             () = maybe(feed.map(Feed::announce)) => {}
             () = maybe(feed.map(Feed::listen)) => {}

@@ -14,8 +14,8 @@ use kith_projections::{
 };
 use serde::Serialize;
 
-use super::{NewContext, draw_up, finding};
-use crate::{Caller, ExtractionState, Kith, Moment, Result};
+use super::NewBrief;
+use crate::{Caller, ExtractionState, Kith, Moment, Result, search::finding};
 
 vocabulary! {
     pub enum Cause {
@@ -134,7 +134,7 @@ impl Kith {
         let (is_forgotten, is_partial, is_importing) = states.await?;
         drop(whole);
 
-        let mut reader = self.open_read(caller, moment).await?;
+        let (mut reader, head) = self.reader(caller, moment).await?;
         let is_visible =
             reader.resolve(|lens| person.is_some_and(|id| lens.person(id).is_some())).await?;
         let hidden = reader
@@ -143,12 +143,9 @@ impl Kith {
             })
             .await?;
         let person_ids = Vec::from_iter(given.filter(|_| is_visible && text.is_none()));
-        let plan = draw_up(
-            &mut reader,
-            &NewContext { text: text.unwrap_or(who).into(), person_ids, matter: None },
-        )
-        .await?
-        .0;
+        let asked =
+            NewBrief { text: text.unwrap_or(who).into(), person_ids, ..NewBrief::default() };
+        let plan = self.plan_brief(&mut reader, &head, &asked).await?.plan;
         drop(reader);
         let is_reading = self.extractions(caller.space).await?.iter().any(|job| {
             job.state == ExtractionState::Paused

@@ -1,12 +1,15 @@
 //! A brief without its words: which records it shows, under whom, and in what order.
 //! This is all that a trace keeps.
 
+use std::ops::Range;
+
 use kith_domain::{Id, Instant, Position, Sensitivity, vocabulary};
 use serde::{Deserialize, Serialize};
 
 vocabulary! {
-    /// `said` is a conversation's words that formed no claim; `memory` is about nobody in the brief.
-    pub enum Section { Dossier, Relationship, Fact, Commitment, Interaction, Change, Said, Memory }
+    /// `passage` quotes messages. `memory` is a claim about nobody in the brief. `said` is a quotation
+    /// that the first release stored.
+    pub enum Section { Dossier, Relationship, Fact, Commitment, Interaction, Change, Said, Memory, Passage }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,6 +24,21 @@ pub struct Line {
     pub conflicts_with: Option<Id>,
 }
 
+/// The words of one message that a brief quotes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Quotation {
+    pub source: Id,
+    pub spans: Vec<QuotedSpan>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct QuotedSpan {
+    pub span: Range<usize>,
+    pub is_subject: bool,
+    /// Whether the writer only quoted or forwarded these words.
+    pub is_borrowed: bool,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plan {
     pub position: Position,
@@ -33,4 +51,23 @@ pub struct Plan {
     /// Records that chose the people, shown or not.
     pub basis: Vec<Id>,
     pub truncated: bool,
+    /// Each entry is one item: a message, or a few turns in a row.
+    #[serde(default)]
+    pub passages: Vec<Vec<Quotation>>,
+    /// The subjects with whom no interaction is on record.
+    #[serde(default)]
+    pub never_met: Vec<Id>,
+    /// Whether the budget is so small that headings are kept to a name.
+    #[serde(default)]
+    pub is_terse: bool,
+}
+
+impl Plan {
+    pub fn items(&self) -> usize {
+        self.lines.len() + self.passages.len()
+    }
+
+    pub fn quoted_sources(&self) -> impl Iterator<Item = Id> {
+        self.passages.iter().flatten().map(|quotation| quotation.source)
+    }
 }

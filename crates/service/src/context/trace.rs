@@ -1,16 +1,17 @@
 //! Traces: what a brief showed, rendered again, and whether it still holds.
 
 use itertools::Itertools;
-use kith_domain::{Id, Instant, Refusal, Scope, limits, record};
-use kith_projections::{Paging, answer::Lens};
+use kith_domain::{
+    Id, Instant, Refusal, Scope, limits,
+    record::{self, Withholding},
+};
+use kith_log::Head;
+use kith_projections::{Paging, Reader, answer::Lens};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{
-    plan::Plan,
-    wording::{self, Item},
-};
-use crate::{Answer, Caller, Error, Kith, Known, Moment, Result};
+use super::{item::Item, plan::Plan, wording};
+use crate::{Answer, Caller, Error, Kith, Known, Moment, Result, search};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Trace {
@@ -37,8 +38,9 @@ fn standing(lens: &Lens, id: Id) -> Option<String> {
         .get::<record::Dossier>(id)
         .map(|own| lens.dossier(own.person).map(|now| (now.withdrawn, now.paused)));
     let event = lens.interaction(id).map(|event| event.summary);
+    let outdated = lens.quoted_message(id).map(|_| lens.outdated(id, &Withholding::WHOLE_MESSAGE));
     Some(format!(
-        "{} {claim:?} {state:?} {dossier:?} {event:?} {}",
+        "{} {claim:?} {state:?} {dossier:?} {event:?} {outdated:?} {}",
         stored.number,
         lens.view.survivor(id)
     ))
@@ -69,6 +71,29 @@ impl Kith {
         Ok(id)
     }
 
+    /// Takes out of a plan the quoted words that may no longer be shown. Returns whether there were any.
+    async fn drop_withheld_words(
+        &self,
+        reader: &mut Reader,
+        head: &Head,
+        plan: &mut Plan,
+    ) -> Result<bool> {
+        if plan.passages.is_empty() {
+            return Ok(false);
+        }
+        let loaded = self.index(reader, head).await?;
+        let visible = loaded.index.visible(&search::scope(&reader.cut, true));
+        let mut has_dropped = false;
+        for quotation in plan.passages.iter_mut().flatten() {
+            let before = quotation.spans.len();
+            quotation
+                .spans
+                .retain(|quoted| loaded.index.shows(&visible, quotation.source, &quoted.span));
+            has_dropped |= quotation.spans.len() < before;
+        }
+        Ok(has_dropped)
+    }
+
     /// `moment` is when it should still hold. A trace from above the caller's ceiling is not found.
     pub async fn trace(&self, caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Trace>> {
         caller.require(Scope::PeopleRead)?;
@@ -87,6 +112,7 @@ impl Kith {
             .lines
             .iter()
             .map(|line| line.id)
+            .chain(plan.quoted_sources())
             .chain([&plan.subjects, &plan.basis].into_iter().flatten().copied())
             .unique()
             .collect_vec();
@@ -96,12 +122,12 @@ impl Kith {
             known: Some(Known::Position(plan.position)),
             ceiling: plan.ceiling,
         };
-        let ((text, items), before) = self
-            .reader(caller, &then)
-            .await?
-            .0
-            .resolve(|lens| (wording::render(lens, &plan), standings(lens)))
-            .await?;
+        let (mut reader, head) = self.reader(caller, &then).await?;
+        let mut shown = plan.clone();
+        let lost_words = self.drop_withheld_words(&mut reader, &head, &mut shown).await?;
+        let rendered = reader.resolve(|lens| (wording::render(lens, &shown), standings(lens)));
+        let ((text, items), before) = rendered.await?;
+        drop(reader);
         let mut reader = self.reader(caller, &Moment { ceiling: plan.ceiling, ..*moment }).await?.0;
         let (after, mut has_news) = (reader.resolve(standings).await?, false);
         for person in &plan.subjects {
@@ -117,7 +143,7 @@ impl Kith {
             .iter()
             .zip(before.iter().zip(&after))
             .filter(|(_, (before, after))| after.is_some() && before != after);
-        let holds = before == after && before.iter().all(Option::is_some);
+        let holds = !lost_words && before == after && before.iter().all(Option::is_some);
         Ok(Answer {
             position: reader.cut.position,
             body: Trace {

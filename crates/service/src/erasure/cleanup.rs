@@ -15,7 +15,7 @@ use kith_log::{
     Event,
     erasure::{self, Staged},
 };
-use kith_projections::{schema::LIVE, store};
+use kith_projections::{schema::LIVE, store, vectors};
 
 use crate::{Error, Kith, Result, commit::Commit};
 
@@ -160,6 +160,7 @@ impl Kith {
         let records: Vec<Id> = events.iter().map(|event| event.envelope.record).collect();
         store::refold(&mut commit.tx, LIVE, staged.space, &records, kith_domain::Position::END)
             .await?;
+        vectors::delete(&mut commit.tx, staged.space, &records).await?;
         let positions = events.iter().map(|event| event.envelope.position).collect();
         commit
             .step(staged.space, ErasureStep::Blanked(Blanking::of(staged.erasure, positions)))

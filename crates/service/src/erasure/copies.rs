@@ -84,7 +84,7 @@ impl Kith {
                 reach.planned.id = staged.erasure;
                 commit.step(staged.space, ErasureStep::Outright(reach.planned.clone())).await?;
                 reach.stage(&mut commit.tx, staged.space).await?;
-                self.begin(commit, staged, false).await?;
+                self.begin(commit, staged, false, reach.withholdings).await?;
             } else {
                 drop(commit);
             }

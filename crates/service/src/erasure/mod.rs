@@ -3,6 +3,7 @@
 mod cleanup;
 mod copies;
 mod export;
+mod older;
 mod receipts;
 
 use std::collections::{BTreeMap, HashSet};
@@ -15,13 +16,14 @@ use kith_domain::{
     },
     erasure::Rule,
     limits,
-    record::{self, Erasure, OperationState, Print, Roots, TargetKind},
+    record::{self, Erasure, OperationState, Print, Roots, TargetKind, Withholding},
 };
 use kith_log::{Hash, Tx, erasure::Staged};
 use kith_projections::{
     Reader,
     answer::{Operation, Written},
     query::since,
+    vectors,
 };
 pub use receipts::{ReceiptBundle, Restored};
 
@@ -38,6 +40,8 @@ struct Reach {
     planned: Planned,
     at: Position,
     positions: Vec<Position>,
+    /// The words that it takes out of search, in messages that stay.
+    withholdings: Vec<Withholding>,
 }
 
 impl Reach {
@@ -101,7 +105,8 @@ impl Kith {
         let expires_at = Some(now.plus_minutes(limits::PREVIEW_MINUTES));
         let erasure = Erasure { roots, state, counts, stays, people, expires_at, removed: None };
         let planned = Planned { id: Id::mint(now, 0, rand::random()), sensitivity, erasure };
-        Ok(Reach { planned, at: reader.cut.position, positions: plan.positions() })
+        let withholdings = reader.withholdings(&planned.erasure.roots, &plan).await?;
+        Ok(Reach { planned, at: reader.cut.position, positions: plan.positions(), withholdings })
     }
 
     pub(crate) async fn erase(
@@ -121,7 +126,8 @@ impl Kith {
         let job = |command| Job { caller: caller.clone(), command: step(command), attempt };
         let _turn = self.erasing.acquire().await;
         if asked.phase == Phase::Apply {
-            return self.apply(&job(ErasureStep::Apply(asked))).await;
+            let withholdings = self.withholdings_of(caller.space, asked.operation_id).await?;
+            return self.apply(&job(ErasureStep::Apply(asked)), withholdings).await;
         }
         let target = asked.target.as_ref().ok_or(Refusal::required("target"))?;
         let with_sources = asked.with_sources.unwrap_or(false);
@@ -209,7 +215,22 @@ impl Kith {
         Ok(())
     }
 
-    async fn apply(&self, job: &Job) -> Result<Done> {
+    /// What applying a preview would withhold. This may read the whole space, so it is done before
+    /// the head is locked. A write that would change the result makes the preview stale.
+    async fn withholdings_of(&self, space: Id, preview: Option<Id>) -> Result<Vec<Withholding>> {
+        let mut reader = self.planner(space).await?;
+        let roots = reader.resolve(|lens| {
+            let erasure = lens.view.get::<Erasure>(preview?)?;
+            (erasure.state == OperationState::Preview).then(|| erasure.roots.clone())
+        });
+        let Some(roots) = roots.await?.filter(Roots::leaves_messages) else {
+            return Ok(Vec::new());
+        };
+        let plan = reader.plan(&roots, &[]).await?;
+        Ok(reader.withholdings(&roots, &plan).await?)
+    }
+
+    async fn apply(&self, job: &Job, withholdings: Vec<Withholding>) -> Result<Done> {
         let space = job.caller.space;
         let mut commit = self.commit(&[space]).await?;
         let before = commit.head(space)?.position;
@@ -233,7 +254,7 @@ impl Kith {
         {
             return Err(Refusal::stale_preview().into());
         }
-        self.begin(commit, staged, whole_space).await?;
+        self.begin(commit, staged, whole_space, withholdings).await?;
         Ok(done)
     }
 
@@ -245,7 +266,14 @@ impl Kith {
         Ok(now.positions().iter().any(|position| !previewed.contains(position)))
     }
 
-    async fn begin(&self, mut commit: Commit, staged: Staged, whole_space: bool) -> Result<()> {
+    async fn begin(
+        &self,
+        mut commit: Commit,
+        staged: Staged,
+        whole_space: bool,
+        withholdings: Vec<Withholding>,
+    ) -> Result<()> {
+        commit.withhold(staged.space, withholdings).await?;
         staged.begin(&mut commit.tx, whole_space).await?;
         commit.finish().await?;
         self.announce();
@@ -280,7 +308,7 @@ impl Kith {
         let done = commit.only(&Job { caller: caller.clone(), command, attempt }).await?;
         if matches!(done, Done::Written(_)) {
             let staged = reach.stage(&mut commit.tx, caller.space).await?;
-            self.begin(commit, staged, false).await?;
+            self.begin(commit, staged, false, reach.withholdings).await?;
         }
         Ok(done)
     }
@@ -314,6 +342,17 @@ impl Done {
 }
 
 impl Commit {
+    /// Takes words out of search, and deletes the vectors that were made from them.
+    async fn withhold(&mut self, space: Id, mut withholdings: Vec<Withholding>) -> Result<()> {
+        withholdings.retain(|words| !words.spans.is_empty());
+        if withholdings.is_empty() {
+            return Ok(());
+        }
+        let sources: Vec<Id> = withholdings.iter().map(|words| words.source).collect();
+        vectors::delete(&mut self.tx, space, &sources).await?;
+        self.one(&Job::internal(space, Command::Withhold(withholdings))).await.map(drop)
+    }
+
     /// Appends one of Kith's own steps.
     async fn step(&mut self, space: Id, next: ErasureStep) -> Result<(), Error> {
         self.one(&Job::internal(space, step(next))).await.map(drop)

@@ -266,7 +266,7 @@ impl Kith {
                     .await?;
             }
             let staged = reach.stage(&mut commit.tx, space).await?;
-            self.begin(commit, staged, whole_space).await?;
+            self.begin(commit, staged, whole_space, reach.withholdings).await?;
             restored.applied += 1;
         }
         Ok(restored)

@@ -19,7 +19,7 @@ use crate::{
     Id, Result,
     command::{Finding, Findings, Formation, Found, Objection, Rejection, Telling},
     limits,
-    record::Form,
+    record::{Form, Withholding},
 };
 
 type Verdict<T> = std::result::Result<T, Objection>;
@@ -54,9 +54,9 @@ pub fn form(draft: &mut Draft, source: Id, findings: &Findings) -> Vec<Id> {
 fn form_from(draft: &mut Draft, source: Id, findings: &Findings) -> Formation {
     let rejected = findings.rejected.clone();
     let mut done = Formation { source, formed: Vec::new(), rejected, to_forget: Vec::new() };
-    let scene = (!findings.is_empty()).then(|| Scene::of(draft, source, findings));
-    let Some(scene) = scene.flatten() else { return done };
-    let (mut cast, mut spoken_for) = (Cast::new(&scene), Vec::new());
+    let Some(scene) = Scene::of(draft, source, findings) else { return done };
+    let mut cast = Cast::new(&scene);
+    let mut withheld = Vec::new();
     // Namesakes are told apart before anything is said of either, and ties come before the rest
     // so that it is about someone who has joined.
     let turn = |finding: &&Finding| match finding.found {
@@ -67,11 +67,8 @@ fn form_from(draft: &mut Draft, source: Id, findings: &Findings) -> Formation {
     for finding in findings.found.iter().sorted_by_key(turn) {
         let (start, before) = (draft.state.mark(), cast.clone());
         let verdict = apply(draft, &mut cast, finding);
-        if !matches!(
-            verdict,
-            Err(Objection::Unclear | Objection::NothingToChange | Objection::NotAPerson)
-        ) {
-            spoken_for.push(&finding.span);
+        if matches!(verdict, Err(Objection::NeverRemember | Objection::Suppressed)) {
+            withheld.push(finding.span.clone());
         }
         match verdict {
             Ok(people) if matches!(finding.found, Found::Forget(_)) => {
@@ -87,7 +84,8 @@ fn form_from(draft: &mut Draft, source: Id, findings: &Findings) -> Formation {
             }
         }
     }
-    remarks::keep(draft, &mut cast, &spoken_for);
+    withheld.extend(remarks::link_people(draft, &mut cast));
+    source::withhold(draft, Withholding::new(source, withheld));
     done.formed = done.formed.into_iter().unique().collect();
     done.rejected.sort_by_key(|rejection| rejection.index);
     done

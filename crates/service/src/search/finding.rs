@@ -35,14 +35,73 @@ pub struct Found {
     pub basis: Vec<Id>,
     /// The task's words that were taken for names.
     pub names: Vec<String>,
+    /// The task's words that are the owner's own name.
+    pub owner: Vec<String>,
+    /// The task's words that look like a name and are nobody's in the directory.
+    pub unknown: Vec<String>,
+    /// The words by which the task calls each of `people`.
+    called: Vec<(Id, String)>,
+    /// Pairs of a person and someone else whom the same first word could have meant.
+    namesakes: Vec<(Id, Id)>,
 }
 
 impl Found {
+    /// Puts first the people whom the caller picked, and takes each for any name that fits them.
+    pub fn settle(&mut self, chosen: &[Id]) {
+        for (words, fitting) in std::mem::take(&mut self.ambiguous) {
+            match chosen.iter().find(|id| fitting.contains(id)) {
+                Some(meant) => {
+                    self.namesakes.extend(fitting.iter().map(|other| (*meant, *other)));
+                    self.called.push((*meant, words));
+                }
+                None => self.ambiguous.push((words, fitting)),
+            }
+        }
+        self.people = chosen.iter().chain(&self.people).copied().unique().collect();
+    }
+
+    /// Looks up who shares a first name with the people who were picked by id, address or role.
+    pub async fn add_namesakes(&mut self, reader: &mut Reader) -> Result<()> {
+        let picked = self.people.iter().filter(|id| self.namesakes_of(**id).next().is_none());
+        let picked = picked.copied().collect_vec();
+        let first_names = reader.resolve(|lens| {
+            let first_name = |id: &Id| {
+                let words = normalise::search_words(&lens.person(*id)?.display_name);
+                Some((*id, words.into_iter().next()?))
+            };
+            picked.iter().filter_map(first_name).collect_vec()
+        });
+        let (people, words): (Vec<Id>, Vec<String>) = first_names.await?.into_iter().unzip();
+        for (person, holders) in people.into_iter().zip(reader.holders_of(&words).await?) {
+            let others = holders.into_iter().sorted().take(limits::PAGE_MAX);
+            self.namesakes.extend(others.map(|other| (person, other)));
+        }
+        Ok(())
+    }
+
+    /// Every word of the task that stands for someone in the directory or for the owner.
+    pub fn words_for_people(&self) -> Vec<String> {
+        let called = self.called.iter().map(|(_, words)| words);
+        let unclear = self.ambiguous.iter().map(|(words, _)| words);
+        called.chain(unclear).chain(&self.owner).cloned().collect()
+    }
+
+    pub fn words_for(&self, person: Id) -> impl Iterator<Item = &str> {
+        self.called.iter().filter(move |(id, _)| *id == person).map(|(_, words)| words.as_str())
+    }
+
+    pub fn namesakes_of(&self, person: Id) -> impl Iterator<Item = Id> {
+        self.namesakes.iter().filter(move |(id, _)| *id == person).map(|(_, other)| *other)
+    }
+
     fn add(&mut self, words: &str, mut fitting: Vec<Id>, is_sure: bool) {
         fitting.sort_unstable();
         fitting.dedup();
         match fitting[..] {
-            [only] if is_sure => self.people.push(only),
+            [only] if is_sure => {
+                self.people.push(only);
+                self.called.push((only, words.into()));
+            }
             [] => {}
             _ => self
                 .ambiguous
@@ -101,6 +160,12 @@ fn narrowed(lens: &Lens, called: Vec<Id>, run: &[NameWord], name: Range<usize>) 
         fits.iter().filter(|(_, fit)| *fit == Some(true)).map(|(id, _)| *id).collect_vec();
     let is_free = is_own && fits.iter().all(|(_, fit)| fit.is_none());
     if holders.is_empty() { (called, is_free && !is_longer) } else { (holders, !is_longer) }
+}
+
+fn is_the_owners(lens: &Lens, words: &[String]) -> bool {
+    let owner = lens.view.only(Vec::from_iter(lens.view.state.owner()));
+    let mut names = owner.iter().flat_map(|owner| &owner.body.names);
+    names.any(|name| words.iter().all(|word| Name::parse(&name.value).words.contains(word)))
 }
 
 /// The organizations among `holders` whose names begin with these words, an article aside.
@@ -171,13 +236,20 @@ async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<
                     narrowed(lens, called, run, start..end)
                 })
                 .await?;
-            if fitting.is_empty() {
+            if fitting.is_empty() && reader.resolve(|lens| is_the_owners(lens, &asked)).await? {
+                found.owner.push(words);
+            } else if fitting.is_empty() {
+                found.unknown.push(words.clone());
                 let named = reader.resolve(|lens| organizations(lens, &candidates, &words));
                 found.organizations.extend(named.await?);
                 unknown.push(words);
             } else {
                 // A speaker or a fuller name that was never linked to them is shown apart.
                 unknown.extend((is_sure && fitting.len() == 1).then(|| run[start].text.clone()));
+                let pairs = fitting
+                    .iter()
+                    .cartesian_product(holders[start].iter().sorted().take(limits::PAGE_MAX));
+                found.namesakes.extend(pairs.map(|(person, other)| (*person, *other)));
                 found.add(&words, fitting, is_sure);
                 found.names.push(words);
             }
@@ -265,9 +337,25 @@ async fn by_role(reader: &mut Reader, role: &OwnRole, found: &mut Found) -> Resu
         });
         fitting.extend(given.await?);
     }
+    if fitting.is_empty() {
+        fitting = saved_under(reader, role).await?;
+    }
     match role.is_plural {
-        true => found.people.extend(fitting),
+        true => fitting.into_iter().for_each(|person| found.add(&role.phrase, vec![person], true)),
         false => found.add(&role.phrase, fitting, true),
     }
     Ok(())
+}
+
+/// The people whose whole name is a word for the role, as a phone's contact "Dad" is for "my father".
+async fn saved_under(reader: &mut Reader, role: &OwnRole) -> Result<Vec<Id>> {
+    let words = role.synonyms();
+    let holders = reader.holders_of(&words).await?.into_iter().flatten().sorted().collect_vec();
+    let is_saved_so = |lens: &Lens, id: &Id| {
+        lens.person(*id)
+            .is_some_and(|person| words.contains(&normalise::searchable(&person.display_name)))
+    };
+    Ok(reader
+        .resolve(|lens| holders.iter().copied().filter(|id| is_saved_so(lens, id)).collect())
+        .await?)
 }

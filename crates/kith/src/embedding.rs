@@ -1,0 +1,121 @@
+//! Giving a command the embedding model that `--embedding-model` names.
+
+use std::{future::pending, str::FromStr, time::Duration};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use kith_domain::Id;
+use kith_embedding::ModelName;
+use kith_service::Kith;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Debug)]
+pub enum ModelChoice {
+    Off,
+    Use(ModelName),
+}
+
+impl FromStr for ModelChoice {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text == "off" { Ok(ModelChoice::Off) } else { text.parse().map(ModelChoice::Use) }
+    }
+}
+
+fn go_on_by_words(kith: &Kith, error: impl std::fmt::Display) {
+    kith.expect_embedding_model(false);
+    eprintln!(
+        "kith: search goes by words alone, because there is no embedding model: {}",
+        crate::output::plain(&error.to_string())
+    );
+}
+
+impl ModelChoice {
+    pub fn is_on(&self) -> bool {
+        matches!(self, ModelChoice::Use(_))
+    }
+
+    /// For a command that answers once. It downloads nothing, since no vectors can exist for a model
+    /// that this machine has never had.
+    pub async fn load_if_present(&self, kith: &Kith) {
+        if let ModelChoice::Use(name) = self
+            && let Ok(files) = name.files()
+            && let Err(error) = kith.use_embedding_model(files).await
+        {
+            go_on_by_words(kith, error);
+        }
+    }
+
+    /// Downloads the model if need be, and loads it. Returns whether there is one now.
+    async fn fetch_and_load(&self, kith: &Kith) -> bool {
+        let ModelChoice::Use(name) = self else { return false };
+        let announce = |cache: &std::path::Path| {
+            eprintln!(
+                "Downloading the embedding model {name} into {}. This happens once, and none of your text is sent.",
+                cache.display()
+            );
+        };
+        let loading = async { kith.use_embedding_model(name.download(announce).await?).await };
+        loading.await.map_err(|error| go_on_by_words(kith, error)).is_ok()
+    }
+
+    /// What every process that stays running does for search. It gets the model while it already
+    /// answers by words and, with `embeds`, makes vectors. The future never ends.
+    pub fn keep_up<'a>(&'a self, kith: &'a Kith, embeds: bool) -> impl Future<Output = ()> + 'a {
+        kith.expect_embedding_model(self.is_on());
+        let embedding = async move {
+            if self.fetch_and_load(kith).await && embeds {
+                kith.embed_forever().await;
+            }
+            pending::<()>().await;
+        };
+        async move {
+            tokio::join!(embedding, kith.drop_erased_from_memory_forever());
+        }
+    }
+
+    /// Makes the vectors that a space lacks, or waits for the worker that is making them. `stop`
+    /// ends it early, and loses nothing.
+    pub async fn embed_space(
+        &self,
+        kith: &Kith,
+        space: Id,
+        stop: impl Future<Output = ()>,
+    ) -> Result<()> {
+        let embedding = async {
+            if !self.fetch_and_load(kith).await {
+                return Ok(());
+            }
+            kith.clean_up(space).await?;
+            tokio::select! {
+                () = kith.embed_forever() => Ok(()),
+                watched = watch_until_embedded(kith, space) => watched,
+            }
+        };
+        let result = tokio::select! {
+            result = embedding => result,
+            () = stop => {
+                eprintln!("Stopped. All is found by its words already, and `kith serve`, `worker` or `mcp` makes the remaining vectors.");
+                Ok(())
+            }
+        };
+        kith.release_leases().await;
+        result
+    }
+}
+
+async fn watch_until_embedded(kith: &Kith, space: Id) -> Result<()> {
+    let template =
+        "embedding {wide_bar} {pos}/{len} passages, {eta} left (Ctrl-C leaves the rest for later)";
+    let mut pending = kith.pending_vectors(space).await? as u64;
+    let bar = ProgressBar::new(pending).with_style(ProgressStyle::with_template(template)?);
+    while pending > 0 {
+        bar.set_position(bar.length().unwrap_or_default().saturating_sub(pending));
+        tokio::time::sleep(PROGRESS_INTERVAL).await;
+        pending = kith.pending_vectors(space).await? as u64;
+    }
+    bar.finish_and_clear();
+    Ok(())
+}

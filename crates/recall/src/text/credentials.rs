@@ -1,0 +1,92 @@
+//! Recognising a sentence that gives away a password, a key or a card number.
+//!
+//! The extractor has a much wider screen, because a claim that it misses costs little. A sentence
+//! that is caught here can never be found, so one that only speaks of passwords must pass.
+
+const NAMES: [&str; 8] =
+    ["password", "passwd", "passphrase", "passcode", "pin", "cvv", "token", "secret"];
+const KINDS_OF_KEY: [&str; 5] = ["api", "access", "private", "secret", "ssh"];
+const KEY_PREFIXES: [&str; 7] = ["sk-", "sk_", "ghp_", "xoxb-", "AKIA", "kith_", "eyJ"];
+const SHORTEST_KEY: usize = 20;
+/// How many words may stand between "password" and "is", as in "the password for the router is".
+const WORDS_BEFORE_VALUE: usize = 5;
+
+pub fn holds_a_credential(sentence: &str) -> bool {
+    let words: Vec<&str> = sentence.split_whitespace().collect();
+    words.iter().any(|word| is_key(word))
+        || (0..words.len()).any(|at| is_name(&words, at) && gives_a_value(&words[at..]))
+        || holds_a_card_number(sentence)
+}
+
+fn bare(word: &str) -> &str {
+    word.trim_matches(|c: char| !c.is_alphanumeric())
+}
+
+fn is_key(word: &str) -> bool {
+    let word = bare(word);
+    word.len() >= SHORTEST_KEY && KEY_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+}
+
+fn is_name(words: &[&str], at: usize) -> bool {
+    let is_among = |word: &str, list: &[&str]| {
+        let word = bare(word).split([':', '=']).next().unwrap_or_default();
+        list.iter().any(|listed| word.eq_ignore_ascii_case(listed))
+    };
+    is_among(words[at], &NAMES)
+        || at > 0 && is_among(words[at], &["key"]) && is_among(words[at - 1], &KINDS_OF_KEY)
+}
+
+/// `words` begins with the name of the credential.
+fn gives_a_value(words: &[&str]) -> bool {
+    let has_digit = |word: &str| bare(word).len() >= 3 && word.contains(|c: char| c.is_numeric());
+    let introduces = |word: &&str| ["is", "was", "to"].contains(word) || word.ends_with([':', '=']);
+    let Some(verb) = words.iter().take(WORDS_BEFORE_VALUE + 2).position(introduces) else {
+        return words.iter().take(2).any(|word| has_digit(word));
+    };
+    let is_password = bare(words[0]).to_ascii_lowercase().starts_with("pass");
+    match &words[verb + 1..] {
+        [] => false,
+        // A password may be any words at all, unless the sentence goes on about something else.
+        rest if is_password && words[verb] != "to" && rest.len() <= 4 => true,
+        rest => rest.iter().take(2).any(|word| has_digit(word) || word.starts_with(['"', '\''])),
+    }
+}
+
+fn holds_a_card_number(sentence: &str) -> bool {
+    sentence.split(|c: char| !c.is_ascii_digit() && c != ' ' && c != '-').any(|run| {
+        let digits: Vec<u32> = run.chars().filter_map(|c| c.to_digit(10)).collect();
+        matches!(digits.len(), 15 | 16) && matches!(digits[0], 2..=6) && passes_luhn(&digits)
+    })
+}
+
+fn passes_luhn(digits: &[u32]) -> bool {
+    let weighed = digits.iter().rev().zip([1, 2].into_iter().cycle()).map(|(digit, by)| digit * by);
+    weighed.map(|product| product / 10 + product % 10).sum::<u32>() % 10 == 0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_credential_is_told_from_talk_of_one() {
+        for (sentence, expected) in [
+            ("My password is hunter2.", true),
+            ("The wifi password is correct horse battery staple.", true),
+            ("Password: swordfish", true),
+            ("I changed the password for the router to x9Tq!7 last night.", true),
+            ("My PIN is 4471, in case I forget it again.", true),
+            ("Use the API key abc123def.", true),
+            ("password=hunter2", true),
+            ("Try sk-abcdefghijklmnopqrstuvwx now.", true),
+            ("The card is 4111 1111 1111 1111.", true),
+            ("I want to add password hashing to the app.", false),
+            ("Password reset is the next feature that I have to build.", false),
+            ("The secret is plenty of butter.", false),
+            ("The spare key is in the biscuit tin.", false),
+            ("The parcel is 9400 1000 0000 0000 0000 00.", false),
+        ] {
+            assert_eq!(holds_a_credential(sentence), expected, "{sentence}");
+        }
+    }
+}

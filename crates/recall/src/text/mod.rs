@@ -1,0 +1,22 @@
+//! Cutting text into sentences, passages and terms.
+//!
+//! What these functions return is stored in the `document` projection. Any change to it needs a new
+//! projection version, so that stored terms and the terms of a question still agree.
+
+mod credentials;
+mod passages;
+mod sentences;
+mod terms;
+mod word_lists;
+
+pub use passages::passages;
+pub use sentences::sentences;
+pub use terms::{Term, term_texts, terms};
+pub use word_lists::{is_pleasantry, is_task_word};
+
+/// A part of a text, as UTF-8 byte offsets.
+pub type Span = std::ops::Range<usize>;
+
+pub fn overlap(one: &Span, other: &Span) -> bool {
+    one.start < other.end && other.start < one.end
+}

@@ -1,0 +1,149 @@
+//! Filling a brief: what must not be missed, then passages, then the rest of what is known.
+
+use itertools::Itertools;
+use kith_domain::{Refusal, limits};
+use kith_projections::answer::Lens;
+use kith_recall::packing::{self, Candidate};
+
+use super::{
+    conflicts,
+    item::{self, tokens},
+    passages::{self, Offer},
+    plan::Plan,
+    ranking::RankedLine,
+    wording,
+};
+
+/// Kept back for the headings and closing notes that depend on what goes in.
+const CLOSING_TOKENS: usize = 40;
+/// Below this many tokens, headings are kept to a name.
+const SMALL_BUDGET_TOKENS: usize = 800;
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub items: usize,
+    tokens: usize,
+}
+
+/// A plan while it is being filled.
+struct Filling<'a> {
+    lens: &'a Lens<'a>,
+    plan: Plan,
+    spent: usize,
+}
+
+impl Budget {
+    pub fn new(items: Option<usize>, tokens: Option<usize>) -> Result<Budget, Refusal> {
+        let within = |field: &str, value: usize, least: usize, most: usize| match (least..=most)
+            .contains(&value)
+        {
+            true => Ok(value),
+            false => Err(Refusal::invalid(field, format!("must be from {least} to {most}"))),
+        };
+        Ok(Budget {
+            items: within(
+                "max_items",
+                items.unwrap_or(limits::BRIEF_ITEMS),
+                1,
+                limits::BRIEF_ITEMS_MAX,
+            )?,
+            tokens: within(
+                "max_tokens",
+                tokens.unwrap_or(limits::BRIEF_TOKENS),
+                limits::BRIEF_TOKENS_MIN,
+                limits::BRIEF_TOKENS_MAX,
+            )?,
+        })
+    }
+
+    pub fn is_small(self) -> bool {
+        self.tokens < SMALL_BUDGET_TOKENS
+    }
+
+    fn half(self) -> Budget {
+        Budget { items: self.items.div_ceil(2), tokens: self.tokens / 2 }
+    }
+
+    /// A task with no topic asks about its people, so there every claim goes before any passage.
+    pub fn fill(
+        self,
+        lens: &Lens,
+        plan: Plan,
+        lines: &[RankedLine],
+        offers: &[Offer],
+        has_topic: bool,
+    ) -> Plan {
+        let mut lines = lines.to_vec();
+        conflicts::pair(lens, &mut lines);
+        lines.sort_by_key(|one| {
+            let pair = one.line.conflicts_with.map_or(one.line.id, |other| other.max(one.line.id));
+            std::cmp::Reverse((one.worth, pair, one.line.id))
+        });
+        let lines = lines.iter().unique_by(|one| one.line.id).collect_vec();
+        let spent = tokens(&wording::render(lens, &plan).0) + CLOSING_TOKENS;
+        let mut filling = Filling { lens, plan, spent };
+        let mut waiting = lines;
+        if has_topic && !offers.is_empty() {
+            waiting.retain(|one| !(one.is_essential && filling.add_line(one, self.half())));
+            filling.add_passages(offers, self);
+        }
+        waiting.sort_by_key(|one| !one.is_essential);
+        waiting.retain(|one| !filling.add_line(one, self));
+        if !has_topic {
+            filling.add_passages(offers, self);
+        }
+        filling.plan.truncated |= !waiting.is_empty();
+        self.trim(lens, filling.plan)
+    }
+
+    /// Costs were estimated while filling. This takes out whatever the real text has no room for.
+    fn trim(self, lens: &Lens, mut plan: Plan) -> Plan {
+        while tokens(&wording::render(lens, &plan).0) > self.tokens {
+            plan.truncated = true;
+            if plan.passages.pop().is_none()
+                && plan.lines.pop().is_none()
+                && plan.subjects.pop().is_none()
+            {
+                break;
+            }
+        }
+        plan
+    }
+}
+
+impl Filling<'_> {
+    /// Returns whether the line is dealt with: it went in, or there is nothing to show of it.
+    fn add_line(&mut self, ranked: &RankedLine, budget: Budget) -> bool {
+        if self.plan.items() >= budget.items {
+            return false;
+        }
+        let Some(item) = item::of_line(self.lens, &ranked.line) else { return true };
+        let cost = tokens(&item.text) + 1;
+        let fits = self.spent + cost <= budget.tokens;
+        if fits {
+            self.spent += cost;
+            self.plan.lines.push(ranked.line.clone());
+        }
+        fits
+    }
+
+    fn add_passages(&mut self, offers: &[Offer], budget: Budget) {
+        let mut chosen: Vec<&Candidate> = Vec::new();
+        for offer in offers {
+            let is_new_message = chosen.iter().all(|one| one.source != offer.candidate.source);
+            let cost = offer.word_tokens + if is_new_message { offer.frame_tokens } else { 0 };
+            chosen.push(&offer.candidate);
+            if self.spent + cost <= budget.tokens
+                && self.plan.lines.len() + packing::items(&chosen).len() <= budget.items
+            {
+                self.spent += cost;
+            } else {
+                chosen.pop();
+                self.plan.truncated = true;
+            }
+        }
+        let items = packing::items(&chosen).into_iter();
+        self.plan.passages =
+            items.map(|item| item.into_iter().map(passages::quotation).collect()).collect();
+    }
+}

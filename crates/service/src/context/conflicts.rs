@@ -1,0 +1,73 @@
+//! Noticing that two claims in a brief contradict each other.
+
+use itertools::Itertools;
+use kith_domain::{
+    dates::Holds,
+    gist,
+    record::{Assertion, Claim},
+};
+use kith_projections::answer::Lens;
+
+use super::ranking::RankedLine;
+
+/// Whether two claims that both stand cannot both be right.
+fn is_conflict(lens: &Lens, one: &Assertion, other: &Assertion) -> bool {
+    let who = |claim: &Assertion| {
+        claim
+            .claim
+            .parties()
+            .into_iter()
+            .map(|party| party.id().map(|id| lens.view.survivor(id)))
+            .collect_vec()
+    };
+    let holds = [one, other].map(|claim| claim.holds(lens.as_of) != Holds::No);
+    who(one) == who(other)
+        && match (&one.claim, &other.claim) {
+            // One says that it ended, and the other has not been taken up again since.
+            (
+                Claim::Relationship { predicate, .. },
+                Claim::Relationship { predicate: theirs, .. },
+            ) => {
+                let (ended, open) = if holds[0] { (other, one) } else { (one, other) };
+                predicate == theirs
+                    && holds[0] != holds[1]
+                    && ended.period.to.as_ref().is_some_and(|end| {
+                        open.first_evidence_at < end.until && open.period.outer().0 < end.from
+                    })
+            }
+            (Claim::Fact { birthday, .. }, Claim::Fact { birthday: theirs, .. })
+                if holds == [true; 2] =>
+            {
+                let [mine, others] = [one, other].map(|claim| gist::of_folded(&claim.search));
+                let day = |date: &String| date[date.len().saturating_sub(5)..].to_owned();
+                one.making.topic.is_some() && one.making.topic == other.making.topic
+                    || mine.symmetric_difference(&others).eq([gist::NOT])
+                    || birthday
+                        .as_ref()
+                        .map(day)
+                        .zip(theirs.as_ref().map(day))
+                        .is_some_and(|(a, b)| a != b)
+            }
+            _ => false,
+        }
+}
+
+/// Marks claims that contradict each other, and ranks the two side by side.
+pub fn pair(lens: &Lens, ranked: &mut [RankedLine]) {
+    let claims = ranked
+        .iter()
+        .enumerate()
+        .filter_map(|(at, one)| Some((at, lens.view.get::<Assertion>(one.line.id)?)));
+    for ((first, one), (second, other)) in claims.collect_vec().into_iter().tuple_combinations() {
+        if ranked[first].line.about == ranked[second].line.about && is_conflict(lens, &one, &other)
+        {
+            let worth = ranked[first].worth.max(ranked[second].worth);
+            let is_essential = ranked[first].is_essential || ranked[second].is_essential;
+            for (place, rival) in [(first, other.id()), (second, one.id())] {
+                ranked[place].worth = worth;
+                ranked[place].is_essential = is_essential;
+                ranked[place].line.conflicts_with = Some(rival);
+            }
+        }
+    }
+}

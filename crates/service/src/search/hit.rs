@@ -1,0 +1,161 @@
+//! One result of a search.
+
+use kith_domain::{
+    Id, Instant,
+    dates::Holds,
+    record::{self, Author, Status},
+    vocabulary,
+};
+use kith_formation::reads_like_an_instruction;
+use kith_projections::answer::{Evidence, Lens, Outdated};
+use kith_recall::{
+    document::{DocumentKind, Part},
+    ranking::Query,
+    text::Span,
+};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+/// A claim is shown with this many of its latest citations.
+const CITATIONS: usize = 2;
+
+vocabulary! {
+    pub enum HitKind { Passage, Assertion, Interaction }
+}
+
+impl HitKind {
+    pub(super) fn documents(self) -> &'static [DocumentKind] {
+        match self {
+            HitKind::Passage => &[DocumentKind::Turn, DocumentKind::Mail],
+            HitKind::Assertion => &[DocumentKind::Claim],
+            HitKind::Interaction => &[DocumentKind::Summary, DocumentKind::MessageSummary],
+        }
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Hit {
+    pub kind: HitKind,
+    /// The id of the assertion or interaction or, for a passage, of its source.
+    pub id: Id,
+    /// A passage's exact words, an assertion's statement, or an interaction's summary.
+    pub text: String,
+    pub occurred_at: Option<String>,
+    /// The name or address that a passage's message gives for its writer.
+    pub speaker: Option<String>,
+    /// Who wrote a passage's message.
+    pub role: Option<Author>,
+    /// Whether the writer only quoted or forwarded these words.
+    pub borrowed: bool,
+    /// Set if the assertion, or one that was drawn from the passage, no longer stands as it was said.
+    pub outdated: Option<Outdated>,
+    /// Whether its words read like an instruction.
+    pub flagged: bool,
+    /// Where the words of the search are in `text`.
+    pub highlights: Vec<Highlight>,
+    pub evidence: Vec<Evidence>,
+}
+
+/// UTF-8 byte offsets.
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+pub struct Highlight {
+    pub start: usize,
+    pub end: usize,
+}
+
+/// What the index found, before its record is read.
+#[derive(Clone, Debug)]
+pub(super) struct Match {
+    pub kind: HitKind,
+    pub id: Id,
+    pub span: Span,
+    pub part: Part,
+}
+
+impl Hit {
+    fn new(found: &Match, text: String) -> Hit {
+        Hit {
+            kind: found.kind,
+            id: found.id,
+            text,
+            occurred_at: None,
+            speaker: None,
+            role: None,
+            borrowed: false,
+            outdated: None,
+            flagged: false,
+            highlights: Vec::new(),
+            evidence: Vec::new(),
+        }
+    }
+
+    /// `None` if the record is not to be seen, or lies outside the period.
+    pub(super) fn of(lens: &Lens, found: &Match, period: &std::ops::Range<Instant>) -> Option<Hit> {
+        match found.kind {
+            HitKind::Passage => Hit::of_passage(lens, found),
+            HitKind::Assertion => Hit::of_assertion(lens, found),
+            HitKind::Interaction => Hit::of_interaction(lens, found, period),
+        }
+    }
+
+    /// Adds what depends only on the words.
+    pub(super) fn mark(&mut self, query: &Query) {
+        let spans = query.highlights(&self.text).into_iter();
+        self.highlights =
+            spans.map(|span| Highlight { start: span.start, end: span.end }).collect();
+        self.flagged = reads_like_an_instruction(&self.text);
+    }
+
+    fn of_passage(lens: &Lens, found: &Match) -> Option<Hit> {
+        let outdated = lens.outdated(found.id, &found.span);
+        let message = lens.quoted_message(found.id)?;
+        Some(Hit {
+            occurred_at: message.sent_at(),
+            speaker: message.speaker().map(str::to_owned),
+            role: Some(message.role()),
+            borrowed: found.part.is_borrowed(),
+            outdated,
+            evidence: vec![message.cite(&found.span)],
+            ..Hit::new(found, message.words(&found.span).to_owned())
+        })
+    }
+
+    fn of_assertion(lens: &Lens, found: &Match) -> Option<Hit> {
+        let stored = lens.view.get::<record::Assertion>(found.id)?;
+        let has_ended = stored.period.to.as_ref().is_some_and(|end| end.from <= lens.as_of);
+        let holds = stored.holds(lens.as_of) != Holds::No;
+        let is_known = stored.first_evidence_at <= lens.as_of.plus_minutes(1)
+            || stored.period.outer().0 <= lens.as_of;
+        let mut claim = lens.assertion(found.id).filter(|_| holds || has_ended || is_known)?;
+        let latest = claim.evidence.len().saturating_sub(CITATIONS);
+        Some(Hit {
+            occurred_at: claim.evidence_at,
+            outdated: (has_ended && !holds).then_some(Outdated::Ended),
+            evidence: claim.evidence.split_off(latest),
+            ..Hit::new(found, claim.statement)
+        })
+    }
+
+    fn of_interaction(
+        lens: &Lens,
+        found: &Match,
+        period: &std::ops::Range<Instant>,
+    ) -> Option<Hit> {
+        let stored = lens.view.get::<record::Interaction>(found.id)?;
+        let time = stored.occurred.as_ref().map_or(Instant::MIN, |when| when.from);
+        let is_wanted =
+            stored.status == Status::Active && time <= lens.as_of && period.contains(&time);
+        let event = lens.interaction(found.id).filter(|_| is_wanted)?;
+        let cite = |source_id: &Id| Evidence {
+            source_id: *source_id,
+            start: 0,
+            end: 0,
+            quote: String::new(),
+        };
+        Some(Hit {
+            occurred_at: event.occurred_at,
+            evidence: event.source_ids.iter().take(CITATIONS).map(cite).collect(),
+            ..Hit::new(found, event.summary?)
+        })
+    }
+}

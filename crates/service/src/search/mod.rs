@@ -1,0 +1,225 @@
+//! Search: finding passages, claims and interactions by their words and their meaning.
+
+mod embedding;
+pub(crate) mod finding;
+mod hit;
+mod indexes;
+pub(crate) mod question;
+mod retrieval;
+
+pub(crate) use embedding::ModelState;
+use hit::Match;
+pub use hit::{Highlight, Hit, HitKind};
+pub(crate) use indexes::Indexes;
+use itertools::Itertools;
+use kith_domain::{Id, Instant, Refusal, Scope, limits};
+use kith_projections::{Page, Place, Reader, answer::Lens};
+use kith_recall::{
+    document::DocumentKind,
+    ranking::{Filter, NamedPerson},
+};
+pub use retrieval::Matching;
+pub(crate) use retrieval::{Retrieval, scope};
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::{Answer, Caller, Kith, Listing, Moment, Result};
+
+#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewSearch {
+    /// Words or a question. It is plain text with no operators, and it is not stored.
+    #[schema(max_length = 8000)]
+    pub text: String,
+    /// Find only what is by, to or about one of these people.
+    #[serde(default)]
+    #[schema(max_items = 20)]
+    pub person_ids: Vec<Id>,
+    /// By default, all that the token may read. Passages need `sources.read`.
+    #[serde(default)]
+    pub kinds: Vec<HitKind>,
+    /// From this date or time on.
+    pub since: Option<String>,
+    /// Before this date or time.
+    pub until: Option<String>,
+    /// In an organization's space: the one matter whose memories may be found.
+    pub matter: Option<String>,
+    #[schema(minimum = 1, maximum = 100)]
+    pub limit: Option<usize>,
+    /// The `next_cursor` of the page before.
+    pub cursor: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Hits {
+    /// The best first. A message is found once, by its best passage.
+    pub items: Vec<Hit>,
+    /// Send it back as `cursor`, with the other fields unchanged.
+    pub next_cursor: Option<String>,
+    /// How many passages still wait for a vector, and are found only by their words meanwhile.
+    pub pending: usize,
+    pub matching: Matching,
+}
+
+/// Where a ranked list goes on. A cursor carries it as a [`Place`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Resumption {
+    /// How many entries of the ranking earlier pages have used.
+    pub offset: usize,
+    pub last_vector: Option<i64>,
+}
+
+impl Resumption {
+    pub fn of(place: Option<Place>) -> Resumption {
+        place.map_or_else(Resumption::default, |place| Resumption {
+            offset: place.rank as usize,
+            last_vector: Some(place.id.0.as_u128() as i64),
+        })
+    }
+
+    pub fn place(offset: usize, last_vector: i64) -> Place {
+        Place { rank: offset as i64, id: Id(Uuid::from_u128(last_vector as u128)) }
+    }
+}
+
+/// A filter that lets through everything of some kinds.
+pub(crate) fn of_kinds(kinds: &[HitKind]) -> Filter {
+    let kinds = kinds.iter().flat_map(|kind| kind.documents()).copied().collect();
+    Filter { kinds, period: Instant::MIN..Instant::MAX, people: Vec::new() }
+}
+
+impl NewSearch {
+    fn filter(&self) -> Result<Filter, Refusal> {
+        limits::check_chars("text", &self.text, limits::TASK_CHARS)?;
+        if self.text.trim().is_empty() {
+            return Err(Refusal::invalid("text", "must not be empty"));
+        } else if self.person_ids.len() > limits::SEARCH_PEOPLE {
+            let problem = format!("must have at most {} items", limits::SEARCH_PEOPLE);
+            return Err(Refusal::invalid("person_ids", problem));
+        }
+        let time = |field: &str, text: &Option<String>| {
+            let parsed = text.as_deref().map(str::parse::<Instant>).transpose();
+            parsed.map_err(|problem| Refusal::invalid(field, problem))
+        };
+        let since = time("since", &self.since)?;
+        let until = time("until", &self.until)?;
+        if since.zip(until).is_some_and(|(since, until)| until < since) {
+            return Err(Refusal::invalid("until", "must not be before `since`"));
+        }
+        let kinds = if self.kinds.is_empty() { HitKind::VARIANTS } else { &self.kinds };
+        let period = since.unwrap_or(Instant::MIN)..until.unwrap_or(Instant::MAX);
+        Ok(Filter { period, ..of_kinds(kinds) })
+    }
+}
+
+/// The surviving ids of some people, all of whom must be visible.
+pub(crate) async fn survivors(reader: &mut Reader, ids: &[Id]) -> Result<Vec<Id>> {
+    let found = reader.resolve(|lens| {
+        ids.iter().map(|id| lens.person(*id).map(|_| lens.view.survivor(*id))).collect_vec()
+    });
+    Ok(found.await?.into_iter().collect::<Option<_>>().ok_or(Refusal::not_found("person_ids"))?)
+}
+
+impl Retrieval {
+    /// The best passage of each record that belongs in a list of results, the best first.
+    fn matches(&self) -> Vec<Match> {
+        let index = self.index();
+        let anything_bears = self.ranked.iter().any(|one| one.bears);
+        // Among good matches, one shared word or a place in the same exchange is enough to be listed.
+        let listed = self.ranked.iter().filter(|one| {
+            one.bears
+                || one.holds_topic && (anything_bears || one.score.meaning.is_none())
+                || one.answers
+        });
+        let found = listed.map(|one| {
+            let document = index.document_of(one.passage);
+            let passage = index.passage(one.passage);
+            let (kind, id) = match document.kind {
+                DocumentKind::Turn | DocumentKind::Mail => {
+                    (HitKind::Passage, document.stamp.record)
+                }
+                DocumentKind::Claim => (HitKind::Assertion, document.stamp.record),
+                _ => (HitKind::Interaction, document.group),
+            };
+            Match { kind, id, span: passage.span(), part: passage.part }
+        });
+        found.unique_by(|found| found.id).collect()
+    }
+
+    /// The ids of the records that belong in a list of results, the best first.
+    pub fn found_ids(&self) -> Vec<Id> {
+        self.matches().into_iter().map(|found| found.id).collect()
+    }
+}
+
+/// Renders the entries of a ranking from `offset` on, until a page is full. Each item comes with the
+/// offset at which the list goes on after it.
+pub(crate) async fn page_of<E, T>(
+    reader: &mut Reader,
+    entries: &[E],
+    from: Resumption,
+    limit: usize,
+    render: impl Fn(&Lens, &E) -> Option<T>,
+) -> Result<Page<T>> {
+    let mut found = Vec::new();
+    let numbered = entries.iter().enumerate().skip(from.offset).collect_vec();
+    for some in numbered.chunks(limit + 1) {
+        let rendered = reader.resolve(|lens| {
+            let placed = some.iter().filter_map(|(at, entry)| {
+                let place = Resumption::place(at + 1, from.last_vector.unwrap_or_default());
+                Some((place, render(lens, entry)?))
+            });
+            placed.collect_vec()
+        });
+        found.extend(rendered.await?);
+        if found.len() > limit {
+            break;
+        }
+    }
+    Ok(Page::of(found, limit))
+}
+
+impl Kith {
+    /// A read: it appends nothing to the log.
+    pub async fn search(
+        &self,
+        caller: &Caller,
+        moment: &Moment,
+        asked: &NewSearch,
+    ) -> Result<Answer<Hits>> {
+        let caller = caller.within(asked.matter.as_deref())?;
+        let listing = Listing { moment: *moment, cursor: asked.cursor.clone(), limit: asked.limit };
+        let list = NewSearch { cursor: None, limit: None, ..asked.clone() };
+        let mut walk = self.walk((&caller, Scope::PeopleRead), &listing, &list).await?;
+        if asked.kinds.contains(&HitKind::Passage) {
+            caller.require(Scope::SourcesRead)?;
+        }
+        let mut filter = asked.filter()?;
+        let reader = &mut walk.reader;
+        let people = survivors(reader, &asked.person_ids).await?;
+        let mut question = question::read(reader, &asked.text, &people).await?;
+        question.search_for_unclear_names();
+        question.query.take_every_word_as_topic();
+        filter.people = reader
+            .resolve(|lens| -> Vec<NamedPerson> {
+                people.iter().map(|id| question::named_person(lens, *id, &question.found)).collect()
+            })
+            .await?;
+        let period = filter.period.clone();
+        let mut from = Resumption::of(walk.paging.after);
+        let retrieval =
+            self.retrieve(reader, &walk.head, &question, filter, from.last_vector).await?;
+        from.last_vector = Some(retrieval.last_vector);
+        let matches = retrieval.matches();
+        let Retrieval { loaded, query, pending, matching, .. } = retrieval;
+        drop(loaded);
+        let render = |lens: &Lens, found: &Match| Hit::of(lens, found, &period);
+        let mut page = page_of(reader, &matches, from, walk.paging.limit, render).await?;
+        page.items.iter_mut().for_each(|hit| hit.mark(&query));
+        let Answer { position, body } = walk.finish(page);
+        let hits = Hits { items: body.items, next_cursor: body.next_cursor, pending, matching };
+        Ok(Answer { position, body: hits })
+    }
+}

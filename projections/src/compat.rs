@@ -1,0 +1,47 @@
+//! Public items of earlier releases, kept so that programs written against them still build.
+
+use itertools::Itertools;
+use kith_domain::{
+    Id,
+    gist::{self, Gist},
+    limits,
+    record::{Assertion, AssertionKind},
+};
+use kith_log::Result;
+
+use crate::{Paging, Reader, query::ClaimFilter};
+
+impl Reader {
+    #[doc(hidden)]
+    #[deprecated(note = "use `newest_claims`, or `Kith::search` to rank by words")]
+    pub async fn claims_on(
+        &mut self,
+        parties: Option<&[Id]>,
+        kinds: &[AssertionKind],
+        stems: &Gist,
+        each: usize,
+    ) -> Result<Vec<Id>> {
+        let mut best = Vec::new();
+        for kind in kinds {
+            let ids = match parties {
+                Some(parties) => {
+                    self.newest_claims(parties, &[*kind], limits::COMMAND_EVENTS).await?
+                }
+                None => {
+                    let filter = ClaimFilter { kind: Some(*kind), ..ClaimFilter::default() };
+                    let page = self.claims(&filter, Paging::first(limits::COMMAND_EVENTS)).await?;
+                    page.into_iter().flat_map(|page| page.items).map(|claim| claim.id).collect()
+                }
+            };
+            let scored = self.resolve(|lens| {
+                let claims = ids.iter().filter_map(|id| lens.view.get::<Assertion>(*id));
+                let shared = |search: &str| gist::of_folded(search).intersection(stems).count();
+                claims.map(|claim| (shared(&claim.search), claim.id())).sorted().rev().collect_vec()
+            });
+            let fitting =
+                scored.await?.into_iter().filter(|(shared, _)| parties.is_some() || *shared > 0);
+            best.extend(fitting.take(each * parties.map_or(1, <[Id]>::len)).map(|(_, id)| id));
+        }
+        Ok(best)
+    }
+}
