@@ -37,6 +37,17 @@ fn name_words(label: &Label) -> impl Iterator<Item = Needle> {
         .map(|word| Needle::Word(word.into()))
 }
 
+/// The parts of a mail that it quotes or forwards from someone, going by whom it says they are from.
+fn borrowed_from(source: &Source, needles: &[Needle]) -> Vec<Span> {
+    let parts = source.message().into_iter().flat_map(|message| &message.form.passages);
+    let theirs = parts.filter(|part| part.kind.is_borrowed()).filter(|part| {
+        let words = source.text.get(part.start..part.end).unwrap_or_default();
+        let attribution = part.author.as_deref().unwrap_or(words);
+        needles.iter().any(|needle| needle.is_in(attribution))
+    });
+    theirs.map(|part| part.start..part.end).collect()
+}
+
 impl Reader {
     /// The reader must be the one that made the plan.
     pub async fn withholdings(&mut self, roots: &Roots, plan: &Plan) -> Result<Vec<Withholding>> {
@@ -117,8 +128,9 @@ impl Reader {
                 .collect();
             for revision in self.contents(&some).await? {
                 let Some(source) = Entry::<Source>::of(&revision) else { continue };
-                let needles =
-                    if linked.contains(&source.id()) { &where_linked } else { &unmistakable };
+                let is_about_them = linked.contains(&source.id())
+                    || unmistakable.iter().any(|needle| needle.is_in(&source.text));
+                let needles = if is_about_them { &where_linked } else { &unmistakable };
                 let pointed = pointers.remove(&source.id()).unwrap_or_default();
                 let went_only_to_them = pointed.recipients > 0 && !shared.contains(&source.id());
                 let speaker = source.message().and_then(|message| message.form.speaker.as_deref());
@@ -126,7 +138,11 @@ impl Reader {
                     .is_some_and(|name| unmistakable.iter().any(|needle| needle.is_in(name)));
                 let spans = match pointed.is_theirs || went_only_to_them || is_speaker {
                     true => vec![Withholding::WHOLE_MESSAGE],
-                    false => sentences_about(&source.text, &pointed.spans, needles),
+                    false => [
+                        sentences_about(&source.text, &pointed.spans, needles),
+                        borrowed_from(&source, &unmistakable),
+                    ]
+                    .concat(),
                 };
                 withholdings.push(Withholding::new(source.id(), spans));
             }

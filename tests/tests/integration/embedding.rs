@@ -136,3 +136,14 @@ async fn a_model_that_cannot_be_had_leaves_search_by_words_and_says_why() {
     fs::remove_dir_all(folder).unwrap();
     assert_eq!(app.run("status").code, 2);
 }
+
+#[tokio::test]
+async fn a_greeting_and_a_name_that_is_not_on_record_find_nobody_by_meaning() {
+    let app = with_notes().await;
+    app.owner.tell("2024-04-01", "My sister Maya Chen works at Norvik. My friend Ida sails.").await;
+    app.owner.wait_for_vectors().await;
+    for greeting in ["thanks", "Good morning", "hi there"] {
+        assert_eq!(app.owner.brief(greeting, "").await["items"], json!([]), "{greeting}");
+    }
+    assert_eq!(app.owner.search("Lena", "").await["items"], json!([]));
+}

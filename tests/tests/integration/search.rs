@@ -59,6 +59,7 @@ async fn words_are_found_in_any_form_script_or_part_of_a_code() {
         "Order KV-58213-B is the bookshelf.",
         "Order KV-58231-B is the lamp.",
         "Write to Jo.Roe@example.org about the lease.",
+        "Call the plumber on +1 (415) 555-0134.",
         &long,
     ])
     .await;
@@ -69,6 +70,7 @@ async fn words_are_found_in_any_form_script_or_part_of_a_code() {
         ("58213", "bookshelf"),
         ("What is in order kv58213b?", "bookshelf"),
         ("jo.roe@example.org", "lease"),
+        ("4155550134", "plumber"),
         ("Where does the ferry leave from?", "Skerrow"),
         ("kayak* AND (\"x\" | !'); -- % \u{0}", "kayaks"),
     ] {
@@ -229,6 +231,7 @@ async fn a_person_is_found_through_roles_and_merges_and_never_a_namesake() {
     app.owner
         .operate(json!({ "operation": "merge", "source_id": sandy, "target_id": twins[0] }))
         .await;
+    app.owner.post("/sources", message("chat", "2024-01-02", "Alex lost another oar.")).await.ok();
     let theirs = passages(&app.owner, json!({ "text": "oar", "person_ids": [twins[0]] })).await;
     assert!(theirs.len() == 2 && !theirs.concat().contains("lost"), "{theirs:?}");
     let brief = brief_text(&app.owner, "What did Alex Roy do to the oar?").await;
@@ -404,4 +407,18 @@ async fn diagnose_says_why_a_message_was_not_quoted() {
             app.run(&format!("people diagnose --json --message {message} --text {rest}")).json();
         assert_eq!(found["cause"], cause, "{rest}");
     }
+}
+
+#[tokio::test]
+async fn an_amount_does_not_hide_the_topic_and_a_claim_is_not_quoted_again() {
+    let app = diary(&[
+        "The rent is 1,850 a month.",
+        "The invoice came to $12,345.",
+        "My friend Rosa sings.",
+        "Rosa loves jazz.",
+    ])
+    .await;
+    assert!(brief_text(&app.owner, "Is the rent over 12345 a year?").await.contains("1,850"));
+    let brief = brief_text(&app.owner, "Does Rosa love jazz?").await;
+    assert_eq!(brief.matches("loves jazz").count(), 1, "{brief}");
 }

@@ -205,3 +205,34 @@ async fn mcp_on_the_owners_machine_quotes_passages_unless_told_not_to() {
         assert!(server.wait().unwrap().success());
     }
 }
+
+#[tokio::test]
+async fn quoted_mail_and_unlinked_full_names_are_hidden_and_withheld_with_their_person() {
+    let app = app().await;
+    let dana = "Dana Wolfe <dana@example.org>";
+    let forwarded = format!(
+        "The gutter leaks.\n\n---------- Forwarded message ---------\nFrom: {dana}\nSubject: News\n\nI owe the taxman.\n\nHe wants it soon."
+    );
+    let letters = [
+        letter(1, ME, dana, "", "Hello."),
+        letter(2, ME, "bo@example.org", "Subject: Roof\n", &forwarded),
+    ];
+    app.file("mail.mbox", mbox(&letters));
+    app.import("mail.mbox", "--all --me vi@example.org");
+    converse(&app.owner, "2024-03-02", &[("assistant", "Dana Wolfe keeps bees.")]).await;
+    let seen = async |ceiling: &str| {
+        let mut all = String::new();
+        for word in ["taxman", "bees", "gutter"] {
+            let one = json!({ "text": word, "kinds": ["passage"] });
+            all +=
+                &app.owner.ask(&format!("/search?ceiling={ceiling}"), one).await.ok().to_string();
+        }
+        ["taxman", "bees", "gutter"].map(|word| all.contains(word))
+    };
+    let person = app.owner.person_called("Dana Wolfe").await;
+    app.owner.change(&person, json!({ "sensitivity": "restricted" })).await.ok();
+    assert_eq!(seen("restricted").await, [true; 3]);
+    assert_eq!(seen("sensitive").await, [false, false, true]);
+    app.owner.erase("person", &person, false).await;
+    assert_eq!(seen("restricted").await, [false, false, true]);
+}

@@ -1,8 +1,8 @@
 //! The ties between records that decide who may see a passage, and whom it is about.
 
 use kith_domain::{
-    Id, Key, Record, Revision,
-    record::{Mention, Role, Status, Withholding},
+    Id, Record, Revision,
+    record::{Mention, Role, Withholding},
 };
 
 use crate::text::Span;
@@ -25,8 +25,6 @@ pub enum LinkKind {
     Merge = 5,
     /// `target` is a person or an organization. The link carries how sensitive they are.
     Party = 6,
-    /// `source` is the [`speaker_key`] of a name or an address of the person `target`.
-    Label = 7,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,17 +53,9 @@ impl Link {
             Record::Person(_) | Record::Organization(_) => {
                 vec![link(LinkKind::Party, Id::NIL, 0..0, revision.id)]
             }
-            Record::Identifier(held) if held.status == Status::Active => {
-                vec![link(LinkKind::Label, speaker_key(&held.label.normalised), 0..0, held.person)]
-            }
             _ => Vec::new(),
         }
     }
-}
-
-/// Stands for a normalised name or address, so that a link can hold it.
-pub fn speaker_key(label: &str) -> Id {
-    Id(Key::of(&["speaker", label]).0)
 }
 
 fn of_mention(mention: &Mention) -> Option<Link> {

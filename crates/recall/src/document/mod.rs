@@ -9,13 +9,15 @@ use kith_domain::{
     Id, Instant, Key, Record,
     dates::Zone,
     matter_key, normalise,
-    record::{Assertion, Author, Channel, Claim, Predicate, Source, Status, Summary},
+    record::{
+        Assertion, Author, Channel, Claim, IdentifierKind, Predicate, Source, Status, Summary,
+    },
 };
-pub use link::{Link, LinkKind, speaker_key};
+pub use link::{Link, LinkKind};
 pub use message::mail_sender;
 pub use passage::{Part, Passage, PassageText};
 
-use crate::text::Span;
+use crate::text::{self, Span};
 
 /// The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
@@ -29,6 +31,8 @@ pub enum DocumentKind {
     Summary = 3,
     /// A summary that repeats words of a message. It is searched only when messages are not.
     MessageSummary = 4,
+    /// A name or an address of a person. It has no passages, and only hides text when they are hidden.
+    Label = 5,
 }
 
 impl DocumentKind {
@@ -42,7 +46,7 @@ pub struct Document {
     pub kind: DocumentKind,
     /// Who wrote a message.
     pub author: Option<Author>,
-    /// The normalised name or address that came with someone else's turn, or else nothing.
+    /// The normalised name or address that came with someone else's turn, or that a label is.
     pub speaker: String,
     /// When a message was sent, or a claim was first known to hold. Summaries have no time of their own.
     pub occurred: Instant,
@@ -73,6 +77,15 @@ impl Document {
             passages: lines,
         };
         let document = match record {
+            Record::Identifier(held)
+                if held.status == Status::Active && held.label.kind != IdentifierKind::Role =>
+            {
+                Document {
+                    kind: DocumentKind::Label,
+                    speaker: held.label.normalised.clone(),
+                    ..blank
+                }
+            }
             _ if blank.passages.is_empty() => return None,
             Record::Source(source) => of_message(source, blank)?,
             Record::Assertion(claim) => of_claim(claim, blank),
@@ -126,7 +139,9 @@ pub fn passage_texts(record: &Record, withheld: &[Span]) -> Vec<PassageText> {
         Record::Assertion(claim) if claim.status == Status::Active => {
             vec![PassageText::whole(claim_words(claim))]
         }
-        Record::Summary(summary) => vec![PassageText::whole(summary.text.clone())],
+        Record::Summary(summary) if !text::holds_a_credential(&summary.text) => {
+            vec![PassageText::whole(summary.text.clone())]
+        }
         _ => Vec::new(),
     }
 }

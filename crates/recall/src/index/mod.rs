@@ -178,6 +178,13 @@ impl Index {
         self.passages_of(link.source).filter(touches)
     }
 
+    /// The passages that hold all of some terms.
+    pub(crate) fn holding_all(&self, terms: &[String]) -> impl Iterator<Item = usize> {
+        let rarest = terms.iter().map(|term| self.postings.of(term)).min_by_key(|list| list.len());
+        let passages = rarest.unwrap_or_default().iter().map(|posting| posting.passage());
+        passages.filter(|passage| terms.iter().all(|term| self.postings.holds(term, *passage)))
+    }
+
     /// The visible claims about any of some people that hold any of some terms.
     pub fn claims_holding(&self, visible: &Visible, people: &[Id], terms: &[String]) -> Vec<Id> {
         let holders = terms.iter().flat_map(|term| self.postings.of(term));

@@ -7,7 +7,10 @@ use foldhash::HashSet;
 use kith_domain::{Id, Instant, Matters, Position, Sensitivity, matter_key};
 
 use super::{Index, IndexedDocument};
-use crate::document::{DocumentKind, LinkKind, speaker_key};
+use crate::{
+    document::{DocumentKind, LinkKind, Part},
+    text::term_texts,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scope {
@@ -55,7 +58,7 @@ impl Scope {
                 self.with_messages && document.occurred <= self.sent_by
             }
             DocumentKind::MessageSummary => !self.with_messages,
-            DocumentKind::Claim | DocumentKind::Summary => true,
+            DocumentKind::Claim | DocumentKind::Summary | DocumentKind::Label => true,
         };
         is_searched && document.stamp.holds_at(self.position)
     }
@@ -78,7 +81,7 @@ impl Index {
         hidden.extend(hidden_claims);
         if !hidden.is_empty() || scope.ceiling < Sensitivity::Restricted {
             self.hide_linked_passages(scope, &hidden, &mut passages);
-            self.hide_turns_under_their_names(scope, &hidden, &mut passages);
+            self.hide_named_passages(scope, &hidden, &mut passages);
         }
         let shown = self.passages.iter().zip(&passages).filter(|(_, shown)| **shown);
         let (count, terms) = shown
@@ -125,25 +128,32 @@ impl Index {
         }
     }
 
-    /// A turn may be linked to nobody and still stand under the name or address of a hidden person.
-    fn hide_turns_under_their_names(
-        &self,
-        scope: &Scope,
-        hidden: &HashSet<Id>,
-        passages: &mut [bool],
-    ) {
-        let labels = self.links.iter().filter(|(stamp, link)| {
-            link.kind == LinkKind::Label
-                && stamp.to > scope.position
-                && hidden.contains(&link.target)
+    /// Hides what no link ties to a hidden person: a turn under their name, and a passage of a message
+    /// that has their full name or address. What such a mail quotes or forwards may be theirs too.
+    fn hide_named_passages(&self, scope: &Scope, hidden: &HashSet<Id>, passages: &mut [bool]) {
+        let labels = self.documents.iter().filter(|document| {
+            document.kind == DocumentKind::Label
+                && document.stamp.to > scope.position
+                && document.about.iter().any(|id| hidden.contains(id))
         });
-        let hidden_labels: HashSet<Id> = labels.map(|(_, link)| link.source).collect();
-        if hidden_labels.is_empty() {
+        let labels: HashSet<&str> = labels.map(|label| &*label.speaker).collect();
+        if labels.is_empty() {
             return;
         }
-        for turn in self.documents.iter().filter(|document| !document.speaker.is_empty()) {
-            if hidden_labels.contains(&speaker_key(&turn.speaker)) {
-                passages[turn.passages.clone()].fill(false);
+        for turn in self.documents.iter().filter(|turn| labels.contains(&*turn.speaker)) {
+            passages[turn.passages.clone()].fill(false);
+        }
+        let unmistakable =
+            labels.iter().map(|label| term_texts(label)).filter(|terms| terms.len() > 1);
+        for terms in unmistakable {
+            let naming =
+                self.holding_all(&terms).filter(|one| self.document_of(*one).kind.is_message());
+            for passage in naming {
+                passages[passage] = false;
+                for other in self.document_of(passage).passages.clone() {
+                    passages[other] &=
+                        !matches!(self.passages[other].part, Part::Quoted | Part::Forwarded);
+                }
             }
         }
     }

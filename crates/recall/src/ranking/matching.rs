@@ -19,6 +19,8 @@ use crate::{
 const MEANING_SHARE: f32 = 0.6;
 /// A passage this similar bears on the question with no word in common.
 const CLEAR_SIMILARITY: f32 = 0.25;
+/// The same, for a question of one word, which a model finds a little like any short text.
+const CLEAR_SIMILARITY_TO_A_WORD: f32 = 0.35;
 /// A passage this similar may go with others that bear on the question.
 const FAINT_SIMILARITY: f32 = 0.15;
 /// This is similar enough for a passage that is by or about someone whom the question names.
@@ -44,6 +46,7 @@ pub struct Matching<'a> {
     /// The weight of the whole topic, against which a passage's share is taken.
     topic: f32,
     has_topic: bool,
+    clear_similarity: f32,
     /// How many terms the question's date has, if a text could spell out the same date.
     date_terms: Option<usize>,
     /// For each person whom the question names, how each passage involves them.
@@ -80,6 +83,10 @@ impl<'a> Matching<'a> {
             similarities,
             topic,
             has_topic: query.has_topic(),
+            clear_similarity: match query.terms.len() {
+                1 => CLEAR_SIMILARITY_TO_A_WORD,
+                _ => CLEAR_SIMILARITY,
+            },
             date_terms: spelled_date_terms(query),
             weights: Weights::new(index, visible, query, &named),
             named,
@@ -162,7 +169,7 @@ impl<'a> Matching<'a> {
             .is_some_and(|similarity| similarity < OTHER_SENSE);
         !self.has_topic
             || !self.referenced.is_empty()
-            || self.is_similar(passage, CLEAR_SIMILARITY)
+            || self.is_similar(passage, self.clear_similarity)
             || share_of_topic >= if is_other_sense { MOST_OF_TOPIC } else { ENOUGH_OF_TOPIC }
     }
 
@@ -207,9 +214,16 @@ fn add_person_as_term(words: &mut WordMatches, visible: &Visible, theirs: &[Invo
 }
 
 /// To a model, one order number is much like the next. So a short question that gives a reference
-/// which is on record is answered only by the passages that hold it.
+/// which is on record is answered only by the passages that hold it. If none of those has another word
+/// of the topic, the number may be a mere amount, and it counts as any word does.
 fn referenced(index: &Index, visible: &Visible, query: &Query) -> HashSet<usize> {
     let references = query.references().filter(|_| query.terms.len() <= SHORT_QUESTION_TERMS);
     let holders = references.flat_map(|reference| index.postings.of(reference));
-    holders.map(|posting| posting.passage()).filter(|passage| visible.has(*passage)).collect()
+    let holders: HashSet<usize> =
+        holders.map(|posting| posting.passage()).filter(|passage| visible.has(*passage)).collect();
+    let mut words =
+        query.topic().filter(|term| !term.contains(|c: char| c.is_ascii_digit())).peekable();
+    let is_reference = words.peek().is_none()
+        || words.any(|word| holders.iter().any(|passage| index.postings.holds(word, *passage)));
+    if is_reference { holders } else { HashSet::default() }
 }

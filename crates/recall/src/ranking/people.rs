@@ -40,19 +40,12 @@ fn links_to<'a>(index: &'a Index, visible: &Visible, people: &'a [Id]) -> Vec<&'
     links.filter(|(stamp, _)| stamp.holds_at(visible.position)).map(|(_, link)| link).collect()
 }
 
-/// The passages that hold all of some terms.
-fn holding_all<'a>(index: &'a Index, terms: &'a [String]) -> impl Iterator<Item = usize> {
-    let rarest = terms.iter().map(|term| index.postings.of(term)).min_by_key(|list| list.len());
-    let passages = rarest.unwrap_or_default().iter().map(|posting| posting.passage());
-    passages.filter(|passage| terms.iter().all(|term| index.postings.holds(term, *passage)))
-}
-
 /// One entry for each passage of the index.
 pub fn involvement(index: &Index, visible: &Visible, person: &NamedPerson) -> Vec<Involvement> {
     let mut found = vec![Involvement::None; index.passages.len()];
     let mut raise = |passage: usize, to: Involvement| found[passage] = found[passage].max(to);
     for alias in &person.aliases {
-        holding_all(index, alias).for_each(|passage| raise(passage, Involvement::Named));
+        index.holding_all(alias).for_each(|passage| raise(passage, Involvement::Named));
     }
     let mut sent_by_namesakes = HashSet::default();
     for link in links_to(index, visible, &person.namesakes) {
@@ -96,7 +89,7 @@ impl Query {
 
 /// The passages that may be about one of the people whom an unclear name fits.
 pub fn touched_by(index: &Index, visible: &Visible, name: &UnclearName) -> HashSet<usize> {
-    let mut touched: HashSet<usize> = holding_all(index, &name.terms).collect();
+    let mut touched: HashSet<usize> = index.holding_all(&name.terms).collect();
     for link in links_to(index, visible, &name.candidates) {
         if link.kind != LinkKind::Recipient {
             touched.extend(index.passages_under(link));
@@ -108,7 +101,7 @@ pub fn touched_by(index: &Index, visible: &Visible, name: &UnclearName) -> HashS
         }
     }
     // "Mark Roe" is unclear among the directory's Marks, but not in a message that says "Mark Roe".
-    for passage in holding_all(index, &name.full_name).filter(|passage| visible.has(*passage)) {
+    for passage in index.holding_all(&name.full_name).filter(|passage| visible.has(*passage)) {
         index
             .document_of(passage)
             .passages

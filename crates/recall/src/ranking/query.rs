@@ -90,6 +90,10 @@ pub struct Query {
     pub asks_what_the_assistant_said: bool,
 }
 
+fn as_frame(term: Term) -> QueryTerm {
+    QueryTerm { text: term.text, role: TermRole::Frame, count: 1 }
+}
+
 impl Query {
     /// `names` are the words that were taken for known people, and `dates` are where the dates are.
     pub fn read(question: &str, names: &[String], dates: &[Span]) -> Query {
@@ -101,7 +105,16 @@ impl Query {
         };
         let written = text::terms(question).into_iter();
         let written = written.filter(|term| !name_terms.contains(&term.text));
+        let written = written.collect_vec();
+        // "Thanks" and "good morning" ask for nothing.
+        if names.is_empty() && written.iter().all(|term| text::is_pleasantry(&term.text)) {
+            return Query {
+                terms: written.into_iter().map(as_frame).collect(),
+                ..Query::default()
+            };
+        }
         let sorted = written
+            .into_iter()
             .map(|term| (role(&term), term.text))
             .sorted_by(|a, b| a.1.cmp(&b.1).then(a.0.cmp(&b.0)));
         let counted = sorted.dedup_by_with_count(|a, b| a.1 == b.1);
@@ -129,6 +142,10 @@ impl Query {
 
     pub fn has_topic(&self) -> bool {
         self.terms.iter().any(|term| term.role == TermRole::Topic)
+    }
+
+    pub fn topic(&self) -> impl Iterator<Item = &String> {
+        self.terms.iter().filter(|term| term.role == TermRole::Topic).map(|term| &term.text)
     }
 
     pub fn add_to_topic(&mut self, terms: Vec<String>) {

@@ -3,13 +3,16 @@
 //! The extractor has a much wider screen, because a claim that it misses costs little. A sentence
 //! that is caught here can never be found, so one that only speaks of passwords must pass.
 
-const NAMES: [&str; 8] =
-    ["password", "passwd", "passphrase", "passcode", "pin", "cvv", "token", "secret"];
+const NAMES: [&str; 7] = ["password", "passwd", "passphrase", "passcode", "pin", "cvv", "token"];
+/// After one of these words, "secret" is the name of a credential too.
+const KINDS_OF_SECRET: [&str; 5] = ["api", "app", "client", "shared", "webhook"];
+/// The words that may go on to say which credential is meant, as in "the PIN for my card".
+const LINKING_WORDS: [&str; 6] = ["for", "of", "on", "to", "at", "in"];
 const KINDS_OF_KEY: [&str; 5] = ["api", "access", "private", "secret", "ssh"];
 const KEY_PREFIXES: [&str; 7] = ["sk-", "sk_", "ghp_", "xoxb-", "AKIA", "kith_", "eyJ"];
 const SHORTEST_KEY: usize = 20;
 /// How many words may stand between "password" and "is", as in "the password for the router is".
-const WORDS_BEFORE_VALUE: usize = 5;
+const WORDS_BEFORE_VALUE: usize = 8;
 
 pub fn holds_a_credential(sentence: &str) -> bool {
     let words: Vec<&str> = sentence.split_whitespace().collect();
@@ -29,11 +32,12 @@ fn is_key(word: &str) -> bool {
 
 fn is_name(words: &[&str], at: usize) -> bool {
     let is_among = |word: &str, list: &[&str]| {
-        let word = bare(word).split([':', '=']).next().unwrap_or_default();
+        let word = bare(word).split([':', '=', '\'', '’']).next().unwrap_or_default();
         list.iter().any(|listed| word.eq_ignore_ascii_case(listed))
     };
     is_among(words[at], &NAMES)
         || at > 0 && is_among(words[at], &["key"]) && is_among(words[at - 1], &KINDS_OF_KEY)
+        || at > 0 && is_among(words[at], &["secret"]) && is_among(words[at - 1], &KINDS_OF_SECRET)
 }
 
 /// `words` begins with the name of the credential.
@@ -43,7 +47,9 @@ fn gives_a_value(words: &[&str]) -> bool {
     let Some(verb) = words.iter().take(WORDS_BEFORE_VALUE + 2).position(introduces) else {
         return words.iter().take(2).any(|word| has_digit(word));
     };
-    let is_password = bare(words[0]).to_ascii_lowercase().starts_with("pass");
+    // In "the password reset is broken", the word only describes something else.
+    let is_subject = verb <= 1 || LINKING_WORDS.contains(&words[1]);
+    let is_password = is_subject && bare(words[0]).to_ascii_lowercase().starts_with("pass");
     match &words[verb + 1..] {
         [] => false,
         // A password may be any words at all, unless the sentence goes on about something else.
@@ -52,10 +58,14 @@ fn gives_a_value(words: &[&str]) -> bool {
     }
 }
 
+/// The number may be followed by more groups of digits, such as its expiry date.
 fn holds_a_card_number(sentence: &str) -> bool {
     sentence.split(|c: char| !c.is_ascii_digit() && c != ' ' && c != '-').any(|run| {
-        let digits: Vec<u32> = run.chars().filter_map(|c| c.to_digit(10)).collect();
-        matches!(digits.len(), 15 | 16) && matches!(digits[0], 2..=6) && passes_luhn(&digits)
+        let mut digits = Vec::new();
+        run.split([' ', '-']).any(|group| {
+            digits.extend(group.chars().filter_map(|c| c.to_digit(10)));
+            matches!(digits.len(), 15 | 16) && matches!(digits[0], 2..=6) && passes_luhn(&digits)
+        })
     })
 }
 
@@ -80,6 +90,12 @@ mod tests {
             ("password=hunter2", true),
             ("Try sk-abcdefghijklmnopqrstuvwx now.", true),
             ("The card is 4111 1111 1111 1111.", true),
+            ("Card 4111 1111 1111 1111 12/27", true),
+            ("The password for the guest wifi at the cabin is tulip88.", true),
+            ("my pin's 8832", true),
+            ("The client secret is 9f8e7d6c.", true),
+            ("Our secret Santa budget is 150 dollars.", false),
+            ("The password reset is broken again.", false),
             ("I want to add password hashing to the app.", false),
             ("Password reset is the next feature that I have to build.", false),
             ("The secret is plenty of butter.", false),

@@ -11,6 +11,8 @@ use super::{Span, word_lists};
 const LONGEST_TERM_BYTES: usize = 64;
 /// The marks that hold the parts of a code, an address or a number together.
 const JOINERS: [char; 10] = ['-', '.', '/', '_', '@', ':', '+', ',', '\u{2010}', '\u{2011}'];
+const PHONE_DIGITS: std::ops::RangeInclusive<usize> = 9..=15;
+const PHONE_GROUPS: usize = 7;
 const APOSTROPHES: [char; 2] = ['\'', '\u{2019}'];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,8 +43,33 @@ pub fn terms(text: &str) -> Vec<Term> {
             terms.push(Term { text: whole_code(&text[span.clone()]), span });
         }
     }
+    add_phone_numbers(text, &mut terms);
     terms.retain(|term| (1..=LONGEST_TERM_BYTES).contains(&term.text.len()));
     terms
+}
+
+/// A number that is written in groups is also found by its digits run together, from any group on.
+/// "+1 (415) 555-0134" gives "14155550134" and "4155550134".
+fn add_phone_numbers(text: &str, terms: &mut Vec<Term>) {
+    if !text.contains(|c: char| c.is_ascii_digit()) {
+        return;
+    }
+    let is_digits = |word: &Span| text[word.clone()].bytes().all(|byte| byte.is_ascii_digit());
+    let groups: Vec<Span> = words(text).into_iter().filter(is_digits).collect();
+    let is_one_number = |left: &Span, right: &Span| {
+        [" ", "-", ".", ") ", " (", ")", " - "].contains(&&text[left.end..right.start])
+    };
+    for number in groups.chunk_by(is_one_number).filter(|number| number.len() <= PHONE_GROUPS) {
+        for rest in (0..number.len() - 1).map(|first| &number[first..]) {
+            let digits: String = rest.iter().map(|group| &text[group.clone()]).collect();
+            let span = rest[0].start..rest[rest.len() - 1].end;
+            if PHONE_DIGITS.contains(&digits.len())
+                && !text[span.clone()].bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())
+            {
+                terms.push(Term { text: digits, span });
+            }
+        }
+    }
 }
 
 fn is_unspaced(c: char) -> bool {

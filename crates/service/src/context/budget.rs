@@ -1,7 +1,9 @@
 //! Filling a brief: what must not be missed, then passages, then the rest of what is known.
 
+use std::ops::Range;
+
 use itertools::Itertools;
-use kith_domain::{Refusal, limits};
+use kith_domain::{Id, Refusal, limits};
 use kith_projections::answer::Lens;
 use kith_recall::packing::{self, Candidate};
 
@@ -30,6 +32,8 @@ struct Filling<'a> {
     lens: &'a Lens<'a>,
     plan: Plan,
     spent: usize,
+    /// The words of messages that a claim's line already gives as they were said.
+    repeated: Vec<(Id, Range<usize>)>,
 }
 
 impl Budget {
@@ -81,7 +85,7 @@ impl Budget {
         });
         let lines = lines.iter().unique_by(|one| one.line.id).collect_vec();
         let spent = tokens(&wording::render(lens, &plan).0) + CLOSING_TOKENS;
-        let mut filling = Filling { lens, plan, spent };
+        let mut filling = Filling { lens, plan, spent, repeated: Vec::new() };
         let mut waiting = lines;
         if has_topic && !offers.is_empty() {
             waiting.retain(|one| !(one.is_essential && filling.add_line(one, self.half())));
@@ -123,6 +127,13 @@ impl Filling<'_> {
         if fits {
             self.spent += cost;
             self.plan.lines.push(ranked.line.clone());
+            let verbatim = item
+                .evidence
+                .iter()
+                .filter(|cited| item.text.contains(cited.quote.trim_end_matches(['.', '!'])));
+            // A quotation may stop short of its sentence's full stop.
+            self.repeated
+                .extend(verbatim.map(|cited| (cited.source_id, cited.start..cited.end + 1)));
         }
         fits
     }
@@ -130,6 +141,13 @@ impl Filling<'_> {
     fn add_passages(&mut self, offers: &[Offer], budget: Budget) {
         let mut chosen: Vec<&Candidate> = Vec::new();
         for offer in offers {
+            let Candidate { source, span, .. } = &offer.candidate;
+            let covers = |(said_in, words): &(Id, Range<usize>)| {
+                said_in == source && words.start <= span.start && span.end <= words.end
+            };
+            if self.repeated.iter().any(covers) {
+                continue;
+            }
             let is_new_message = chosen.iter().all(|one| one.source != offer.candidate.source);
             let cost = offer.word_tokens + if is_new_message { offer.frame_tokens } else { 0 };
             chosen.push(&offer.candidate);

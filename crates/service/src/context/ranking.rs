@@ -48,7 +48,7 @@ static HEALTH_TERMS: LazyLock<Vec<String>> = LazyLock::new(|| {
         "allergic allergy anaphylaxis anaphylactic epipen intolerant intolerance coeliac celiac gluten \
          lactose diabetes diabetic insulin asthma asthmatic epilepsy epileptic seizure migraine \
          pregnant medication diagnosed illness disease cancer chemo surgery dementia pacemaker \
-         wheelchair disabled deaf sober vegan vegetarian",
+         wheelchair disabled deaf sober vegan vegetarian shellfish peanut hives rash swell throat",
     )
 });
 

@@ -139,12 +139,18 @@ pub fn named_person(lens: &Lens, person: Id, found: &Found) -> NamedPerson {
     });
     let namesakes = sharing.map(|held| held.person).chain(found.namesakes_of(person));
     let namesakes = namesakes.flat_map(|id| lens.view.cluster(id)).filter(|id| !ids.contains(id));
+    let namesakes = namesakes.unique().collect_vec();
     let as_asked = found.words_for(person).map(term_texts).filter(|terms| !terms.is_empty());
+    let mut aliases = labels.iter().flat_map(aliases_of).chain(as_asked).unique().collect_vec();
+    // A first name that others share does not say that a passage is theirs.
+    if !namesakes.is_empty() && aliases.iter().any(|terms| terms.len() > 1) {
+        aliases.retain(|terms| terms.len() > 1);
+    }
     NamedPerson {
         is_owner: false,
-        aliases: labels.iter().flat_map(aliases_of).chain(as_asked).unique().collect(),
+        aliases,
         labels: labels.iter().map(|label| label.normalised.clone()).collect(),
-        namesakes: namesakes.unique().collect(),
+        namesakes,
         ids,
     }
 }

@@ -78,7 +78,11 @@ impl Kith {
             let index = &loaded.index;
             let visible = index.visible(&scope);
             let speakers_names = add_speakers(index, &visible, &unknown_names, &mut query);
-            if let Some(model) = model.as_ref().filter(|_| query.has_topic()) {
+            // To a model, a name that is not on record is much like the names that are.
+            let name_terms = term_texts(&unknown_names.join(" "));
+            let is_only_a_name = text.trim_start().starts_with(char::is_uppercase)
+                && name_terms.len() == term_texts(&text).len();
+            if let Some(model) = model.as_ref().filter(|_| query.has_topic() && !is_only_a_name) {
                 query.meaning =
                     Some(meaning(model, &without(&text, &speakers_names), last_vector)?);
             }
