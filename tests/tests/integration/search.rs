@@ -422,3 +422,26 @@ async fn an_amount_does_not_hide_the_topic_and_a_claim_is_not_quoted_again() {
     let brief = brief_text(&app.owner, "Does Rosa love jazz?").await;
     assert_eq!(brief.matches("loves jazz").count(), 1, "{brief}");
 }
+
+#[tokio::test]
+async fn a_mail_that_other_words_pick_out_is_quoted_though_a_first_name_fits_several() {
+    let app = app().await;
+    let letters = [
+        letter(1, ME, "Rob Walls <rw@example.org>", "", "Hello."),
+        letter(2, ME, "Rob Cole <rc@example.org>", "", "Hello."),
+        letter(
+            3,
+            "Rob Cole <rc@example.org>",
+            ME,
+            "Subject: Mooring\n",
+            "The harbour wants a deposit.",
+        ),
+    ];
+    app.file("mail.mbox", mbox(&letters));
+    app.import("mail.mbox", "--all --me vi@example.org");
+    assert!(
+        !brief_text(&app.owner, "What did Rob say about the mooring?").await.contains("deposit")
+    );
+    let brief = brief_text(&app.owner, "What did Rob say the harbour wants for the mooring?").await;
+    assert!(brief.contains("mail from Rob Cole") && brief.contains("deposit"), "{brief}");
+}

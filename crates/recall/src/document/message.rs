@@ -9,6 +9,9 @@ use crate::text::{self, Span};
 /// A mail is found by the names of this many of its recipients. The rest are in its header only.
 const LABELLED_RECIPIENTS: usize = 3;
 
+/// What the sender and the recipient are called in the header of an enclosed mail.
+const PARTY_FIELDS: [&str; 9] = ["From", "To", "Von", "An", "De", "À", "Para", "Da", "Van"];
+
 pub fn passage_texts(source: &Source, withheld: &[Span]) -> Vec<PassageText> {
     let Some(message) = source.message() else { return Vec::new() };
     match message.form.channel {
@@ -73,6 +76,40 @@ fn names_in(header: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Whether a paragraph is the header of an enclosed mail: three lines or more that each begin with a
+/// field's name, one of which gives a sender or a recipient.
+fn is_enclosed_header(paragraph: &str) -> bool {
+    let lines = paragraph.lines().filter_map(|line| line.split_once(':'));
+    let names = lines.map(|(name, _)| name.trim_matches([' ', '\t', '>', '*']));
+    let names = names
+        .filter(|name| !name.is_empty() && name.chars().all(char::is_alphabetic))
+        .collect_vec();
+    names.len() >= 3 && names.iter().any(|name| PARTY_FIELDS.contains(name))
+}
+
+/// Cuts the headers of enclosed mail out of a quoted or forwarded part, since they answer no question.
+fn apart_from_headers(text: &str, within: Span, part: Part) -> Vec<(Span, Part)> {
+    let mut start = within.start;
+    let words = text.get(within).unwrap_or_default();
+    let paragraphs = words.split_inclusive("\n\n").map(|paragraph| {
+        let span = start..start + paragraph.len();
+        start = span.end;
+        (
+            span,
+            if part.is_borrowed() && is_enclosed_header(paragraph) {
+                Part::Addresses
+            } else {
+                part
+            },
+        )
+    });
+    let join = |one: (Span, Part), next: (Span, Part)| match one.1 == next.1 {
+        true => Ok((one.0.start..next.0.end, one.1)),
+        false => Err((one, next)),
+    };
+    paragraphs.coalesce(join).collect()
+}
+
 fn of_mail(
     text: &str,
     parts: &[kith_domain::record::Passage],
@@ -103,7 +140,12 @@ fn of_mail(
             PassageKind::Forwarded => Part::Forwarded,
             PassageKind::Signature => Part::Signature,
         };
-        passages.extend(cut(text, own.start..own.end, part, withheld));
+        let author = own.author.as_ref().filter(|_| withheld.is_empty());
+        for (span, part) in apart_from_headers(text, own.start..own.end, part) {
+            let labelled =
+                |passage| PassageText { labels: author.cloned().unwrap_or_default(), ..passage };
+            passages.extend(cut(text, span, part, withheld).into_iter().map(labelled));
+        }
     }
     // A passage of a mail often makes sense only beside the subject, and is asked for by its people.
     let has_body = passages.iter().any(|passage| passage.part.has_meaning());
@@ -114,7 +156,7 @@ fn of_mail(
             passage.part = Part::Own;
         }
         if passage.part.has_meaning() {
-            passage.labels = labels.join(" ");
+            passage.labels = format!("{} {}", labels.join(" "), passage.labels);
         }
     }
     passages
@@ -149,6 +191,14 @@ mod tests {
         ];
         assert_eq!(mail(&[]), expected.map(|(part, words)| (part, words.to_owned())));
         assert_eq!(mail_sender(MAIL), Some("Bo Roe"));
+    }
+
+    #[test]
+    fn the_header_of_an_enclosed_mail_is_apart_from_its_words() {
+        let text =
+            "From: Bo\nSent: Monday\nTo: Vi\n\nDate: 3 May\nTime: noon\nPlace: here\n\nCome.";
+        let parts = apart_from_headers(text, 0..text.len(), Part::Forwarded);
+        assert_eq!(parts, [(0..30, Part::Addresses), (30..text.len(), Part::Forwarded)]);
     }
 
     #[test]

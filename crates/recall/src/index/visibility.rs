@@ -8,7 +8,7 @@ use kith_domain::{Id, Instant, Matters, Position, Sensitivity, matter_key};
 
 use super::{Index, IndexedDocument};
 use crate::{
-    document::{DocumentKind, LinkKind, Part},
+    document::{DocumentKind, LinkKind},
     text::term_texts,
 };
 
@@ -151,8 +151,7 @@ impl Index {
             for passage in naming {
                 passages[passage] = false;
                 for other in self.document_of(passage).passages.clone() {
-                    passages[other] &=
-                        !matches!(self.passages[other].part, Part::Quoted | Part::Forwarded);
+                    passages[other] &= !self.passages[other].part.is_borrowed();
                 }
             }
         }

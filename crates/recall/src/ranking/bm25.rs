@@ -1,7 +1,10 @@
 //! Scoring passages by the question's words, with Okapi BM25.
 
 use super::query::{Query, QueryTerm, TermRole};
-use crate::index::{Index, Visible};
+use crate::{
+    document::DocumentKind,
+    index::{Index, Visible},
+};
 
 /// How quickly further uses of a term stop counting.
 const K1: f32 = 1.2;
@@ -13,6 +16,12 @@ const FRAME_WEIGHT: f32 = 0.3;
 /// What another form of a word counts for, beside the form that was asked for.
 const OTHER_FORM_WEIGHT: f32 = 0.7;
 
+/// The share of a mail passage's score that comes from its whole mail. What a question asks of a mail is
+/// often spread over its subject, its greeting and several paragraphs.
+const WHOLE_MAIL_SHARE: f32 = 0.6;
+/// A mail of this many passages is taken for one of usual length.
+const USUAL_MAIL_PASSAGES: f32 = 8.0;
+
 /// How one passage matches the words.
 #[derive(Clone, Copy, Default)]
 pub struct WordMatch {
@@ -21,6 +30,8 @@ pub struct WordMatch {
     pub topic: f32,
     /// How many of the terms of the question's dates it holds.
     pub date_terms: u8,
+    /// How many of the topic's terms the whole of its mail holds. It is 0 outside mail.
+    pub terms_in_mail: u8,
 }
 
 pub struct WordMatches {
@@ -72,9 +83,8 @@ pub fn score(index: &Index, visible: &Visible, query: &Query) -> WordMatches {
     for term in &terms {
         for &(passage, count) in &term.holders {
             let length = f32::from(index.passages[passage].length) / visible.mean_length;
-            let saturated = count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * length));
             let found = &mut by_passage[passage];
-            found.bm25 += term.weight * saturated;
+            found.bm25 += term.weight * saturated(count, length);
             match term.role {
                 TermRole::Topic => found.topic += term.weight,
                 TermRole::Date => found.date_terms += 1,
@@ -82,6 +92,44 @@ pub fn score(index: &Index, visible: &Visible, query: &Query) -> WordMatches {
             }
         }
     }
+    add_whole_mails(index, visible, &terms, &mut by_passage);
     let topical = terms.iter().filter(|term| term.role == TermRole::Topic);
     WordMatches { by_passage, topic: topical.map(|term| term.weight).sum() }
+}
+
+/// `length` is relative to the usual one.
+fn saturated(count: f32, length: f32) -> f32 {
+    count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * length))
+}
+
+/// Mixes the score of each mail as a whole into the scores of its passages.
+fn add_whole_mails(
+    index: &Index,
+    visible: &Visible,
+    terms: &[WeighedTerm],
+    by_passage: &mut [WordMatch],
+) {
+    let mut by_document = vec![(0.0, 0); index.documents.len()];
+    let document_of = |passage: usize| index.passages[passage].document as usize;
+    for term in terms {
+        for holders in term.holders.chunk_by(|a, b| document_of(a.0) == document_of(b.0)) {
+            let (score, topic_terms) = &mut by_document[document_of(holders[0].0)];
+            // Every passage repeats the subject, so further passages count for nothing.
+            *score +=
+                term.weight * holders.iter().map(|holder| holder.1.min(1.0)).fold(0.0, f32::max);
+            *topic_terms += u8::from(term.role == TermRole::Topic);
+        }
+    }
+    for (document, (score, topic_terms)) in index.documents.iter().zip(by_document) {
+        if document.kind != DocumentKind::Mail || score == 0.0 {
+            continue;
+        }
+        let shown = document.passages.clone().filter(|passage| visible.has(*passage));
+        let whole = score * saturated(1.0, shown.clone().count() as f32 / USUAL_MAIL_PASSAGES);
+        for passage in shown {
+            let found = &mut by_passage[passage];
+            found.bm25 += WHOLE_MAIL_SHARE * (whole - found.bm25);
+            found.terms_in_mail = topic_terms;
+        }
+    }
 }

@@ -36,6 +36,10 @@ const LONGEST_TOPIC: f32 = 3.0;
 /// In a question of more terms than this, a reference number is only a detail.
 const SHORT_QUESTION_TERMS: usize = 12;
 
+/// A mail that holds this many other terms of a question is picked out by them. It is quoted under its
+/// sender's whole name, so a name in the question that fits several people does not rule it out.
+const TERMS_THAT_PICK_A_MAIL: u8 = 2;
+
 pub struct Matching<'a> {
     index: &'a Index,
     query: &'a Query,
@@ -64,9 +68,14 @@ impl<'a> Matching<'a> {
     pub fn new(index: &'a Index, visible: &Visible, query: &'a Query, filter: &'a Filter) -> Self {
         let involvement = |person| people::involvement(index, visible, person);
         let named: Vec<_> = query.people.iter().map(involvement).collect();
+        let mut words = bm25::score(index, visible, query);
         let unclear =
             query.unclear.iter().flat_map(|name| people::touched_by(index, visible, name));
-        let mut words = bm25::score(index, visible, query);
+        let (picked_out, unclear): (Vec<usize>, Vec<usize>) = unclear.partition(|passage| {
+            words.by_passage[*passage].terms_in_mail >= TERMS_THAT_PICK_A_MAIL
+        });
+        let weight_of_name = bm25::rarity(picked_out.len() + unclear.len(), visible);
+        picked_out.into_iter().for_each(|passage| words.by_passage[passage].bm25 += weight_of_name);
         for theirs in &named {
             add_person_as_term(&mut words, visible, theirs);
         }
@@ -91,7 +100,7 @@ impl<'a> Matching<'a> {
             weights: Weights::new(index, visible, query, &named),
             named,
             required: filter.people.iter().map(involvement).collect(),
-            unclear: unclear.collect(),
+            unclear: unclear.into_iter().collect(),
             referenced: referenced(index, visible, query),
         }
     }

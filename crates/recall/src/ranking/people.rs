@@ -44,8 +44,13 @@ fn links_to<'a>(index: &'a Index, visible: &Visible, people: &'a [Id]) -> Vec<&'
 pub fn involvement(index: &Index, visible: &Visible, person: &NamedPerson) -> Vec<Involvement> {
     let mut found = vec![Involvement::None; index.passages.len()];
     let mut raise = |passage: usize, to: Involvement| found[passage] = found[passage].max(to);
-    for alias in &person.aliases {
-        index.holding_all(alias).for_each(|passage| raise(passage, Involvement::Named));
+    let naming = person.aliases.iter().flat_map(|alias| index.holding_all(alias));
+    for passage in naming.filter(|passage| visible.has(*passage)) {
+        // A mail that names someone once is about them throughout, where a turn may change its subject.
+        let document = index.document_of(passage);
+        let is_mail = document.kind == DocumentKind::Mail;
+        let about_them = if is_mail { document.passages.clone() } else { passage..passage + 1 };
+        about_them.for_each(|passage| raise(passage, Involvement::Named));
     }
     let mut sent_by_namesakes = HashSet::default();
     for link in links_to(index, visible, &person.namesakes) {

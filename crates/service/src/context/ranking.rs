@@ -160,7 +160,8 @@ fn claim(lens: &Lens, id: Id, subject: Subject, relevance: &Relevance) -> Option
         Claim::Commitment { .. } if is_own => (
             Section::Commitment,
             80,
-            relevance.is_about_commitments || is_fresh && subject.id.is_some(),
+            relevance.is_about_commitments && (is_fresh || stored.authority > Authority::Reported)
+                || is_fresh && subject.id.is_some(),
         ),
         Claim::Commitment { .. } => (Section::Commitment, 35, false),
         Claim::Relationship { .. } if is_own => (Section::Relationship, 150, subject.id.is_some()),
