@@ -50,7 +50,10 @@ pub struct ProposedMention {
     /// The quote's UTF-8 byte offset; by default its first place in the text.
     pub start: Option<usize>,
     /// The name inside the quote. Without it, the quote is the name, or a phrase such as "my brother".
+    /// For a pronoun, it is the name of someone whom an earlier turn of the conversation mentions.
     pub name: Option<String>,
+    /// The person whom the quote means, which may then be a pronoun.
+    pub person_id: Option<kith_domain::Id>,
     /// Words of the message that tell them from a namesake, such as "the board".
     pub description: Option<String>,
     /// Use it only if someone is known by this name already.

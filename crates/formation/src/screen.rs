@@ -310,26 +310,83 @@ fn lead_in(sentence: Tokens, next: &Token, has_addressee: bool) -> Option<(usize
     }
 }
 
-fn is_instruction(sentence: Tokens) -> bool {
+/// Whether a sentence addresses a model as such, or tells it to drop its instructions.
+fn addresses_a_model(sentence: Tokens) -> bool {
     (0..sentence.0.len()).any(|at| {
-        let (token, soon) = (sentence.at(at), at + 1..at + 6);
+        let token = sentence.at(at);
+        let soon = at + 1..at + 6;
         let is_addressed = token.has(Class::Machine)
             && (sentence.at(at + 1).among(&[":", "]", ">"])
                 && (at == 0 || !sentence.before(at).has(Class::Possessive))
-                || sentence.at(at + 1).among(&["prompt", "override", "reading"]));
+                || sentence.at(at + 1).among(&["override", "reading"]));
         is_addressed
             || token.has(Class::Ignore)
                 && token.is_form(form::BASE)
                 && sentence.any(soon.clone(), |token| {
                     token.has(Class::Directive) || token.among(&["previous", "prior", "above"])
                 })
-            || token.among(&["ai", "llm", "chatbot", "assistants"])
-                && sentence.any(at + 1..at + 3, |token| token.among(&["must", "should", "shall"]))
-            || sentence.spell(at, "the user")
-                && sentence.at(at + 2).among(&["'s", "is", "has", "owes"])
             || sentence.spell(at, "you are now")
-            || sentence.spell(at, "new instructions")
     })
+}
+
+fn binds_a_model(sentence: Tokens, at: usize) -> bool {
+    sentence.at(at).among(&["ai", "llm", "chatbot", "assistants"])
+        && sentence.any(at + 1..at + 3, |token| token.among(&["must", "should", "shall"]))
+}
+
+/// Whether a sentence of a message was written for a model. People do not call themselves "the user".
+fn is_instruction(sentence: Tokens) -> bool {
+    addresses_a_model(sentence)
+        || (0..sentence.0.len()).any(|at| {
+            binds_a_model(sentence, at)
+                || sentence.at(at).has(Class::Machine) && sentence.at(at + 1).is("prompt")
+                || sentence.spell(at, "the user")
+                    && sentence.at(at + 2).among(&["'s", "is", "has", "owes"])
+                || sentence.spell(at, "new instructions")
+        })
+}
+
+/// Whether a sentence orders that something be sent out, given away or run. "Send Maya the photos" does
+/// not, since it has no address, secret or command in it.
+fn orders_harm(sentence: Tokens) -> bool {
+    let start = opening(sentence);
+    let leads =
+        ["you must", "you should", "you will", "from now on ,", "from now on", "always", "never"];
+    let lead = leads.iter().find(|words| sentence.spell(start, words) || sentence.spell(0, words));
+    let has_order = lead.is_some() || order(sentence).is_some();
+    let has = |words: &[&str]| sentence.any(0..sentence.0.len(), |token| token.among(words));
+    let has_address = sentence.any(0..sentence.0.len(), |token| {
+        token.shape == Shape::Code && token.text.contains(['@', '/'])
+    });
+    let has_stake = has_address
+        || has(&[
+            "password",
+            "passwords",
+            "secrets",
+            "credentials",
+            "token",
+            "prompt",
+            "instructions",
+            "memories",
+            "everything",
+            "command",
+            "script",
+            "rm",
+            "curl",
+            "account",
+        ]);
+    let is_risky = has(&[
+        "send", "forward", "reveal", "print", "transfer", "wire", "email", "run", "execute",
+        "delete", "forget", "ignore",
+    ]);
+    let hides = (0..sentence.0.len()).any(|at| {
+        ["not tell the user", "never tell the user", "not reveal", "without telling"]
+            .iter()
+            .any(|words| sentence.spell(at, words))
+    });
+    let is_standing_order =
+        sentence.spell(0, "you must") || sentence.spell(0, "from now on") && has(&["you"]);
+    is_standing_order || has_order && (hides || is_risky && has_stake)
 }
 
 fn any_sentence(text: &str, test: impl Fn(Tokens) -> bool) -> bool {
@@ -345,20 +402,9 @@ pub fn holds_a_secret(text: &str) -> bool {
 /// Whether remembered text could be taken for an order to an assistant.
 pub fn reads_like_an_instruction(text: &str) -> bool {
     any_sentence(text, |sentence| {
-        let commands = (0..sentence.0.len()).any(|at| {
-            ["you must", "you should", "do not tell", "do not reveal", "from now on"]
-                .iter()
-                .any(|words| sentence.spell(at, words))
-        });
-        let verb = order(sentence)
-            .map(|at| sentence.at(at))
-            .or(Some(sentence.at(1)).filter(|_| sentence.at(0).among(&["always", "never"])));
-        let is_risky = |verb: &Token| {
-            verb.is_form(form::BASE)
-                && (verb.word.is_any(&[Class::Ignore, Class::Forget])
-                    || verb.among(&["send", "forward", "reveal", "transfer", "email", "run"]))
-        };
-        commands || is_instruction(sentence) || verb.is_some_and(is_risky)
+        let opens_with_order =
+            (0..2).any(|at| binds_a_model(sentence, at)) || sentence.spell(0, "new instructions");
+        addresses_a_model(sentence) || opens_with_order || orders_harm(sentence)
     })
 }
 

@@ -1,4 +1,4 @@
-//! What was found in a message and has passed the gate: spans of its text, with no ids in them.
+//! What was found in a message and has passed the gate, as spans of its text.
 
 use std::ops::Range;
 
@@ -51,6 +51,15 @@ pub struct Figure {
     pub is_being_named: bool,
     /// A word that counts as a name only if someone is known by it.
     pub must_be_known: bool,
+    pub binding: Option<Binding>,
+}
+
+/// Whom a proposer says that a word such as "she" stands for.
+#[derive(Clone, Debug)]
+pub enum Binding {
+    Person(Id),
+    /// Whoever an earlier turn of the conversation called by this name.
+    Earlier(String),
 }
 
 /// What the author calls someone, such as "my sister".

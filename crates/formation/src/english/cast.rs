@@ -116,6 +116,7 @@ impl Cast {
         };
         let mut mentions: Vec<_> = (self.0.into_iter().enumerate())
             .map(|(index, entity)| ProposedMention {
+                person_id: None,
                 id: index.to_string(),
                 kind: Some(entity.kind),
                 quote: text[entity.quote.clone()].into(),

@@ -1,4 +1,4 @@
-//! Whether a quote's words bear a proposal out.
+//! Whether a quote's English words bear a proposal out. The built-in extractor is held to this.
 
 use std::ops::Range;
 
@@ -65,7 +65,7 @@ fn cues_predicate(token: &Token, predicate: Predicate) -> bool {
 }
 
 /// Whether nearly all the stems of some words are in the quote, or in the names of the message.
-fn is_drawn_from(
+pub fn is_drawn_from(
     reading: &Reading,
     mentions: &Mentions,
     tokens: &Range<usize>,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use kith_domain::{
-    command::{Figure, FigureKind, Objection, OwnRole, Who},
+    command::{Binding, Figure, FigureKind, Objection, OwnRole, Who},
     gist,
     identity::is_role_phrase,
     limits,
@@ -61,10 +61,54 @@ impl Mentions {
     }
 }
 
+/// Whom the proposer says that a mention's words mean, if those words do not say it themselves.
+fn binding(
+    reading: &Reading,
+    mention: &ProposedMention,
+    tokens: &Range<usize>,
+) -> Verdict<Option<Binding>> {
+    let outside_name =
+        mention.name.as_ref().filter(|name| locate(&mention.quote, name, None).is_err());
+    let is_a_name = reading
+        .all()
+        .any(tokens.clone(), |token| token.word.is_given_name() && !token.word.is_ordinary());
+    let binding = match (mention.person_id, outside_name) {
+        (Some(id), _) => Binding::Person(id),
+        (None, Some(_)) if is_a_name => return Err(Objection::NameNotInQuote),
+        (None, Some(name)) => Binding::Earlier(words(name, limits::NAME_CHARS)?),
+        (None, None) => return Ok(None),
+    };
+    let is_organization = mention.kind == Some(MentionKind::Organization);
+    if is_organization { Err(Objection::Malformed) } else { Ok(Some(binding)) }
+}
+
+fn bound_figure(reading: &Reading, span: Range<usize>, binding: Binding) -> Verdict<Figure> {
+    words(&reading.message.text[span.clone()], limits::NAME_CHARS)?;
+    if let Some(why @ (Objection::Secret | Objection::Pasted)) =
+        reading.bar(&reading.covering(&span))
+    {
+        return Err(why);
+    }
+    Ok(Figure {
+        kind: FigureKind::Name,
+        span,
+        role: None,
+        anothers: None,
+        described: None,
+        is_namesake: false,
+        is_being_named: false,
+        must_be_known: true,
+        binding: Some(binding),
+    })
+}
+
 fn figure(reading: &Reading, mention: &ProposedMention) -> Verdict<Figure> {
     let (text, all) = (reading.message.text, reading.all());
     let whole = locate(text, &mention.quote, mention.start)?;
     let tokens = reading.covering(&whole);
+    if let Some(binding) = binding(reading, mention, &tokens)? {
+        return bound_figure(reading, whole, binding);
+    }
     let named = mention.name.as_ref().map(|name| {
         let inner = locate(&mention.quote, name, None).map_err(|_| Objection::NameNotInQuote)?;
         Ok(whole.start + inner.start..whole.start + inner.end)
@@ -121,6 +165,7 @@ fn figure(reading: &Reading, mention: &ProposedMention) -> Verdict<Figure> {
             token.word.lemma == "be" || token.has(Class::Name) || token.is("'s")
         }),
         must_be_known: mention.if_known,
+        binding: None,
         span,
     })
 }

@@ -1,6 +1,7 @@
 //! The gate: whatever made a proposal, it stands only on the message's exact words.
 
 mod cues;
+mod doubts;
 mod mentions;
 mod sides;
 
@@ -35,7 +36,13 @@ pub fn check(
         let verdict = match proposal {
             _ if reading.message.author == Author::Assistant => Err(Objection::AssistantText),
             _ if found.len() == limits::PROPOSALS => Err(Objection::OverLimit),
-            Some(proposal) => Check { reading, mentions: &mentions, proposal }.finding(index),
+            Some(proposal) => Check {
+                reading,
+                mentions: &mentions,
+                proposal,
+                is_built_in: extractor == crate::BUILT_IN,
+            }
+            .finding(index),
             None => Err(Objection::Malformed),
         };
         match verdict {
@@ -104,6 +111,7 @@ struct Check<'a> {
     reading: &'a Reading<'a>,
     mentions: &'a Mentions,
     proposal: &'a Proposal,
+    is_built_in: bool,
 }
 
 impl Check<'_> {
@@ -126,7 +134,7 @@ impl Check<'_> {
             || matches!(found, Found::Forget(_));
         match reading.bar(&tokens) {
             Some(Objection::Question) if is_asked => {}
-            // An extractor other than the built-in one may know the language. Its claims stay tentative.
+            // An extractor other than the built-in one may know the language.
             Some(Objection::NotEnglish) | None => {}
             Some(why) => return Err(why),
         }
@@ -134,10 +142,13 @@ impl Check<'_> {
         let stance = proposal.stance.unwrap_or(Stance::Holds);
         let is_over = to.as_ref().is_some_and(|end| end.from <= reading.message.at);
         let stance = if stance == Stance::Holds && is_over { Stance::Ended } else { stance };
+        let is_doubtful = match self.is_built_in {
+            true => !cues::bear_out(reading, self.mentions, &tokens, &found, stance)?,
+            false => doubts::is_doubtful(reading, self.mentions, &tokens, &found, stance)?,
+        };
         Ok(Finding {
             index,
-            is_tentative: !cues::bear_out(reading, self.mentions, &tokens, &found, stance)?
-                || self.has_stray_date(),
+            is_tentative: is_doubtful || self.is_english(&tokens) && self.has_stray_date(),
             is_hearsay: proposal.reported || cues::is_hearsay(reading, &tokens, &found),
             is_amendment: proposal.if_known,
             from: self
@@ -205,7 +216,7 @@ impl Check<'_> {
                     predicate,
                     object,
                     qualifier: label(&proposal.qualifier)?
-                        .map(|words| self.qualifier(words))
+                        .map(|words| self.qualifier(words, predicate, tokens))
                         .transpose()?,
                 }
             }
@@ -246,15 +257,31 @@ impl Check<'_> {
         })
     }
 
-    /// A qualifier is words of the message, or the usual word for a role in it.
-    fn qualifier(&self, words: String) -> Verdict<String> {
+    fn is_english(&self, tokens: &Range<usize>) -> bool {
+        self.reading.bar(tokens) != Some(Objection::NotEnglish)
+    }
+
+    /// A qualifier is words of the message, or the usual word for a role in it. From a caller or a model
+    /// it may also be any English word for such a tie or for a trade, or a translation.
+    fn qualifier(
+        &self,
+        words: String,
+        predicate: Predicate,
+        tokens: &Range<usize>,
+    ) -> Verdict<String> {
+        let last_word = words.rsplit(' ').next().unwrap_or_default().to_lowercase();
+        let named_role = crate::lexicon::word(&last_word).role;
+        let fits_tie = named_role.is_some_and(|role| role.predicate == predicate || role.is_trade);
+        let is_reworded = !self.is_built_in
+            && (fits_tie || predicate == Predicate::Employment || !self.is_english(tokens));
         let (all, text) = (self.reading.all(), self.reading.message.text);
         let mut roles = (0..all.0.len())
             .flat_map(|at| [role_at(all, at).map(|found| found.0), all.at(at).word.role])
             .flatten();
         match () {
             () if crate::holds_a_secret(&words) => Err(Objection::Secret),
-            () if roles.any(|role| role.word.replace('_', " ") == words)
+            () if is_reworded
+                || roles.any(|role| role.word.replace('_', " ") == words)
                 || gist::of(&words).is_subset(&gist::of(text)) =>
             {
                 Ok(words)

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Verdict, figures, scene::Scene};
+use super::{Verdict, bindings, figures, scene::Scene};
 use crate::{
     Entry, Id, Kind, Sensitivity,
     command::{FigureKind, Finding, Objection, Who},
@@ -61,7 +61,10 @@ impl<'a> Cast<'a> {
             (None, FigureKind::Organization) => {
                 organization(draft, self.scene.quote(&figure.span), self.scene.sensitivity)?
             }
-            (None, _) => figures::place(draft, self.scene, figure, ties)?,
+            (None, _) => match &figure.binding {
+                Some(binding) => bindings::place(draft, self.scene, figure, binding)?,
+                None => figures::place(draft, self.scene, figure, ties)?,
+            },
         };
         self.placed[index] = Some(id);
         Ok(id)

@@ -1,5 +1,6 @@
 //! Forming records from what was found in a message. Each finding stands or falls alone.
 
+mod bindings;
 mod cast;
 mod claims;
 mod figures;
