@@ -53,6 +53,10 @@ limits! {
     SEGMENT_BYTES = 6_000;
     /// Calls to a model for one segment
     SEGMENT_CALLS = 3;
+    /// Characters in the words of a note
+    NOTE_CHARS = 20_000;
+    /// Items in each list of a note
+    NOTE_ITEMS = 50;
     /// Citations in one write
     CITATIONS = 32;
     /// Candidates named for an ambiguous mention
@@ -113,6 +117,24 @@ limits! {
     SEARCH_PEOPLE = 20;
     /// Mebibytes of search indexes that one process keeps, besides the one in use
     INDEX_MEBIBYTES = 256;
+    /// Days that an agenda looks ahead when `days` is not given
+    AGENDA_DAYS = 14;
+    /// Days that an agenda looks ahead
+    AGENDA_DAYS_MAX = 366;
+    /// Days without contact after which it has lapsed, when `lapsed_days` is not given
+    LAPSED_DAYS = 90;
+    /// Days that `lapsed_days` may be
+    LAPSED_DAYS_MAX = 36_500;
+    /// Birthdays in an agenda, and likewise commitments
+    AGENDA_ITEMS = 100;
+    /// People in an agenda with whom contact has lapsed
+    LAPSED_PEOPLE = 20;
+    /// Ties in one chain of introductions
+    INTRODUCTION_STEPS = 4;
+    /// Chains of introductions to one person or organization, over all pages
+    INTRODUCTIONS = 200;
+    /// Ties that are read for each step of a search for introductions
+    INTRODUCTION_TIES = 5_000;
     /// Days for which a brief's trace is kept
     TRACE_DAYS = 30;
     /// Bytes in the reply of an MCP tool

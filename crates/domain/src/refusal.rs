@@ -19,6 +19,9 @@ pub enum Refusal {
     Forbidden { field: String, code: &'static str, advice: &'static str },
     #[error("`category` is under the never_remember rule {0}; do not try to save this another way")]
     NeverRemember(crate::Id),
+    /// The field holds a name that may mean any of these people.
+    #[error("`{field}` may mean more than one person; say which by their id")]
+    Ambiguous { field: String, candidates: Vec<crate::Id> },
     #[error("an erasure is being cleaned up; send this again when it is complete")]
     CleanupPending,
 }
@@ -62,6 +65,7 @@ impl Refusal {
         | Self::NotFound { field }
         | Self::StaleRevision { field, .. }
         | Self::Conflict { field, .. }
+        | Self::Ambiguous { field, .. }
         | Self::Forbidden { field, .. }) = self
         else {
             return if let Self::NeverRemember(_) = self { "category" } else { "body" };
@@ -75,6 +79,7 @@ impl Refusal {
         | Self::NotFound { field }
         | Self::StaleRevision { field, .. }
         | Self::Conflict { field, .. }
+        | Self::Ambiguous { field, .. }
         | Self::Forbidden { field, .. }) = &mut self
         else {
             return self;

@@ -5,7 +5,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use kith_domain::Refusal;
-use kith_service::Error;
+use kith_service::{Candidate, Error};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -40,6 +40,9 @@ pub struct Details {
     /// The rule that forbids the write.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule_id: Option<kith_domain::Id>,
+    /// The people whom an ambiguous name fits, for a token that may read them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub candidates: Option<Vec<Candidate>>,
 }
 
 impl ApiError {
@@ -60,6 +63,7 @@ impl From<Refusal> for ApiError {
         let (status, code) = match refusal {
             Refusal::Invalid { .. } => (StatusCode::BAD_REQUEST, "invalid_request"),
             Refusal::NeverRemember(_) => (StatusCode::CONFLICT, "never_remember"),
+            Refusal::Ambiguous { .. } => (StatusCode::CONFLICT, "ambiguous"),
             Refusal::NotFound { .. } => (StatusCode::NOT_FOUND, "not_found"),
             Refusal::StaleRevision { .. } => (StatusCode::CONFLICT, "stale_revision"),
             Refusal::CleanupPending => (StatusCode::SERVICE_UNAVAILABLE, "cleanup_pending"),
@@ -83,6 +87,12 @@ impl From<Error> for ApiError {
         let cause = Some(error.to_string());
         match error {
             Error::Refused(refusal) => refusal.into(),
+            Error::Ambiguous { field, candidates } => {
+                let mut error =
+                    ApiError::from(Refusal::Ambiguous { field, candidates: Vec::new() });
+                error.problem.details.candidates = Some(candidates);
+                error
+            }
             Error::Unauthenticated => {
                 ApiError::new(StatusCode::UNAUTHORIZED, "unauthenticated", error)
                     .about("Authorization")

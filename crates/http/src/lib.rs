@@ -2,8 +2,10 @@
 
 mod body;
 mod error;
+mod generators;
 mod metrics;
 mod openapi;
+mod origin;
 mod overload;
 mod reply;
 mod request;
@@ -52,6 +54,7 @@ async fn authenticated(
     mut request: Request,
     next: Next,
 ) -> Result<Response, error::ApiError> {
+    origin::check(request.headers())?;
     let caller = request::caller(request.headers(), &kith).await?;
     kith.note_request(false);
     let _turn = kith.admit(&caller).await?;

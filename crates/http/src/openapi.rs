@@ -3,7 +3,8 @@
 use utoipa::{
     IntoParams, PartialSchema, ToSchema,
     openapi::{
-        ContentBuilder, HeaderBuilder, InfoBuilder, OpenApi, Ref, RefOr, Required, ResponseBuilder,
+        Components, ContentBuilder, HeaderBuilder, InfoBuilder, OpenApi, Ref, RefOr, Required,
+        ResponseBuilder,
         path::{Operation, ParameterBuilder, ParameterIn},
         security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme},
     },
@@ -11,6 +12,7 @@ use utoipa::{
 
 use crate::{
     error::ErrorReply,
+    generators,
     request::{MomentParams, WriteParams},
     routes,
 };
@@ -39,6 +41,7 @@ pub fn openapi() -> OpenApi {
     let mut schemas = vec![(ErrorReply::name().into(), ErrorReply::schema())];
     ErrorReply::schemas(&mut schemas);
     components.schemas.extend(schemas);
+    restate_for_generators(components);
     components
         .add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     document.security = Some(vec![SecurityRequirement::new("token", Vec::<String>::new())]);
@@ -51,6 +54,22 @@ pub fn openapi() -> OpenApi {
             .for_each(|other| complete(path, other, !POSTED_READS.contains(&path.as_str())));
     }
     document
+}
+
+fn restate_for_generators(components: &mut Components) {
+    let derived =
+        components.schemas.iter().map(|(name, schema)| (name.clone(), serde_json::json!(schema)));
+    let derived: serde_json::Map<_, _> = derived.collect();
+    let mut restated = derived.clone();
+    generators::restate(&mut restated);
+    components.schemas.retain(|name, _| restated.contains_key(name));
+    for (name, schema) in
+        restated.into_iter().filter(|(name, schema)| derived.get(name) != Some(schema))
+    {
+        components
+            .schemas
+            .insert(name, serde_json::from_value(schema).expect("a restated schema is valid"));
+    }
 }
 
 fn complete(path: &str, operation: &mut Operation, is_write: bool) {
@@ -75,6 +94,12 @@ fn complete(path: &str, operation: &mut Operation, is_write: bool) {
     operation.parameters.get_or_insert_default().extend(shared.into_iter().map(Into::into));
     operation.tags = path.split('/').nth(2).map(|tag| vec![tag.to_owned()]);
     let responses = &mut operation.responses.responses;
+    for (status, success) in responses.iter_mut() {
+        if let RefOr::T(success) = success {
+            success.description =
+                if status == "201" { "It was stored" } else { "It succeeded" }.into();
+        }
+    }
     for success in responses.values_mut().filter(|_| !TURNS.contains(&path)) {
         if let RefOr::T(success) = success {
             let position = HeaderBuilder::new().schema(Some(i64::schema())).build();

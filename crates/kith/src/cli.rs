@@ -8,7 +8,7 @@ use kith_replay::verify::VerifyingKey;
 use kith_service::{Known, Moment};
 
 use crate::commands::{
-    erasure, extraction, import, operate, people, recall, search, sharing, token,
+    erasure, extraction, import, mcp, notes, operate, people, recall, search, sharing, token,
 };
 use crate::embedding::ModelChoice;
 
@@ -76,14 +76,11 @@ pub enum Command {
     /// Print a cited brief for a task or a question
     Context(recall::Context),
     /// Serve MCP on standard input and output, as an agent
-    Mcp {
-        /// The most sensitive records to show
-        #[arg(long, default_value = "sensitive")]
-        ceiling: Sensitivity,
-        /// Show only what was saved or drawn from messages, and quote no passage of them
-        #[arg(long, env = "KITH_NO_PASSAGES", value_parser = BoolishValueParser::new())]
-        no_passages: bool,
-    },
+    Mcp(mcp::Arguments),
+    /// Keep some words, with the people, facts, ties, promises and meetings in them
+    Note(notes::NoteArguments),
+    /// List coming birthdays, open promises and people not heard from
+    Agenda(notes::AgendaArguments),
     /// Say what is never to be remembered
     #[command(subcommand)]
     Rules(recall::Rules),

@@ -2,23 +2,28 @@
 
 mod access;
 mod admission;
+mod agenda;
 mod audit;
 mod authentication;
+mod candidates;
 mod commit;
 mod compat;
 mod context;
 mod cursor;
 mod demand;
+mod directory;
 mod dossier;
 mod erasure;
 mod extraction;
 mod feed;
 mod identity;
 mod import;
+mod introductions;
 mod jobs;
 mod keys;
 mod memory;
 mod messages;
+mod notes;
 mod policy;
 mod promotion;
 mod queue;
@@ -43,17 +48,21 @@ use std::{
 
 pub use access::{Caller, Space};
 pub use admission::Admission;
+pub use agenda::{Agenda, AgendaWindow, Birthday, Lapsed};
 pub use audit::{EventEnvelope, SpaceVerdict};
+pub use candidates::{Candidate, NamedParty};
 #[allow(deprecated)]
 pub use compat::{NewContext, Recalled};
 pub use context::{Brief, Diagnosis, MessageDiagnosis, NewBrief, Trace, estimate_tokens};
 pub use cursor::{Listing, Paged};
+pub use directory::{PeopleFound, PersonFound, TieFilter};
 pub use dossier::{DossierHistory, Reviewed};
 pub use erasure::{Doomed, PersonExport, ReceiptBundle, Restored};
 pub use extraction::{Extraction, ExtractionState, Extractor, Reextract};
 pub use feed::FeedPosition;
 pub use identity::{Deduped, Wanted};
 pub use import::{ImportOptions, NewImport, Upload};
+pub use introductions::Introduction;
 pub use jobs::Alarm;
 pub use keys::write_private;
 use kith_domain::{Position, Refusal, Scope};
@@ -77,6 +86,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error(transparent)]
     Refused(#[from] Refusal),
+    /// A [`Refusal::Ambiguous`], with what tells its people apart.
+    #[error("`{field}` may mean more than one person; say which by their id")]
+    Ambiguous { field: String, candidates: Vec<Candidate> },
     #[error("the token is missing, unknown or revoked")]
     Unauthenticated,
     #[error("the token lacks the `{0}` scope")]

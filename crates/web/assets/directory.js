@@ -1,5 +1,6 @@
 // The directory, and what needs review.
 import { write } from "./api.js";
+import { conflictCard } from "./conflicts.js";
 import { act } from "./dialogs.js";
 import { button, check, field, fill, h, heading, quiet, row, said, section, select, tag } from "./dom.js";
 import { mentionCard, operationCard, personLink, previewOperation, suggestionCard } from "./identity.js";
@@ -120,6 +121,12 @@ function unconfirmed(person) {
 export function review() {
   return [
     heading("Needs review"),
+    section(
+      "Conflicts",
+      pages("/conflicts", { limit: 10 }, conflictCard, {
+        empty: "No note contradicts what you wrote.",
+      }),
+    ),
     section(
       "Possible duplicates",
       pages("/people/merge-suggestions", { limit: 10 }, suggestionCard, {

@@ -21,7 +21,8 @@ macro_rules! assets {
 /// Puts the page at `/` beside an API, whose routes then accept its sessions.
 pub fn around(api: Router, kith: Kith) -> Router {
     let files = assets!(
-        "index.html" "icon.svg" "style.css" "api.js" "app.js" "audit.js" "claims.js" "dialogs.js" "directory.js"
+        "index.html" "icon.svg" "style.css" "api.js" "app.js" "audit.js" "claims.js" "conflicts.js"
+        "dialogs.js" "directory.js"
         "dom.js" "forget.js" "history.js" "identity.js" "imports.js" "loading.js" "memory.js" "notes.js" "person.js"
         "pictures.js" "route.js" "signin.js" "source.js" "words.js"
     );

@@ -33,6 +33,10 @@ pub struct Assertion {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
     pub person_ids: Vec<Id>,
+    /// For a claim from a note: what the owner wrote otherwise, until the owner settles it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    pub conflicts_with: Vec<Id>,
     pub valid_from: Option<String>,
     pub valid_to: Option<String>,
     pub timezone: Option<String>,
@@ -127,6 +131,7 @@ impl Lens<'_> {
             statement: entry.statement.clone().unwrap_or_else(|| sentence(&detail)),
             detail,
             person_ids: entry.about.iter().map(|person| self.view.survivor(*person)).collect(),
+            conflicts_with: self.view.disputed_by(&entry).iter().map(Entry::id).collect(),
             valid_from: date(&entry.period.from),
             valid_to: date(&entry.period.to),
             timezone: entry.period.timezone.clone(),

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use kith_domain::{
     Id,
-    identity::{Reference, resolve},
+    identity::{NameFit, Reference, resolve},
     record::{
         self, IdentifierKind, Label, MentionOutcome, OperationState, Reason, Resolution, Role,
         SuggestionReason,
@@ -25,6 +25,10 @@ pub struct Resolved {
     pub reason: Reason,
     /// The one match; or those who might be meant.
     pub candidates: Vec<Person>,
+    /// Whether the one candidate has a longer or shorter form of the name, as Kenneth Lay has of Ken Lay.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    pub likely: bool,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -75,7 +79,17 @@ impl Lens<'_> {
             MentionOutcome::Unresolved | MentionOutcome::Dismissed => ResolveStatus::Unresolved,
         };
         let candidates = found.person.map_or(found.candidates, |person| vec![person]);
-        Resolved { status, reason: found.reason, candidates: self.people(&candidates) }
+        let is_unknown_name =
+            label.kind == record::IdentifierKind::Name && found.reason == Reason::Unknown;
+        let alike = is_unknown_name.then(|| self.view.people_called(&label.value)).flatten();
+        let alike = alike.filter(|(fit, _)| *fit == NameFit::Likely).map(|(_, people)| people);
+        let likely = alike.as_ref().is_some_and(|people| people.len() == 1);
+        Resolved {
+            status,
+            reason: found.reason,
+            candidates: self.people(&alike.unwrap_or(candidates)),
+            likely,
+        }
     }
 
     pub fn mention(&self, id: Id) -> Option<Mention> {
@@ -134,12 +148,15 @@ impl Lens<'_> {
         all.filter_map(|suggestion| self.suggestion(suggestion.id())).collect()
     }
 
-    /// Whether someone belongs under Needs review: nothing firm identifies them, or they may be a duplicate.
+    /// Whether someone belongs under Needs review: nothing firm identifies them, they may be a
+    /// duplicate, or a note about them conflicts with what the owner wrote.
     pub fn needs_review(&self, person: &Person) -> bool {
         let is_vague = person.state == super::PersonState::Provisional && !person.pinned && {
             let held = self.view.identifiers_of(person.id);
             held.iter().all(|held| held.verification < record::Verification::ChannelObserved)
         };
-        is_vague || self.suggestions_for(person.id).iter().any(|open| open.source.id == person.id)
+        is_vague
+            || self.has_conflict(person.id)
+            || self.suggestions_for(person.id).iter().any(|open| open.source.id == person.id)
     }
 }

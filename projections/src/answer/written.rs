@@ -5,7 +5,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Assertion, Dossier, Formed, FormedRecord, IdentifiedPerson, Import, Interaction, Lens,
+    Assertion, Dossier, Formed, FormedRecord, IdentifiedPerson, Import, Interaction, Lens, Noted,
     Operation, Organization, Owner, Promotion, Readmission, RoomFact, Rule, Source, Suggestion,
 };
 
@@ -29,6 +29,7 @@ pub enum Written {
     #[serde(skip)]
     Changed(Vec<(Id, Kind)>),
     Formed(Box<Formed>),
+    Noted(Noted),
     Dossier(Box<Dossier>),
     Rule(Rule),
     Promotion(Box<Promotion>),
@@ -49,6 +50,7 @@ impl Written {
                 .formed
                 .iter()
                 .any(|one| matches!(one, FormedRecord::Assertion(claim) if claim.revision > 1)),
+            Written::Noted(done) => done.formed.iter().any(|one| one.revision > 1),
             Written::Batch(all) => all.results.iter().any(Written::revises_a_claim),
             _ => false,
         }
@@ -102,6 +104,7 @@ impl Lens<'_> {
             }
             Outcome::Dossier(person) => self.dossier(*person).map(Box::new).map(Written::Dossier),
             Outcome::Formed(done) => self.formed(done).map(Box::new).map(Written::Formed),
+            Outcome::Noted(done) => self.noted(done).map(Written::Noted),
             Outcome::Batch(outcomes) => {
                 let results: Vec<_> =
                     outcomes.iter().map(|outcome| self.written(outcome)).collect();

@@ -112,6 +112,16 @@ impl Reader {
         filter: &DirectoryFilter,
         paging: Paging,
     ) -> Result<Page<Person>> {
+        self.directory_among(filter, None, paging).await
+    }
+
+    /// The same, limited to some surviving people if they are given.
+    pub async fn directory_among(
+        &mut self,
+        filter: &DirectoryFilter,
+        only: Option<HashSet<Id>>,
+        paging: Paging,
+    ) -> Result<Page<Person>> {
         let recent = filter.sort == Some(Sort::Recent);
         let survivors = match recent || filter.text.is_some() || filter.relationship.is_some() {
             true => self.survivors().await?,
@@ -123,6 +133,7 @@ impl Reader {
             let tied = self.tied_to_owner(predicate).await?.into_iter().map(|id| survivors.of(id));
             among = Some(tied.filter(|id| among.as_ref().is_none_or(|a| a.contains(id))).collect());
         }
+        let among = [among, only].into_iter().flatten().reduce(|one, other| &one & &other);
         let among: Option<Vec<Id>> =
             among.map(|among| match filter.states.contains(&PersonState::Merged) {
                 true => survivors.with_members(&Vec::from_iter(among)),

@@ -2,6 +2,7 @@
 
 mod changes;
 mod claims;
+mod contact;
 mod counters;
 mod directory;
 mod graph;
@@ -13,13 +14,16 @@ mod profile;
 mod reach;
 mod recall;
 mod recent;
+mod ties;
 mod undo;
 mod withholding;
 
 pub use changes::Change;
 pub use claims::{AssertionHistory, ClaimFilter, Lineage, Subject};
+pub use contact::Contact;
 pub use directory::{DirectoryFilter, Sort};
 pub use graph::{Since, since};
 pub use history::{Coverage, HistoryFilter};
 pub use identity::Assigned;
 pub use profile::Profile;
+pub use ties::Tie;

@@ -7,9 +7,9 @@ use std::{
 
 use itertools::Itertools;
 use kith_domain::{
-    Id, Kind, Revision,
+    Entry, Id, Kind, Revision,
     erasure::{Edge, Node, Plan, Rule},
-    record::{Body, Channel, Roots, Source, TargetKind},
+    record::{Body, Channel, Evidence, Roots, Source, TargetKind},
 };
 use kith_log::Result;
 
@@ -25,6 +25,27 @@ pub(super) fn records<'a>(edges: impl IntoIterator<Item = &'a Edge>, kinds: &[Ki
 }
 
 impl Reader {
+    /// The quotations of other claims that repeat words which some removed claims cite, where those other
+    /// claims also cite the message without its words and so can do without them. A note's claims do.
+    async fn spare_quotations(&mut self, removed: &[Id], messages: &[Node]) -> Result<Vec<Id>> {
+        let sources = messages.iter().map(|message| message.record).collect_vec();
+        let links = self.dependents(&sources).await?.into_iter().map(|(node, _)| node);
+        let links =
+            self.contents(&links.filter(|node| node.kind == Kind::Evidence).collect_vec()).await?;
+        let links = links.iter().filter_map(|link| Entry::<Evidence>::of(link)).collect_vec();
+        let (lost, kept): (Vec<_>, Vec<_>) =
+            links.into_iter().partition(|link| removed.contains(&link.subject));
+        let repeats_lost = |link: &Evidence| {
+            lost.iter().any(|gone| {
+                gone.source == link.source && gone.start < link.end && link.start < gone.end
+            })
+        };
+        let place = |link: &Evidence| (link.subject, link.source, link.revision, link.support);
+        let is_spare =
+            |link: &Evidence| kept.iter().any(|bare| bare.end == 0 && place(bare) == place(link));
+        Ok(kept.iter().filter(|link| repeats_lost(link) && is_spare(link)).map(Entry::id).collect())
+    }
+
     /// The reader must be at the head, and see everything. `messages` go besides the roots.
     pub async fn plan(&mut self, roots: &Roots, messages: &[Id]) -> Result<Plan> {
         let mut plan = Plan::default();
@@ -43,6 +64,10 @@ impl Reader {
                 messages.iter().for_each(|message| plan.spare(*message));
                 if roots.kind == TargetKind::Assertion {
                     self.mail_summaries(&messages).await?.into_iter().for_each(|id| plan.reach(id));
+                    self.spare_quotations(&roots.records, &messages)
+                        .await?
+                        .into_iter()
+                        .for_each(|id| plan.reach(id));
                 }
             }
             TargetKind::Import => self.take_back(&mut plan, &roots.records).await?,

@@ -23,7 +23,7 @@ use crate::{
 const WINDOWS: [i64; 3] = [400, 3_000, 24_000];
 
 /// Rows of `history h` that count as contact by the time asked.
-fn contact(sql: &mut Sql, reader: &Reader) -> String {
+pub(super) fn contact(sql: &mut Sql, reader: &Reader) -> String {
     format!(
         "{} AND h.active AND h.role <> {} AND h.occurred <= {}",
         sql.seen("h"),

@@ -168,6 +168,16 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
             WRITE,
             Creates,
         ),
+        route(
+            "POST /notes",
+            &[],
+            json!({ "said": "Ada sails.", "sensitivity": "sensitive" }),
+            WRITE,
+            Creates,
+        ),
+        route("GET /conflicts", &[], Value::Null, READ, Blind),
+        route("GET /agenda", &[], json!("lapsed_days=1"), READ, Blind),
+        route("GET /introductions", &[], json!(format!("to={person}")), READ, Missing),
         route("POST /people/identity-operations", &[], apart(&person), WRITE, Missing),
         route(
             "POST /people/merge-suggestions/{id}",
@@ -302,7 +312,9 @@ impl Route {
         let path = forget(parts.collect::<Vec<_>>().join("/"));
         let request = match method.parse().unwrap() {
             Method::GET if self.body.is_null() => client.reading(&path),
-            Method::GET => client.reading(&format!("{path}?{}", self.body.as_str().unwrap())),
+            Method::GET => {
+                client.reading(&forget(format!("{path}?{}", self.body.as_str().unwrap())))
+            }
             Method::POST if path == "/context" || path == "/search" => {
                 client.request(Method::POST, &format!("{path}?ceiling=restricted")).json(&self.body)
             }

@@ -1,12 +1,14 @@
 //! Kith's tests, on real PostgreSQL through a real server process.
 
 mod access;
+mod agenda;
 mod audit;
 mod bad_input;
 mod boundaries;
 mod browser;
 mod canary;
 mod cli;
+mod clients;
 mod clocks;
 mod collisions;
 mod context;
@@ -27,6 +29,7 @@ mod log;
 mod mail_formats;
 mod mcp;
 mod model;
+mod notes;
 mod operating;
 mod overload;
 mod paging;
@@ -37,6 +40,7 @@ mod records;
 mod resolving;
 mod rooms;
 mod rules;
+mod sdk;
 mod search;
 mod sharing;
 mod stories;

@@ -1,59 +1,11 @@
 //! Every tool, through the official MCP SDK's client, over both transports.
 
-use std::{
-    io::{BufRead, BufReader, Lines, Write},
-    process::{Child, ChildStdout, Stdio},
-};
-
 use kith_domain::{Sensitivity, limits};
 use kith_service::NewToken;
 use kith_tests::{App, SPACE, id, items, person_ref, texts};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{app, program};
-
-struct Sdk {
-    node: Child,
-    lines: Lines<BufReader<ChildStdout>>,
-}
-
-impl Sdk {
-    fn start(app: &App, arguments: &[&str]) -> Sdk {
-        let mut node = app.node("mcp.js");
-        let mut node =
-            node.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Sdk { lines: BufReader::new(node.stdout.take().unwrap()).lines(), node }
-    }
-
-    fn next(&mut self) -> Value {
-        let line = self.lines.next().expect("the client stopped; run `npm ci` first").unwrap();
-        assert!(line.len() < limits::TOOL_REPLY_BYTES);
-        serde_json::from_str(&line).unwrap()
-    }
-
-    fn call(&mut self, name: &str, arguments: Value) -> Value {
-        writeln!(
-            self.node.stdin.as_ref().unwrap(),
-            "{}",
-            json!({ "name": name, "arguments": arguments })
-        )
-        .unwrap();
-        self.next()
-    }
-
-    #[track_caller]
-    fn ok(&mut self, name: &str, arguments: Value) -> Value {
-        let mut reply = self.call(name, arguments);
-        assert_ne!(reply["isError"], true, "{reply}");
-        reply["structuredContent"].take()
-    }
-}
-
-impl Drop for Sdk {
-    fn drop(&mut self) {
-        _ = self.node.wait();
-    }
-}
+use crate::{app, program, sdk::Sdk};
 
 async fn drive_every_tool(app: &App, mut sdk: Sdk) {
     let told = app.owner.tell("2024-03-04", "My sister Maya works at Acme.").await;
@@ -73,9 +25,22 @@ async fn drive_every_tool(app: &App, mut sdk: Sdk) {
         .partition(|tool| tool["annotations"]["readOnlyHint"] == true);
     assert_eq!(
         texts(&reads, "name"),
-        ["people_search", "people_context", "people_history", "memory_recall", "memory_search"]
+        [
+            "people_search",
+            "people_context",
+            "people_history",
+            "memory_recall",
+            "memory_search",
+            "people_agenda",
+            "people_introductions"
+        ]
     );
-    assert_eq!(texts(&writes, "name"), ["memory_remember", "memory_update", "people_dossier"]);
+    assert_eq!(
+        texts(&writes, "name"),
+        ["memory_remember", "memory_update", "people_dossier", "people_note"]
+    );
+    let is_destructive = writes.iter().map(|tool| tool["annotations"]["destructiveHint"] == true);
+    assert_eq!(is_destructive.collect::<Vec<_>>(), [false, true, true, false]);
 
     assert_eq!(sdk.ok("people_search", json!({ "text": "my sister" }))["items"][0]["id"], maya);
     let brief = sdk.ok("people_context", json!({ "text": "help me reply to Maya" })).to_string();
@@ -172,6 +137,7 @@ async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
         ("people_context", json!({ "text": "Ana" })),
         ("people_history", json!({ "person_id": people[0] })),
         ("memory_recall", json!({})),
+        ("people_agenda", json!({})),
         ("memory_search", json!({ "text": "Ana" })),
         ("memory_remember", json!({ "statement": "Takes the early train" })),
         ("memory_update", json!({ "assertion_id": memory, "expected_revision": 1 })),
@@ -179,10 +145,19 @@ async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
         let offered = offer["tools"].as_array().unwrap().iter().find(|one| one["name"] == tool);
         for (name, schema) in offered.unwrap()["inputSchema"]["properties"].as_object().unwrap() {
             // These have a form of their own, so that a text of any length is not one.
-            let has_form = ["as_of", "known_at", "since", "until", "cursor", "expected_revision"];
+            let has_form = [
+                "as_of",
+                "known_at",
+                "since",
+                "until",
+                "cursor",
+                "expected_revision",
+                "relationship",
+            ];
             if has_form.contains(&&**name)
                 || schema["enum"].is_array()
                 || schema["items"]["enum"].is_array()
+                || schema["type"] == "boolean"
                 || schema["format"] == "uuid"
             {
                 continue;
@@ -209,5 +184,85 @@ async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
             tried += 1;
         }
     }
-    assert_eq!(tried, 20);
+    assert_eq!(tried, 23);
+}
+
+#[tokio::test]
+async fn blank_arguments_are_left_out_and_todays_date_means_now() {
+    let app = app().await;
+    let mut sdk =
+        Sdk::start(&app, &["stdio", program().to_str().unwrap(), "mcp", "--space", SPACE]);
+    let offer = sdk.next();
+    let noted = sdk.ok("people_note", json!({ "said": "Ana rows.", "facts": [{ "about": "Ana", "statement": "Ana rows", "replaces": "", "topic": null }] }));
+    let ana = &noted["people"][0]["person_id"];
+    let least = json!({
+        "people_search": { "text": "Ana" }, "people_context": { "text": "Ana" }, "people_history": { "person_id": ana },
+        "memory_recall": {}, "memory_search": { "text": "Ana" }, "memory_remember": { "statement": "Likes tea" },
+        "people_dossier": { "person_id": ana }, "people_note": { "said": "It rained." }, "people_agenda": {},
+        "people_introductions": { "to": "Ana" },
+    });
+    for tool in
+        offer["tools"].as_array().unwrap().iter().filter(|tool| tool["name"] != "memory_update")
+    {
+        let name = tool["name"].as_str().unwrap();
+        let schema = tool["inputSchema"].to_string();
+        assert!(
+            !schema.contains("$ref") && !schema.contains("oneOf") && !schema.contains("null"),
+            "{schema}"
+        );
+        for blank in [json!(null), json!("")] {
+            let mut arguments = least[name].as_object().unwrap().clone();
+            for argument in tool["inputSchema"]["properties"].as_object().unwrap().keys() {
+                arguments.entry(argument).or_insert(blank.clone());
+            }
+            sdk.ok(name, arguments.into());
+        }
+    }
+    let today = kith_log::clock(&app.database()).await.unwrap().day();
+    let found =
+        sdk.ok("memory_recall", json!({ "text": "rows", "known_at": today, "as_of": today }));
+    assert_eq!(texts(items(&found), "statement"), ["Ana rows"]);
+}
+
+#[tokio::test]
+async fn a_page_of_another_site_is_refused() {
+    let app = app().await;
+    let own = app.owner.base.trim_end_matches("/v1");
+    for (origin, status) in [("https://other.example", 403), (own, 200)] {
+        let request =
+            reqwest::Client::new().post(format!("{own}/mcp")).bearer_auth(&app.owner.token);
+        let request = request
+            .header("Origin", origin)
+            .header("Accept", "application/json, text/event-stream");
+        let reply = request
+            .json(&json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" }))
+            .send()
+            .await
+            .unwrap();
+        assert_eq!(reply.status(), status, "{origin}");
+    }
+}
+
+#[tokio::test]
+async fn the_printed_entry_starts_the_server_with_no_help_from_the_shell() {
+    let app = app().await;
+    app.owner.person("Ana").await;
+    let config = app.run(&format!("mcp config --space {SPACE}")).json();
+    let entry = &config["mcpServers"]["kith"];
+    let variables = entry["env"].as_object().into_iter().flatten();
+    let mut line = vec!["stdio".to_owned(), "/usr/bin/env".into(), "-i".into()];
+    line.extend(variables.map(|(name, value)| format!("{name}={}", value.as_str().unwrap())));
+    line.extend(
+        [&entry["command"]]
+            .into_iter()
+            .chain(entry["args"].as_array().unwrap())
+            .map(|word| word.as_str().unwrap().to_owned()),
+    );
+    let mut sdk = Sdk::start(&app, &line.iter().map(String::as_str).collect::<Vec<_>>());
+    sdk.next();
+    assert_eq!(
+        sdk.ok("people_search", json!({ "text": "Ana" }))["items"][0]["display_name"],
+        "Ana"
+    );
+    assert!(app.run("mcp config --client codex").ok().contains("[mcp_servers.kith]"));
 }

@@ -6,6 +6,7 @@ mod findings;
 mod identity;
 mod import;
 mod interaction;
+mod note;
 mod person;
 mod recall;
 mod sharing;
@@ -16,6 +17,7 @@ pub use findings::*;
 pub use identity::*;
 pub use import::*;
 pub use interaction::*;
+pub use note::*;
 pub use person::*;
 pub use recall::*;
 use serde::{Deserialize, Deserializer};
@@ -49,6 +51,8 @@ pub enum Command {
     CreateSource(NewSource),
     #[serde(skip)]
     Tell(Box<Telling>),
+    #[serde(skip)]
+    Note(Box<NoteWithRoles>),
     /// What an extractor found in messages that are stored already.
     #[serde(skip)]
     Form(Vec<(Id, Findings)>),

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{
     Outcome,
     assertion::{self, authority, compose},
+    conflict,
     draft::{Draft, Held},
     formation, source, text,
 };
@@ -35,6 +36,7 @@ pub fn apply(draft: &mut Draft, asked: &Correction) -> Result<Outcome> {
         }
         CorrectionKind::Affirm if !asked.evidence.is_empty() => corroborate(draft, held, asked)?,
         CorrectionKind::Affirm => {
+            settle_conflicts(draft, &held);
             let body = Assertion { status: Status::Active, evidence_at: draft.now(), ..held.body };
             restate(draft, Held { body, ..held }, Cause::Affirmed);
         }
@@ -123,6 +125,16 @@ fn amend(draft: &mut Draft, next: Held<Assertion>, cause: Cause, words: &str) {
     draft.cite_write(id, &[], words, Support::Part);
 }
 
+fn settle_conflicts(draft: &mut Draft, affirmed: &Held<Assertion>) {
+    if !draft.by_owner() {
+        return;
+    }
+    for loser in conflict::losers(draft, affirmed) {
+        let cause = loser.body.cause;
+        amend(draft, loser, cause, "settled a conflict");
+    }
+}
+
 /// Adds messages as evidence. Old words do not make a claim fresh.
 fn corroborate(draft: &mut Draft, mut held: Held<Assertion>, asked: &Correction) -> Result<()> {
     let (cited, claim) = (source::citations(draft, &asked.evidence)?, &mut held.body);
@@ -161,6 +173,7 @@ fn correct(draft: &mut Draft, mut held: Held<Assertion>, fields: &AssertionField
     next.making = Making {
         by_agent: old.by_agent,
         extractor: old.extractor.clone(),
+        disputes: old.disputes.clone(),
         overrules: overruled.filter(|hash| *hash != says).unique().collect(),
         ..next.making
     };

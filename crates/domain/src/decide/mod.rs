@@ -2,6 +2,7 @@
 
 mod arrival;
 mod assertion;
+mod conflict;
 mod correction;
 mod dossier;
 mod draft;
@@ -10,6 +11,7 @@ mod formation;
 mod identity;
 mod import;
 mod interaction;
+mod note;
 mod organization;
 mod owner;
 mod person;
@@ -28,7 +30,7 @@ pub use self::source::span as span_of;
 pub(crate) use self::text::line as checked_line;
 use crate::{
     Actor, Id, Instant, Kind, Refusal, Result, Revision, Sensitivity, State, Viewer,
-    command::{Batch, Command, Fate, Formation},
+    command::{Batch, Command, Fate, Formation, NoteResult},
     erasure::Secret,
     limits,
     policy::Policy,
@@ -65,6 +67,7 @@ pub enum Outcome {
     Batch(Vec<Outcome>),
     Arrived(Vec<Fate>),
     Formed(Formation),
+    Noted(NoteResult),
     /// The dossier of this person.
     Dossier(Id),
     /// Records that a job changed, and that nobody is shown.
@@ -122,6 +125,7 @@ fn run(draft: &mut Draft, command: &Command) -> Result<Outcome> {
         }
         Command::CreateSource(new) => source::create(draft, new, Default::default()),
         Command::Tell(telling) => return formation::tell(draft, telling).map(Outcome::Formed),
+        Command::Note(asked) => return note::store(draft, asked).map(Outcome::Noted),
         Command::Form(read) => return formation::form_stored(draft, read).map(Outcome::Changed),
         Command::Relink(asked) => return Ok(Outcome::Changed(identity::relink::run(draft, asked))),
         Command::Rule(step) => return rule::step(draft, step),

@@ -41,6 +41,11 @@ impl Predicate {
         matches!(self, Self::Parent | Self::Child | Self::Sibling | Self::Relative)
     }
 
+    /// Whether a new tie of this kind often takes the place of the last, as a job does.
+    pub fn is_often_replaced(self) -> bool {
+        matches!(self, Self::Employment | Self::ReportsTo | Self::Partner | Self::Spouse)
+    }
+
     pub fn is_symmetric(self) -> bool {
         self.labels().0 == self.labels().1
     }
@@ -155,6 +160,20 @@ impl Claim {
         if let Claim::Fact { category, .. } = self { Some(*category) } else { None }
     }
 
+    pub fn predicate(&self) -> Option<Predicate> {
+        if let Claim::Relationship { predicate, .. } = self { Some(*predicate) } else { None }
+    }
+
+    pub fn birthday(&self) -> Option<&str> {
+        if let Claim::Fact { birthday, .. } = self { birthday.as_deref() } else { None }
+    }
+
+    /// The month and day of a birthday as `MM-DD`, if both are known.
+    pub fn birthday_in_year(&self) -> Option<&str> {
+        let date = self.birthday()?;
+        date.strip_prefix("--").or(date.get(5..)).filter(|day| day.len() == "MM-DD".len())
+    }
+
     /// Whether it is a commitment that was neither completed nor cancelled.
     pub fn is_pending(&self) -> bool {
         use CommitmentState::{Open, Proposed, Uncertain};
@@ -224,6 +243,9 @@ pub struct Making {
     /// Keyed hashes of what it said before the owner's corrections.
     #[serde(skip_serializing_if = "is_default")]
     pub overrules: Vec<String>,
+    /// Claims that the owner wrote directly, and that a note says this one has taken the place of.
+    #[serde(skip_serializing_if = "is_default")]
+    pub disputes: Vec<Id>,
     #[serde(flatten)]
     pub sharing: Sharing,
 }
@@ -265,6 +287,21 @@ impl Making {
     /// The key of the facts about the owner, who is no record that they could depend on.
     pub fn own_facts_key() -> Key {
         Key::of(&["facts", "owner"])
+    }
+
+    /// The key of the owner's own ties of a kind that is often replaced.
+    pub fn own_ties_key(predicate: Predicate) -> Key {
+        Key::of(&["ties", "owner", predicate.into()])
+    }
+
+    /// The key of the birthdays in a month, which is given as two digits.
+    pub fn birthdays_key(month: &str) -> Key {
+        Key::of(&["birthdays", month])
+    }
+
+    /// The key of the claims that dispute one of the owner's or, with `None`, any of them.
+    pub fn disputing_key(disputed: Option<Id>) -> Key {
+        Key::of(&["disputing", &disputed.unwrap_or(Id::NIL).to_string()])
     }
 }
 
@@ -345,7 +382,15 @@ impl Links for Assertion {
         let via = self.claim.parties().into_iter().filter_map(Party::mention).map(Mention::via_key);
         let terms = self.making.terms.iter().filter(|_| self.claim.is_pending());
         let is_own = matches!(self.claim, Claim::Fact { subject: Party::Owner, .. });
+        let own_tie = self.claim.predicate().filter(|predicate| {
+            predicate.is_often_replaced() && self.claim.parties().contains(&Party::Owner)
+        });
+        let disputed = self.making.disputes.iter().copied().map(Some);
+        let any_dispute = (!self.making.disputes.is_empty()).then_some(None);
         via.chain(terms.map(|term| Making::term_key(term)))
+            .chain(own_tie.map(Making::own_ties_key))
+            .chain(self.claim.birthday_in_year().map(|day| Making::birthdays_key(&day[..2])))
+            .chain(disputed.chain(any_dispute).map(Making::disputing_key))
             .chain(self.making.overrules.iter().map(|hash| Making::overruled_key(hash)))
             .chain(is_own.then(Making::own_facts_key))
             .chain(

@@ -41,9 +41,20 @@ pub struct Person {
     pub seen_in: Option<Id>,
 }
 
+impl Person {
+    /// The key of the people, and of the names of people, that have a search term.
+    pub fn name_term_key(term: &str) -> Key {
+        Key::of(&["name term", term])
+    }
+}
+
 impl Links for Person {
     fn depends_on(&self) -> Vec<Id> {
         self.source.into_iter().collect()
+    }
+
+    fn keys(&self) -> Vec<Key> {
+        self.terms.iter().map(|term| Person::name_term_key(term)).collect()
     }
 }
 
@@ -99,10 +110,12 @@ impl Links for Identifier {
     }
 
     fn keys(&self) -> Vec<Key> {
-        match self.status {
-            Status::Active => vec![self.label.key(Kind::Identifier)],
-            Status::Retracted => Vec::new(),
+        if self.status == Status::Retracted {
+            return Vec::new();
         }
+        let name_terms = self.terms.iter().filter(|_| self.label.kind == IdentifierKind::Name);
+        let by_term = name_terms.map(|term| Person::name_term_key(term));
+        by_term.chain([self.label.key(Kind::Identifier)]).collect()
     }
 }
 

@@ -6,6 +6,7 @@ mod erasure;
 mod identity;
 mod imports;
 mod interactions;
+mod notes;
 mod organizations;
 mod people;
 mod promotions;
@@ -31,6 +32,7 @@ pub fn all() -> Routes {
         .merge(identity::routes())
         .merge(imports::routes())
         .merge(interactions::routes())
+        .merge(notes::routes())
         .merge(organizations::routes())
         .merge(promotions::routes())
         .merge(recall::routes())

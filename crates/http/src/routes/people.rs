@@ -1,15 +1,12 @@
 //! People, the owner, and what changed.
 
 use axum::http::StatusCode;
-use kith_domain::{
-    command::{Command, NewPerson, OwnerChange, PersonChange},
-    record::Predicate,
-};
+use kith_domain::command::{Command, NewPerson, OwnerChange, PersonChange};
 use kith_projections::{
     answer::{IdentifiedPerson, Owner, Person, PersonState},
     query::{Change, DirectoryFilter, Profile, Sort},
 };
-use kith_service::Paged;
+use kith_service::{Paged, TieFilter};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -38,11 +35,16 @@ struct DirectoryParams {
     #[serde(default)]
     #[param(inline)]
     state: Vec<PersonState>,
-    /// What the person is to the owner.
-    #[param(inline)]
-    relationship: Option<Predicate>,
+    /// What the person is to the owner: a predicate such as `sibling`, or words such as "my sister".
+    relationship: Option<String>,
+    /// The name or id of an organization to which they are tied.
+    organization: Option<String>,
+    /// With `organization`: also those whose tie to it has ended.
+    #[serde(default, alias = "include_past")]
+    #[param(required = false)]
+    include_inactive: bool,
     pinned: Option<bool>,
-    /// Needs review: provisional people with no firm identifier, and possible duplicates.
+    /// Needs review: provisional people with no firm identifier, possible duplicates, and conflicts.
     review: Option<bool>,
     #[param(inline)]
     sort: Option<Sort>,
@@ -51,9 +53,19 @@ struct DirectoryParams {
 /// List or search people.
 #[utoipa::path(get, path = "/v1/people", params(DirectoryParams, PageParams), responses((status = 200, body = Paged<Person>)))]
 async fn list_people(List(read, listing): List<DirectoryParams>) -> Reply {
-    let DirectoryParams { text, state: states, relationship, pinned, review, sort } = read.params;
-    let filter = DirectoryFilter { text, states, relationship, pinned, review, sort };
-    ok(read.kith.directory(&read.caller, &listing, &filter).await)
+    let DirectoryParams {
+        text,
+        state: states,
+        relationship,
+        organization,
+        include_inactive,
+        pinned,
+        review,
+        sort,
+    } = read.params;
+    let filter = DirectoryFilter { text, states, relationship: None, pinned, review, sort };
+    let ties = TieFilter { organization, include_past: include_inactive, relationship };
+    ok(read.kith.directory_by_ties(&read.caller, &listing, &filter, &ties).await)
 }
 
 /// Add a person.

@@ -40,7 +40,7 @@ pub enum Command {
     },
     /// List what is assigned to a person, with the ids that a split takes
     Evidence {
-        id: Id,
+        person: String,
         #[command(flatten)]
         page: PageArgs,
     },
@@ -58,8 +58,8 @@ pub enum Command {
     },
     /// Merge SOURCE into TARGET
     Merge {
-        source: Id,
-        target: Id,
+        source: String,
+        target: String,
         /// Even if you once said to keep them apart
         #[arg(long)]
         override_keep_apart: bool,
@@ -68,7 +68,7 @@ pub enum Command {
     },
     /// Move some of a person's evidence to someone else
     Split {
-        source: Id,
+        source: String,
         #[arg(required = true)]
         selected: Vec<Id>,
         #[command(flatten)]
@@ -88,14 +88,14 @@ pub enum Command {
     /// Say that entries or mentions are not people
     NotAPerson {
         #[arg(required = true)]
-        entries: Vec<Id>,
+        entries: Vec<String>,
         #[command(flatten)]
         go: Go,
     },
     /// Say that two people are not the same
     KeepApart {
-        one: Id,
-        other: Id,
+        one: String,
+        other: String,
         #[command(flatten)]
         go: Go,
     },
@@ -113,8 +113,8 @@ pub enum Command {
 #[group(required = true, multiple = false)]
 pub struct To {
     /// An existing person
-    #[arg(long, value_name = "ID")]
-    target: Option<Id>,
+    #[arg(long, value_name = "PERSON")]
+    target: Option<String>,
     /// A new person
     #[arg(long, value_name = "NAME")]
     display_name: Option<String>,
@@ -127,39 +127,67 @@ pub struct Go {
     pub yes: bool,
 }
 
-pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
-    use IdentityVerb as Verb;
-    let pair = |verb, source: &Id, target: &Id| IdentityRequest {
-        source_id: Some(*source),
-        target_id: Some(*target),
+async fn pair(
+    session: &Session<'_>,
+    verb: IdentityVerb,
+    [source, target]: [&str; 2],
+    go: &Go,
+) -> Result<IdentityRequest> {
+    Ok(IdentityRequest {
+        source_id: Some(session.person_to_change(source, go.yes).await?),
+        target_id: Some(session.person_to_change(target, go.yes).await?),
         ..IdentityRequest::new(verb)
-    };
-    let moving = |verb, ids: &[Id], to: &To| IdentityRequest {
+    })
+}
+
+async fn moving(
+    session: &Session<'_>,
+    verb: IdentityVerb,
+    ids: &[Id],
+    to: &To,
+    go: &Go,
+) -> Result<IdentityRequest> {
+    let mut request = IdentityRequest {
         selected_ids: ids.to_vec(),
-        target_id: to.target,
         display_name: to.display_name.clone(),
         ..IdentityRequest::new(verb)
     };
+    if let Some(target) = &to.target {
+        request.target_id = Some(session.person_to_change(target, go.yes).await?);
+    }
+    Ok(request)
+}
+
+pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
+    use IdentityVerb as Verb;
     let (request, go) = match command {
-        Command::Merge { source, target, override_keep_apart, go } => (
-            IdentityRequest {
-                override_keep_apart: *override_keep_apart,
-                ..pair(Verb::Merge, source, target)
-            },
-            go,
-        ),
-        Command::Split { source, selected, to, go } => {
-            (IdentityRequest { source_id: Some(*source), ..moving(Verb::Split, selected, to) }, go)
+        Command::Merge { source, target, override_keep_apart, go } => {
+            let request = pair(session, Verb::Merge, [source, target], go).await?;
+            (IdentityRequest { override_keep_apart: *override_keep_apart, ..request }, go)
         }
-        Command::Assign { mentions, to, go } => (moving(Verb::Assign, mentions, to), go),
-        Command::NotAPerson { entries, go } => (
-            IdentityRequest {
-                selected_ids: entries.clone(),
-                ..IdentityRequest::new(Verb::NotAPerson)
-            },
-            go,
-        ),
-        Command::KeepApart { one, other, go } => (pair(Verb::KeepApart, one, other), go),
+        Command::Split { source, selected, to, go } => {
+            let source_id = Some(session.person_to_change(source, go.yes).await?);
+            (
+                IdentityRequest {
+                    source_id,
+                    ..moving(session, Verb::Split, selected, to, go).await?
+                },
+                go,
+            )
+        }
+        Command::Assign { mentions, to, go } => {
+            (moving(session, Verb::Assign, mentions, to, go).await?, go)
+        }
+        Command::NotAPerson { entries, go } => {
+            let mut request = IdentityRequest::new(Verb::NotAPerson);
+            for entry in entries {
+                request.selected_ids.push(session.person_to_change(entry, go.yes).await?);
+            }
+            (request, go)
+        }
+        Command::KeepApart { one, other, go } => {
+            (pair(session, Verb::KeepApart, [one, other], go).await?, go)
+        }
         Command::Undo { operation, go } => (about(Verb::Undo, *operation), go),
         Command::Apply { operation } => (about(Verb::Apply, *operation), &Go { yes: false }),
         Command::Decide { suggestion, decision } => {
@@ -231,7 +259,8 @@ async fn read(session: &Session<'_>, command: &Command) -> Result<()> {
             session.print(
                 &kith.resolve(caller, &clocks.moment(), &wanted).await?.body,
                 |lines, found| {
-                    lines.add(format!("{} ({})", found.status, found.reason));
+                    let doubt = if found.likely { "; there is a likely match" } else { "" };
+                    lines.add(format!("{} ({}){doubt}", found.status, found.reason));
                     found.candidates.iter().for_each(|person| lines.person(person));
                 },
             )
@@ -248,8 +277,9 @@ async fn read(session: &Session<'_>, command: &Command) -> Result<()> {
                 });
             },
         ),
-        Command::Evidence { id, page } => {
-            let page = kith.identity_evidence(caller, &page.listing(), *id).await?;
+        Command::Evidence { person, page } => {
+            let id = session.person_at(person, &page.listing().moment).await?;
+            let page = kith.identity_evidence(caller, &page.listing(), id).await?;
             session.print_page(page, |lines, item| {
                 lines.add(format!("{}  {}: {}", item.id, item.kind, item.label))
             })

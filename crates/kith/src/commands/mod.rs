@@ -6,6 +6,9 @@ pub mod extraction;
 mod identity;
 pub mod import;
 mod import_questions;
+pub mod mcp;
+mod naming;
+pub mod notes;
 pub mod operate;
 pub mod people;
 pub mod recall;
@@ -138,6 +141,11 @@ pub async fn run(cli: Cli) -> Result<()> {
         Command::Replay(asked @ Replay { offline: Offline { bundle: Some(path), .. }, .. }) => {
             return audit::replay_bundle(&cli, path, asked);
         }
+        Command::Mcp(
+            asked @ mcp::Arguments { command: Some(mcp::Command::Config { client }), .. },
+        ) => {
+            return mcp::print_config(&cli, asked, *client);
+        }
         _ => {}
     }
     let storage = Storage::open(&cli).await?;
@@ -164,9 +172,9 @@ pub async fn run(cli: Cli) -> Result<()> {
         Command::Reextract(asked) => extraction::run(&session, asked).await,
         Command::Context(asked) => recall::context(&session, asked).await,
         Command::Search(asked) => search::run(&session, asked).await,
-        Command::Mcp { ceiling, no_passages } => {
-            recall::mcp(&session, *ceiling, *no_passages).await
-        }
+        Command::Mcp(asked) => mcp::serve(&session, asked).await,
+        Command::Note(asked) => notes::note(&session, asked).await,
+        Command::Agenda(asked) => notes::agenda(&session, asked).await,
         Command::Rules(command) => recall::rules(&session, command).await,
         Command::Promotions(command) => sharing::promotions(&session, command).await,
         Command::Rooms(command) => sharing::rooms(&session, command).await,

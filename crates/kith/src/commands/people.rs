@@ -2,42 +2,39 @@
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use kith_domain::{
-    Id,
-    command::ErasureTarget,
-    record::{Predicate, TargetKind},
-};
+use kith_domain::{Id, Sensitivity, command::ErasureTarget, record::TargetKind};
 use kith_projections::{
     answer::PersonState,
     query::{DirectoryFilter, HistoryFilter, Sort},
 };
-use kith_service::Listing;
+use kith_service::{Listing, Moment, TieFilter};
 
-use super::{Session, erasure, identity, recall};
+use super::{Session, erasure, identity, notes, recall};
 use crate::{
     cli::Clocks,
     output::{self, Lines},
 };
 
 #[derive(Subcommand)]
+#[command(after_help = "A PERSON is a name, a role such as \"my sister\", an address or an id.")]
 pub enum Command {
     /// List or search people
     List(List),
     /// Show a profile
     Get {
-        id: Id,
+        person: String,
         #[command(flatten)]
         clocks: Clocks,
     },
     /// List a person's interactions, newest first
     History {
-        id: Id,
+        person: String,
         #[command(flatten)]
         page: PageArgs,
     },
     /// Erase a person, and all that derives from them, for good
     Forget {
-        id: Id,
+        person: String,
         /// Also erase every message that names them or that they took part in
         #[arg(long)]
         with_sources: bool,
@@ -45,7 +42,21 @@ pub enum Command {
         go: identity::Go,
     },
     /// Print everything held about a person, as JSON
-    Export { id: Id },
+    Export { person: String },
+    /// List the chains of ties that lead from you to a person or an organization
+    Introductions {
+        #[arg(required_unless_present = "to_flag")]
+        to: Option<String>,
+        /// The same, as a flag
+        #[arg(long = "to", value_name = "TO", conflicts_with = "to")]
+        to_flag: Option<String>,
+        #[command(flatten)]
+        page: PageArgs,
+    },
+    /// List where a note conflicts with what you wrote
+    Conflicts(PageArgs),
+    /// Say that a claim is right, which settles its conflicts
+    Affirm { claim: Id },
     /// Say why someone, or something about them, is missing from a brief
     Diagnose(recall::Diagnose),
     /// Link older mentions and notes to the people known today, without reading any message again
@@ -68,9 +79,15 @@ pub struct List {
     /// provisional, active or merged; repeatable
     #[arg(long)]
     state: Vec<PersonState>,
-    /// What they are to the owner, such as sibling or colleague
+    /// What they are to the owner, such as sibling, colleague or "my sister"
     #[arg(long)]
-    relationship: Option<Predicate>,
+    relationship: Option<String>,
+    /// The name or id of an organization to which they are tied
+    #[arg(long)]
+    organization: Option<String>,
+    /// Also those who have left that organization
+    #[arg(long, visible_alias = "include-inactive", requires = "organization")]
+    include_past: bool,
     /// Only pinned people
     #[arg(long)]
     pinned: bool,
@@ -105,20 +122,32 @@ impl PageArgs {
 pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     match command {
         Command::List(asked) => list(session, asked).await,
-        Command::Forget { id, with_sources, go } => {
+        Command::Forget { person, with_sources, go } => {
+            let id = session.person_to_change(person, go.yes).await?;
             let target = ErasureTarget { kind: TargetKind::Person, id: id.to_string() };
             erasure::erase(session, target, *with_sources, go).await
         }
-        Command::Export { id } => {
-            let held = session.kith.export_person(session.reader().await?.space, *id).await?;
+        Command::Export { person } => {
+            let id = session.person_at(person, &Moment::now(Sensitivity::Restricted)).await?;
+            let held = session.kith.export_person(session.reader().await?.space, id).await?;
             output::print(true, &held, |_, _| ())
         }
+        Command::Introductions { to, to_flag, page } => {
+            notes::introductions(
+                session,
+                to.as_deref().or(to_flag.as_deref()).unwrap_or_default(),
+                page,
+            )
+            .await
+        }
+        Command::Conflicts(page) => notes::conflicts(session, page).await,
+        Command::Affirm { claim } => notes::affirm(session, *claim).await,
         Command::Diagnose(asked) => recall::diagnose(session, asked).await,
         Command::LinkExisting { preview } => relink(session, false, !preview).await,
         Command::RepairDirectory(go) => relink(session, true, go.yes).await,
         Command::Identity(command) => identity::run(session, command).await,
-        Command::Get { id, clocks } => get(session, *id, clocks).await,
-        Command::History { id, page } => history(session, *id, page).await,
+        Command::Get { person, clocks } => get(session, person, clocks).await,
+        Command::History { person, page } => history(session, person, page).await,
     }
 }
 
@@ -126,17 +155,24 @@ async fn list(session: &Session<'_>, asked: &List) -> Result<()> {
     let filter = DirectoryFilter {
         text: asked.text.clone(),
         states: asked.state.clone(),
-        relationship: asked.relationship,
+        relationship: None,
         pinned: asked.pinned.then_some(true),
         review: asked.review.then_some(true),
         sort: asked.sort,
     };
     let caller = session.reader().await?;
-    let page = session.kith.directory(&caller, &asked.page.listing(), &filter).await?;
+    let ties = TieFilter {
+        organization: asked.organization.clone(),
+        include_past: asked.include_past,
+        relationship: asked.relationship.clone(),
+    };
+    let page =
+        session.kith.directory_by_ties(&caller, &asked.page.listing(), &filter, &ties).await?;
     session.print_page(page, Lines::person)
 }
 
-async fn get(session: &Session<'_>, id: Id, clocks: &Clocks) -> Result<()> {
+async fn get(session: &Session<'_>, person: &str, clocks: &Clocks) -> Result<()> {
+    let id = session.person_at(person, &clocks.moment()).await?;
     let profile = session.kith.profile(&session.reader().await?, &clocks.moment(), id).await?;
     session.print(&profile.body, |lines, profile| {
         lines.identified_person(&profile.person);
@@ -157,7 +193,8 @@ async fn get(session: &Session<'_>, id: Id, clocks: &Clocks) -> Result<()> {
     })
 }
 
-async fn history(session: &Session<'_>, id: Id, page: &PageArgs) -> Result<()> {
+async fn history(session: &Session<'_>, person: &str, page: &PageArgs) -> Result<()> {
+    let id = session.person_at(person, &page.listing().moment).await?;
     let (caller, filter) = (session.reader().await?, HistoryFilter::default());
     let history = session.kith.history(&caller, &page.listing(), id, &filter).await?;
     session.print(&history.body, |lines, history| {

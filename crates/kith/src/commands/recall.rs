@@ -1,9 +1,9 @@
-//! `kith context`, `kith people diagnose`, `kith rules` and `kith mcp`.
+//! `kith context`, `kith people diagnose` and `kith rules`.
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use kith_domain::{
-    Id, Sensitivity,
+    Id,
     command::{Command, NewRule, RuleStep},
     record::Category,
 };
@@ -18,8 +18,8 @@ pub struct Context {
     /// The task, such as "help me reply to Maya"
     text: String,
     /// Someone to include, or the one meant by an ambiguous name; repeatable
-    #[arg(long, value_name = "ID")]
-    person: Vec<Id>,
+    #[arg(long, value_name = "PERSON")]
+    person: Vec<String>,
     /// In an organization's space: the one matter whose memories may be shown
     #[arg(long)]
     matter: Option<String>,
@@ -71,7 +71,7 @@ pub async fn context(session: &Session<'_>, asked: &Context) -> Result<()> {
         max_items: asked.max_items,
         max_tokens: asked.max_tokens,
         text: asked.text.clone(),
-        person_ids: asked.person.clone(),
+        person_ids: session.people_at(&asked.person, &asked.clocks.moment()).await?,
         matter: asked.matter.clone(),
     };
     let brief = session.kith.brief(&session.reader().await?, &asked.clocks.moment(), &task).await?;
@@ -145,18 +145,4 @@ pub async fn rules(session: &Session<'_>, command: &Rules) -> Result<()> {
             describe(lines, rule);
         }
     })
-}
-
-/// The space is made if it is new, so that a client's first start needs no other step.
-pub async fn mcp(session: &Session<'_>, ceiling: Sensitivity, no_passages: bool) -> Result<()> {
-    let kith = &session.kith;
-    kith.ensure_space(&session.named_space()?).await?;
-    let caller = session.writer().await?.clamped(ceiling);
-    let caller = if no_passages { caller.without_sources() } else { caller };
-    let served = tokio::select! {
-        () = session.cli.embedding_model.keep_up(kith, true) => Ok(()),
-        served = kith_mcp::serve_stdio(kith.clone(), caller) => served,
-    };
-    kith.release_leases().await;
-    Ok(served?)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Args;
-use kith_domain::{Id, record::Author};
+use kith_domain::record::Author;
 use kith_service::{Hit, HitKind, Hits, Matching, NewSearch};
 
 use super::Session;
@@ -15,7 +15,7 @@ pub struct Arguments {
     text: Vec<String>,
     /// Find only what is by, to or about this person; repeatable
     #[arg(long, value_name = "ID")]
-    person: Vec<Id>,
+    person: Vec<String>,
     /// Find only this kind: passage, assertion or interaction; repeatable
     #[arg(long, value_delimiter = ',')]
     kind: Vec<HitKind>,
@@ -41,7 +41,7 @@ pub struct Arguments {
 pub async fn run(session: &Session<'_>, asked: &Arguments) -> Result<()> {
     let search = NewSearch {
         text: asked.text.join(" "),
-        person_ids: asked.person.clone(),
+        person_ids: session.people_at(&asked.person, &asked.clocks.moment()).await?,
         kinds: asked.kind.clone(),
         since: asked.since.clone(),
         until: asked.until.clone(),

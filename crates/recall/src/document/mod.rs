@@ -139,7 +139,7 @@ pub fn passage_texts(record: &Record, withheld: &[Span]) -> Vec<PassageText> {
         Record::Assertion(claim) if claim.status == Status::Active => {
             vec![PassageText::whole(claim_words(claim))]
         }
-        Record::Summary(summary) if !text::holds_a_credential(&summary.text) => {
+        Record::Summary(summary) if !text::gives_a_credential(&summary.text) => {
             vec![PassageText::whole(summary.text.clone())]
         }
         _ => Vec::new(),

@@ -50,7 +50,7 @@ impl Vectors {
         self.dimensions = stored.bytes.len();
         let slot = self.slots.len();
         if slot.is_multiple_of(BLOCK_VECTORS) {
-            self.blocks.push(Vec::new());
+            self.blocks.push(Vec::with_capacity(BLOCK_VECTORS * self.dimensions));
         }
         let numbers = stored.bytes.iter().map(|byte| byte.cast_signed());
         let squares: i32 = numbers.clone().map(|number| i32::from(number).pow(2)).sum();

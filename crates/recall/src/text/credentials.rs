@@ -14,6 +14,11 @@ const SHORTEST_KEY: usize = 20;
 /// How many words may stand between "password" and "is", as in "the password for the router is".
 const WORDS_BEFORE_VALUE: usize = 8;
 
+/// Whether any sentence of a text holds a credential.
+pub fn gives_a_credential(text: &str) -> bool {
+    super::sentences::sentences(text).into_iter().any(|span| holds_a_credential(&text[span]))
+}
+
 pub fn holds_a_credential(sentence: &str) -> bool {
     let words: Vec<&str> = sentence.split_whitespace().collect();
     words.iter().any(|word| is_key(word))

@@ -9,7 +9,7 @@ mod sentences;
 mod terms;
 mod word_lists;
 
-pub(crate) use credentials::holds_a_credential;
+pub use credentials::gives_a_credential;
 pub use passages::passages;
 pub use sentences::sentences;
 pub use terms::{Term, term_texts, terms};

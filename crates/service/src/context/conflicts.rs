@@ -4,7 +4,7 @@ use itertools::Itertools;
 use kith_domain::{
     dates::Holds,
     gist,
-    record::{Assertion, Claim},
+    record::{Assertion, Authority, Claim},
 };
 use kith_projections::answer::Lens;
 
@@ -52,8 +52,31 @@ fn is_conflict(lens: &Lens, one: &Assertion, other: &Assertion) -> bool {
         }
 }
 
+/// Shows a noted claim and the owner's claim that it disputes together, if either is to be shown.
+fn add_disputes(lens: &Lens, ranked: &mut Vec<RankedLine>) {
+    let mut rivals = Vec::new();
+    for one in ranked.iter_mut() {
+        let Some(claim) = lens.view.get::<Assertion>(one.line.id) else { continue };
+        let others = match claim.authority {
+            Authority::Owner => lens.view.disputing(claim.id()),
+            _ => lens.view.disputed_by(&claim),
+        };
+        for other in others {
+            one.is_essential = true;
+            one.line.conflicts_with = Some(other.id());
+            let mut rival = one.clone();
+            rival.line.id = other.id();
+            rival.line.revision = other.revision.number;
+            rival.line.conflicts_with = Some(claim.id());
+            rivals.push(rival);
+        }
+    }
+    ranked.extend(rivals);
+}
+
 /// Marks claims that contradict each other, and ranks the two side by side.
-pub fn pair(lens: &Lens, ranked: &mut [RankedLine]) {
+pub fn pair(lens: &Lens, ranked: &mut Vec<RankedLine>) {
+    add_disputes(lens, ranked);
     let claims = ranked
         .iter()
         .enumerate()

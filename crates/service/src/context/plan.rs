@@ -57,6 +57,9 @@ pub struct Plan {
     /// The subjects with whom no interaction is on record.
     #[serde(default)]
     pub never_met: Vec<Id>,
+    /// The subjects whom the task called by another form of their name.
+    #[serde(default)]
+    pub likely: Vec<Id>,
     /// Whether the budget is so small that headings are kept to a name.
     #[serde(default)]
     pub is_terse: bool,

@@ -71,6 +71,7 @@ fn frame(
         truncated: question.found.people.len() > limits::BRIEF_PEOPLE,
         passages: Vec::new(),
         never_met: Vec::new(),
+        likely: question.found.likely.clone(),
         is_terse: budget.is_small(),
     }
 }

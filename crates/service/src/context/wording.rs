@@ -90,7 +90,12 @@ pub fn render(lens: &Lens, plan: &Plan) -> (String, Vec<Item>) {
     for subject in plan.subjects.iter().copied() {
         let theirs = items_about(lens, plan, Some(subject));
         let Some(name) = name_line(lens, subject) else { continue };
-        page.lines.push(format!("About {name}"));
+        let doubt = if plan.likely.contains(&subject) {
+            " (a likely match for the name given)"
+        } else {
+            ""
+        };
+        page.lines.push(format!("About {name}{doubt}"));
         page.lines.extend(summary_line(lens, subject).filter(|_| !plan.is_terse));
         page.add_items(theirs);
         // A turn in a conversation is no recorded interaction, but beside one the note would mislead.

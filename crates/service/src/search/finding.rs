@@ -6,7 +6,7 @@ use itertools::Itertools;
 use kith_domain::{
     Entry, Id, Kind,
     command::EndpointKind,
-    identity::{Name, Reference, resolve},
+    identity::{Name, NameFit, Reference, resolve},
     limits, normalise,
     record::{Identifier, IdentifierKind, Label, Mention, Predicate},
 };
@@ -21,6 +21,7 @@ use crate::Result;
 
 /// Further words of a task are not tried as names.
 const NAME_WORDS: usize = 200;
+const LONGEST_NAME: usize = 3;
 const STRANGERS_MENTIONS: usize = 30;
 
 #[derive(Default)]
@@ -39,6 +40,8 @@ pub struct Found {
     pub owner: Vec<String>,
     /// The task's words that look like a name and are nobody's in the directory.
     pub unknown: Vec<String>,
+    /// Those of `people` whom the task calls by another form of their name.
+    pub likely: Vec<Id>,
     /// The words by which the task calls each of `people`.
     called: Vec<(Id, String)>,
     /// Pairs of a person and someone else whom the same first word could have meant.
@@ -181,6 +184,27 @@ fn organizations(lens: &Lens, holders: &[Id], words: &str) -> Vec<Id> {
     holders.iter().copied().filter(is_meant).collect()
 }
 
+/// Tries a full name that reaches beyond the words which somebody has, such as "Ken Lay" for Kenneth Lay.
+/// Returns where that name ends, if it fits anyone.
+async fn by_likely_name(
+    reader: &mut Reader,
+    run: &[NameWord],
+    known: Range<usize>,
+    found: &mut Found,
+) -> Result<Option<usize>> {
+    for end in (known.end + 1..=run.len().min(known.start + LONGEST_NAME)).rev() {
+        let words = spelled(&run[known.start..end]);
+        let called = reader.resolve(|lens| lens.view.people_called(&words)).await?;
+        if let Some((NameFit::Likely, people)) = called {
+            found.likely.extend(&people);
+            found.add(&words, people, true);
+            found.names.push(words);
+            return Ok(Some(end));
+        }
+    }
+    Ok(None)
+}
+
 async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<()> {
     let runs = task.names.iter().scan(0, |count, run| {
         *count += run.len();
@@ -214,6 +238,10 @@ async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<
                     (!common.is_empty()).then(|| (at + 1, common.clone()))
                 });
             let (end, candidates) = shared.last().unwrap_or((start + 1, HashSet::new()));
+            if let Some(end) = by_likely_name(reader, run, start..end, found).await? {
+                start = end;
+                continue;
+            }
             let (words, candidates) = (
                 spelled(&run[start..end]),
                 candidates.into_iter().sorted().take(limits::PAGE_MAX).collect_vec(),

@@ -1,0 +1,169 @@
+//! `kith note`, `kith agenda`, and the introductions and conflicts of `kith people`.
+
+use std::{io, path::PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use kith_domain::{
+    Id, Sensitivity,
+    command::{Command, Correction, CorrectionKind, Note},
+};
+use kith_projections::answer::Noted;
+use kith_service::{AgendaWindow, Moment};
+
+use super::{Session, naming::list_candidates, people::PageArgs};
+use crate::{cli::Clocks, output::Lines};
+
+#[derive(Args)]
+pub struct NoteArguments {
+    /// The words to keep, or a whole note as a JSON object. With neither, or with -, it is read from standard input
+    #[arg(conflicts_with = "file")]
+    text: Option<String>,
+    /// A file that holds the note
+    #[arg(long, short)]
+    file: Option<PathBuf>,
+    /// Someone whom the words are about, who is added if they are new; repeatable
+    #[arg(long, value_name = "NAME")]
+    person: Vec<String>,
+    /// When it was said [default: now]
+    #[arg(long, value_name = "TIME")]
+    said_at: Option<String>,
+}
+
+#[derive(Args)]
+pub struct AgendaArguments {
+    /// How many days after today to look for birthdays and due dates [default: 14]
+    #[arg(long, value_name = "N")]
+    days: Option<usize>,
+    /// After how many days without an interaction contact has lapsed [default: 90]
+    #[arg(long, value_name = "N")]
+    lapsed_days: Option<usize>,
+    #[command(flatten)]
+    clocks: Clocks,
+}
+
+fn read_note(asked: &NoteArguments) -> Result<Note> {
+    let text = match (asked.text.as_deref(), &asked.file) {
+        (_, Some(path)) => {
+            std::fs::read_to_string(path).context("cannot read the note's file as UTF-8 text")?
+        }
+        (None | Some("-"), None) => {
+            io::read_to_string(io::stdin()).context("cannot read the note as UTF-8 text")?
+        }
+        (Some(text), None) => text.to_owned(),
+    };
+    let text = text.trim_start_matches('\u{feff}').trim();
+    let mut note = match text.starts_with('{') {
+        true => serde_json::from_str(text).context("the note is not valid")?,
+        false => Note { said: text.to_owned(), ..Note::default() },
+    };
+    note.said_at = asked.said_at.clone().or(note.said_at);
+    let named = asked
+        .person
+        .iter()
+        .map(|name| kith_domain::command::NotePerson { name: name.clone(), ..Default::default() });
+    note.people.extend(named);
+    Ok(note)
+}
+
+fn describe(lines: &mut Lines, noted: &Noted) {
+    lines.add(format!("Stored as source {}.", noted.source_id));
+    lines.section("People", &noted.people, |lines, person| {
+        let doubt = if person.likely { " (a likely match)" } else { "" };
+        let name = person.display_name.as_ref().unwrap_or(&person.name);
+        lines.add(format!("  {}  {}: {name}{doubt}", person.person_id, person.outcome));
+    });
+    for (heading, records) in [("Formed", &noted.formed), ("Still open", &noted.still_open)] {
+        lines.section(heading, records, |lines, record| {
+            let outcome = record.outcome.map(|outcome| format!("{outcome}: ")).unwrap_or_default();
+            lines.add(format!("  {}  {outcome}{}", record.id, record.statement));
+        });
+    }
+}
+
+/// The space is made if it is new, as an import makes it.
+pub async fn note(session: &Session<'_>, asked: &NoteArguments) -> Result<()> {
+    let space = session.named_space()?;
+    let note = read_note(asked)?;
+    session.kith.ensure_space(&space).await?;
+    let noted =
+        session.kith.note(&session.writer().await?, None, note).await.map_err(list_candidates)?;
+    session.print(&noted.body, describe)
+}
+
+pub async fn agenda(session: &Session<'_>, asked: &AgendaArguments) -> Result<()> {
+    let window = AgendaWindow { days: asked.days, lapsed_days: asked.lapsed_days };
+    let agenda =
+        session.kith.agenda(&session.reader().await?, &asked.clocks.moment(), window).await?;
+    session.print(&agenda.body, |lines, agenda| {
+        lines.add(format!("Agenda for {}", agenda.today));
+        lines.section("Birthdays", &agenda.birthdays, |lines, birthday| {
+            let age = birthday.age.map(|age| format!(" turns {age}")).unwrap_or_default();
+            lines.add(format!("  {}  {}{age}", birthday.date, birthday.person.display_name));
+        });
+        lines.section("Open promises", &agenda.commitments, Lines::assertion);
+        lines.section("Not in touch", &agenda.lapsed, |lines, lapsed| {
+            lines.add(format!("  {}, since {}", lapsed.person.display_name, lapsed.last_contact));
+        });
+        if agenda.birthdays.is_empty() && agenda.commitments.is_empty() && agenda.lapsed.is_empty()
+        {
+            lines.add("There is nothing to act on.");
+        } else if agenda.truncated {
+            lines.add("There is more than fits here.");
+        }
+    })
+}
+
+pub async fn introductions(session: &Session<'_>, to: &str, page: &PageArgs) -> Result<()> {
+    let caller = session.reader().await?;
+    let chains =
+        session.kith.introductions(&caller, &page.listing(), to).await.map_err(list_candidates)?;
+    session.print_page(chains, |lines, chain| {
+        lines.add(if chain.path.len() == 1 {
+            "Directly:".into()
+        } else {
+            format!("In {} steps:", chain.path.len())
+        });
+        chain.path.iter().for_each(|tie| lines.cited_assertion(tie));
+    })
+}
+
+pub async fn conflicts(session: &Session<'_>, page: &PageArgs) -> Result<()> {
+    let conflicts = session.kith.conflicts(&session.reader().await?, &page.listing()).await?;
+    session.print_page(conflicts, |lines, conflict| {
+        conflict
+            .written
+            .iter()
+            .for_each(|own| lines.add(format!("{}  You wrote: {}", own.id, own.statement)));
+        let end = conflict
+            .noted
+            .valid_to
+            .as_ref()
+            .map(|end| format!(", until {end}"))
+            .unwrap_or_default();
+        lines.add(format!("{}  A note says: {}{end}", conflict.noted.id, conflict.noted.statement));
+        lines.add("");
+    })
+}
+
+pub async fn affirm(session: &Session<'_>, claim: Id) -> Result<()> {
+    let caller = session.writer().await?;
+    let current =
+        session.kith.assertion(&caller, &Moment::now(Sensitivity::Restricted), claim).await?.body;
+    let correction = Correction {
+        assertion_id: Some(claim.into()),
+        expected_revision: current.assertion.revision,
+        operation: CorrectionKind::Affirm,
+        effective_at: None,
+        timezone: None,
+        state: None,
+        replacement: None,
+        evidence: Vec::new(),
+        person: None,
+    };
+    let written =
+        session.kith.write(&caller, None, Command::CorrectAssertion(Box::new(correction))).await?;
+    session.print(&written.body, |lines, _| {
+        lines.add(format!("Affirmed: {}", current.assertion.statement))
+    })
+}

@@ -1,0 +1,141 @@
+//! Finding the one person whom a typed name means, and telling several apart.
+
+use itertools::Itertools;
+use kith_domain::{
+    Id, Refusal,
+    identity::{NameFit, is_role_phrase},
+    limits, normalise,
+    record::AssertionKind,
+};
+use kith_formation::task;
+use kith_projections::{
+    Reader,
+    answer::{Lens, Person},
+    query::Contact,
+};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{Caller, Error, Kith, Moment, Result, reads::check_search, search::finding};
+
+/// So many of someone's newest claims describe them, if they have no dossier.
+const CLAIMS_SHOWN: usize = 2;
+const ADDRESSES_SHOWN: usize = 3;
+
+/// A person, with what tells them from a namesake.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Candidate {
+    #[serde(flatten)]
+    pub person: Person,
+    /// What they are to the owner and where they work, or else the latest that is known of them.
+    pub description: String,
+    pub addresses: Vec<String>,
+    pub last_contact: Option<String>,
+}
+
+/// Whom a name, a role, an address or an id was taken for.
+#[derive(Clone, Debug)]
+pub struct NamedParty {
+    pub id: Id,
+    /// Whether it was only their surname or another form of their name.
+    pub is_likely: bool,
+}
+
+fn candidate(lens: &Lens, id: Id, claims: &[Id], contact: Option<&Contact>) -> Option<Candidate> {
+    let identified = lens.identified_person(id)?;
+    let dossier = lens.dossier(id).filter(|dossier| !dossier.paused && !dossier.text.is_empty());
+    let newest = claims.iter().sorted().rev().filter_map(|claim| lens.assertion(*claim));
+    let newest =
+        newest.filter(|claim| claim.holds != kith_domain::dates::Holds::No).take(CLAIMS_SHOWN);
+    let addresses = identified.identifiers.into_iter().filter(|held| held.kind.is_contact());
+    Some(Candidate {
+        person: identified.person,
+        description: dossier
+            .map_or_else(|| newest.map(|claim| claim.statement).join("; "), |own| own.text),
+        addresses: addresses.map(|held| held.value).take(ADDRESSES_SHOWN).collect(),
+        last_contact: contact
+            .and_then(|contact| lens.interaction(contact.interaction)?.occurred_at),
+    })
+}
+
+pub(crate) async fn describe(reader: &mut Reader, people: &[Id]) -> Result<Vec<Candidate>> {
+    let contacts = reader.contacts(Some(people)).await?;
+    let mut described = Vec::new();
+    for id in people {
+        let cluster = reader.cluster(*id).await?.unwrap_or_default();
+        let kinds = [AssertionKind::Relationship, AssertionKind::Fact];
+        let claims = reader.newest_claims(&cluster, &kinds, CLAIMS_SHOWN).await?;
+        let contact = contacts.iter().find(|contact| contact.person == *id);
+        described.extend(reader.resolve(|lens| candidate(lens, *id, &claims, contact)).await?);
+    }
+    Ok(described)
+}
+
+/// The people whom a phrase such as "my sister" fits.
+pub(crate) async fn holders_of_role(reader: &mut Reader, phrase: &str) -> Result<Vec<Id>> {
+    let roles = task::Task { roles: task::read(phrase).roles, ..task::Task::default() };
+    let found = finding::people(reader, &roles).await?;
+    let unclear = found.ambiguous.into_iter().flat_map(|(_, people)| people);
+    Ok(found.people.into_iter().chain(unclear).unique().collect())
+}
+
+/// The people whom a name, a role or an address fits best.
+pub(crate) async fn people_called(
+    reader: &mut Reader,
+    typed: &str,
+) -> Result<Option<(NameFit, Vec<Id>)>> {
+    let by_address = reader.resolve(|lens| {
+        let label = normalise::contact(typed, lens.view.state.country())?;
+        Some(lens.resolved(&label).candidates.iter().map(|person| person.id).collect_vec())
+    });
+    let people = match by_address.await? {
+        Some(people) => people,
+        None if is_role_phrase(typed) => holders_of_role(reader, typed).await?,
+        None => Vec::new(),
+    };
+    if !people.is_empty() {
+        return Ok(Some((NameFit::Sure, people)));
+    }
+    Ok(reader.resolve(|lens| lens.view.people_called(typed)).await?)
+}
+
+pub(crate) async fn only_one(
+    reader: &mut Reader,
+    field: &str,
+    (fit, mut people): (NameFit, Vec<Id>),
+) -> Result<NamedParty> {
+    if let [id] = people[..] {
+        return Ok(NamedParty { id, is_likely: fit < NameFit::Sure });
+    }
+    people.truncate(limits::CANDIDATES);
+    Err(Error::Ambiguous { field: field.into(), candidates: describe(reader, &people).await? })
+}
+
+impl Kith {
+    /// The person whom `field` names. An id is passed on as it is.
+    pub async fn find_person(
+        &self,
+        caller: &Caller,
+        moment: &Moment,
+        field: &str,
+        typed: &str,
+    ) -> Result<NamedParty> {
+        if let Ok(id) = typed.parse() {
+            return Ok(NamedParty { id, is_likely: false });
+        }
+        check_search(field, Some(typed))?;
+        let mut reader = self.open_read(caller, moment).await?;
+        let called = people_called(&mut reader, typed).await?.ok_or(Refusal::not_found(field))?;
+        only_one(&mut reader, field, called).await
+    }
+
+    /// Those of some people who can be seen, each with what tells them apart.
+    pub async fn candidates(
+        &self,
+        caller: &Caller,
+        moment: &Moment,
+        people: &[Id],
+    ) -> Result<Vec<Candidate>> {
+        describe(&mut self.open_read(caller, moment).await?, people).await
+    }
+}
