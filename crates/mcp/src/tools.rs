@@ -18,7 +18,8 @@ Merging and forgetting people are for the user to do in Kith itself.";
 const NOTE: &str = "Remember what the user just said, in one call and without asking: their words in `said`, and the people, facts, ties, promises and meetings that you draw from them. \
 Use names, with no search first: a known name is matched, a first name finds the one person who has it, and an unknown name adds a person. \
 Give full names when you know them. For someone who is not the known person of that name, list them in `people` with `new: true`. \
-If a name fits several people, nothing is stored and you get the candidates: send the note again with that name and its `person_id` in `people`, or with `new`. \
+For someone who has a namesake, also send a tie that tells them apart (their employer, their spouse, what they are to the user), or their email. \
+If a name still fits several people, nothing is stored and you get the candidates: send the note again with that name and its `person_id` in `people`, or with `new`. \
 For a change of job, use `replaces_current`; for a move, the topic \"home\"; for a promise that was kept or dropped, its `state`. \
 Write dates in full, and statements in the language that the user mostly uses. Never include passwords or keys. The same note again adds nothing.";
 

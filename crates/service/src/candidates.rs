@@ -1,8 +1,11 @@
 //! Finding the one person whom a typed name means, and telling several apart.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 use kith_domain::{
     Id, Refusal,
+    dates::Holds,
     identity::{NameFit, is_role_phrase},
     limits, normalise,
     record::AssertionKind,
@@ -18,7 +21,7 @@ use utoipa::ToSchema;
 
 use crate::{Caller, Error, Kith, Moment, Result, reads::check_search, search::finding};
 
-/// So many of someone's newest claims describe them, if they have no dossier.
+/// So many of someone's newest claims describe them besides their dossier, ties before facts.
 const CLAIMS_SHOWN: usize = 2;
 const ADDRESSES_SHOWN: usize = 3;
 
@@ -27,7 +30,7 @@ const ADDRESSES_SHOWN: usize = 3;
 pub struct Candidate {
     #[serde(flatten)]
     pub person: Person,
-    /// What they are to the owner and where they work, or else the latest that is known of them.
+    /// What they are to the owner and where they work, and the latest that is known of them.
     pub description: String,
     pub addresses: Vec<String>,
     pub last_contact: Option<String>,
@@ -44,14 +47,20 @@ pub struct NamedParty {
 fn candidate(lens: &Lens, id: Id, claims: &[Id], contact: Option<&Contact>) -> Option<Candidate> {
     let identified = lens.identified_person(id)?;
     let dossier = lens.dossier(id).filter(|dossier| !dossier.paused && !dossier.text.is_empty());
-    let newest = claims.iter().sorted().rev().filter_map(|claim| lens.assertion(*claim));
-    let newest =
-        newest.filter(|claim| claim.holds != kith_domain::dates::Holds::No).take(CLAIMS_SHOWN);
+    let is_in_dossier =
+        |id: &Id| dossier.iter().flat_map(|own| &own.support).any(|cited| cited.id == *id);
+    let others = claims.iter().filter(|id| !is_in_dossier(id)).filter_map(|id| lens.assertion(*id));
+    let others = others.filter(|claim| claim.holds != Holds::No);
+    let others = others.sorted_by_key(|claim| Reverse((claim.kind, claim.id))).take(CLAIMS_SHOWN);
+    let description = dossier
+        .iter()
+        .map(|own| own.text.clone())
+        .chain(others.map(|claim| format!("{}.", claim.statement.trim_end_matches('.'))))
+        .join(" ");
     let addresses = identified.identifiers.into_iter().filter(|held| held.kind.is_contact());
     Some(Candidate {
         person: identified.person,
-        description: dossier
-            .map_or_else(|| newest.map(|claim| claim.statement).join("; "), |own| own.text),
+        description,
         addresses: addresses.map(|held| held.value).take(ADDRESSES_SHOWN).collect(),
         last_contact: contact
             .and_then(|contact| lens.interaction(contact.interaction)?.occurred_at),
@@ -64,7 +73,7 @@ pub(crate) async fn describe(reader: &mut Reader, people: &[Id]) -> Result<Vec<C
     for id in people {
         let cluster = reader.cluster(*id).await?.unwrap_or_default();
         let kinds = [AssertionKind::Relationship, AssertionKind::Fact];
-        let claims = reader.newest_claims(&cluster, &kinds, CLAIMS_SHOWN).await?;
+        let claims = reader.newest_claims(&cluster, &kinds, 3 * CLAIMS_SHOWN).await?;
         let contact = contacts.iter().find(|contact| contact.person == *id);
         described.extend(reader.resolve(|lens| candidate(lens, *id, &claims, contact)).await?);
     }

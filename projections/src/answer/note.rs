@@ -58,6 +58,21 @@ pub struct Conflict {
     pub noted: Assertion,
 }
 
+fn with_dates(claim: &Assertion) -> String {
+    let mut notes = Vec::new();
+    if let Detail::Commitment { state, due, .. } = &claim.detail {
+        notes.push(state.to_string());
+        notes.extend(due.iter().map(|date| format!("due {date}")));
+    }
+    let day = |date: &String| date.chars().take("YYYY-MM-DD".len()).collect::<String>();
+    notes.extend(claim.valid_from.iter().map(|date| format!("from {}", day(date))));
+    notes.extend(claim.valid_to.iter().map(|date| format!("until {}", day(date))));
+    match notes.is_empty() {
+        true => claim.statement.clone(),
+        false => format!("{} ({})", claim.statement, notes.join(", ")),
+    }
+}
+
 impl Lens<'_> {
     pub fn noted(&self, done: &NoteResult) -> Option<Noted> {
         let formed =
@@ -89,10 +104,7 @@ impl Lens<'_> {
 
     fn noted_record(&self, id: Id, outcome: Option<ClaimOutcome>) -> Option<NotedRecord> {
         if let Some(claim) = self.assertion(id) {
-            let statement = match &claim.detail {
-                Detail::Commitment { state, .. } => format!("{} ({state})", claim.statement),
-                _ => claim.statement,
-            };
+            let statement = with_dates(&claim);
             return Some(NotedRecord {
                 id,
                 revision: claim.revision,

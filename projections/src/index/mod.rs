@@ -130,6 +130,12 @@ impl LoadedIndex {
         model: Option<Uuid>,
     ) -> Result<()> {
         *self = LoadedIndex::default();
+        let sql = format!(
+            "SELECT (SELECT count(*) FROM {LIVE}.document WHERE space = $1), (SELECT count(*) FROM {LIVE}.link WHERE space = $1)"
+        );
+        let counts = sqlx::query_as(sqlx::AssertSqlSafe(sql)).bind(reader.cut.space.0);
+        let (documents, links): (i64, i64) = counts.fetch_one(reader.tx.connection()).await?;
+        self.index.reserve(documents as usize, links as usize);
         self.read(reader, wanted, None, model).await
     }
 

@@ -114,13 +114,18 @@ async fn a_name_is_matched_made_or_refused_with_its_candidates() {
     assert_eq!(refused.refused(409, "facts[0].about"), "ambiguous");
     assert_eq!(
         texts(candidates.as_array().unwrap(), "description"),
-        ["Alex Ng is a friend of the owner.", "Alex Roy works for Norvik.", "Sails"]
+        ["Alex Ng is a friend of the owner.", "Alex Roy works for Norvik.", "Sails."]
     );
     let other_sam =
         json!({ "said": "Sam joined my team.", "relationships": [tie("Sam", "colleague", "me")] });
     app.owner.post("/notes", other_sam.clone()).await.refused(409, "relationships[0].subject");
     assert_eq!(app.head().await, head);
 
+    let with_job = with(
+        about("Alex"),
+        json!({ "said": "Alex from Norvik sails.", "relationships": [job("Alex", "Norvik")] }),
+    );
+    assert_eq!(note(&app.owner, with_job).await["people"][0]["person_id"], roy);
     let settled = note(
         &app.owner,
         with(about("Alex"), json!({ "people": [{ "name": "Alex", "person_id": roy }] })),
@@ -174,7 +179,10 @@ async fn a_note_ends_what_it_replaces_and_the_past_stays() {
     );
     let second_job =
         note(&app.owner, json!({ "said": "Three.", "relationships": [job("me", "Tarn")] })).await;
-    assert_eq!(second_job["still_open"][0]["statement"], "The owner works for Pellam");
+    assert_eq!(
+        second_job["still_open"][0]["statement"],
+        "The owner works for Pellam (from 2024-06-10)"
+    );
 }
 
 #[tokio::test]

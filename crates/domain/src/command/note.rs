@@ -88,7 +88,8 @@ pub struct NoteFact {
     pub replaces: Option<Id>,
 }
 
-/// Read as "subject predicate object": Ana `parent` me, me `reports_to` Bo, Cy `introduced_by` Di.
+/// Read as "subject predicate object": Ana `parent` me, me `reports_to` Bo, Cy `introduced_by` Di
+/// (Di introduced Cy to the user). A tie that is on record may be sent again, to show which namesake is meant.
 #[derive(Clone, Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NoteRelationship {
@@ -129,6 +130,7 @@ pub struct NoteCommitment {
     pub due: Option<String>,
     pub commitment_id: Option<Id>,
     /// `completed` if it was kept, and `cancelled` if it was called off or broken for good.
+    /// `proposed` is a mere offer. For a part payment, complete the old one and add one for the rest.
     pub state: Option<CommitmentState>,
 }
 

@@ -7,7 +7,10 @@ mod postings;
 mod vectors;
 mod visibility;
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    sync::{Arc, Mutex},
+};
 
 use foldhash::{HashMap, HashSet};
 use kith_domain::{Id, Instant, Key, Position, Sensitivity, record::Author};
@@ -23,6 +26,9 @@ use crate::{
     document::{Document, DocumentKind, Link, LinkKind, Part, Passage},
     text::{self, Span},
 };
+
+/// Room is made for this many passages in each document. What is never filled takes no memory.
+const USUAL_PASSAGES: usize = 8;
 
 /// Which revision a row came from, when it was believed, and how sensitive it is.
 #[derive(Clone, Copy, Debug)]
@@ -87,11 +93,14 @@ pub struct Index {
     /// The turns of each conversation, in the order in which they were sent.
     conversations: HashMap<Id, Vec<u32>>,
     withheld: HashMap<Id, Vec<Span>>,
+    /// What the latest search could see. The next one mostly has the same scope.
+    last_visible: Mutex<Option<(Scope, Arc<Visible>)>>,
 }
 
 impl Index {
     /// Adds a revision's document or, if the index has it already, brings its stamp up to date.
     pub fn put_document(&mut self, stamp: Stamp, document: Document) {
+        self.last_visible = Mutex::default();
         let known =
             self.documents_of(stamp.record).find(|at| self.documents[*at].stamp.from == stamp.from);
         if let Some(known) = known {
@@ -130,6 +139,15 @@ impl Index {
         }
     }
 
+    /// Makes room for so many more documents and links. Growing by steps would briefly hold each list twice.
+    pub fn reserve(&mut self, documents: usize, links: usize) {
+        self.documents.reserve(documents);
+        self.passages.reserve(USUAL_PASSAGES * documents);
+        self.revisions.reserve(documents);
+        self.links.reserve(links);
+        self.link_at.reserve(links);
+    }
+
     fn add_turn(&mut self, number: u32) {
         let documents = &self.documents;
         let turns = self.conversations.entry(documents[number as usize].group).or_default();
@@ -140,6 +158,7 @@ impl Index {
 
     /// Adds a revision's link or, if the index has it already, brings its stamp up to date.
     pub fn put_link(&mut self, stamp: Stamp, link: Link) {
+        self.last_visible = Mutex::default();
         if link.kind == LinkKind::Withheld {
             self.withheld.entry(link.source).or_default().push(link.span);
         } else if let Some(known) = self.link_at.get(&stamp.from) {

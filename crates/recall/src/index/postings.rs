@@ -37,6 +37,14 @@ fn start_of(term: &str) -> Option<[u8; SHARED_START]> {
     term.as_bytes().first_chunk().copied().filter(|_| term.bytes().all(|b| b.is_ascii_lowercase()))
 }
 
+/// A list grows by a quarter at a time. Doubling would leave a third of the index's postings as spare room.
+fn push_sparingly(postings: &mut Vec<Posting>, posting: Posting) {
+    if postings.len() == postings.capacity() {
+        postings.reserve_exact(postings.len() / 4 + 1);
+    }
+    postings.push(posting);
+}
+
 impl Postings {
     /// Adds the terms of a passage, whose number must be the highest so far. Returns how many it has.
     pub fn add<'a>(&mut self, passage: u32, terms: impl Iterator<Item = &'a str>) -> u16 {
@@ -53,7 +61,7 @@ impl Postings {
             };
             match postings.last_mut().filter(|last| last.passage() == passage as usize) {
                 Some(last) => last.0 += u32::from(last.count() < Posting::HIGHEST_COUNT),
-                None => postings.push(first),
+                None => push_sparingly(postings, first),
             }
         }
         self.total += usize::from(length);

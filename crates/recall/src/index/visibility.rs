@@ -3,6 +3,8 @@
 //! Ranking takes its statistics from these passages alone, so that hidden and later text cannot
 //! move a result.
 
+use std::sync::{Arc, PoisonError};
+
 use foldhash::HashSet;
 use kith_domain::{Id, Instant, Matters, Position, Sensitivity, matter_key};
 
@@ -65,7 +67,17 @@ impl Scope {
 }
 
 impl Index {
-    pub fn visible(&self, scope: &Scope) -> Visible {
+    pub fn visible(&self, scope: &Scope) -> Arc<Visible> {
+        let last = || self.last_visible.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, visible)) = last().as_ref().filter(|(known, _)| known == scope) {
+            return visible.clone();
+        }
+        let visible = Arc::new(self.find_visible(scope));
+        *last() = Some((*scope, visible.clone()));
+        visible
+    }
+
+    fn find_visible(&self, scope: &Scope) -> Visible {
         let mut hidden = self.hidden_parties(scope);
         let mut passages = vec![false; self.passages.len()];
         let mut hidden_claims = Vec::new();

@@ -17,6 +17,7 @@ use foldhash::HashMap;
 use kith_domain::{Instant, limits};
 use matching::Matching;
 pub use query::{Meaning, NamedPerson, Query, QueryTerm, TermRole, UnclearName};
+use rayon::prelude::*;
 
 use crate::{
     document::DocumentKind,
@@ -25,6 +26,8 @@ use crate::{
 
 /// This many of the best passages lift the turns around them.
 const LIFTING_HITS: usize = 60;
+/// Each thread ranks this many passages at a time, and keeps only the best of them.
+const PASSAGES_AT_ONCE: usize = 65_536;
 
 /// What a search is limited to.
 #[derive(Clone, Debug)]
@@ -83,8 +86,16 @@ pub struct Ranked {
 /// Every passage that has something to do with the question, the best first.
 pub fn rank(index: &Index, visible: &Visible, query: &Query, filter: &Filter) -> Vec<Ranked> {
     let mut matching = Matching::new(index, visible, query, filter);
-    let related = visible.numbers().filter(|passage| matching.is_related(*passage));
-    let mut ranked: Vec<Ranked> = related.map(|passage| matching.ranked(passage)).collect();
+    let best_of = |first: usize| {
+        let some = first..index.passages.len().min(first + PASSAGES_AT_ONCE);
+        let related = some.filter(|passage| visible.has(*passage) && matching.is_related(*passage));
+        let mut ranked = related.map(|passage| matching.ranked(passage)).collect();
+        keep_the_best(index, &mut ranked);
+        ranked.shrink_to_fit();
+        ranked
+    };
+    let firsts = (0..index.passages.len()).into_par_iter().step_by(PASSAGES_AT_ONCE);
+    let mut ranked: Vec<Ranked> = firsts.flat_map_iter(best_of).collect();
     keep_the_best(index, &mut ranked);
     if query.has_topic() {
         matching.learn_from(&ranked);

@@ -1,5 +1,7 @@
 //! Scoring passages by their meaning: the cosine of their vectors and the question's.
 
+use rayon::prelude::*;
+
 use super::query::Meaning;
 use crate::index::{Index, Visible, widen};
 
@@ -9,6 +11,9 @@ const LOWEST_BEST: f32 = 0.3;
 const EXAMPLES: usize = 3;
 /// What the examples count for together, beside the question.
 const EXAMPLES_WEIGHT: f32 = 0.4;
+
+/// A smaller scan is not worth sharing among threads.
+const PASSAGES_PER_THREAD: usize = 50_000;
 
 /// Both lists have an entry for each passage, which is NaN if it has no vector. Without a model they are empty.
 #[derive(Default)]
@@ -23,21 +28,27 @@ fn known(list: &[f32], passage: usize) -> Option<f32> {
     list.get(passage).copied().filter(|similarity| !similarity.is_nan())
 }
 
-/// Similarities on a scale where 0 is the model's chance level and 1 is the same text.
+/// Similarities on a scale where 0 is the model's chance level and 1 is the same text. Passages that
+/// are not wanted get none.
 fn compare(
     index: &Index,
     meaning: &Meaning,
     vector: &[f32],
-    passages: impl Iterator<Item = usize>,
+    is_wanted: impl Fn(usize) -> bool + Sync,
 ) -> Vec<f32> {
     let question = widen(vector);
-    let mut similarities = vec![f32::NAN; index.passages.len()];
-    for passage in passages {
-        if let Some(cosine) = index.vectors.cosine(passage, &question, meaning.last_serial) {
-            similarities[passage] = (cosine - meaning.chance) / (1.0 - meaning.chance);
-        }
-    }
-    similarities
+    let similarity = |passage: usize| {
+        let cosine = is_wanted(passage)
+            .then(|| index.vectors.cosine(passage, &question, meaning.last_serial));
+        cosine
+            .flatten()
+            .map_or(f32::NAN, |cosine| (cosine - meaning.chance) / (1.0 - meaning.chance))
+    };
+    (0..index.passages.len())
+        .into_par_iter()
+        .with_min_len(PASSAGES_PER_THREAD)
+        .map(similarity)
+        .collect()
 }
 
 fn highest(similarities: &[f32]) -> f32 {
@@ -48,7 +59,7 @@ impl Similarities {
     /// Compares the question with every visible passage.
     pub fn new(index: &Index, visible: &Visible, meaning: Option<&Meaning>) -> Similarities {
         let Some(meaning) = meaning else { return Similarities::default() };
-        let to_question = compare(index, meaning, &meaning.vector, visible.numbers());
+        let to_question = compare(index, meaning, &meaning.vector, |passage| visible.has(passage));
         Similarities { best: highest(&to_question), ranking: to_question.clone(), to_question }
     }
 
@@ -70,7 +81,9 @@ impl Similarities {
         }
         let length = moved.iter().map(|number| number * number).sum::<f32>().sqrt();
         moved.iter_mut().for_each(|number| *number /= length);
-        self.ranking = compare(index, meaning, &moved, passages);
+        let mut is_wanted = vec![false; index.passages.len()];
+        passages.for_each(|passage| is_wanted[passage] = true);
+        self.ranking = compare(index, meaning, &moved, |passage| is_wanted[passage]);
         self.best = highest(&self.ranking);
     }
 

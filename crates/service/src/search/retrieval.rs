@@ -22,7 +22,7 @@ vocabulary! {
 
 pub struct Retrieval {
     pub(super) loaded: IndexGuard,
-    pub visible: Visible,
+    pub visible: Arc<Visible>,
     pub query: Query,
     pub ranked: Vec<Ranked>,
     /// How many visible passages wait for a vector.

@@ -2,7 +2,10 @@
 
 use itertools::Itertools;
 
-use super::writer::{Writer, endpoint};
+use super::{
+    clues,
+    writer::{Writer, endpoint},
+};
 use crate::{
     Instant, Refusal, Result, When,
     command::{AssertionFields, ClaimOutcome, NoteCommitment},
@@ -10,7 +13,7 @@ use crate::{
     gist::{self, Gist},
     limits,
     record::{
-        Assertion, AssertionKind, Authority, Cause, Claim, CommitmentState, Status, Transition,
+        Act, Assertion, AssertionKind, Authority, Cause, Claim, CommitmentState, Status, Transition,
     },
 };
 
@@ -34,12 +37,14 @@ pub fn record(writer: &mut Writer, noted: &NoteCommitment) -> Result<()> {
     let new = compose(writer, noted)?;
     let mut between = writer.claims_like(&new.claim);
     between.retain(|old| old.body.status == Status::Active || writer.was_cited_before(old.id));
-    let is_closing = !new.claim.is_pending();
-    if let Some(old) = the_one_meant(writer, &between, &new, is_closing) {
+    if let Some(old) = the_one_meant(writer, &between, &new, noted.state.is_some()) {
         return update(writer, old, noted);
     }
-    let pending = between.iter().filter(|old| is_closing && old.body.claim.is_pending());
-    writer.result.still_open.extend(pending.map(|old| old.id));
+    let pending = between.iter().filter(|old| {
+        old.body.claim.is_pending() && writer.result.formed.iter().all(|(id, _)| *id != old.id)
+    });
+    let pending = pending.map(|old| old.id).collect_vec();
+    writer.result.still_open.extend(pending);
     let id = writer.draft.mint();
     writer.add(id, new)?;
     writer.report(id, ClaimOutcome::Created);
@@ -57,27 +62,25 @@ fn compose(writer: &mut Writer, noted: &NoteCommitment) -> Result<Assertion> {
         description: noted.description.clone(),
         due: Some(noted.due.clone()),
         state: noted.state,
+        act: (noted.state == Some(CommitmentState::Proposed)).then_some(Act::Offer),
         ..AssertionFields::default()
     };
     writer.compose(fields)
 }
 
 /// The stored commitment that a noted one is about. A promise that is made again has the same words. A
-/// report that one was kept may have fewer or more, but none that differ: "the tax report" is not "the
-/// sales report".
+/// report on its state may have fewer or more.
 fn the_one_meant(
     writer: &Writer,
     between: &[Stored],
     new: &Assertion,
-    is_closing: bool,
+    has_state: bool,
 ) -> Option<Stored> {
     let names: Gist = writer.named_people().iter().flat_map(|(_, name)| gist::of(name)).collect();
     let words = |claim: &Assertion| &gist::of_folded(&claim.search) - &names;
     let given = words(new);
     let is_alike = |old: &&Stored| {
-        let known = words(&old.body);
-        let is_within = known.is_subset(&given) || given.is_subset(&known);
-        old.body.search == new.search || is_closing && is_within && !known.is_disjoint(&given)
+        old.body.search == new.search || has_state && clues::is_same_task(&words(&old.body), &given)
     };
     let alike = between.iter().filter(is_alike);
     let resent = alike.clone().find(|old| writer.was_cited_before(old.id));
@@ -91,13 +94,16 @@ fn update(writer: &mut Writer, mut old: Stored, noted: &NoteCommitment) -> Resul
     let is_owners = old.body.authority == Authority::Owner;
     let was_pending = old.body.claim.is_pending();
     let state = noted.state.filter(|state| old.body.claim.state_at(Instant::MAX) != Some(*state));
-    // A note that is sent again must not undo what has happened since.
-    let is_outdated = writer.was_cited_before(old.id) && old.body.evidence_at > writer.said.at;
+    let is_resent = writer.was_cited_before(old.id);
+    let has_news_since = old.body.evidence_at > writer.said.at;
     let Claim::Commitment { due, transitions, .. } = &mut old.body.claim else { return Ok(()) };
     let is_closing =
         matches!(noted.state, Some(CommitmentState::Completed | CommitmentState::Cancelled));
     let new_due =
         new_due.filter(|new| !is_closing && due.as_ref().is_none_or(|old| old.text != new.text));
+    // A note that is sent again must not undo what has happened since.
+    let has_moved_on = transitions.iter().any(|later| !later.at.precedes(&writer.said.when));
+    let is_outdated = is_resent && if state.is_some() { has_moved_on } else { has_news_since };
     if is_outdated || state.is_none() && new_due.is_none() {
         writer.repeat(old);
         return Ok(());

@@ -3,6 +3,7 @@
 //! Each part first looks for what it would add, so the same note again adds nothing.
 
 mod claims;
+mod clues;
 mod commitments;
 mod interactions;
 mod people;

@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::said::Said;
+use super::{
+    clues::{self, Clues},
+    said::Said,
+};
 use crate::{
     Id, Kind, Refusal, Result,
     command::{Note, NoteMention, NotePerson, PersonOutcome},
@@ -17,13 +20,10 @@ use crate::{
     identity::{Likeness, Name, NameFit, Reference, is_role_phrase, resolve, why_not_a_person},
     limits, normalise,
     record::{
-        Admission, Assertion, Identifier, IdentifierKind, Label, Mention, Organization, Party,
-        Person, Predicate, Reason, Resolution, Standing, Status, Verification,
+        Admission, Identifier, IdentifierKind, Label, Mention, Organization, Party, Person,
+        Predicate, Reason, Resolution, Standing, Verification,
     },
 };
-
-const WORDS_FOR_THE_OWNER: [&str; 7] =
-    ["me", "i", "myself", "user", "the user", "owner", "the owner"];
 
 #[derive(Default)]
 pub struct People {
@@ -80,7 +80,7 @@ fn ambiguous(field: &str, mut candidates: Vec<Id>) -> Refusal {
 
 impl Finder<'_, '_> {
     fn is_owner(&self, label: &Label) -> bool {
-        WORDS_FOR_THE_OWNER.contains(&&*label.normalised)
+        clues::is_word_for_the_owner(&label.value)
             || resolve(self.draft.view(), &self.reference(label)).reason == Reason::TheOwner
     }
 
@@ -243,8 +243,8 @@ impl Finder<'_, '_> {
         (people.map(|id| view.survivor(id)).unique().collect(), false)
     }
 
-    /// `is_listed` is true for an entry of `people`, which is never the same person as an earlier entry
-    /// that has another name.
+    /// `is_listed` is true for an entry of `people`, which is not taken for the person of an earlier
+    /// entry if anyone else fits.
     fn by_name(&mut self, field: &str, label: &Label, is_listed: bool) -> Result<Party> {
         if let [earlier] = self.called_before(label)[..] {
             return self.mention(label, Some(earlier), false);
@@ -254,52 +254,19 @@ impl Finder<'_, '_> {
         if is_listed && fitting.iter().any(|id| !so_far.contains(id)) {
             fitting.retain(|id| !so_far.contains(id));
         }
+        let clues = Clues { view: self.draft.view(), note: self.note, label };
+        if let Ok(only) =
+            fitting.iter().filter(|id| fitting.len() > 1 && clues.point_to(**id)).exactly_one()
+        {
+            return self.mention(label, Some(*only), is_likely);
+        }
         match fitting[..] {
             [] => {
                 self.check_is_person(field, label).and_then(|()| self.mention(label, None, false))
             }
-            [only] if !self.is_tied_otherwise(only, label) => {
-                self.mention(label, Some(only), is_likely)
-            }
+            [only] if !clues.point_away_from(only) => self.mention(label, Some(only), is_likely),
             _ => Err(ambiguous(field, fitting)),
         }
-    }
-
-    /// Whether a first name is given a tie to the owner that its one holder is unlikely to have, as
-    /// when the note has a colleague Sam and the known Sam is a brother.
-    fn is_tied_otherwise(&self, person: Id, label: &Label) -> bool {
-        if label.kind != IdentifierKind::Name || Name::parse(&label.value).is_full() {
-            return false;
-        }
-        let kinship = |predicate: Predicate| {
-            predicate.is_kinship().then_some(if predicate == Predicate::Child {
-                Predicate::Parent
-            } else {
-                predicate
-            })
-        };
-        let view = self.draft.view();
-        let claims =
-            view.cluster(person).into_iter().flat_map(|id| view.state.referrers::<Assertion>(id));
-        let known = view.only(claims.collect()).into_iter().filter(|claim| {
-            claim.status == Status::Active && claim.claim.parties().contains(&Party::Owner)
-        });
-        let known = known.filter_map(|claim| claim.claim.predicate());
-        let known = known.filter(|tie| *tie != Predicate::IntroducedBy).map(kinship).collect_vec();
-        let noted = self.note.relationships.iter().filter(|tie| {
-            let ends = [&tie.subject]
-                .into_iter()
-                .chain(&tie.object)
-                .map(|name| normalise::name(name))
-                .collect_vec();
-            let is_own = ends.iter().any(|end| WORDS_FOR_THE_OWNER.contains(&&**end));
-            is_own
-                && ends.contains(&label.normalised)
-                && tie.replaces.is_none()
-                && tie.predicate != Predicate::IntroducedBy
-        });
-        let noted = noted.map(|tie| kinship(tie.predicate)).collect_vec();
-        !known.is_empty() && !noted.is_empty() && !noted.iter().any(|tie| known.contains(tie))
     }
 
     fn check_is_person(&self, field: &str, label: &Label) -> Result<()> {
@@ -374,6 +341,7 @@ impl Finder<'_, '_> {
         let given = Name::parse(&label.value);
         let extends_shown = !shown.is_full()
             && given.is_full()
+            && given.words.first() == shown.words.first()
             && given.likeness(&shown, self.draft.state.policy()) >= Likeness::Compatible;
         let is_fuller = extends_shown || self.draft.view().names_of(id).is_empty();
         let is_owners = standing == Standing::Active || pinned || admission == Admission::Owner;
