@@ -20,6 +20,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("grants", include_str!("../sql/0007_grants.sql")),
     ("sessions", include_str!("../sql/0008_sessions.sql")),
     ("search", include_str!("../sql/0009_search.sql")),
+    ("staged withholdings", include_str!("../sql/0010_staged_withholdings.sql")),
 ];
 
 /// The version of the newest migration.

@@ -1,7 +1,9 @@
 //! The fold: from one revision to the rows that it opens. It is pure and cannot fail.
 
 use kith_domain::{
-    ContentError, Id, Instant, Position, Record, Revision, Sensitivity, matter_key,
+    ContentError, Id, Instant, Position, Record, Revision, Sensitivity,
+    erasure::word_keys,
+    matter_key,
     record::{Assertion, Claim, Participant, Party, Standing, Status},
 };
 use kith_log::Event;
@@ -64,6 +66,7 @@ impl Rows {
 
     fn open(&mut self, event: &Event, revision: &Revision, until: Position, level: Sensitivity) {
         let mut add = |table: Table, cells: Vec<Cell>| {
+            debug_assert!(table.may_hold(revision.kind()), "cleanup would miss a row of {table:?}");
             let mut row = Vec::with_capacity(5 + cells.len());
             row.extend([id(event.envelope.space), id(revision.id), Big(revision.position.0)]);
             row.extend([Big(until.0), Small(level as i16)]);
@@ -83,6 +86,9 @@ impl Rows {
         add(Table::Record, record);
         for target in &revision.depends_on {
             add(Table::Dependency, vec![kind.clone(), Small(1), id(*target)]);
+        }
+        if let Some(keys) = word_keys::of_record(event.envelope.space, &revision.record) {
+            add(Table::Word, vec![kind, Text(keys.join(" "))]);
         }
         for key in revision.record.keys() {
             add(Table::Lookup, vec![Cell::Uuid(key.0)]);

@@ -18,4 +18,4 @@ pub mod vectors;
 pub use reader::{Cut, Page, Paging, Place, Reader};
 
 /// Raised whenever a table or a fold changes. A binary that finds an older version rebuilds.
-pub const VERSION: i32 = 2;
+pub const VERSION: i32 = 3;

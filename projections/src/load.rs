@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, LazyLock, Mutex, PoisonError},
 };
 
-use kith_domain::{Id, Instant, Kind, Lookup, Position, Revision, Sensitivity, State};
+use kith_domain::{Id, Instant, Key, Kind, Lookup, Position, Revision, Sensitivity, State};
 use kith_log::{Result, Tx, erasure::Hidden};
 use sqlx::{Row, postgres::PgRow};
 use uuid::Uuid;
@@ -37,10 +37,18 @@ pub async fn missing(tx: &mut Tx, position: Position, states: Vec<Wanted<'_>>) -
     let erasures: Vec<Id> = asked.iter().flat_map(|(_, w)| &w.hidden.erasures).copied().collect();
     let (sql, text) = statement(position, &erasures, lookups);
     let mut found: HashMap<Uuid, Vec<Arc<Revision>>> = HashMap::new();
-    for row in sql.rows(tx, text).await? {
+    let rows = if text.is_empty() { Vec::new() } else { sql.rows(tx, text).await? };
+    for row in rows {
         found.entry(row.try_get(0)?).or_default().push(revision(&row)?);
     }
     for (lookups, wanted) in asked {
+        for lookup in &lookups {
+            if let Lookup::Doomed(key) = *lookup
+                && is_doomed(tx, wanted.space, &wanted.hidden.erasures, key).await?
+            {
+                wanted.state.supply_doomed(key);
+            }
+        }
         let mut found = found.remove(&wanted.space.0).unwrap_or_default();
         found.retain(|revision| {
             !wanted.hidden.everything || revision.kind() as i16 >= Kind::FIRST_LASTING
@@ -48,6 +56,17 @@ pub async fn missing(tx: &mut Tx, position: Position, states: Vec<Wanted<'_>>) -
         wanted.state.supply(&lookups, found);
     }
     Ok(true)
+}
+
+async fn is_doomed(tx: &mut Tx, space: Id, erasures: &[Id], key: Key) -> Result<bool> {
+    let mut sql = Sql::default();
+    let text = format!(
+        "SELECT true FROM {LIVE}.lookup l WHERE space = {} AND key = {} AND NOT (true{}) LIMIT 1",
+        sql.arg(space.0),
+        sql.arg(key.0),
+        sql.not_doomed("l", erasures),
+    );
+    Ok(!sql.rows(tx, text).await?.is_empty())
 }
 
 fn statement(
@@ -62,6 +81,7 @@ fn statement(
             Lookup::Family(id) => (1, id.0, 0),
             Lookup::Referrers(id, kind) => (2, id.0, kind as i16),
             Lookup::Key(key) => (3, key.0, 0),
+            Lookup::Doomed(_) => continue,
         };
         by_path[path].0.push(space.0);
         by_path[path].1.push(id);

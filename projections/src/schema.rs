@@ -1,6 +1,7 @@
 //! The projection tables, described as data so that storing, copying, purging and comparing
 //! are written once for all of them.
 
+use kith_domain::Kind;
 use uuid::Uuid;
 
 /// The schema that serves.
@@ -70,7 +71,8 @@ macro_rules! tables {
                 match self { $(Table::$table => &[$((stringify!($column), Type::$type)),+],)+ }
             }
 
-            /// Besides the index by record that every table has. Each begins with the space.
+            /// Besides the index by record that every table has. Each begins with the space, or has keys
+            /// that are particular to a space.
             fn indexes(self) -> &'static [&'static str] {
                 match self { $(Table::$table => &$indexes,)+ }
             }
@@ -112,11 +114,33 @@ tables! {
     /// What ties the words of a message to people and claims, or withholds them.
     Link "link" (kind Small, source Uuid, span_start Big, span_end Big, target Uuid)
         [];
+    /// The keys of every word of each revision that has text, with a space between keys. Erasure finds
+    /// names by them, through the function that [`word_lookup`] creates.
+    Word "word" (kind Small, keys Text)
+        ["USING gin (string_to_array(keys, ' ')) WITH (gin_pending_list_limit = 256)"];
 }
 
 impl Table {
     pub fn columns(self) -> impl Iterator<Item = (&'static str, Type)> {
         STAMP.iter().chain(self.own_columns()).copied()
+    }
+
+    /// Whether a kind of record can have rows here. The fold checks this of every row in a debug build.
+    pub fn may_hold(self, kind: Kind) -> bool {
+        use Kind::*;
+        match self {
+            Table::Record | Table::Dependency | Table::Lookup => true,
+            Table::Person => kind == Person,
+            Table::Redirect => kind == Redirect,
+            Table::Term => matches!(kind, Person | Identifier | Organization),
+            Table::Claim => kind == Assertion,
+            Table::History => kind == Participant,
+            Table::Document => matches!(kind, Source | Assertion | Summary | Identifier),
+            Table::Link => {
+                matches!(kind, Mention | Evidence | Withholding | Redirect | Person | Organization)
+            }
+            Table::Word => !matches!(kind, Participant | Interaction),
+        }
     }
 
     /// Creates the bare table, which `COPY` can fill.
@@ -143,6 +167,26 @@ impl Table {
              GRANT SELECT, INSERT, DELETE, UPDATE (to_position, level) ON {table} TO kith_server;"
         )
     }
+}
+
+/// Creates the function that finds the revisions with all of some word keys.
+///
+/// PostgreSQL does not use a GIN index under row-level security. So the function runs as the tables' owner,
+/// makes the same check of the space as the policy does, and returns only ids and positions.
+pub fn word_lookup(schema: &str) -> String {
+    format!(
+        "CREATE FUNCTION {schema}.having_words(wanted_space uuid, wanted_keys text[])
+         RETURNS TABLE (record uuid, from_position bigint, kind smallint)
+         LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog SET enable_seqscan = off SET jit = off
+         BEGIN ATOMIC
+             SELECT w.record, w.from_position, w.kind
+             FROM (SELECT * FROM {schema}.word WHERE string_to_array(keys, ' ') @> wanted_keys OFFSET 0) w
+             WHERE w.space = wanted_space
+             AND wanted_space = ANY (string_to_array(current_setting('kith.spaces', true), ',')::uuid[]);
+         END;
+         REVOKE ALL ON FUNCTION {schema}.having_words FROM PUBLIC;
+         GRANT EXECUTE ON FUNCTION {schema}.having_words TO kith_server;"
+    )
 }
 
 /// Statements that make every dependency point at a record of the same space. They run in

@@ -1,7 +1,9 @@
 //! Writing rows to the tables, and reading them back for comparison.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
-use kith_domain::{Id, Position, Revision};
+use kith_domain::{Id, Kind, Position, Revision};
 use kith_log::{Event, Result, Tx, read};
 use sqlx::{Row, postgres::PgRow};
 use uuid::Uuid;
@@ -106,21 +108,58 @@ pub async fn refold(
     through: Position,
 ) -> Result<()> {
     let records: Vec<Id> = records.iter().copied().unique().collect();
+    delete_rows(tx, schema, space, |_| records.clone()).await?;
+    let events = read::of_records(tx, space, &records, through).await?;
+    insert(tx, schema, &Rows::of_records(&events)?).await
+}
+
+/// Removes the rows that some events had opened before they were blanked. Other revisions of their records
+/// are folded again, since their sensitivity may have come from a blanked one.
+pub async fn purge(tx: &mut Tx, space: Id, blanked: &[Event]) -> Result<()> {
+    let records_in = |table: Table| {
+        let has_rows = |event: &&Event| {
+            Kind::from_repr(event.envelope.kind).is_none_or(|kind| table.may_hold(kind))
+        };
+        blanked
+            .iter()
+            .filter(has_rows)
+            .map(|event| event.envelope.record)
+            .sorted()
+            .dedup()
+            .collect()
+    };
+    let deleted = delete_rows(tx, LIVE, space, records_in).await?;
+    let positions: HashSet<i64> = blanked.iter().map(|event| event.envelope.position.0).collect();
+    let others = deleted.into_iter().filter(|(_, position)| !positions.contains(position));
+    let records = others.map(|(record, _)| Id(record)).unique().collect_vec();
+    let events = read::of_records(tx, space, &records, Position::END).await?;
+    insert(tx, LIVE, &Rows::of_records(&events)?).await
+}
+
+/// Deletes from each table all rows of the records that `records_in` gives for it. Returns the record and
+/// the position of each revision that was stored.
+async fn delete_rows(
+    tx: &mut Tx,
+    schema: &str,
+    space: Id,
+    records_in: impl Fn(Table) -> Vec<Id>,
+) -> Result<Vec<(Uuid, i64)>> {
     let mut sql = Sql::default();
-    let (space_arg, ids) = (sql.arg(space.0), sql.ids(&records));
+    let space = sql.arg(space.0);
     let deletes = Table::ALL.iter().map(|table| {
         format!(
             "drop_{name} AS (DELETE FROM {schema}.{name} WHERE ctid = ANY(ARRAY(
                 SELECT found.ctid FROM unnest({ids}) wanted, LATERAL (
-                    SELECT ctid FROM {schema}.{name} WHERE space = {space_arg} AND record = wanted
-                    ORDER BY from_position OFFSET 0) found)))",
-            name = table.name()
+                    SELECT ctid FROM {schema}.{name} WHERE space = {space} AND record = wanted
+                    ORDER BY from_position OFFSET 0) found)){returning})",
+            name = table.name(),
+            ids = sql.ids(&records_in(*table)),
+            returning =
+                if *table == Table::Record { " RETURNING record, from_position" } else { "" },
         )
     });
-    let text = format!("WITH {} SELECT", deletes.format(","));
-    sql.fetch::<()>(tx, text).await?;
-    let events = read::of_records(tx, space, &records, through).await?;
-    insert(tx, schema, &Rows::of_records(&events)?).await
+    let text = format!("WITH {} TABLE drop_record", deletes.format(","));
+    sql.fetch(tx, text).await
 }
 
 /// A table's rows in PostgreSQL's binary `COPY` format.

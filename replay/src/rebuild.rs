@@ -183,6 +183,7 @@ async fn index(database: &Database, rows: u64) -> Result<()> {
             tx.script(format!("ANALYZE {NEXT}.{}", table.name())).await?;
         }
     }
+    tx.script(schema::word_lookup(NEXT)).await?;
     tx.commit().await?;
     let [declare, validate] = schema::same_space_key(NEXT);
     briefly(database, &declare).await?;

@@ -22,6 +22,15 @@ pub struct History {
     pub made: BTreeMap<&'static str, Vec<String>>,
     /// How often each kind of command was accepted.
     pub accepted: BTreeMap<&'static str, usize>,
+    pub last_operation: Option<AppliedOperation>,
+}
+
+/// An identity operation that was previewed and then applied.
+pub struct AppliedOperation {
+    pub request: Value,
+    pub preview: Value,
+    pub previewed_at: i64,
+    pub done: Value,
 }
 
 /// Every kind of command. The common ones are repeated.
@@ -66,7 +75,14 @@ pub const COMMANDS: &[&str] = &[
 impl History {
     pub fn new(seed: u64, owner: Client, agent: Client) -> History {
         let random = StdRng::seed_from_u64(seed);
-        History { random, owner, agent, made: BTreeMap::new(), accepted: BTreeMap::new() }
+        History {
+            random,
+            owner,
+            agent,
+            made: BTreeMap::new(),
+            accepted: BTreeMap::new(),
+            last_operation: None,
+        }
     }
 
     pub fn pick<T: Clone>(&mut self, from: &[T]) -> T {
@@ -259,7 +275,7 @@ impl History {
             _ => json!({ "source_id": source, "target_id": target }),
         };
         request["operation"] = command.into();
-        let preview = self.owner.post("/people/identity-operations", request).await;
+        let preview = self.owner.post("/people/identity-operations", request.clone()).await;
         if !preview.is_ok() {
             return Some(preview);
         }
@@ -269,6 +285,12 @@ impl History {
             .entry("/people/operations")
             .or_default()
             .extend((command != "undo").then(|| id(&done.body)));
+        self.last_operation = Some(AppliedOperation {
+            request,
+            previewed_at: preview.position?,
+            preview: preview.body,
+            done: done.body.clone(),
+        });
         Some(done)
     }
 

@@ -6,6 +6,7 @@
 mod vocabulary;
 
 pub mod command;
+mod compat;
 pub mod dates;
 mod decide;
 pub mod erasure;

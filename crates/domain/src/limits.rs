@@ -69,6 +69,8 @@ limits! {
     CLUSTER_PEOPLE = 200;
     /// Minutes for which a preview can be applied
     PREVIEW_MINUTES = 10;
+    /// Records that a preview of forgetting offers, and that can be chosen
+    OFFERED = 1_000;
     /// Events blanked in one transaction of an erasure's cleanup
     CLEANUP_EVENTS = 2_000;
     /// Messages that an import commits at once

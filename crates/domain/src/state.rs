@@ -28,6 +28,8 @@ pub enum Lookup {
     /// The records of one kind that depend on a record.
     Referrers(Id, Kind),
     Key(Key),
+    /// Whether an erasure that is being cleaned up hides a record with this key.
+    Doomed(Key),
 }
 
 /// A revision whose kind is known.
@@ -77,6 +79,8 @@ pub struct State {
     loaded: Option<HashSet<Lookup>>,
     /// Records first written since the state was opened, of which storage knows nothing.
     unsaved: HashSet<Id>,
+    /// The keys, of those asked about, that a record has which is being erased.
+    doomed: HashSet<Key>,
     missing: Mutex<HashSet<Lookup>>,
     /// Each appended revision, with the one that it replaced.
     journal: Vec<(Arc<Revision>, Option<Arc<Revision>>)>,
@@ -131,6 +135,16 @@ impl State {
         self.loaded.iter_mut().for_each(|loaded| loaded.extend(lookups));
     }
 
+    /// Takes the answer to a [`Lookup::Doomed`] that storage found a record for.
+    pub fn supply_doomed(&mut self, key: Key) {
+        self.doomed.insert(key);
+    }
+
+    pub fn is_doomed(&self, key: Key) -> bool {
+        self.want(Lookup::Doomed(key));
+        self.doomed.contains(&key)
+    }
+
     pub(crate) fn append(&mut self, revision: Revision) {
         let revision = Arc::new(revision);
         self.position = revision.position;
@@ -180,7 +194,7 @@ impl State {
         let known = match lookup {
             Lookup::Record(id) => self.records.contains_key(&id) || self.unsaved.contains(&id),
             Lookup::Family(id) | Lookup::Referrers(id, _) => self.unsaved.contains(&id),
-            Lookup::Key(_) => false,
+            Lookup::Key(_) | Lookup::Doomed(_) => false,
         };
         known || loaded.contains(&lookup)
     }

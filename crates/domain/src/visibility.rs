@@ -2,7 +2,7 @@
 
 use crate::{
     Entry, Id, Record, Revision, Sensitivity, State, Viewer, limits,
-    record::{Body, Redirect, Separation, Standing},
+    record::{Body, Mention, Redirect, Separation, Standing},
 };
 
 /// A state as a caller with a given ceiling may see it.
@@ -38,6 +38,16 @@ impl<'a> View<'a> {
                 }
                 record => self.shows_all(&record.reveals()),
             }
+    }
+
+    /// The same for any revision, past ones included: its record must be visible now, and so must the record
+    /// that it is a part of.
+    pub fn shows_in_full(&self, revision: &Revision) -> bool {
+        let is_current_shown = self.state.record(revision.id).is_some_and(|now| self.shows(now));
+        let is_whole_shown = self.shows_all(&[revision.family()]);
+        let linked = Entry::<Mention>::of(revision).and_then(|mention| mention.resolution.person);
+        let is_person_shown = self.shows_all(linked.as_slice());
+        is_current_shown && is_whole_shown && is_person_shown && self.shows(revision)
     }
 
     /// Looks at every id even after one fails, so that a partial state loads them all at once.

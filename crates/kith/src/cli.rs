@@ -8,7 +8,8 @@ use kith_replay::verify::VerifyingKey;
 use kith_service::{Known, Moment};
 
 use crate::commands::{
-    erasure, extraction, import, mcp, notes, operate, people, recall, search, sharing, token,
+    erasure, extraction, import, mcp, notes, operate, people, recall, search, sharing, sources,
+    token,
 };
 use crate::embedding::ModelChoice;
 
@@ -96,7 +97,7 @@ pub enum Command {
     Reextract(extraction::Arguments),
     /// List sources, conversations and mail accounts
     #[command(subcommand)]
-    Sources(erasure::Stored),
+    Sources(sources::Command),
     /// Erase for good, and handle the receipts
     #[command(subcommand)]
     Erasure(erasure::Command),

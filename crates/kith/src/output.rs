@@ -28,6 +28,18 @@ pub fn plain(text: &str) -> String {
     text.chars().map(spell).collect()
 }
 
+/// JSON in which the characters that a terminal would act on are escapes. It still means the same.
+fn escaped(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c != '\n' && (c.is_control() || normalise::is_invisible(c)) {
+            true => safe += &format!("\\u{:04x}", u32::from(c)),
+            false => safe.push(c),
+        }
+    }
+    safe
+}
+
 /// Lines for people. Each is escaped as it is added.
 #[derive(Default)]
 pub struct Lines(String);
@@ -187,7 +199,7 @@ pub fn print<T: Serialize>(
 ) -> Result<()> {
     let mut lines = Lines::default();
     if json {
-        lines.0 = serde_json::to_string_pretty(value)? + "\n";
+        lines.0 = escaped(&serde_json::to_string_pretty(value)?) + "\n";
     } else {
         describe(&mut lines, value);
     }

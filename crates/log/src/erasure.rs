@@ -104,6 +104,19 @@ impl Staged {
         Ok(())
     }
 
+    /// Keeps, beside a stored plan, the words that it will withhold.
+    pub async fn store_withholdings(self, tx: &mut Tx, json: &[u8]) -> Result<()> {
+        let sql = "UPDATE kith.plan SET withholdings = $3 WHERE space = $1 AND erasure = $2";
+        self.query(sql).bind(json).execute(tx.connection()).await?;
+        Ok(())
+    }
+
+    pub async fn withholdings(self, tx: &mut Tx) -> Result<Option<Vec<u8>>> {
+        let sql = "SELECT withholdings FROM kith.plan WHERE space = $1 AND erasure = $2";
+        let query = sqlx::query_scalar(sql).bind(self.space.0).bind(self.erasure.0);
+        Ok(query.fetch_optional(tx.connection()).await?.flatten())
+    }
+
     pub async fn discard(self, tx: &mut Tx) -> Result<()> {
         let sql = "WITH plan AS (DELETE FROM kith.plan WHERE space = $1 AND erasure = $2)
                    DELETE FROM kith.doomed WHERE space = $1 AND erasure = $2";

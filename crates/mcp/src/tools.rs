@@ -21,6 +21,7 @@ Give full names when you know them. For someone who is not the known person of t
 For someone who has a namesake, also send a tie that tells them apart (their employer, their spouse, what they are to the user), or their email. \
 If a name still fits several people, nothing is stored and you get the candidates: send the note again with that name and its `person_id` in `people`, or with `new`. \
 For a change of job, use `replaces_current`; for a move, the topic \"home\"; for a promise that was kept or dropped, its `state`. \
+If the reply lists under `still_open` something that is in fact over, send the note again with its id. \
 Write dates in full, and statements in the language that the user mostly uses. Never include passwords or keys. The same note again adds nothing.";
 
 #[derive(Clone, Copy, PartialEq, strum::EnumString, strum::IntoStaticStr, VariantArray)]

@@ -82,7 +82,11 @@ pub(crate) async fn describe(reader: &mut Reader, people: &[Id]) -> Result<Vec<C
 
 /// The people whom a phrase such as "my sister" fits.
 pub(crate) async fn holders_of_role(reader: &mut Reader, phrase: &str) -> Result<Vec<Id>> {
-    let roles = task::Task { roles: task::read(phrase).roles, ..task::Task::default() };
+    let mut roles = task::read(phrase).roles;
+    // Neither "my sister's husband" nor "my other sister" is the sister who is known.
+    let whole = normalise::name(phrase);
+    roles.retain(|role| normalise::name(&role.phrase) == whole && !whole.contains(" other "));
+    let roles = task::Task { roles, ..task::Task::default() };
     let found = finding::people(reader, &roles).await?;
     let unclear = found.ambiguous.into_iter().flat_map(|(_, people)| people);
     Ok(found.people.into_iter().chain(unclear).unique().collect())

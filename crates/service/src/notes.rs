@@ -27,6 +27,19 @@ fn check_no_secret(note: &Note) -> Result<(), Refusal> {
     if kith_recall::text::gives_a_credential(&note.said) {
         return refuse("said".into());
     }
+    let qualifiers =
+        note.relationships.iter().flat_map(|tie| tie.qualifier.iter().chain(&tie.organization));
+    let names =
+        note.people.iter().flat_map(|person| person.also_called.iter().chain([&person.name]));
+    for (list, labels) in
+        [("relationships", qualifiers.collect_vec()), ("people", names.collect_vec())]
+    {
+        if labels.iter().any(|label| {
+            label.len() <= 4 * limits::NAME_CHARS && kith_recall::text::gives_a_credential(label)
+        }) {
+            return refuse(list.into());
+        }
+    }
     let facts = note.facts.iter().map(|fact| Some(&fact.statement)).collect_vec();
     let commitments = note.commitments.iter().map(|owed| owed.description.as_ref()).collect_vec();
     let interactions = note.interactions.iter().map(|event| event.summary.as_ref()).collect_vec();

@@ -41,7 +41,10 @@ impl Kith {
         caller.require(Scope::PeopleWrite)?;
         let attempt = self.attempt(caller, idempotency);
         let done = match command {
-            Command::Erase(asked) => self.erase(caller, attempt, asked).await?,
+            Command::Erase(asked) => self.erase(caller, attempt, asked, Default::default()).await?,
+            Command::EraseWith(asked, choices) => {
+                self.erase(caller, attempt, asked, choices).await?
+            }
             Command::CorrectAssertion(asked) if asked.operation == CorrectionKind::Remove => {
                 self.remove(caller, attempt, asked).await?
             }

@@ -5,6 +5,9 @@ import { check, fill, h, quiet, said } from "./dom.js";
 import { load, pages } from "./loading.js";
 import { href } from "./route.js";
 import { moment, tally, titled } from "./words.js";
+import { surroundings } from "./surroundings.js";
+
+/** @typedef {import("./surroundings.js").Choices} Choices */
 
 /** @typedef {import("./api.js").Shapes} Shapes */
 
@@ -41,11 +44,15 @@ export function receipt(erasure) {
  */
 export function previewErasure(title, target, words) {
   const [body, isPerson] = [h("div", { class: "stack" }), target.kind === "person"];
-  /** @param {boolean} with_sources */
-  const preview = (with_sources) =>
+  /** @type {Choices} */
+  const choices = { with_sources: false };
+  /** @param {Choices} changes */
+  const choose = (changes) => fill(plan, preview(Object.assign(choices, changes)));
+  /** @param {Choices} chosen */
+  const preview = (chosen) =>
     load(async () => {
       /** @type {Shapes["Operation"]} */
-      const planned = await write("/erasures", { phase: "preview", target, with_sources });
+      const planned = await write("/erasures", { phase: "preview", target, ...chosen });
       const submit = async () => {
         fill(body, receipt(await write("/erasures", { phase: "apply", operation_id: planned.id })));
         fill(top, "Receipt");
@@ -81,17 +88,18 @@ export function previewErasure(title, target, words) {
           h("dd", {}, tally(planned.stays ?? {})),
         ),
         h("p", {}, planned.note),
+        surroundings(planned, chosen, choose),
         listed,
         quiet("This cannot be undone. Backups and files that you imported from are out of Kith's reach."),
       );
     });
-  const plan = h("div", {}, preview(false));
+  const plan = h("div", {}, preview(choices));
   fill(
     body,
     words && h("blockquote", {}, said(words)),
     isPerson &&
       check("Also erase the messages that name them", {
-        onchange: (event) => fill(plan, preview(event.target.checked)),
+        onchange: (event) => choose({ with_sources: event.target.checked }),
       }),
     plan,
   );

@@ -24,7 +24,7 @@ pub fn around(api: Router, kith: Kith) -> Router {
         "index.html" "icon.svg" "style.css" "api.js" "app.js" "audit.js" "claims.js" "conflicts.js"
         "dialogs.js" "directory.js"
         "dom.js" "forget.js" "history.js" "identity.js" "imports.js" "loading.js" "memory.js" "notes.js" "person.js"
-        "pictures.js" "route.js" "signin.js" "source.js" "words.js"
+        "pictures.js" "route.js" "signin.js" "source.js" "surroundings.js" "words.js"
     );
     let page = files.into_iter().fold(Router::new(), |page, (name, text)| {
         let path = if name == "index.html" { "/".into() } else { format!("/assets/{name}") };

@@ -7,6 +7,7 @@ mod formed;
 mod identity;
 mod import;
 mod interaction;
+mod masking;
 mod note;
 mod operation;
 mod passage;
@@ -14,6 +15,7 @@ mod person;
 mod recall;
 mod sharing;
 mod source;
+mod surroundings;
 mod written;
 
 pub use assertion::*;
@@ -29,6 +31,7 @@ pub use person::*;
 pub use recall::*;
 pub use sharing::*;
 pub use source::*;
+pub use surroundings::*;
 pub use written::*;
 
 /// What a caller may see, and the time asked about.

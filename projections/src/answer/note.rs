@@ -114,7 +114,14 @@ impl Lens<'_> {
             });
         }
         let event = self.interaction(id)?;
-        let statement = format!("{} on {}", event.kind, event.occurred_at.unwrap_or_default());
+        let people = event.participants.iter().filter_map(|one| self.person(one.person_id?));
+        let with: Vec<_> = people.map(|person| person.display_name).collect();
+        let statement = format!(
+            "{} on {} with {}",
+            event.kind,
+            event.occurred_at.unwrap_or_default(),
+            with.join(", ")
+        );
         Some(NotedRecord { id, revision: event.revision, kind: "interaction", outcome, statement })
     }
 

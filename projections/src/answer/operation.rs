@@ -45,6 +45,9 @@ pub struct ErasureDetail {
     /// The records that it touches and leaves, by kind.
     pub stays: BTreeMap<String, usize>,
     pub note: String,
+    /// For the preview of forgetting someone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub surroundings: Option<super::Surroundings>,
     /// Once it is complete.
     pub receipt: Option<Receipt>,
 }
@@ -58,7 +61,7 @@ pub struct Readmission {
 fn note(roots: &Roots) -> &'static str {
     match roots.kind {
         TargetKind::Person if roots.with_sources => {
-            "The person goes at every cutoff, with every message that names them or that they took part in, \
+            "The person goes at every cutoff, with every message that is linked to them or has their full name or address, \
              and whatever only those messages support. Others keep their share of directly recorded interactions."
         }
         TargetKind::Person => {
@@ -162,6 +165,8 @@ impl Lens<'_> {
             erasure: Some(ErasureDetail {
                 roots: found.roots.clone(),
                 stays: found.stays.clone(),
+                surroundings: (is_preview && found.roots.choices.is_some())
+                    .then(|| self.surroundings(&found)),
                 note: [note(&found.roots)]
                     .into_iter()
                     .chain(

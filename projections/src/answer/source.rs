@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
 use kith_domain::{
     ActorKind, Entry, Id, Sensitivity,
     record::{self, Author, OriginKind},
@@ -107,6 +108,10 @@ impl<'a> Lens<'a> {
 
     pub fn source(&self, id: Id) -> Option<Source> {
         let source = self.view.get::<record::Source>(id)?;
+        let text = self.readable_text(id)?;
+        let is_readable = |mention: &Entry<record::Mention>| {
+            text.get(mention.start..mention.end) == source.text.get(mention.start..mention.end)
+        };
         let message = source.body.message();
         let form = message.map(|message| message.form.clone()).unwrap_or_default();
         let receipt = |copy: Entry<record::Delivery>| {
@@ -120,8 +125,11 @@ impl<'a> Lens<'a> {
                 thread_id: thread,
             })
         };
-        let receipts: Vec<_> =
-            self.view.only(self.view.state.parts(id)).into_iter().filter_map(receipt).collect();
+        // Imports of the same copy each record it, and it is shown once.
+        let copies = self.view.only(self.view.state.parts::<record::Delivery>(id)).into_iter();
+        let copies =
+            copies.unique_by(|copy| (copy.origin, &copy.body.folders, &copy.body.message_id));
+        let receipts: Vec<_> = copies.filter_map(receipt).collect();
         let mentions =
             message.iter().flat_map(|_| self.view.state.referrers::<record::Mention>(id));
         Some(Source {
@@ -138,8 +146,11 @@ impl<'a> Lens<'a> {
             receipts,
             key: message.map(|message| message.key.clone()),
             role: message.map(|message| message.author),
-            mentions: mentions.filter_map(|mention| self.mention(mention.id())).collect(),
-            text: source.text.clone(),
+            mentions: mentions
+                .filter(is_readable)
+                .filter_map(|mention| self.mention(mention.id()))
+                .collect(),
+            text,
             sent_at: source.at.known().map(|at| at.to_string()),
             recorded_at: source.revision.recorded_at.to_string(),
             actor: source.revision.by,

@@ -128,7 +128,7 @@ impl Lens<'_> {
             Kind::Owner => self.owner().map(Written::Owner),
             Kind::Assertion => self.assertion(id).map(Box::new).map(Written::Assertion),
             Kind::Interaction => self.interaction(id).map(Written::Interaction),
-            Kind::Policy => Some(Written::Named(Reference { id })),
+            Kind::Policy | Kind::Origin => Some(Written::Named(Reference { id })),
             Kind::Rule => self.rule(id).map(Written::Rule),
             Kind::Source => self.source(id).map(Written::Source),
             Kind::Operation | Kind::Erasure => {

@@ -65,6 +65,8 @@ fn change(lens: &Lens, revision: &Revision) -> Option<Change> {
     match &revision.record {
         Record::Person(person) => change.display_name = Some(person.display_name.clone()),
         Record::Identifier(identifier) => {
+            // An identifier that has since been raised, or moved to someone hidden, is hidden here too.
+            lens.view.shows_in_full(revision).then_some(())?;
             change.cause = cause(identifier.status);
             change.identifier = Some(lens.identifier(Entry::of(revision)?)?);
         }

@@ -1,10 +1,11 @@
 //! The dependency index as a graph, across every revision and without content.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
+use itertools::Itertools;
 use kith_domain::{
     Id, Kind, Position, Revision, Sensitivity,
-    erasure::{Edge, Needle, Node},
+    erasure::{Edge, Needle, Node, word_keys},
 };
 use kith_log::{Result, erasure::Staged};
 use uuid::Uuid;
@@ -68,19 +69,69 @@ impl Reader {
         .await
     }
 
-    /// The latest revisions of what some records have ever depended on, each with its dependent.
-    pub(super) async fn targets(&mut self, ids: &[Id]) -> Result<Vec<Edge>> {
+    /// The same, of one kind.
+    pub(super) async fn dependents_of_kind(&mut self, ids: &[Id], kind: Kind) -> Result<Vec<Edge>> {
         self.edges(ids, |sql| {
             format!(
-                "SELECT x.*, wanted FROM (SELECT target FROM {LIVE}.dependency d WHERE {} AND record = wanted
-                                          ORDER BY from_position OFFSET 0) d,
-                 LATERAL (SELECT {NODE} FROM {LIVE}.record x WHERE {} AND record = d.target
-                          ORDER BY from_position DESC LIMIT 1) x",
-                sql.seen_ever("d"),
+                "SELECT {NODE}, target FROM {LIVE}.dependency x WHERE {} AND target = wanted AND kind = {}
+                 ORDER BY from_position OFFSET 0",
+                sql.seen_ever("x"),
+                kind as i16,
+            )
+        })
+        .await
+    }
+
+    /// The records that now depend on each of some records, oldest first, up to a number for each kind.
+    pub(super) async fn first_dependents(
+        &mut self,
+        ids: &[Id],
+        limits: &[(Kind, usize)],
+    ) -> Result<Vec<Edge>> {
+        self.edges(ids, |sql| {
+            format!(
+                "SELECT first.* FROM unnest({}, {}) allowed(wanted_kind, most), LATERAL (
+                     SELECT {NODE}, target FROM {LIVE}.dependency x
+                     WHERE {} AND target = wanted AND kind = wanted_kind ORDER BY from_position LIMIT most) first",
+                sql.arg(limits.iter().map(|(kind, _)| *kind as i16).collect_vec()),
+                sql.arg(limits.iter().map(|(_, most)| *most as i64).collect_vec()),
                 sql.seen("x"),
             )
         })
         .await
+    }
+
+    /// The latest revisions of what some records have ever depended on, each with its dependent. Targets
+    /// that `is_wanted` refuses are not looked up.
+    pub(super) async fn targets(
+        &mut self,
+        ids: &[Id],
+        is_wanted: impl Fn(Id) -> bool,
+    ) -> Result<Vec<Edge>> {
+        let mut dependencies = self
+            .edges(ids, |sql| {
+                format!(
+                    "SELECT {NODE}, target FROM {LIVE}.dependency x WHERE {} AND record = wanted
+                     ORDER BY from_position OFFSET 0",
+                    sql.seen_ever("x")
+                )
+            })
+            .await?;
+        dependencies.retain(|(_, target)| is_wanted(*target));
+        let targets = dependencies.iter().map(|(_, target)| *target).sorted().dedup().collect_vec();
+        let latest = self
+            .edges(&targets, |sql| {
+                format!(
+                    "SELECT {NODE}, family FROM {LIVE}.record x WHERE {} AND record = wanted
+                     ORDER BY from_position DESC LIMIT 1",
+                    sql.seen("x")
+                )
+            })
+            .await?;
+        let latest: HashMap<Id, Node> =
+            latest.into_iter().map(|(node, _)| (node.record, node)).collect();
+        let edge = |(dependent, target): Edge| Some((*latest.get(&target)?, dependent.record));
+        Ok(dependencies.into_iter().filter_map(edge).collect())
     }
 
     /// The revisions behind some nodes, in the same order.
@@ -93,27 +144,26 @@ impl Reader {
         Ok(revisions)
     }
 
-    /// The revisions of some kinds in whose content a needle may occur. This reads the whole space.
+    /// The revisions of some kinds whose text may hold one of the needles, oldest first.
     pub(super) async fn containing(
         &mut self,
         kinds: &[Kind],
         needles: &[Needle],
     ) -> Result<Vec<Node>> {
+        let space = self.cut.space;
+        let keys = needles.iter().map(|needle| word_keys::of_needle(space, needle).join(" "));
+        let keys = keys.unique().collect_vec();
         let found = self.edges(&[Id::NIL], |sql| {
-            let tests: Vec<_> = needles
-                .iter()
-                .map(|needle| {
-                    format!(
-                        "strpos(lower(convert_from(content, 'UTF8') COLLATE \"C\"), {}) > 0",
-                        sql.arg(needle.clue())
-                    )
-                })
-                .collect();
             format!(
-                "SELECT {NODE}, family FROM {LIVE}.record x WHERE {} AND kind = ANY({}) AND ({})",
+                "SELECT found.* FROM (
+                     SELECT DISTINCT record, from_position
+                     FROM unnest({}) keys, {LIVE}.having_words($1, string_to_array(keys, ' '))
+                     WHERE kind = ANY({}) ORDER BY from_position) w,
+                 LATERAL (SELECT {NODE}, family FROM {LIVE}.record x
+                          WHERE {} AND record = w.record AND from_position = w.from_position LIMIT 1) found",
+                sql.arg(keys.clone()),
+                sql.arg(kinds.iter().map(|kind| *kind as i16).collect_vec()),
                 sql.seen_ever("x"),
-                sql.arg(kinds.iter().map(|kind| *kind as i16).collect::<Vec<_>>()),
-                tests.join(" OR "),
             )
         });
         Ok(found.await?.into_iter().map(|(node, _)| node).collect())

@@ -15,7 +15,11 @@ use kith_domain::{
 };
 use kith_log::{Result, read};
 
-use super::{graph::AT_ONCE, reach::records};
+use super::{
+    graph::AT_ONCE,
+    offers::{self, Candidates},
+    reach::records,
+};
 use crate::{Reader, answer::Lens};
 
 /// The labels that someone or something goes by.
@@ -46,14 +50,19 @@ pub(super) fn labels(lens: &Lens, holder: Id) -> Vec<Label> {
 }
 
 impl Reader {
-    /// The names and addresses that point to these people, and not to the owner or anyone else.
-    pub(super) async fn needles(&mut self, people: &[Id]) -> Result<Vec<Needle>> {
+    /// The names and addresses that point to these people, and not to the owner or anyone else. `needle_of`
+    /// says which labels count.
+    pub(super) async fn needles(
+        &mut self,
+        people: &[Id],
+        needle_of: fn(&Label) -> Option<Needle>,
+    ) -> Result<Vec<Needle>> {
         let mut needles = BTreeSet::new();
         for label in self
             .resolve(|lens| people.iter().flat_map(|id| labels(lens, *id)).collect_vec())
             .await?
         {
-            let Some(needle) = Needle::of(&label) else { continue };
+            let Some(needle) = needle_of(&label) else { continue };
             let search = if let Needle::Number(digits) = &needle { digits } else { &label.value };
             let similar = self.holders_matching(Some(search), |id| id).await?.unwrap_or_default();
             let is_shared = self.resolve(|lens| {
@@ -76,23 +85,27 @@ impl Reader {
 
     /// Adds a person's messages, and the text that names them without a link.
     pub(super) async fn add_texts(&mut self, plan: &mut Plan, roots: &Roots) -> Result<()> {
-        let mut messages = self.messages_of(&roots.records).await?;
-        let needles = self.needles(&roots.records).await?;
-        let kinds = [
+        let theirs = self.dependents(&roots.records).await?;
+        let mut messages = self.messages_linked(&theirs).await?;
+        let is_first_release = roots.choices.is_none();
+        let needle_of = if is_first_release { Needle::of } else { Needle::unmistakable };
+        let needles = self.needles(&roots.records, needle_of).await?;
+        let mut kinds = vec![
             Kind::Source,
             Kind::Summary,
             Kind::Evidence,
             Kind::Dossier,
             Kind::Mention,
             Kind::Operation,
-            Kind::Delivery,
-            Kind::Import,
         ];
-        let mut hits =
-            if needles.is_empty() { Vec::new() } else { self.containing(&kinds, &needles).await? };
+        kinds.extend([Kind::Delivery, Kind::Import].into_iter().filter(|_| is_first_release));
+        kinds.extend((!is_first_release && roots.with_sources).then_some(Kind::Assertion));
+        let possible = self.resolve(|lens| lens.view.possible_names(&roots.records)).await?;
+        let all_kinds = [&kinds[..], &offers::WORDS, &offers::LABELS].concat();
+        let found = self.containing(&all_kinds, &[&needles[..], &possible].concat()).await?;
+        let mut hits = found.iter().filter(|hit| kinds.contains(&hit.kind)).copied().collect_vec();
         // Whatever is linked to them is dealt with by its links, and may have been moved away.
-        let linked: HashSet<Id> =
-            self.dependents(&roots.records).await?.iter().map(|(node, _)| node.record).collect();
+        let linked: HashSet<Id> = theirs.iter().map(|(node, _)| node.record).collect();
         // A mention counts by its latest revision alone: it is a hit only while it is nobody's.
         hits.retain(|hit| {
             if hit.kind == Kind::Mention { hit.is_latest } else { !linked.contains(&hit.record) }
@@ -117,14 +130,17 @@ impl Reader {
                     None if node.kind == Kind::Delivery => {
                         messages.extend(self.messages_behind(&[node.record]).await?)
                     }
+                    None if node.kind == Kind::Assertion && !node.is_latest => {}
                     None => plan.reach(node.record),
                 }
             }
         }
-        for message in messages {
+        for message in messages.iter().copied() {
             if roots.with_sources { plan.withdraw(message.record) } else { plan.spare(message) }
         }
-        Ok(())
+        let Some(choices) = &roots.choices else { return Ok(()) };
+        let candidates = Candidates { needles: possible, hits: found, messages };
+        self.add_choices(plan, choices, candidates).await
     }
 
     /// Whether anything written after a position names these people, or shares a name with them.
@@ -132,8 +148,10 @@ impl Reader {
         let theirs = self
             .resolve(|lens| people.iter().flat_map(|id| labels(lens, *id)).collect_vec())
             .await?;
-        let (all, telling) =
-            (theirs.iter().filter_map(Needle::of).collect_vec(), self.needles(people).await?);
+        let (all, telling) = (
+            theirs.iter().filter_map(Needle::of).collect_vec(),
+            self.needles(people, Needle::unmistakable).await?,
+        );
         loop {
             let events =
                 read::range(&mut self.tx, self.cut.space, (after, self.cut.position), read::CHUNK)

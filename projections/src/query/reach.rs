@@ -7,17 +7,14 @@ use std::{
 
 use itertools::Itertools;
 use kith_domain::{
-    Entry, Id, Kind, Revision,
+    Entry, Id, Kind, Revision, Sensitivity, View,
     erasure::{Edge, Node, Plan, Rule},
     record::{Body, Channel, Evidence, Roots, Source, TargetKind},
 };
 use kith_log::Result;
 
 use super::graph::AT_ONCE;
-use crate::Reader;
-
-/// How many of a person's remaining mentions are read to see which identifiers they still support.
-const MENTIONS_READ: usize = 2_000;
+use crate::{Reader, answer::Lens};
 
 pub(super) fn records<'a>(edges: impl IntoIterator<Item = &'a Edge>, kinds: &[Kind]) -> Vec<Id> {
     let wanted = edges.into_iter().filter(|(node, _)| kinds.contains(&node.kind));
@@ -82,7 +79,8 @@ impl Reader {
                 continue;
             }
             let fallen = plan.take_fallen();
-            for (node, dependent) in self.targets(&fallen.keys().copied().collect_vec()).await? {
+            let ids = fallen.keys().copied().sorted().collect_vec();
+            for (node, dependent) in self.targets(&ids, |id| !plan.has_reached(id)).await? {
                 let was_support = match node.kind {
                     Kind::Person => fallen[&dependent] == Kind::Mention,
                     Kind::Source => fallen[&dependent] == Kind::Delivery,
@@ -103,73 +101,37 @@ impl Reader {
                 Rule::Container,
             ];
             let has = |rule: &Rule| shaken.values().any(|node| node.kind.erasure_rule() == *rule);
-            let Some(rule) = order.into_iter().find(has) else { return Ok(plan) };
+            let Some(rule) = order.into_iter().find(has) else { break };
             let judged = shaken
                 .extract_if(|_, node| node.kind.erasure_rule() == rule)
                 .map(|(_, node)| node)
+                .sorted_by_key(|node| node.record)
                 .collect_vec();
             for some in judged.chunks(AT_ONCE) {
                 self.judge(&mut plan, rule, some).await?;
             }
         }
+        if let Some(choices) = &roots.choices {
+            self.settle_offers(&mut plan, choices).await?;
+        }
+        Ok(plan)
     }
 
-    async fn judge(&mut self, plan: &mut Plan, rule: Rule, judged: &[Node]) -> Result<()> {
-        let ids = judged.iter().map(|node| node.record).collect_vec();
-        let mut around = self.dependents(&ids).await?;
-        if matches!(rule, Rule::Evidenced | Rule::Claimed | Rule::Admitted) {
-            around.extend(self.nodes(&ids).await?);
+    /// Notes what a plan touches that is hidden under a ceiling by something else, such as the citation of a
+    /// raised fact or a tie to a raised person.
+    pub async fn mark_unseen(&mut self, plan: &mut Plan, ceiling: Sensitivity) -> Result<()> {
+        if ceiling == Sensitivity::Restricted {
+            return Ok(());
         }
-        let mut around = around.into_iter().map(|(node, of)| (of, node)).into_group_map();
-        let is_read = |node: &Node| match rule {
-            Rule::Evidenced => matches!(node.kind, Kind::Assertion | Kind::Evidence),
-            Rule::Claimed => node.kind == Kind::Organization && node.is_latest,
-            Rule::Admitted => {
-                let speaks = [
-                    Kind::Person,
-                    Kind::Identifier,
-                    Kind::Mention,
-                    Kind::Assertion,
-                    Kind::Participant,
-                    Kind::Redirect,
-                    Kind::Operation,
-                ];
-                node.is_latest && speaks.contains(&node.kind) && !plan.has_reached(node.record)
-            }
-            _ => false,
-        };
-        let most = |kind| match (rule, kind) {
-            (Rule::Admitted, Kind::Mention) => MENTIONS_READ,
-            (Rule::Admitted, Kind::Assertion | Kind::Participant) => 1,
-            _ => usize::MAX,
-        };
-        for nodes in
-            around.values_mut().filter(|_| matches!(rule, Rule::Evidenced | Rule::Admitted))
-        {
-            let by_kind = nodes.iter().copied().filter(is_read).into_group_map_by(|node| node.kind);
-            *nodes = by_kind
-                .into_iter()
-                .flat_map(|(kind, nodes)| nodes.into_iter().take(most(kind)))
-                .collect();
-        }
-        let read = around.values().flatten().copied().filter(is_read).collect_vec();
-        let contents: HashMap<_, _> =
-            self.contents(&read).await?.into_iter().map(|one| (one.position, one)).collect();
-        for node in judged.iter().copied() {
-            let nodes = around.remove(&node.record).unwrap_or_default();
-            let revisions = nodes
-                .iter()
-                .filter_map(|node| contents.get(&node.position))
-                .map(AsRef::as_ref)
-                .collect_vec();
-            match rule {
-                Rule::Evidenced => plan.judge_assertion(node, &revisions),
-                Rule::Claimed => plan.judge_organization(node, &revisions, &nodes),
-                Rule::Delivered => plan.judge_message(node, &nodes),
-                Rule::Shared => plan.judge_interaction(node, &nodes),
-                Rule::Admitted => plan.judge_person(node, &revisions),
-                _ => plan.judge_origin(node, &nodes),
-            }
+        let within = plan.touched().filter(|node| node.level <= ceiling).copied().collect_vec();
+        for some in within.chunks(AT_ONCE) {
+            let revisions = self.contents(some).await?;
+            let unseen = self.resolve(|lens| {
+                let lower = Lens { view: View { ceiling, ..lens.view }, as_of: lens.as_of };
+                let unseen = revisions.iter().filter(|one| !lower.lists_for_erasure(one));
+                unseen.map(|one| one.position).collect_vec()
+            });
+            plan.unseen.extend(unseen.await?);
         }
         Ok(())
     }
@@ -187,10 +149,19 @@ impl Reader {
 
     /// The messages that some mentions lie in, or that some assertions or interactions cite.
     pub(super) async fn messages_behind(&mut self, ids: &[Id]) -> Result<Vec<Node>> {
-        let links = records(&self.dependents(ids).await?, &[Kind::Evidence]);
-        let mut sources = self.targets(&[ids, &links].concat()).await?;
+        self.messages_cited(ids, &HashSet::new()).await
+    }
+
+    /// The same, when some records are already known to be no messages.
+    async fn messages_cited(&mut self, ids: &[Id], ruled_out: &HashSet<Id>) -> Result<Vec<Node>> {
+        let links =
+            records(&self.dependents_of_kind(ids, Kind::Evidence).await?, &[Kind::Evidence]);
+        let citing: HashSet<&Id> = ids.iter().collect();
+        let may_be_message = |id: Id| !ruled_out.contains(&id) && !citing.contains(&id);
+        let mut sources = self.targets(&[ids, &links].concat(), may_be_message).await?;
         sources.retain(|(node, _)| node.kind == Kind::Source);
-        let about = self.targets(&records(&sources, &[Kind::Source])).await?;
+        // A message depends on its conversation at most. A direct write depends on what it wrote.
+        let about = self.targets(&records(&sources, &[Kind::Source]), |_| true).await?;
         let direct: HashSet<Id> = about
             .into_iter()
             .filter(|(node, _)| node.kind != Kind::Origin)
@@ -207,15 +178,20 @@ impl Reader {
     /// The messages that mention some people, support a claim about them, or are an exchange
     /// that they took part in.
     pub async fn messages_of(&mut self, people: &[Id]) -> Result<Vec<Node>> {
-        let mut theirs = self.dependents(people).await?;
-        theirs.retain(|(node, _)| node.is_latest);
-        let shares = self.nodes(&records(&theirs, &[Kind::Participant])).await?;
+        let theirs = self.dependents(people).await?;
+        self.messages_linked(&theirs).await
+    }
+
+    /// The same, given all that depends on those people.
+    pub(super) async fn messages_linked(&mut self, theirs: &[Edge]) -> Result<Vec<Node>> {
+        let latest = || theirs.iter().filter(|(node, _)| node.is_latest);
+        let shares = self.nodes(&records(latest(), &[Kind::Participant])).await?;
         let interactions = shares.into_iter().map(|(_, interaction)| interaction).unique();
-        let citing = records(&theirs, &[Kind::Mention, Kind::Assertion])
-            .into_iter()
-            .chain(interactions)
-            .collect_vec();
-        self.messages_behind(&citing).await
+        let mut citing = records(latest(), &[Kind::Mention, Kind::Assertion]);
+        citing.extend(interactions);
+        // No message depends on a person.
+        let ruled_out = theirs.iter().map(|(node, _)| node.record).collect();
+        self.messages_cited(&citing, &ruled_out).await
     }
 
     /// Every revision held about some people: all that forgetting them would erase, the
@@ -223,7 +199,12 @@ impl Reader {
     pub async fn holdings(&mut self, people: &[Id]) -> Result<Vec<Node>> {
         let plan = self
             .plan(
-                &Roots { kind: TargetKind::Person, records: people.to_vec(), with_sources: false },
+                &Roots {
+                    kind: TargetKind::Person,
+                    records: people.to_vec(),
+                    with_sources: false,
+                    choices: Some(Default::default()),
+                },
                 &[],
             )
             .await?;

@@ -29,7 +29,7 @@ impl Reader {
             .into_iter()
             .map(|(id,)| Id(id))
             .collect_vec();
-        let mut messages = self.targets(&copies).await?;
+        let mut messages = self.targets(&copies, |_| true).await?;
         messages.retain(|(node, _)| node.kind == Kind::Source);
         let corrected = self.corrected_among(&records(&messages, &[Kind::Source])).await?;
         for (message, copy) in messages {
@@ -57,7 +57,7 @@ impl Reader {
             .iter()
             .filter_map(|one| Entry::<Mention>::of(one))
             .filter(|mention| !mention.resolution.is_automatic());
-        let mut cited = self.targets(&records(&parts, &[Kind::Evidence])).await?;
+        let mut cited = self.targets(&records(&parts, &[Kind::Evidence]), |_| true).await?;
         cited.retain(|(node, _)| node.kind != Kind::Source);
         let writes =
             self.dependents(&records(&cited, &[Kind::Assertion, Kind::Interaction])).await?;

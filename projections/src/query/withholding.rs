@@ -6,7 +6,7 @@ use itertools::Itertools;
 use kith_domain::{
     Entry, Id, Kind, Record,
     erasure::{Needle, Node, Plan},
-    record::{IdentifierKind, Label, Role, Roots, Source, TargetKind, Withholding},
+    record::{Role, Roots, Source, TargetKind, Withholding},
 };
 use kith_log::Result;
 use kith_recall::{text::Span, withholding::sentences_about};
@@ -27,14 +27,6 @@ struct Pointers {
     is_theirs: bool,
     /// How many of its recipients are forgotten.
     recipients: usize,
-}
-
-/// Each word of a name. In a message that is linked to someone, their first name alone means them.
-fn name_words(label: &Label) -> impl Iterator<Item = Needle> {
-    let words = label.value.split([' ', ',']).filter(|_| label.kind == IdentifierKind::Name);
-    words
-        .filter(|word| word.chars().count() > 1 && !word.ends_with('.'))
-        .map(|word| Needle::Word(word.into()))
 }
 
 /// The parts of a mail that it quotes or forwards from someone, going by whom it says they are from.
@@ -102,15 +94,23 @@ impl Reader {
         plan: &Plan,
         mut pointers: BTreeMap<Id, Pointers>,
     ) -> Result<Vec<Withholding>> {
-        let unmistakable = self.needles(people).await?;
+        let unmistakable = self.needles(people, Needle::unmistakable).await?;
+        let whole_names = self.needles(people, Needle::of).await?;
         let theirs = self
             .resolve(|lens| people.iter().flat_map(|id| labels(lens, *id)).collect_vec())
             .await?;
-        let where_linked =
-            unmistakable.iter().cloned().chain(theirs.iter().flat_map(name_words)).collect_vec();
+        let where_linked = unmistakable
+            .iter()
+            .cloned()
+            .chain(theirs.iter().flat_map(Needle::words_of))
+            .collect_vec();
         let linked: HashSet<Id> = pointers.keys().copied().collect();
-        let touched =
-            plan.spared().filter(|id| !plan.has_reached(*id)).chain(linked.iter().copied());
+        let offered = plan.surroundings.offered.iter().copied();
+        let touched = plan
+            .spared()
+            .chain(offered)
+            .filter(|id| !plan.has_reached(*id))
+            .chain(linked.iter().copied());
         let mut messages = self.nodes(&touched.unique().collect_vec()).await?;
         messages.retain(|(node, _)| node.kind == Kind::Source && node.is_latest);
         let mut withholdings = Vec::new();
@@ -134,8 +134,8 @@ impl Reader {
                 let pointed = pointers.remove(&source.id()).unwrap_or_default();
                 let went_only_to_them = pointed.recipients > 0 && !shared.contains(&source.id());
                 let speaker = source.message().and_then(|message| message.form.speaker.as_deref());
-                let is_speaker = speaker
-                    .is_some_and(|name| unmistakable.iter().any(|needle| needle.is_in(name)));
+                let is_speaker =
+                    speaker.is_some_and(|name| whole_names.iter().any(|needle| needle.is_in(name)));
                 let spans = match pointed.is_theirs || went_only_to_them || is_speaker {
                     true => vec![Withholding::WHOLE_MESSAGE],
                     false => [

@@ -1,38 +1,100 @@
-//! Forgetting the busiest person, beside the latency of one write.
+//! What forgetting costs: someone with few links as the space grows, and the busiest person of the load.
 
 use std::time::Instant;
 
-use super::{load::Load, row};
-use crate::{App, id};
+use serde_json::Value;
 
-pub async fn run(app: &App, load: &Load) {
-    let (client, busiest, bystander) = (&app.owner, id(&load.people[0]), id(&load.people[1]));
-    let milliseconds = |since: Instant| since.elapsed().as_secs_f64() * 1e3;
+use super::{import, load::Load, row};
+use crate::{App, Client, id, items};
+
+const SAMPLES: usize = 41;
+
+fn milliseconds(since: Instant) -> f64 {
+    since.elapsed().as_secs_f64() * 1e3
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+/// Imports a mailbox, and then ten mails to one more person. Returns a client and that person's id.
+async fn mailbox_with_ten_links(app: &App, messages: usize) -> (Client, String) {
+    let (_, _, space) = import::import(app, messages);
+    let mail = |day: usize| {
+        format!(
+            "From - Mon Jan  1 00:00:00 2020\nFrom: Vi Tormar <me@example.org>\n\
+             To: Zelda Quarrington <zelda@example.net>\nDate: {day} Jan 2020 09:00:00 +0000\n\
+             Subject: Kiln {day}\n\nZelda, the kiln is free on day {day}.\n\n"
+        )
+    };
+    let path = app.folder.path().join("ten.mbox");
+    std::fs::write(&path, (1..=10).map(mail).collect::<String>()).unwrap();
+    app.run(&format!("import {} --all --me me@example.org --space {space}", path.display())).ok();
+    let client = app.client(&space, Default::default()).await;
+    let person = id(&items(&client.get("/people?text=Quarrington").await.ok())[0]);
+    (client, person)
+}
+
+/// Previews forgetting someone with ten links, with their messages, in two mailboxes in turn.
+pub async fn preview_as_the_space_grows(app: &App, messages: usize) {
+    let small = mailbox_with_ten_links(app, messages / 10).await;
+    let large = mailbox_with_ten_links(app, messages).await;
+    let mut times = [Vec::new(), Vec::new()];
+    for _ in 0..SAMPLES {
+        for ((client, person), times) in [&small, &large].into_iter().zip(&mut times) {
+            let started = Instant::now();
+            let preview = client.preview_erasure("person", person, true).await;
+            times.push(milliseconds(started));
+            assert_eq!(preview["counts"]["sources"], 10);
+        }
+    }
+    let [in_small, in_large] = times.map(median);
+    row(&format!("preview of ten links, {messages} mails; a tenth"), in_large, in_small, "ms");
+}
+
+/// Milliseconds that one statement takes to blank the events of a preview. It is rolled back.
+async fn bare_update(app: &App, preview: &Value) -> f64 {
+    let sql = "UPDATE kith.event e SET salt = NULL, content = NULL FROM kith.doomed d
+               WHERE d.erasure = $1::uuid AND e.space = d.space AND e.position = d.position";
+    let mut connection = app.admin().await;
+    sqlx::raw_sql("ANALYZE kith.doomed; BEGIN").execute(&mut connection).await.unwrap();
+    let started = Instant::now();
+    sqlx::query(sql).bind(id(preview)).execute(&mut connection).await.unwrap();
+    let spent = milliseconds(started);
+    sqlx::raw_sql("ROLLBACK").execute(&mut connection).await.unwrap();
+    spent
+}
+
+pub async fn forget_the_busiest(app: &App, load: &Load) {
+    let client = &app.owner;
+    let busiest = id(&load.people[0]);
     let mut writes = Vec::new();
-    for _ in 0..101 {
+    for _ in 0..SAMPLES {
         let started = Instant::now();
-        client.fact(&bystander, "Prefers the early train.").await;
+        client.fact(&id(&load.people[1]), "Prefers the early train.").await;
         writes.push(milliseconds(started));
     }
-    writes.sort_by(f64::total_cmp);
     let started = Instant::now();
     let preview = client.preview_erasure("person", &busiest, false).await;
-    let (previewing, started) = (milliseconds(started), Instant::now());
+    let previewing = milliseconds(started);
+    let bare = bare_update(app, &preview).await;
+
+    let started = Instant::now();
     let erasure = client.apply_erasure(&preview).await.ok();
     let hiding = milliseconds(started);
     assert_eq!(client.get(&format!("/people/{busiest}")).await.status, 404);
-    row(
-        &format!("hiding a person with {} links; one write", preview["counts"]["participants"]),
-        hiding,
-        writes[50],
-        "ms",
-    );
     client.completed(&erasure).await;
-    let records: u64 =
-        preview["counts"].as_object().unwrap().values().filter_map(|count| count.as_u64()).sum();
+    let cleaning = milliseconds(started);
+
+    let links = &preview["counts"]["participants"];
+    row(&format!("hiding a person with {links} links; one write"), hiding, median(writes), "ms");
+    row("their preview and cleanup; a bare UPDATE", previewing + cleaning, bare, "ms");
+    let counts = preview["counts"].as_object().unwrap().values();
+    let records: u64 = counts.filter_map(Value::as_u64).sum();
     println!(
-        "Its preview took {:.1} s, and the cleanup of {records} records {:.0} s",
+        "The preview took {:.1} s, and the cleanup of {records} records {:.1} s",
         previewing / 1e3,
-        milliseconds(started) / 1e3
+        cleaning / 1e3
     );
 }

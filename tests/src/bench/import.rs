@@ -76,7 +76,7 @@ fn start(app: &App, messages: usize) -> (Child, String) {
 }
 
 /// Returns the seconds taken, the peak of resident memory in MB where Linux tells it, and the space.
-fn import(app: &App, messages: usize) -> (f64, Option<u64>, String) {
+pub fn import(app: &App, messages: usize) -> (f64, Option<u64>, String) {
     let (mut child, space) = start(app, messages);
     let (started, peak) = (Instant::now(), super::peak_memory(&mut child));
     let report: Value = serde_json::from_reader(child.stdout.take().unwrap()).unwrap();

@@ -28,7 +28,7 @@ pub struct Options {
     /// Keep the database here, and reuse its load on the next run
     #[arg(long)]
     data: Option<PathBuf>,
-    /// Run only these of: reads, cold, replay, rebuild, online, writes, dedupe, erasure (which uses up the busiest person), extraction, import, search
+    /// Run only these of: reads, cold, replay, rebuild, online, writes, dedupe, erasure (which uses up the busiest person), preview, extraction, import, search
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
 }
@@ -65,7 +65,10 @@ pub async fn run(program: &Path, options: Options) {
         dedupe::run(&app, if options.quick { 2_000 } else { 10_000 }).await;
     }
     if let Some(load) = load.as_ref().filter(|_| wanted("erasure")) {
-        erasure::run(&app, load).await;
+        erasure::forget_the_busiest(&app, load).await;
+    }
+    if wanted("preview") {
+        erasure::preview_as_the_space_grows(&app, if options.quick { 1_000 } else { 20_000 }).await;
     }
     if wanted("extraction") {
         extraction::run(if options.quick { 0.2 } else { 2.0 });

@@ -51,7 +51,9 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
     let twins = [owner.person("Twin Canary").await, owner.person("Twin Canary").await];
     let suggestion =
         app.kith.dedupe(app.space_id(SPACE).await).await.unwrap().body.suggested[0].id.to_string();
-    owner.say("Canary", "Unknown Canary", &["Unknown Canary"], false).await;
+    let message = id(&owner.say("Canary", "Unknown Canary", &["Unknown Canary"], false).await);
+    let conversation = owner.list("/conversations", "id").await.remove(0);
+    let same_level = json!({ "sensitivity": "sensitive" });
     owner
         .post("/sources", kith_tests::mail("other", "Canary", "c@example.org", "2024-01-01"))
         .await
@@ -175,6 +177,8 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
             WRITE,
             Creates,
         ),
+        route("PATCH /sources/{id}", &[&message], same_level.clone(), WRITE, Missing),
+        route("PATCH /conversations/{id}", &[&conversation], same_level, WRITE, Missing),
         route("GET /conflicts", &[], Value::Null, READ, Blind),
         route("GET /agenda", &[], json!("lapsed_days=1"), READ, Blind),
         route("GET /introductions", &[], json!(format!("to={person}")), READ, Missing),
@@ -292,6 +296,8 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
             promotion,
             room_fact,
             room_person,
+            message,
+            conversation,
         ],
     )
 }

@@ -283,8 +283,11 @@ async fn no_trace_of_a_forgotten_person_is_left() {
 
     app.pause_cleanup().await;
     let forget = format!("/people/{}/forget", planted.person);
-    let preview =
-        app.owner.post(&forget, json!({ "phase": "preview", "with_sources": true })).await.ok();
+    let preview = app
+        .owner
+        .post(&forget, json!({ "phase": "preview", "with_sources": true, "blank_labels": true }))
+        .await
+        .ok();
     let erasure = app
         .owner
         .post(&forget, json!({ "phase": "apply", "operation_id": preview["id"] }))

@@ -238,6 +238,11 @@ async fn a_bad_note_names_its_field_and_stores_nothing() {
         (json!({ "said": "My password is hunter2." }), 400, "said"),
         (json!({ "said_at": "2999-01-01" }), 400, "said_at"),
         (fact(json!({ "statement": "Her PIN is 4417" })), 400, "facts[1].statement"),
+        (
+            json!({ "people": [{ "name": "Ana", "also_called": ["4111 1111 1111 1111"] }] }),
+            400,
+            "people",
+        ),
         (fact(json!({ "category": "preference" })), 409, "category"),
         (fact(json!({ "about": "she" })), 400, "facts[1].about"),
         (fact(json!({ "replaces": uuid::Uuid::from_u128(7) })), 404, "facts[1].replaces"),
@@ -335,4 +340,39 @@ async fn commands_take_a_note_and_take_names_for_ids() {
         [&json!(true), &json!(ken)]
     );
     assert_eq!(items(&app.owner.get("/people").await.ok()).len(), 4);
+}
+
+#[tokio::test]
+async fn people_employers_and_promises_that_only_look_alike_stay_apart() {
+    let app = app().await;
+    let kin = |name, predicate, qualifier| {
+        with(tie(name, predicate, "me"), json!({ "qualifier": qualifier }))
+    };
+    let rent = |due| json!({ "debtor": "me", "beneficiary": "Per", "description": "pay the rent", "due": due });
+    let first = json!({
+        "said": "One.",
+        "people": [{ "name": "Tom", "email": "t1@example.org" }, { "name": "Tom", "email": "t2@example.org" }],
+        "relationships": [kin("Maya", "sibling", "sister"), kin("John", "parent", "father"), kin("Ana", "relative", "cousin"), job("Per", "Oslo University")],
+        "commitments": [rent("2025-02-01"), rent("2025-03-01"), { "debtor": "me", "beneficiary": "Per", "description": "send the car papers" }],
+    });
+    let made = note(&app.owner, first).await;
+    assert_eq!(
+        [outcomes(&made["people"]), outcomes(&made["formed"])],
+        [vec!["created"; 6], vec!["created"; 7]]
+    );
+    for other in [kin("John", "child", "son"), kin("Ana", "relative", "grandmother")] {
+        app.owner
+            .post("/notes", json!({ "said": "Two.", "relationships": [other] }))
+            .await
+            .refused(409, "relationships[0].subject");
+    }
+    let second = json!({
+        "said": "Three.",
+        "facts": [{ "about": "my sister's husband", "statement": "Lost his job" }],
+        "relationships": [with(job("Per", "Oslo University Hospital"), json!({ "replaces_current": true }))],
+        "commitments": [{ "debtor": "me", "beneficiary": "Per", "description": "send the card", "state": "completed" }],
+    });
+    let changed = note(&app.owner, second).await;
+    assert_eq!(outcomes(&changed["people"]), ["created", "matched"]);
+    assert_eq!(outcomes(&changed["formed"]), ["created", "ended", "created", "created"]);
 }

@@ -75,7 +75,7 @@ fn folded(events: &[Event], Probe { position, question }: Probe) -> Value {
     answers
 }
 
-fn without(answer: &Value, names: &[&str]) -> Value {
+pub fn without(answer: &Value, names: &[&str]) -> Value {
     match answer {
         Value::Array(items) => items.iter().map(|item| without(item, names)).collect(),
         Value::Object(fields) => {

@@ -24,7 +24,12 @@ use serde::{Deserialize, Deserializer};
 pub use sharing::*;
 use utoipa::ToSchema;
 
-use crate::{Id, identity::duplicates::Proposal, policy::Policy, record::Withholding};
+use crate::{
+    Id, Sensitivity,
+    identity::duplicates::Proposal,
+    policy::Policy,
+    record::{Choices, Withholding},
+};
 
 /// One write. In a batch it is an object with a single key, which names the write.
 #[derive(Clone, Debug, Deserialize, ToSchema)]
@@ -49,6 +54,10 @@ pub enum Command {
         correction: InteractionCorrection,
     },
     CreateSource(NewSource),
+    #[serde(skip)]
+    ReclassifySource(Id, Reclassification),
+    #[serde(skip)]
+    ReclassifyConversation(Id, Reclassification),
     #[serde(skip)]
     Tell(Box<Telling>),
     #[serde(skip)]
@@ -80,6 +89,9 @@ pub enum Command {
     /// The service turns this into steps, once it has worked out what is reached.
     #[serde(skip)]
     Erase(ErasureRequest),
+    /// The same, with the owner's choices for the preview of forgetting someone.
+    #[serde(skip)]
+    EraseWith(ErasureRequest, Choices),
     #[serde(skip)]
     ErasureStep(Box<ErasureStep>),
     /// Takes words of stored messages out of search.
@@ -99,6 +111,14 @@ pub enum Command {
     /// The first command of every log.
     #[serde(skip)]
     OpenSpace,
+}
+
+/// A new sensitivity for a message or a conversation.
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reclassification {
+    pub sensitivity: Sensitivity,
+    pub expected_revision: Option<u32>,
 }
 
 /// Writes that succeed or fail together.

@@ -108,7 +108,8 @@ pub struct NoteRelationship {
     pub valid_from: Option<String>,
     /// When it ended. If the same tie is on record, this ends it.
     pub valid_to: Option<String>,
-    /// True if this job, manager or partner takes the place of the subject's current one, which then ends.
+    /// True if this job, manager or partner takes the place of the subject's current one, which then ends. A
+    /// promotion or an engagement does too.
     pub replaces_current: Option<bool>,
     /// The id of an older claim that is no longer so.
     pub replaces: Option<Id>,

@@ -115,8 +115,11 @@ fn receive(draft: &mut Draft, import: &Held<Import>, one: &Addressed) -> Result<
         thread: thread.clone(),
     };
     if let Some(stored) = stored {
+        // Each import has its own copy, so that the message stays while any of them stands.
         let is_same = |known: &Delivery| {
-            (known.origin, &known.folders, &known.message_id) == (origin, folders, message_id)
+            known.import == import.id
+                && (known.origin, &known.folders, &known.message_id)
+                    == (origin, folders, message_id)
         };
         if !draft.state.parts::<Delivery>(source).iter().any(|known| is_same(known)) {
             draft.add(sensitivity.max(stored.sensitivity), copy);

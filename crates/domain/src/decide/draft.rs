@@ -8,7 +8,7 @@ use crate::{
     command::{EndpointKind, EndpointRef, Ref, Target},
     record::{
         Body, Evidence, Mention, Organization, Party, Person, Promotion, Provenance, Source,
-        Status, Support,
+        Status, Summary, Support,
     },
 };
 
@@ -128,9 +128,38 @@ impl<'a> Draft<'a> {
                     self.append(source.id, source.number + 1, next.sensitivity, source.body.into());
                 }
             }
+            self.raise_copies_of_cited_words(next.id, next.sensitivity);
         }
         self.append(next.id, next.number + 1, next.sensitivity, next.body.into());
         next.id
+    }
+
+    /// Other claims may quote the words that a claim was drawn from, and a mail's summary may repeat them.
+    fn raise_copies_of_cited_words(&mut self, claim: Id, sensitivity: Sensitivity) {
+        for own in held(self.state.parts::<Evidence>(claim)) {
+            let Evidence { source, start, end, .. } = own.body;
+            if self.state.get::<Source>(source).is_none_or(|source| source.message().is_none()) {
+                continue;
+            }
+            let links = self.state.referrers::<Evidence>(source).into_iter();
+            let quoting = links.filter(|link| {
+                link.subject != claim
+                    && !link.quote.is_empty()
+                    && link.start < end
+                    && start < link.end
+            });
+            let words = own.body.quote.split_whitespace().take(3).join(" ");
+            let summaries = self.state.referrers::<Summary>(source).into_iter();
+            let repeating = summaries.filter(|summary| {
+                summary.source.is_none() && !words.is_empty() && summary.text.contains(&words)
+            });
+            let copies =
+                quoting.map(|link| link.revision).chain(repeating.map(|summary| summary.revision));
+            for copy in copies.filter(|copy| copy.sensitivity < sensitivity).cloned().collect_vec()
+            {
+                self.append(copy.id, copy.number + 1, sensitivity, copy.record);
+            }
+        }
     }
 
     pub fn id(&self, field: &str, reference: Ref) -> Result<Id> {

@@ -59,7 +59,8 @@ impl View<'_> {
             TargetKind::Conversation => vec![origin(OriginKind::Conversation)?],
             TargetKind::Account => vec![origin(OriginKind::Account)?],
         };
-        Some(Roots { kind: target.kind, records, with_sources })
+        let choices = (target.kind == TargetKind::Person).then(Default::default);
+        Some(Roots { kind: target.kind, records, with_sources, choices })
     }
 }
 
@@ -130,6 +131,9 @@ fn begin(draft: &mut Draft, mut erasure: Held<Erasure>) -> Id {
     if roots.kind == TargetKind::Import {
         roots.records.iter().for_each(|import| _ = super::import::take_from_owner(draft, *import));
     }
+    if roots.choices.as_ref().is_some_and(|choices| choices.blank_labels) {
+        blank_labels(draft, &roots.records, &erasure.body.surroundings.labelled);
+    }
     let claim = roots.records.first().and_then(|id| draft.state.get::<Assertion>(*id));
     erasure.body.removed = claim.and_then(|claim| {
         let made_by = if claim.making.by_agent { ActorKind::Agent } else { ActorKind::Owner };
@@ -143,6 +147,16 @@ fn begin(draft: &mut Draft, mut erasure: Held<Erasure>) -> Id {
     let id = draft.revise(erasure);
     suppress(draft, id, &prints);
     id
+}
+
+/// Gives each record a revision without the labels that may name some people. The erasure takes the earlier ones.
+fn blank_labels(draft: &mut Draft, people: &[Id], labelled: &[Id]) {
+    let needles = draft.view().unrestricted().possible_names(people);
+    for id in labelled {
+        let Some(old) = draft.state.record(*id).cloned() else { continue };
+        let record = crate::erasure::without_labels(&old, &needles);
+        draft.append(old.id, old.number + 1, old.sensitivity, record);
+    }
 }
 
 /// What must be suppressed from the first instant: a person's addresses, unless someone who stays

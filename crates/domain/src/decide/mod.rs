@@ -16,6 +16,7 @@ mod organization;
 mod owner;
 mod person;
 mod promotion;
+mod reclassify;
 mod room;
 mod rule;
 mod source;
@@ -124,6 +125,8 @@ fn run(draft: &mut Draft, command: &Command) -> Result<Outcome> {
             interaction::correct(draft, *id, correction)
         }
         Command::CreateSource(new) => source::create(draft, new, Default::default()),
+        Command::ReclassifySource(id, asked) => reclassify::source(draft, *id, asked),
+        Command::ReclassifyConversation(id, asked) => reclassify::conversation(draft, *id, asked),
         Command::Tell(telling) => return formation::tell(draft, telling).map(Outcome::Formed),
         Command::Note(asked) => return note::store(draft, asked).map(Outcome::Noted),
         Command::Form(read) => return formation::form_stored(draft, read).map(Outcome::Changed),
@@ -143,7 +146,9 @@ fn run(draft: &mut Draft, command: &Command) -> Result<Outcome> {
             let made = identity::automatic::dedupe(draft, proposals);
             return Ok(Outcome::Batch(made.into_iter().map(Outcome::Record).collect()));
         }
-        Command::Erase(_) => Err(Refusal::invalid("phase", "needs its reach worked out first")),
+        Command::Erase(_) | Command::EraseWith(..) => {
+            Err(Refusal::invalid("phase", "needs its reach worked out first"))
+        }
         Command::ErasureStep(step) => return erasure::step(draft, step),
         Command::Withhold(all) => {
             all.iter().for_each(|words| source::withhold(draft, words.clone()));

@@ -179,7 +179,10 @@ pub fn update(draft: &mut Draft, id: Ref, change: &PersonChange) -> Result<Id> {
     if draft.view().survivor(id) != id {
         return Err(Refusal::merged("id"));
     }
+    let start = draft.state.mark();
     let mut labels = change_identifiers(draft, &person, change)?;
+    let lowest = draft.state.appended_since(start).map(|one| one.sensitivity).min();
+    let is_more_private = lowest > Some(person.sensitivity);
     let Person { standing: now, admission, pinned, .. } = person.body;
     let is_owners = now == Standing::Active || pinned || admission == Admission::Owner;
     let owners_only = [
@@ -210,7 +213,10 @@ pub fn update(draft: &mut Draft, id: Ref, change: &PersonChange) -> Result<Id> {
         Some(false) => Standing::Provisional,
         None => person.body.standing,
     };
-    draft.revise(person);
+    // A new revision would tell those who can see only the person that a hidden identifier has changed.
+    if !is_more_private || asked.is_some() || change.display_name.is_some() {
+        draft.revise(person);
+    }
     labels.iter().for_each(|label| mention::revisit(draft, label));
     Ok(id)
 }

@@ -24,7 +24,7 @@ pub fn create(draft: &mut Draft, new: &NewSource, form: Form) -> Result<Id> {
     let at = draft.past("sent_at", &new.sent_at)?;
     let most = if new.role == Author::Assistant { 0 } else { limits::MENTIONS };
     text::count("mentions", new.mentions.len(), 0, most)?;
-    check_no_cleanup(draft)?;
+    check_not_awaiting_suppression(draft, at, &text)?;
     let print = draft.context.secret.message(at, &text);
     if draft.state.suppresses(&print) {
         return Err(suppressed("text"));
@@ -72,7 +72,17 @@ pub fn withhold(draft: &mut Draft, mut words: Withholding) {
     }
 }
 
-/// An erasure suppresses messages as it blanks them, so until it is done none can be checked.
+/// A message that was stored before may have suppressions still to come, of itself or of its mentions, so it
+/// waits for cleanup. Any other message is accepted at once.
+fn check_not_awaiting_suppression(draft: &Draft, at: Instant, text: &str) -> Result<()> {
+    check_no_cleanup(draft).or_else(|pending| {
+        let key = Source::words_key(at, text);
+        let is_stored = !draft.state.keyed::<Source>(key).is_empty();
+        if draft.state.is_doomed(key) || is_stored { Err(pending) } else { Ok(()) }
+    })
+}
+
+/// An erasure suppresses messages as it blanks them, so work on stored or imported messages waits for it.
 pub fn check_no_cleanup(draft: &Draft) -> Result<()> {
     let is_clear = draft.state.keyed::<Erasure>(Erasure::unfinished_key()).is_empty();
     is_clear.then_some(()).ok_or(Refusal::CleanupPending)

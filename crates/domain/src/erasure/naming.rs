@@ -1,8 +1,15 @@
 //! Finding text that names a person without being linked to them.
 
+use itertools::Itertools;
+
 use crate::{
-    Record, normalise,
-    record::{Action, Destination, IdentifierKind, Input, Label, Provenance},
+    Id, Kind, Record, Revision, View,
+    identity::{Name, is_role_phrase},
+    normalise,
+    record::{
+        Action, Claim, Destination, Identifier, IdentifierKind, Input, Label, Person, Provenance,
+        Status,
+    },
 };
 
 /// The shortest name that is looked for. Shorter ones are too often something else.
@@ -41,15 +48,31 @@ impl Needle {
         }
     }
 
-    /// Lower-case ASCII that any text holding the needle has too. It may be empty.
-    pub fn clue(&self) -> String {
-        match self {
-            Needle::Number(digits) => digits[digits.len() - 2..].to_owned(),
-            Needle::Word(text) | Needle::Phrase(text) => {
-                let runs = text.split(|c: char| !c.is_ascii_alphanumeric());
-                runs.max_by_key(|run| run.len()).unwrap_or_default().to_ascii_lowercase()
+    /// What can mean nobody else and nothing else: a full name, an address, a number or a handle. A handle
+    /// that could be a word counts only after its "@".
+    pub fn unmistakable(label: &Label) -> Option<Needle> {
+        let handle = normalise::name(label.value.trim_start_matches('@'));
+        match (label.kind, Needle::of(label)?) {
+            (IdentifierKind::Handle, _) if handle.chars().all(char::is_alphabetic) => {
+                Some(Needle::Phrase(format!("@{handle}")))
             }
+            (IdentifierKind::Handle, _) => Some(Needle::Phrase(handle)),
+            (IdentifierKind::Name, needle) => Name::parse(&label.value).is_full().then_some(needle),
+            (_, needle) => Some(needle),
         }
+    }
+
+    /// Each word of a name, which may mean the person or may be just a word.
+    pub fn words_of(label: &Label) -> impl Iterator<Item = Needle> {
+        let is_name = matches!(label.kind, IdentifierKind::Name | IdentifierKind::Handle);
+        let words = label.value.split([' ', ',', '@']).filter(move |_| is_name);
+        let own_words = Name::parse(&label.value).words.concat();
+        let is_own =
+            move |word: &&str| own_words.contains(&normalise::searchable(word).replace(' ', ""));
+        words
+            .filter(|word| word.chars().count() > 1 && !word.ends_with('.'))
+            .filter(is_own)
+            .map(|word| Needle::Word(word.into()))
     }
 
     pub fn is_in(&self, text: &str) -> bool {
@@ -57,11 +80,17 @@ impl Needle {
             Needle::Word(word) => stands_whole(word, text),
             Needle::Phrase(phrase) => stands_whole(phrase, &normalise::name(text)),
             Needle::Number(digits) => {
-                let joined = text.replace([' ', '-', '.', '(', ')', '\u{a0}', '\u{2013}'], "");
-                joined.split(|c: char| !c.is_ascii_digit()).any(|number| number.ends_with(digits))
+                numbers_in(text).iter().any(|number| number.ends_with(digits))
             }
         }
     }
+}
+
+/// The digits of each number in a text, without the spaces and signs that people put between them.
+pub(super) fn numbers_in(text: &str) -> Vec<String> {
+    let joined = text.replace([' ', '-', '.', '(', ')', '\u{a0}', '\u{2013}'], "");
+    let numbers = joined.split(|c: char| !c.is_ascii_digit());
+    numbers.filter(|number| !number.is_empty()).map(String::from).collect()
 }
 
 /// Whether `part` is in a text, and not as a piece of a longer word, name or address.
@@ -70,14 +99,91 @@ fn stands_whole(part: &str, text: &str) -> bool {
     let links: &[char] = if part.contains('@') { &['-', '.', '_', '+'] } else { &['-'] };
     text.match_indices(part).any(|(at, found)| {
         let (before, after) = (&text[..at], &text[at + found.len()..]);
-        let before = before.strip_suffix(links).unwrap_or(before);
+        // The "@" before a handle joins it to nothing, unless it is that of an address.
+        let before = before.strip_suffix(links).or(before.strip_suffix('@')).unwrap_or(before);
         !before.ends_with(joins) && !after.strip_prefix(links).unwrap_or(after).starts_with(joins)
     })
 }
 
 /// Whether a record's own words hold any of the needles.
 pub fn names_them(record: &Record, needles: &[Needle]) -> bool {
-    let texts: Vec<&str> = match record {
+    texts_of(record).iter().any(|text| needles.iter().any(|needle| needle.is_in(text)))
+}
+
+/// The first sentence or label of a record that holds any of the needles.
+pub fn words_that_name<'a>(record: &'a Record, needles: &[Needle]) -> Option<&'a str> {
+    let holds_one = |text: &&str| needles.iter().any(|needle| needle.is_in(text));
+    let text = texts_of(record).into_iter().find(holds_one)?;
+    let sentences =
+        text.split_inclusive(['\n', '!', '?']).flat_map(|line| line.split_inclusive(". "));
+    let is_prose = !matches!(record, Record::Import(_) | Record::Delivery(_) | Record::Origin(_));
+    Some(sentences.filter(|_| is_prose).find(holds_one).unwrap_or(text).trim())
+}
+
+/// An import, a copy or a conversation, with each label that holds a needle replaced.
+pub fn without_labels(stored: &Revision, needles: &[Needle]) -> Record {
+    let mut record = stored.record.clone();
+    let labels: Vec<&mut String> = match &mut record {
+        Record::Delivery(copy) => {
+            copy.folders.iter_mut().chain(&mut copy.message_id).chain(&mut copy.thread).collect()
+        }
+        Record::Import(import) => {
+            let files = import.failures.iter_mut().map(|failure| &mut failure.file);
+            let inputs = import.order.inputs.iter_mut();
+            files
+                .chain(inputs.map(
+                    |(Input::Path(name) | Input::Imap(name) | Input::Upload { name, .. })| name,
+                ))
+                .collect()
+        }
+        Record::Origin(origin) => vec![&mut origin.name],
+        _ => Vec::new(),
+    };
+    // The name of a conversation must stay unlike any other.
+    let blank = if stored.kind() == Kind::Origin {
+        format!("(erased {})", stored.id)
+    } else {
+        "(erased)".into()
+    };
+    for label in labels.into_iter().filter(|label| needles.iter().any(|needle| needle.is_in(label)))
+    {
+        label.clone_from(&blank);
+    }
+    record
+}
+
+impl View<'_> {
+    /// All that may name some people: their unmistakable labels, and each word of their names.
+    pub fn possible_names(&self, people: &[Id]) -> Vec<Needle> {
+        let held = people.iter().flat_map(|id| self.state.referrers::<Identifier>(*id));
+        let held = held
+            .filter(|held| held.status == Status::Active && held.revision.level <= self.ceiling);
+        let shown = people
+            .iter()
+            .filter_map(|id| self.get::<Person>(*id))
+            .filter(|person| !is_role_phrase(&person.display_name));
+        let shown = shown.filter_map(|person| {
+            normalise::label(IdentifierKind::Name, &person.display_name, None, None).ok()
+        });
+        let labels: Vec<Label> = held.map(|held| held.label.clone()).chain(shown).collect();
+        let needles = labels
+            .iter()
+            .flat_map(|label| Needle::words_of(label).chain(Needle::unmistakable(label)));
+        needles.sorted().dedup().collect()
+    }
+}
+
+pub(super) fn texts_of(record: &Record) -> Vec<&str> {
+    match record {
+        Record::Assertion(claim) => {
+            let own = match &claim.claim {
+                Claim::Commitment { description, .. } => Some(description),
+                Claim::Relationship { qualifier, .. } => qualifier.as_ref(),
+                Claim::Fact { .. } => None,
+            };
+            claim.statement.iter().chain(own).map(String::as_str).collect()
+        }
+        Record::Origin(origin) => vec![&origin.name],
         Record::Source(source) => match &source.provenance {
             Provenance::Message(message) => [&source.text, &message.key]
                 .into_iter()
@@ -123,6 +229,30 @@ pub fn names_them(record: &Record, needles: &[Needle]) -> bool {
             _ => Vec::new(),
         },
         _ => Vec::new(),
-    };
-    texts.iter().any(|text| needles.iter().any(|needle| needle.is_in(text)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_full_name_an_address_or_a_handle_is_unmistakable() {
+        use IdentifierKind::{Email, Handle, Name};
+        for (kind, value, text, expected) in [
+            (Name, "Mark Ortiz", "Ask mark  ortiz.", true),
+            (Name, "June", "Due in June.", false),
+            (Name, "王小明", "我见了王小明。", true),
+            (Handle, "rmenon77", "Ask @rmenon77 about the kiln.", true),
+            (Handle, "@rmenon77", "Ask RMenon77.", true),
+            (Handle, "rmenon77", "Write to bo@rmenon77.example.", false),
+            (Handle, "potter", "She is a potter.", false),
+            (Handle, "potter", "Ask @potter.", true),
+            (Email, "bo@example.org", "Not jim.bo@example.org.", false),
+        ] {
+            let label = normalise::label(kind, value, None, None).unwrap();
+            let is_found = Needle::unmistakable(&label).is_some_and(|needle| needle.is_in(text));
+            assert_eq!(is_found, expected, "{value} in {text}");
+        }
+    }
 }

@@ -12,7 +12,7 @@ use crate::{
     Entry, Id, Kind, Position, Record, Revision, Sensitivity,
     record::{
         Admission, Assertion, Cause, Evidence, Identifier, Mention, OperationState, Person,
-        Standing, Support, Verification,
+        Standing, Support, Surroundings, Verification,
     },
 };
 
@@ -101,6 +101,11 @@ pub struct Plan {
     spared: BTreeMap<Id, Node>,
     /// Whether an import is being taken back, which leaves whatever the owner decided.
     pub undoing: bool,
+    /// Whether people stay even if all the messages that they are known from go.
+    pub keeps_companions: bool,
+    pub surroundings: Surroundings,
+    /// Revisions that the caller cannot see although their own sensitivity is within the ceiling.
+    pub unseen: HashSet<Position>,
 }
 
 impl Plan {
@@ -265,8 +270,14 @@ impl Plan {
         };
         let is_spoken_of =
             kept.iter().any(speaks) || identifiers.iter().any(|held| held.seen_in.is_none());
-        if is_admitted && !is_spoken_of {
+        let is_companion = is_admitted && !is_spoken_of;
+        if is_companion && !self.keeps_companions {
             return self.reach(person.record);
+        }
+        self.surroundings.affected.push(person.record);
+        if is_companion {
+            self.surroundings.companions.push(person.record);
+            return self.spare(person);
         }
         // After an undo their addresses stay, so that the same mail finds them again.
         if self.undoing {
@@ -309,7 +320,7 @@ impl Plan {
     /// What goes and what stays, by kind, of all that lies within a ceiling.
     pub fn counts(&self, ceiling: Sensitivity) -> [BTreeMap<String, usize>; 2] {
         let tally = |nodes: Vec<&Node>| -> BTreeMap<String, usize> {
-            let within = nodes.into_iter().filter(|node| node.level <= ceiling);
+            let within = nodes.into_iter().filter(|node| self.is_seen(node, ceiling));
             let name = |node: &Node| {
                 if node.is_latest { node.kind.plural() } else { "earlier_revisions".into() }
             };
@@ -325,7 +336,16 @@ impl Plan {
 
     /// The highest sensitivity that those counts speak of.
     pub fn level(&self, ceiling: Sensitivity) -> Sensitivity {
-        let levels = self.doomed.values().chain(self.spared.values()).map(|node| node.level);
-        levels.filter(|level| *level <= ceiling).max().unwrap_or(Sensitivity::Public)
+        let seen = self.touched().filter(|node| self.is_seen(node, ceiling));
+        seen.map(|node| node.level).max().unwrap_or(Sensitivity::Public)
+    }
+
+    /// Every revision that goes, and the latest revision of all that is spared.
+    pub fn touched(&self) -> impl Iterator<Item = &Node> {
+        self.doomed.values().chain(self.spared.values())
+    }
+
+    pub fn is_seen(&self, node: &Node, ceiling: Sensitivity) -> bool {
+        node.level <= ceiling && !self.unseen.contains(&node.position)
     }
 }

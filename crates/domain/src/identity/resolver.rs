@@ -162,6 +162,10 @@ pub fn resolve(view: View, reference: &Reference) -> Resolution {
         .only(mapped.unwrap_or_default())
         .into_iter()
         .filter(|mention| visible.iter().all(|held| side(held, mention.at) == side(held, at)));
+    // A display name that stood on a mention which the owner assigned rules nobody out.
+    let shown = reference.name.map(|name| &name.normalised);
+    let is_name_settled =
+        mapped.clone().any(|old| old.name.as_ref().map(|name| &name.normalised) == shown);
     let mapped = view.distinct(
         mapped.filter_map(|mention| mention.resolution.person).filter(|id| view.shows_all(&[*id])),
     );
@@ -208,7 +212,12 @@ pub fn resolve(view: View, reference: &Reference) -> Resolution {
             Resolution::open(MentionOutcome::Ambiguous, Reason::SeveralFit, rivals)
         }
         _ => {
-            let mut chosen = choose(view, fitting, reference.name, reason);
+            let mut chosen = choose(
+                view,
+                fitting.clone(),
+                reference.name.filter(|_| !is_name_settled || fitting.len() > 1),
+                reason,
+            );
             // Of merged holders the survivor has it, so that an undo does not hand it to the other.
             let survivor = chosen.person.map(|person| view.survivor(person));
             chosen.person =

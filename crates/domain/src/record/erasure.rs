@@ -23,6 +23,37 @@ pub struct Roots {
     /// For a person, everyone merged with them; for a space, none.
     pub records: Vec<Id>,
     pub with_sources: bool,
+    /// For a person. A receipt of the first release has none, and is reapplied with that release's wider
+    /// reach, in which a name of one word or a folder's name also took a message.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub choices: Option<Choices>,
+}
+
+/// What the owner chose to have go with a person, beyond what surely is theirs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Choices {
+    /// Records that a preview offered.
+    pub also: Vec<Id>,
+    /// Whether people go too who are known only from the messages that go.
+    pub with_companions: bool,
+    /// Whether the names of files, folders and conversations that may name them are blanked.
+    pub blank_labels: bool,
+}
+
+/// What forgetting someone touches besides them. A preview shows it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Surroundings {
+    /// Messages, claims, summaries and dossiers that may name them, and stay unless they are chosen.
+    pub offered: Vec<Id>,
+    pub has_more_offered: bool,
+    /// The imports, copies and conversations whose labels may name them.
+    pub labelled: Vec<Id>,
+    /// People who stay, and lose a message that they were in.
+    pub affected: Vec<Id>,
+    /// Those of them who are known from no other message.
+    pub companions: Vec<Id>,
 }
 
 impl Roots {
@@ -46,6 +77,8 @@ pub struct Erasure {
     pub expires_at: Option<Instant>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub removed: Option<RemovedMemory>,
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub surroundings: Surroundings,
 }
 
 /// What is kept of a removed fact, so that rules can be learned from removals.

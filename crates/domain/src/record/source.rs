@@ -56,6 +56,11 @@ pub enum Provenance {
 }
 
 impl Source {
+    /// The key that a message has in whichever conversation it is sent.
+    pub fn words_key(at: Instant, text: &str) -> Key {
+        Key::of(&["words", &at.0.to_string(), text])
+    }
+
     pub fn message(&self) -> Option<&Message> {
         if let Provenance::Message(message) = &self.provenance { Some(message) } else { None }
     }
@@ -125,7 +130,10 @@ impl Links for Source {
     fn keys(&self) -> Vec<Key> {
         match &self.provenance {
             Provenance::Direct { .. } => Vec::new(),
-            Provenance::Message(message) => vec![message.key()],
+            Provenance::Message(message) => match message.form.imported {
+                true => vec![message.key()],
+                false => vec![message.key(), Source::words_key(self.at, &self.text)],
+            },
         }
     }
 }

@@ -53,6 +53,18 @@ impl Sentence<'_> {
                 && !self.tokens.before(at).among(&[",", "(", "&", ";", "—", "–"])
     }
 
+    /// Whether a word is followed by what can only be its object, as in "Mark the boxes" or "Chase them".
+    /// "Ana the plumber" and "Ana my sister" describe a person instead.
+    fn has_object_after(&self, at: usize) -> bool {
+        let next = self.tokens.at(at + 1);
+        let starts_object = next.word.is_any(&[Class::Determiner, Class::Possessive])
+            || next.among(&["it", "them", "me", "us", "him"]);
+        starts_object
+            && !self.verb_follows(at + 1)
+            && self.date_at(at + 1).is_none()
+            && !self.tokens.any(at + 2..at + 5, |token| token.word.role.is_some())
+    }
+
     /// `is_expected` says that a role, a title or "called" comes before it.
     fn first_name_word(&self, at: usize, is_expected: bool) -> Option<Sureness> {
         let (token, next) = (self.tokens.at(at), self.tokens.at(at + 1));
@@ -62,9 +74,17 @@ impl Sentence<'_> {
             .is_some_and(|date| date.range.len() == 1 && token.word.is_given_name());
         if !token.is_word() || self.date_at(at).is_some() && !(is_lone_month && is_expected) {
             None
+        } else if self.is_opening(at) && !is_expected && self.has_object_after(at) {
+            None
         } else if token.word.is_given_name() && token.word.is_ordinary() {
             // "Will", "Mark" and "Grace" need a capital or a telling place.
             let is_subject = self.verb_follows(at + 1) && !next.is_form(form::BASE)
+                || token.shape == Shape::Capital
+                    && !token.has(Class::Modal)
+                    && (next.among(&[",", "and"])
+                        || next.shape == Shape::Capital
+                            && !next.word.is_ordinary()
+                            && !next.word.is_given_name())
                 || next.is("'s")
                 || self.tokens.spell(at + 1, "and i");
             let is_bare =

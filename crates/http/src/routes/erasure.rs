@@ -2,12 +2,14 @@
 
 use axum::http::StatusCode;
 use kith_domain::{
-    Refusal,
-    command::{Command, ErasureRequest, ErasureTarget, NewReadmission},
-    record::TargetKind,
+    Id, Refusal,
+    command::{Command, ErasureRequest, ErasureTarget, NewReadmission, Phase},
+    record::{Choices, TargetKind},
 };
 use kith_projections::answer::{Operation, Readmission};
 use kith_service::{Doomed, Paged};
+use serde::Deserialize;
+use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -24,9 +26,42 @@ pub fn routes() -> Routes {
         .routes(routes!(readmit))
 }
 
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = ErasureRequest)]
+struct ErasureBody {
+    phase: Phase,
+    /// For a preview, unless the path names a person.
+    target: Option<ErasureTarget>,
+    /// For a person: also erase every message that is linked to them, or has their full name or address.
+    with_sources: Option<bool>,
+    /// For a person: also erase these records, which an earlier preview offered.
+    #[serde(default)]
+    #[schema(max_items = 1000)]
+    also: Vec<Id>,
+    /// For a person: also forget those who are known only from the messages that go.
+    with_companions: Option<bool>,
+    /// For a person: blank the names of files, folders and conversations that may name them.
+    blank_labels: Option<bool>,
+    /// The preview to apply.
+    operation_id: Option<Id>,
+}
+
+impl ErasureBody {
+    fn into_command(self) -> Command {
+        let ErasureBody { phase, target, with_sources, operation_id, .. } = self;
+        let choices = Choices {
+            also: self.also,
+            with_companions: self.with_companions.unwrap_or_default(),
+            blank_labels: self.blank_labels.unwrap_or_default(),
+        };
+        Command::EraseWith(ErasureRequest { phase, target, with_sources, operation_id }, choices)
+    }
+}
+
 /// Preview forgetting a person, or apply the preview. Only the owner can.
-#[utoipa::path(post, path = "/v1/people/{id}/forget", request_body = ErasureRequest, responses((status = 200, body = Operation)))]
-async fn forget_person(mut write: Write<ErasureRequest>) -> Reply {
+#[utoipa::path(post, path = "/v1/people/{id}/forget", request_body = ErasureBody, responses((status = 200, body = Operation)))]
+async fn forget_person(mut write: Write<ErasureBody>) -> Reply {
     let person = ErasureTarget { kind: TargetKind::Person, id: write.id.to_string() };
     if write.body.target.replace(person).is_some() {
         return Err(Refusal::invalid("target", "is set by the path").into());
@@ -35,9 +70,9 @@ async fn forget_person(mut write: Write<ErasureRequest>) -> Reply {
 }
 
 /// Preview any erasure, or apply the preview. Only the owner can.
-#[utoipa::path(post, path = "/v1/erasures", request_body = ErasureRequest, responses((status = 200, body = Operation)))]
-async fn erase(write: Write<ErasureRequest>) -> Reply {
-    write.submit(StatusCode::OK, Command::Erase).await
+#[utoipa::path(post, path = "/v1/erasures", request_body = ErasureBody, responses((status = 200, body = Operation)))]
+async fn erase(write: Write<ErasureBody>) -> Reply {
+    write.submit(StatusCode::OK, ErasureBody::into_command).await
 }
 
 /// List the erasures that have begun, newest first.

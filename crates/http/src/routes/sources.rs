@@ -2,10 +2,10 @@
 
 use axum::http::StatusCode;
 use kith_domain::{
-    command::{Command, NewSource},
+    command::{Command, NewSource, Reclassification},
     record::OriginKind,
 };
-use kith_projections::answer::{Formed, Origin, Source};
+use kith_projections::answer::{Formed, Origin, Reference, Source};
 use kith_service::{NewMessage, Paged};
 use utoipa_axum::routes;
 
@@ -21,7 +21,8 @@ pub fn routes() -> Routes {
         .routes(routes!(create_message))
         .routes(routes!(list_conversations))
         .routes(routes!(list_accounts))
-        .routes(routes!(get_source))
+        .routes(routes!(get_source, reclassify_source))
+        .routes(routes!(reclassify_conversation))
         .routes(routes!(get_evidence))
 }
 
@@ -35,6 +36,20 @@ async fn list_sources(List(read, listing): List) -> Reply {
 #[utoipa::path(get, path = "/v1/sources/{id}", responses((status = 200, body = Source)))]
 async fn get_source(read: Read) -> Reply {
     ok(read.kith.source(&read.caller, &read.moment, read.id()).await)
+}
+
+/// Change the sensitivity of a message. Raising it raises what only it supports.
+#[utoipa::path(patch, path = "/v1/sources/{id}", request_body = Reclassification, responses((status = 200, body = Source)))]
+async fn reclassify_source(write: Write<Reclassification>) -> Reply {
+    let id = write.id;
+    write.submit(StatusCode::OK, |asked| Command::ReclassifySource(id, asked)).await
+}
+
+/// Change the sensitivity of a conversation, and of the messages that it holds now.
+#[utoipa::path(patch, path = "/v1/conversations/{id}", request_body = Reclassification, responses((status = 200, body = Reference)))]
+async fn reclassify_conversation(write: Write<Reclassification>) -> Reply {
+    let id = write.id;
+    write.submit(StatusCode::OK, |asked| Command::ReclassifyConversation(id, asked)).await
 }
 
 /// Read a source that is cited about a person. Needs `people.read` and `sources.read`.

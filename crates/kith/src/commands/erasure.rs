@@ -7,7 +7,7 @@ use clap::Subcommand;
 use kith_domain::{
     Id, Sensitivity,
     command::{Command as Write, ErasureRequest, ErasureTarget, NewReadmission, Phase},
-    record::{IdentifierKind, OperationState, OriginKind, TargetKind},
+    record::{Choices, IdentifierKind, OperationState, TargetKind},
 };
 use kith_projections::answer::{Operation, Written};
 use kith_service::{Caller, Moment, ReceiptBundle};
@@ -82,16 +82,6 @@ pub struct Erase {
     go: Go,
 }
 
-#[derive(Subcommand)]
-pub enum Stored {
-    /// List sources, newest first
-    List(PageArgs),
-    /// List conversations
-    Conversations(PageArgs),
-    /// List mail accounts
-    Accounts(PageArgs),
-}
-
 pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     let kith = &session.kith;
     let (kind, asked) = match command {
@@ -106,7 +96,14 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
         Command::Organization(asked) => (TargetKind::Organization, asked),
         Command::Space(go) => {
             let id = session.named_space()?.name.to_string();
-            return erase(session, ErasureTarget { kind: TargetKind::Space, id }, false, go).await;
+            return erase(
+                session,
+                ErasureTarget { kind: TargetKind::Space, id },
+                false,
+                Default::default(),
+                go,
+            )
+            .await;
         }
         Command::Apply { operation } => {
             return apply(session, &session.writer().await?, *operation).await;
@@ -164,15 +161,23 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             });
         }
     };
-    erase(session, ErasureTarget { kind, id: asked.id.clone() }, false, &asked.go).await
+    erase(
+        session,
+        ErasureTarget { kind, id: asked.id.clone() },
+        false,
+        Default::default(),
+        &asked.go,
+    )
+    .await
 }
 
 async fn send(
     session: &Session<'_>,
     caller: &Caller,
     request: ErasureRequest,
+    choices: Choices,
 ) -> Result<Operation> {
-    match session.kith.write(caller, None, Write::Erase(request)).await?.body {
+    match session.kith.write(caller, None, Write::EraseWith(request, choices)).await?.body {
         Written::Operation(operation) => Ok(*operation),
         _ => bail!("an erasure gave no operation"),
     }
@@ -182,16 +187,17 @@ pub async fn erase(
     session: &Session<'_>,
     target: ErasureTarget,
     with_sources: bool,
+    choices: Choices,
     go: &Go,
 ) -> Result<()> {
     let caller = session.writer().await?;
-    let (target, with_sources) = (Some(target), Some(with_sources));
-    let preview = send(
-        session,
-        &caller,
-        ErasureRequest { phase: Phase::Preview, target, with_sources, operation_id: None },
-    )
-    .await?;
+    let request = ErasureRequest {
+        phase: Phase::Preview,
+        target: Some(target),
+        with_sources: Some(with_sources),
+        operation_id: None,
+    };
+    let preview = send(session, &caller, request, choices).await?;
     if go.yes { apply(session, &caller, preview.id).await } else { show(session, &preview) }
 }
 
@@ -203,7 +209,7 @@ async fn apply(session: &Session<'_>, caller: &Caller, id: Id) -> Result<()> {
         with_sources: None,
         operation_id: Some(id),
     };
-    send(session, caller, request).await?;
+    send(session, caller, request, Choices::default()).await?;
     session.kith.clean_up(caller.space).await?;
     show(
         session,
@@ -211,37 +217,53 @@ async fn apply(session: &Session<'_>, caller: &Caller, id: Id) -> Result<()> {
     )
 }
 
+/// Says who and what else a preview touches, and how to choose otherwise.
+fn describe_others(lines: &mut Lines, preview: &Operation) {
+    let Some(erasure) = &preview.erasure else { return };
+    let mut others = preview.people.clone();
+    others.retain(|person| !erasure.roots.records.contains(&person.id));
+    lines.section(
+        "These other people go too, being known only from what goes",
+        &others,
+        Lines::person,
+    );
+    let Some(around) = &erasure.surroundings else { return };
+    lines.section(
+        "These people stay, and their history loses a shared message",
+        &around.affected,
+        Lines::person,
+    );
+    let heading =
+        "Of those, these are known from no other message; --with-companions takes them too";
+    lines.section(heading, &around.companions, Lines::person);
+    lines.section(
+        "These may be about them, and stay unless you add --also ID",
+        &around.offered,
+        |lines, offer| {
+            lines.add(format!("{}  {}: {}", offer.id, offer.kind, offer.text));
+        },
+    );
+    if around.has_more_offered {
+        lines.add("There are more than can be listed.");
+    }
+    let is_blanked = erasure.roots.choices.as_ref().is_some_and(|choices| choices.blank_labels);
+    let heading = if is_blanked {
+        "These labels are blanked"
+    } else {
+        "These labels may name them, and stay unless you add --blank-labels"
+    };
+    lines.section(heading, &around.labels, |lines, label| lines.add(format!("  {label}")));
+    lines.add("");
+}
+
 fn show(session: &Session<'_>, operation: &Operation) -> Result<()> {
     session.print(operation, |lines, operation| {
         lines.operation(operation);
         operation.erasure.iter().for_each(|erasure| lines.add(&erasure.note));
         if operation.state == OperationState::Preview {
+            describe_others(lines, operation);
             lines.add("Nothing is erased yet. `kith erasure records` lists it all; this cannot be undone:");
             lines.add(format!("  kith erasure apply {} {}", operation.id, session.space_flags()));
         }
     })
-}
-
-pub async fn stored(session: &Session<'_>, command: &Stored) -> Result<()> {
-    let (kith, caller) = (&session.kith, &session.reader().await?);
-    let (kind, page) = match command {
-        Stored::Conversations(page) => (OriginKind::Conversation, page),
-        Stored::Accounts(page) => (OriginKind::Account, page),
-        Stored::List(page) => {
-            return session.print_page(
-                kith.sources(caller, &page.listing()).await?,
-                |lines, source| {
-                    let start: String = source.text.chars().take(80).collect();
-                    lines.add(format!(
-                        "{}  {}  {}  {start}",
-                        source.id,
-                        source.sent_at.as_deref().unwrap_or("undated"),
-                        source.kind
-                    ));
-                },
-            );
-        }
-    };
-    let page = kith.origins(caller, &page.listing(), kind).await?;
-    session.print_page(page, |lines, origin| lines.add(format!("{}  {}", origin.id, origin.name)))
 }

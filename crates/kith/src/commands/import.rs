@@ -110,7 +110,14 @@ pub async fn run(session: &Session<'_>, asked: &Arguments) -> Result<()> {
                 kith.cancel_import(&caller, None, *id).await?;
             }
             let target = ErasureTarget { kind: TargetKind::Import, id: id.to_string() };
-            return erasure::erase(session, target, false, &Go { yes: !preview }).await;
+            return erasure::erase(
+                session,
+                target,
+                false,
+                Default::default(),
+                &Go { yes: !preview },
+            )
+            .await;
         }
     };
     session.print(&import, |lines, import| describe(lines, import, &session.space_flags()))?;

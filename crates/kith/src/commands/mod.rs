@@ -15,6 +15,7 @@ pub mod recall;
 pub mod search;
 mod serve;
 pub mod sharing;
+pub mod sources;
 pub mod token;
 mod work;
 
@@ -178,7 +179,7 @@ pub async fn run(cli: Cli) -> Result<()> {
         Command::Rules(command) => recall::rules(&session, command).await,
         Command::Promotions(command) => sharing::promotions(&session, command).await,
         Command::Rooms(command) => sharing::rooms(&session, command).await,
-        Command::Sources(command) => erasure::stored(&session, command).await,
+        Command::Sources(command) => sources::run(&session, command).await,
         Command::Erasure(command) => erasure::run(&session, command).await,
         Command::Replay(replay) => audit::replay(&session, replay).await,
         Command::Diff(asked) => audit::diff(&session, asked).await,

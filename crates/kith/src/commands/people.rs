@@ -2,7 +2,11 @@
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use kith_domain::{Id, Sensitivity, command::ErasureTarget, record::TargetKind};
+use kith_domain::{
+    Id, Sensitivity,
+    command::ErasureTarget,
+    record::{Choices, TargetKind},
+};
 use kith_projections::{
     answer::PersonState,
     query::{DirectoryFilter, HistoryFilter, Sort},
@@ -35,9 +39,18 @@ pub enum Command {
     /// Erase a person, and all that derives from them, for good
     Forget {
         person: String,
-        /// Also erase every message that names them or that they took part in
+        /// Also erase every message that is linked to them, or has their full name or address
         #[arg(long)]
         with_sources: bool,
+        /// Also erase this record, which a preview offered; repeatable
+        #[arg(long, value_name = "ID", value_delimiter = ',')]
+        also: Vec<Id>,
+        /// Also forget those who are known only from the messages that go
+        #[arg(long)]
+        with_companions: bool,
+        /// Blank the names of files, folders and conversations that may name them
+        #[arg(long)]
+        blank_labels: bool,
         #[command(flatten)]
         go: identity::Go,
     },
@@ -122,10 +135,15 @@ impl PageArgs {
 pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     match command {
         Command::List(asked) => list(session, asked).await,
-        Command::Forget { person, with_sources, go } => {
+        Command::Forget { person, with_sources, also, with_companions, blank_labels, go } => {
             let id = session.person_to_change(person, go.yes).await?;
             let target = ErasureTarget { kind: TargetKind::Person, id: id.to_string() };
-            erasure::erase(session, target, *with_sources, go).await
+            let choices = Choices {
+                also: also.clone(),
+                with_companions: *with_companions,
+                blank_labels: *blank_labels,
+            };
+            erasure::erase(session, target, *with_sources, choices, go).await
         }
         Command::Export { person } => {
             let id = session.person_at(person, &Moment::now(Sensitivity::Restricted)).await?;

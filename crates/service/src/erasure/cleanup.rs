@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use kith_domain::{
-    Id,
+    Id, Kind,
     command::ErasureStep,
     limits,
     record::{Blanking, Erasure, Print, Roots, TargetKind},
@@ -15,7 +15,7 @@ use kith_log::{
     Event,
     erasure::{self, Staged},
 };
-use kith_projections::{schema::LIVE, store, vectors};
+use kith_projections::{store, vectors};
 
 use crate::{Error, Kith, Result, commit::Commit};
 
@@ -127,6 +127,9 @@ impl Kith {
     ) -> Result<Vec<Print>> {
         let revisions = events
             .iter()
+            .filter(|event| {
+                matches!(Kind::from_repr(event.envelope.kind), Some(Kind::Source | Kind::Mention))
+            })
             .map(Event::revision)
             .collect::<Result<Vec<_>, _>>()
             .map_err(kith_log::Error::from)?;
@@ -158,8 +161,7 @@ impl Kith {
     /// Removes the rows that blanked events had opened, and appends the event that covers them.
     async fn purge(&self, commit: &mut Commit, staged: Staged, events: &[Event]) -> Result<()> {
         let records: Vec<Id> = events.iter().map(|event| event.envelope.record).collect();
-        store::refold(&mut commit.tx, LIVE, staged.space, &records, kith_domain::Position::END)
-            .await?;
+        store::purge(&mut commit.tx, staged.space, events).await?;
         vectors::delete(&mut commit.tx, staged.space, &records).await?;
         let positions = events.iter().map(|event| event.envelope.position).collect();
         commit

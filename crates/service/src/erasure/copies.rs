@@ -78,6 +78,7 @@ impl Kith {
                     kind: TargetKind::Promotion,
                     records: vec![promotion],
                     with_sources: false,
+                    choices: None,
                 };
                 let mut reach =
                     self.reach(staged.space, roots, Sensitivity::Restricted, &[]).await?;

@@ -95,10 +95,7 @@ impl Kith {
             let past: Vec<_> =
                 events.iter().filter_map(|event| event.revision().ok().flatten()).collect();
             let visible = walk.reader.resolve(|lens| {
-                let shown = past.iter().filter(|revision| {
-                    let now = lens.view.state.record(revision.id);
-                    now.is_some_and(|now| lens.view.shows(now)) && lens.view.shows(revision)
-                });
+                let shown = past.iter().filter(|revision| lens.lists_for_erasure(revision));
                 let item = |revision: &kith_domain::Revision| {
                     let (id, kind, text) = (revision.id, revision.kind(), words(&revision.record));
                     (

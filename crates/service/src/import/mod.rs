@@ -132,6 +132,7 @@ impl Kith {
                     Refusal::not_found("upload_id").into()
                 }
                 Error::Input(error @ kith_sources::Error::NothingReadable(_)) => {
+                    self.drop_upload(caller.space, upload_id);
                     Refusal::invalid("upload_id", format!("is refused: {error}")).into()
                 }
                 other => other,

@@ -98,10 +98,14 @@ impl Kith {
     pub(super) fn drop_uploads_of(&self, space: Id, order: &Order) {
         for input in &order.inputs {
             if let Input::Upload { id, .. } = input {
-                // One that is left behind is swept when it expires.
-                _ = fs::remove_file(self.upload_path(space, *id));
+                self.drop_upload(space, *id);
             }
         }
+    }
+
+    /// One that is left behind is swept when it expires.
+    pub(super) fn drop_upload(&self, space: Id, id: Id) {
+        _ = fs::remove_file(self.upload_path(space, id));
     }
 
     pub(crate) fn drop_uploads(&self, space: Id) -> Result<()> {

@@ -150,10 +150,11 @@ fn narrowed(lens: &Lens, called: Vec<Id>, run: &[NameWord], name: Range<usize>) 
     // "Maya Patel" is not surely the one Maya who is known, and nor is "maya patel" Maya Chen.
     let has_surname =
         |id: &Id| lens.view.names_of(*id).iter().any(|own| own.words.len() > name.len());
+    let is_lowercase = run[name.start].text.starts_with(char::is_lowercase);
     let is_longer = run.get(name.start.wrapping_sub(1)).is_some_and(|word| word.is_capitalised)
-        || run
-            .get(name.end)
-            .is_some_and(|word| word.is_capitalised || called.iter().any(has_surname));
+        || run.get(name.end).is_some_and(|word| {
+            word.is_capitalised || is_lowercase && called.iter().any(has_surname)
+        });
     let Some((predicate, is_own)) = run[name.start].role.filter(|_| name.len() == 1) else {
         return (called, !is_longer);
     };

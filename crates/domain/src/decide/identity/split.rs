@@ -1,5 +1,7 @@
 //! Splitting a person: moving chosen records, and what rests on them, to someone else.
 
+use itertools::Itertools;
+
 use super::{actions, mention, reassign};
 use crate::{
     Id, Record, Refusal, Result,
@@ -32,12 +34,17 @@ struct Split<'a> {
 pub fn run(draft: &mut Draft, source: Id, selected: &[Id], to: &Destination) -> Result<Option<Id>> {
     let person = draft.find::<Person>("source_id", source)?;
     let cluster = draft.view().members(source);
-    let chosen = text::each("selected_ids", selected, |id| select(draft, &cluster, *id))?;
+    let mut chosen = text::each("selected_ids", selected, |id| select(draft, &cluster, *id))?;
+    let mail = mail_of_addresses(draft, &cluster, &chosen);
+    let mail = mail.into_iter().filter(|mention| !selected.contains(&mention.id)).collect_vec();
+    let moving =
+        selected.iter().copied().chain(mail.iter().map(|mention| mention.id)).collect_vec();
+    chosen.extend(mail.into_iter().map(Selected::Mention));
     let levels = selected.iter().filter_map(|id| Some(draft.state.root(*id)?.level));
     let sensitivity = levels.fold(person.sensitivity, Ord::max);
     let (target, created) = actions::destination(draft, to, sensitivity)?;
     let pair = actions::distinct(draft, source, target)?;
-    let split = Split { cluster, target, selected };
+    let split = Split { cluster, target, selected: &moving };
     // Claims go first, while each mention still shows whom it was resolved to.
     for item in &chosen {
         if let Selected::Mention(mention) = item {
@@ -61,9 +68,26 @@ pub fn run(draft: &mut Draft, source: Id, selected: &[Id], to: &Destination) -> 
         }
     }
     actions::keep_apart(draft, pair, SeparationCause::Split);
-    // Mail goes with its address.
     mention::revisit_person(draft, target);
     Ok(created)
+}
+
+/// Mail goes with its address, whatever name its header shows: the owner's decision outranks that.
+fn mail_of_addresses(draft: &Draft, cluster: &[Id], chosen: &[Selected]) -> Vec<Held<Mention>> {
+    let addresses = chosen.iter().filter_map(|item| match item {
+        Selected::Identifier(held) if held.body.label.kind.is_contact() => Some(&held.body),
+        _ => None,
+    });
+    let mentions = addresses.flat_map(|address| {
+        let (start, end) = address.period.outer();
+        let mut mentions = draft.state.keyed::<Mention>(address.label.key(crate::Kind::Mention));
+        mentions.retain(|one| {
+            let is_theirs = one.resolution.person.is_some_and(|person| cluster.contains(&person));
+            is_theirs && one.resolution.is_automatic() && (start..end).contains(&one.at)
+        });
+        held(mentions)
+    });
+    mentions.unique_by(|mention| mention.id).collect()
 }
 
 fn select(draft: &Draft, cluster: &[Id], id: Id) -> Result<Selected> {

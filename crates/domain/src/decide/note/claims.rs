@@ -3,16 +3,13 @@
 
 use itertools::Itertools;
 
-use super::{
-    said::position_of_word,
-    writer::{Writer, endpoint},
-};
+use super::writer::{Writer, endpoint};
 use crate::{
     Id, Refusal, Result, When,
     command::{AssertionFields, ClaimOutcome, NoteFact, NotePerson, NoteRelationship},
     decide::{assertion::search_text, conflict, draft::Held, text},
     limits, normalise,
-    record::{Assertion, AssertionKind, Authority, Cause, Claim, Predicate, Status},
+    record::{Assertion, AssertionKind, Authority, Cause, Claim, Party, Predicate, Status},
 };
 
 type Stored = Held<Assertion>;
@@ -64,25 +61,33 @@ pub fn birthday(writer: &mut Writer, place: usize, entry: &NotePerson) -> Result
     record(writer, new, None, rivals).map(drop)
 }
 
+/// The other people of the note whom a statement names. It is hidden and erased with them too.
+fn others_named(writer: &Writer, subject: Party, statement: &str) -> Vec<Id> {
+    let view = writer.draft.view();
+    let subjects = view.possible_names(subject.person().as_slice());
+    let others = writer
+        .named_people()
+        .into_iter()
+        .map(|(id, _)| id)
+        .filter(|id| Some(*id) != subject.person());
+    let is_named = |id: &Id| {
+        view.possible_names(&[*id])
+            .iter()
+            .any(|name| name.is_in(statement) && !subjects.contains(name))
+    };
+    others.filter(is_named).collect()
+}
+
 pub fn fact(writer: &mut Writer, fact: &NoteFact) -> Result<()> {
     let subject = writer.party("about", &fact.about)?;
-    // A fact that names someone else is hidden and erased with them too.
-    let named = writer.named_people().into_iter().filter(|(id, name)| {
-        let first_word = name.split(' ').next().unwrap_or_default();
-        let is_subjects = subject
-            .person()
-            .and_then(|own| writer.draft.view().name_fit(first_word, own))
-            .is_some();
-        let telling = if is_subjects || name.starts_with("my ") { name } else { first_word };
-        subject.person() != Some(*id) && position_of_word(&fact.statement, telling).is_some()
-    });
+    let named = others_named(writer, subject, &fact.statement);
     let mut new = writer.compose(AssertionFields {
         kind: Some(AssertionKind::Fact),
         subject: endpoint(subject),
         statement: Some(Some(fact.statement.clone())),
         category: fact.category,
         valid_from: Some(fact.valid_from.clone()),
-        person_ids: Some(named.map(|(id, _)| id.into()).take(limits::FACT_PEOPLE).collect()),
+        person_ids: Some(named.into_iter().map(Into::into).take(limits::FACT_PEOPLE).collect()),
         ..AssertionFields::default()
     })?;
     let topic = fact.topic.as_ref().map(|topic| text::line("topic", topic, limits::NAME_CHARS));
@@ -94,12 +99,15 @@ pub fn fact(writer: &mut Writer, fact: &NoteFact) -> Result<()> {
 
 pub fn relationship(writer: &mut Writer, tie: &NoteRelationship) -> Result<()> {
     let subject = writer.party("subject", &tie.subject)?;
+    // A new employer is never a short form of the present one.
+    let member =
+        Some(subject).filter(|_| tie.replaces_current != Some(true) && tie.replaces.is_none());
     let object = match (&tie.object, &tie.organization) {
         (Some(name), None) => match writer.people.party(name) {
             Some(party) => party,
-            None => writer.organization("object", name, Some(subject))?,
+            None => writer.organization("object", name, member)?,
         },
-        (None, Some(name)) => writer.organization("organization", name, Some(subject))?,
+        (None, Some(name)) => writer.organization("organization", name, member)?,
         _ => return Err(Refusal::invalid("object", "or `organization` is required, but not both")),
     };
     let replaces_current = tie.replaces_current == Some(true);

@@ -21,18 +21,46 @@ pub fn is_word_for_the_owner(name: &str) -> bool {
     WORDS_FOR_THE_OWNER.contains(&&*normalise::name(name))
 }
 
-/// Whether one description of a commitment has all the words of the other, and so may be of the same
-/// thing. "The tax report" is not "the sales report", but "the van" may be "the vanload".
+/// Whether one description has all the words of the other, and so may be of the same thing. "The tax
+/// report" is not "the sales report".
 pub fn is_same_task(one: &Gist, other: &Gist) -> bool {
-    let is_form_of = |a: &String, b: &String| {
-        a == b || a.len() >= 3 && a.chars().all(char::is_alphabetic) && b.starts_with(a)
-    };
-    let has = |words: &Gist, word: &String| {
-        words.iter().any(|own| is_form_of(own, word) || is_form_of(word, own))
-    };
-    let is_within =
-        |few: &Gist, many: &Gist| !few.is_empty() && few.iter().all(|word| has(many, word));
-    is_within(one, other) || is_within(other, one)
+    !one.is_disjoint(other) && (one.is_subset(other) || other.is_subset(one))
+}
+
+/// What someone is to the owner, as far as it tells two people apart. One friend may well be a
+/// colleague too, but a brother is not a friend, a father not a son, and a cousin not a grandmother.
+#[derive(PartialEq)]
+enum Part {
+    Acquaintance,
+    Sibling,
+    Parent,
+    Child,
+    Described(Predicate, Gist),
+}
+
+impl Part {
+    fn of(predicate: Predicate, is_owner_first: bool, qualifier: Option<&str>) -> Option<Part> {
+        Some(match predicate {
+            Predicate::IntroducedBy => return None,
+            Predicate::Sibling => Part::Sibling,
+            Predicate::Parent if is_owner_first => Part::Child,
+            Predicate::Parent => Part::Parent,
+            Predicate::Relative | Predicate::Other => {
+                Part::Described(predicate, gist::of(qualifier.unwrap_or_default()))
+            }
+            _ => Part::Acquaintance,
+        })
+    }
+
+    fn goes_with(&self, other: &Part) -> bool {
+        match (self, other) {
+            (Part::Described(predicate, words), Part::Described(theirs, their_words)) => {
+                predicate == theirs
+                    && (words.is_subset(their_words) || their_words.is_subset(words))
+            }
+            _ => self == other,
+        }
+    }
 }
 
 /// The predicate as it is stored, and its two ends in the stored order.
@@ -132,20 +160,27 @@ impl Clues<'_> {
         if self.label.kind != IdentifierKind::Name || Name::parse(&self.label.value).is_full() {
             return false;
         }
-        let kinship = |predicate: Predicate| {
-            (predicate != Predicate::IntroducedBy)
-                .then(|| predicate.is_kinship().then_some(predicate))
-        };
         let claims = self.claims_about(person);
-        let own_ties = claims.iter().filter(|claim| claim.claim.parties().contains(&Party::Owner));
-        let known = own_ties.filter_map(|claim| kinship(claim.claim.predicate()?)).collect_vec();
-        let ties =
-            self.note.relationships.iter().filter(|tie| tie.replaces.is_none()).map(as_stored);
-        let noted = ties.filter(|(_, ends)| {
-            ends.iter().any(|end| is_word_for_the_owner(end))
-                && ends.iter().any(|end| normalise::name(end) == self.label.normalised)
+        let known = claims.iter().filter_map(|stored| match &stored.claim {
+            Claim::Relationship { subject, predicate, object, qualifier }
+                if [subject, object].contains(&&Party::Owner) =>
+            {
+                Part::of(*predicate, *subject == Party::Owner, qualifier.as_deref())
+            }
+            _ => None,
         });
-        let noted = noted.filter_map(|(predicate, _)| kinship(predicate)).collect_vec();
-        !known.is_empty() && !noted.is_empty() && !noted.iter().any(|tie| known.contains(tie))
+        let known = known.collect_vec();
+        let noted =
+            self.note.relationships.iter().filter(|tie| tie.replaces.is_none()).filter_map(|tie| {
+                let (predicate, ends) = as_stored(tie);
+                let is_theirs =
+                    ends.iter().any(|end| normalise::name(end) == self.label.normalised);
+                let owners_place =
+                    ends.iter().position(|end| is_word_for_the_owner(end)).filter(|_| is_theirs)?;
+                Part::of(predicate, owners_place == 0, tie.qualifier.as_deref())
+            });
+        let noted = noted.collect_vec();
+        let agrees = noted.iter().any(|part| known.iter().any(|own| own.goes_with(part)));
+        !known.is_empty() && !noted.is_empty() && !agrees
     }
 }

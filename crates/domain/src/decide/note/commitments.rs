@@ -68,7 +68,12 @@ fn compose(writer: &mut Writer, noted: &NoteCommitment) -> Result<Assertion> {
     writer.compose(fields)
 }
 
-/// The stored commitment that a noted one is about. A promise that is made again has the same words. A
+fn due_of(commitment: &Assertion) -> Option<&str> {
+    let Claim::Commitment { due, .. } = &commitment.claim else { return None };
+    due.as_ref().map(|due| due.text.as_str())
+}
+
+/// The stored commitment that a noted one is about. A promise that is made again has the same words and date. A
 /// report on its state may have fewer or more.
 fn the_one_meant(
     writer: &Writer,
@@ -80,7 +85,14 @@ fn the_one_meant(
     let words = |claim: &Assertion| &gist::of_folded(&claim.search) - &names;
     let given = words(new);
     let is_alike = |old: &&Stored| {
-        old.body.search == new.search || has_state && clues::is_same_task(&words(&old.body), &given)
+        // The owner's own writes are dated when they arrive, which may be long after the promise.
+        let was_made =
+            old.body.first_evidence_at <= writer.said.at || old.body.authority == Authority::Owner;
+        let is_another_time =
+            !has_state && due_of(&old.body).zip(due_of(new)).is_some_and(|(was, is)| was != is);
+        let has_the_words = old.body.search == new.search
+            || has_state && clues::is_same_task(&words(&old.body), &given);
+        has_the_words && !is_another_time && (was_made || !has_state)
     };
     let alike = between.iter().filter(is_alike);
     let resent = alike.clone().find(|old| writer.was_cited_before(old.id));
@@ -101,9 +113,9 @@ fn update(writer: &mut Writer, mut old: Stored, noted: &NoteCommitment) -> Resul
         matches!(noted.state, Some(CommitmentState::Completed | CommitmentState::Cancelled));
     let new_due =
         new_due.filter(|new| !is_closing && due.as_ref().is_none_or(|old| old.text != new.text));
-    // A note that is sent again must not undo what has happened since.
+    // A note that is sent again, or late, must not undo what has happened since.
     let has_moved_on = transitions.iter().any(|later| !later.at.precedes(&writer.said.when));
-    let is_outdated = is_resent && if state.is_some() { has_moved_on } else { has_news_since };
+    let is_outdated = if state.is_some() { is_resent && has_moved_on } else { has_news_since };
     if is_outdated || state.is_none() && new_due.is_none() {
         writer.repeat(old);
         return Ok(());

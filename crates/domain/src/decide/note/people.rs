@@ -243,17 +243,15 @@ impl Finder<'_, '_> {
         (people.map(|id| view.survivor(id)).unique().collect(), false)
     }
 
-    /// `is_listed` is true for an entry of `people`, which is not taken for the person of an earlier
-    /// entry if anyone else fits.
+    /// `is_listed` is true for an entry of `people`, which is never taken for the person of an earlier entry.
     fn by_name(&mut self, field: &str, label: &Label, is_listed: bool) -> Result<Party> {
-        if let [earlier] = self.called_before(label)[..] {
+        let taken = if is_listed { self.people_so_far() } else { Vec::new() };
+        if let Some(earlier) = self.called_before(label).into_iter().find(|id| !taken.contains(id))
+        {
             return self.mention(label, Some(earlier), false);
         }
         let (mut fitting, is_likely) = self.fitting(label);
-        let so_far = self.people_so_far();
-        if is_listed && fitting.iter().any(|id| !so_far.contains(id)) {
-            fitting.retain(|id| !so_far.contains(id));
-        }
+        fitting.retain(|id| !taken.contains(id));
         let clues = Clues { view: self.draft.view(), note: self.note, label };
         if let Ok(only) =
             fitting.iter().filter(|id| fitting.len() > 1 && clues.point_to(**id)).exactly_one()

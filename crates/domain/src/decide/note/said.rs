@@ -113,7 +113,7 @@ impl Said {
 }
 
 /// Where a text first has some words, other than as part of a longer word.
-pub fn position_of_word(text: &str, words: &str) -> Option<usize> {
+fn position_of_word(text: &str, words: &str) -> Option<usize> {
     let continues = |c: char| c.is_alphanumeric() && !crate::normalise::is_unspaced(c);
     let mut starts = text.match_indices(words).map(|(start, _)| start);
     starts.find(|at| {

@@ -67,7 +67,7 @@ impl<'a, 'b> Writer<'a, 'b> {
     }
 
     /// The organization of a name, which is made if it is new. "Norvik" also means the "Norvik Shipping"
-    /// to which `member` is tied already.
+    /// for which `member` works now.
     pub fn organization(
         &mut self,
         field: &str,
@@ -78,11 +78,12 @@ impl<'a, 'b> Writer<'a, 'b> {
         let view = self.draft.view();
         let exact = view.only(view.state.keyed::<Organization>(name.key(Kind::Organization)));
         let ties = member.iter().flat_map(|member| self.ties_of(*member, Predicate::Employment));
+        let ties = ties.filter(|tie| tie.body.period.to.is_none() || self.was_cited_before(tie.id));
         let theirs = ties.flat_map(|tie| tie.body.claim.parties()).filter_map(Party::id).unique();
         let alike = theirs.filter_map(|id| view.get::<Organization>(id)).filter(|known| {
             let [one, other] =
                 [&known.name, &name].map(|label| normalise::search_words(&label.value));
-            one.starts_with(&other) || other.starts_with(&one)
+            one.starts_with(&other)
         });
         let mut known = exact.into_iter().chain(alike.exactly_one().ok());
         let known = known.find(|known| known.status == Status::Active).map(|known| known.id());

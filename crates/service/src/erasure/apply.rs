@@ -1,0 +1,142 @@
+//! The one transaction that begins an erasure, and hides all that it reaches.
+
+use std::collections::HashSet;
+
+use kith_domain::{
+    Id, Position, Refusal,
+    command::{Command, Correction, ErasureStep, Target},
+    record::{self, Roots, TargetKind, Withholding},
+};
+use kith_log::{Hash, Tx, erasure::Staged};
+use kith_projections::{
+    answer::{Operation, Written},
+    query::since,
+    vectors,
+};
+
+use super::step;
+use crate::{
+    Caller, Kith, Result,
+    commit::{Commit, Done, Job},
+};
+
+impl Kith {
+    pub(super) async fn apply(&self, job: &Job) -> Result<Done> {
+        let space = job.caller.space;
+        let mut commit = self.commit(&[space]).await?;
+        let before = commit.head(space)?.position;
+        let done = commit.only(job).await?;
+        let Some(Operation { id, erasure: Some(erasure), .. }) = done.operation() else {
+            return Ok(done);
+        };
+        let (staged, roots) = (Staged { space, erasure: *id }, &erasure.roots);
+        let made_at = staged.made_at(&mut commit.tx).await?.ok_or(Refusal::stale_preview())?;
+        let later = since(&mut commit.tx, staged, (made_at, before)).await?;
+        let whole_space = roots.kind == TargetKind::Space;
+        if whole_space {
+            job.caller.require_governor("operation_id")?;
+        }
+        let may_be_named = later.written && !later.touched && roots.kind == TargetKind::Person;
+        if later.touched
+            || (may_be_named
+                && self.planner(space).await?.is_named_since(&roots.records, made_at).await?)
+            || (whole_space && later.written)
+            || (later.erased && self.has_grown(&mut commit.tx, staged, roots).await?)
+        {
+            return Err(Refusal::stale_preview().into());
+        }
+        let withholdings = staged.withholdings(&mut commit.tx).await?;
+        let withholdings = withholdings.and_then(|json| serde_json::from_slice(&json).ok());
+        self.begin(commit, staged, whole_space, withholdings.ok_or(Refusal::stale_preview())?)
+            .await?;
+        Ok(done)
+    }
+
+    /// Whether an erasure would now reach anything that its preview did not.
+    async fn has_grown(&self, tx: &mut Tx, staged: Staged, roots: &Roots) -> Result<bool> {
+        let previewed: HashSet<_> =
+            staged.below(tx, Position::END, i32::MAX as usize).await?.into_iter().collect();
+        let now = self.planner(staged.space).await?.plan(roots, &[]).await?;
+        Ok(now.positions().iter().any(|position| !previewed.contains(position)))
+    }
+
+    pub(super) async fn begin(
+        &self,
+        mut commit: Commit,
+        staged: Staged,
+        whole_space: bool,
+        withholdings: Vec<Withholding>,
+    ) -> Result<()> {
+        commit.withhold(staged.space, withholdings).await?;
+        staged.begin(&mut commit.tx, whole_space).await?;
+        commit.finish().await?;
+        self.announce();
+        Ok(())
+    }
+
+    /// Erases one assertion with no preview. The head is locked first, so the plan cannot go stale.
+    pub(crate) async fn remove(
+        &self,
+        caller: &Caller,
+        attempt: Option<(Hash, Hash)>,
+        asked: Box<Correction>,
+    ) -> Result<Done> {
+        let Some(Target::Id(id)) = asked.assertion_id.map(|reference| reference.0) else {
+            return Err(Refusal::required("assertion_id").into());
+        };
+        let _turn = self.erasing.acquire().await;
+        let mut commit = self.commit(&[caller.space]).await?;
+        // Anything but an assertion is refused below, and is not worth planning for.
+        let is_assertion = self
+            .planner(caller.space)
+            .await?
+            .resolve(|lens| lens.view.get::<record::Assertion>(id).is_some())
+            .await?;
+        let roots = Roots {
+            kind: TargetKind::Assertion,
+            records: Vec::from_iter(is_assertion.then_some(id)),
+            with_sources: false,
+            choices: None,
+        };
+        let reach = self.reach(caller.space, roots, caller.ceiling, &[]).await?;
+        let command = step(ErasureStep::Remove(reach.planned.clone(), asked));
+        let done = commit.only(&Job { caller: caller.clone(), command, attempt }).await?;
+        if matches!(done, Done::Written(_)) {
+            let staged = reach.stage(&mut commit.tx, caller.space).await?;
+            self.begin(commit, staged, false, reach.withholdings).await?;
+        }
+        Ok(done)
+    }
+}
+
+impl Done {
+    fn operation(&self) -> Option<&Operation> {
+        match self {
+            Done::Written(answer) => {
+                if let Written::Operation(operation) = &answer.body {
+                    Some(operation)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Commit {
+    /// Takes words out of search, and deletes the vectors that were made from them.
+    pub(super) async fn withhold(
+        &mut self,
+        space: Id,
+        mut withholdings: Vec<Withholding>,
+    ) -> Result<()> {
+        withholdings.retain(|words| !words.spans.is_empty());
+        if withholdings.is_empty() {
+            return Ok(());
+        }
+        let sources: Vec<Id> = withholdings.iter().map(|words| words.source).collect();
+        vectors::delete(&mut self.tx, space, &sources).await?;
+        self.one(&Job::internal(space, Command::Withhold(withholdings))).await.map(drop)
+    }
+}
