@@ -63,8 +63,11 @@ impl Reader {
             .await?
         {
             let Some(needle) = needle_of(&label) else { continue };
-            let search = if let Needle::Number(digits) = &needle { digits } else { &label.value };
-            let similar = self.holders_matching(Some(search), |id| id).await?.unwrap_or_default();
+            let search = match Needle::of(&label) {
+                Some(Needle::Number(last_digits)) => last_digits,
+                _ => label.value.clone(),
+            };
+            let similar = self.holders_matching(Some(&search), |id| id).await?.unwrap_or_default();
             let is_shared = self.resolve(|lens| {
                 let others = similar
                     .iter()

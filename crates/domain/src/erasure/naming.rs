@@ -24,7 +24,15 @@ pub enum Needle {
     Word(String),
     /// A longer name, an address or a handle, in any case and with any spacing.
     Phrase(String),
+    /// The last digits of a number.
     Number(String),
+    /// A full name, an address or a handle. Unlike a phrase, it does not span two paragraphs, and is not
+    /// a part of a word with underscores.
+    Identifier(String),
+    /// All the digits of a phone number, which may be written without its country code.
+    Phone(String),
+    /// One word of a name without case or accents. It counts with a capital, or in a text that has none.
+    FoldedWord(String),
 }
 
 impl Needle {
@@ -35,12 +43,7 @@ impl Needle {
             _ if value.chars().count() < SHORTEST => None,
             IdentifierKind::Role => None,
             IdentifierKind::Phone => {
-                let digits: String = label
-                    .normalised
-                    .chars()
-                    .take_while(|c| *c != ';')
-                    .filter(char::is_ascii_digit)
-                    .collect();
+                let digits = digits_of(label);
                 Some(Needle::Number(digits[digits.len().saturating_sub(NUMBER_TAIL)..].to_owned()))
             }
             IdentifierKind::Name if !folded.contains(' ') => Some(Needle::Word(value.clone())),
@@ -52,14 +55,39 @@ impl Needle {
     /// that could be a word counts only after its "@".
     pub fn unmistakable(label: &Label) -> Option<Needle> {
         let handle = normalise::name(label.value.trim_start_matches('@'));
+        let could_be_a_word =
+            handle.chars().all(char::is_alphabetic) || handle.chars().all(char::is_numeric);
         match (label.kind, Needle::of(label)?) {
-            (IdentifierKind::Handle, _) if handle.chars().all(char::is_alphabetic) => {
-                Some(Needle::Phrase(format!("@{handle}")))
+            (IdentifierKind::Phone, _) => Some(Needle::Phone(digits_of(label))),
+            (IdentifierKind::Handle, _) if could_be_a_word => {
+                Some(Needle::Identifier(format!("@{handle}")))
             }
-            (IdentifierKind::Handle, _) => Some(Needle::Phrase(handle)),
-            (IdentifierKind::Name, needle) => Name::parse(&label.value).is_full().then_some(needle),
+            (IdentifierKind::Handle, _) => Some(Needle::Identifier(handle)),
+            (IdentifierKind::Name, _) if !Name::parse(&label.value).is_full() => None,
+            (_, Needle::Phrase(phrase)) => Some(Needle::Identifier(phrase)),
             (_, needle) => Some(needle),
         }
+    }
+
+    /// All that may be a label, and may be something else: the words of a name in any spelling, the given
+    /// name in a script without spaces, and the end of a number.
+    fn guesses(label: &Label) -> Vec<Needle> {
+        let mut guesses: Vec<Needle> = Needle::words_of(label).collect();
+        let words = label.value.split(|c: char| !c.is_alphanumeric());
+        let folded = words
+            .filter(|word| guesses.contains(&Needle::Word(word.to_string())))
+            .filter(|word| !word.contains(normalise::is_unspaced))
+            .map(|word| Needle::FoldedWord(normalise::searchable(word)))
+            .collect_vec();
+        guesses.extend(folded);
+        let is_unspaced_name = label.kind == IdentifierKind::Name
+            && label.value.chars().count() > 2
+            && label.value.chars().all(normalise::is_unspaced);
+        if is_unspaced_name {
+            guesses.push(Needle::Word(label.value.chars().skip(1).collect()));
+        }
+        guesses.extend(Needle::of(label).filter(|_| label.kind == IdentifierKind::Phone));
+        guesses
     }
 
     /// Each word of a name, which may mean the person or may be just a word.
@@ -82,8 +110,32 @@ impl Needle {
             Needle::Number(digits) => {
                 numbers_in(text).iter().any(|number| number.ends_with(digits))
             }
+            Needle::Identifier(label) => {
+                // An underscore between letters joins them, as a hyphen does.
+                let label = label.replace('_', "-");
+                let text = text.replace('\r', "").replace('_', "-");
+                text.split("\n\n")
+                    .any(|paragraph| stands_whole(&label, &normalise::name(paragraph)))
+            }
+            Needle::Phone(digits) => numbers_in(&text.replace("(0)", "")).iter().any(|number| {
+                let written = number.trim_start_matches('0');
+                let least = digits.trim_start_matches('0').len().min(NUMBER_TAIL - 1);
+                written.len() >= least && digits.ends_with(written)
+            }),
+            Needle::FoldedWord(folded) => {
+                let has_capitals = text.contains(char::is_uppercase);
+                let words = text.split(|c: char| !c.is_alphanumeric());
+                words
+                    .filter(|word| !has_capitals || word.starts_with(char::is_uppercase))
+                    .any(|word| normalise::searchable(word) == *folded)
+            }
         }
     }
+}
+
+/// The digits of a phone number, without any extension.
+fn digits_of(label: &Label) -> String {
+    label.normalised.chars().take_while(|c| *c != ';').filter(char::is_ascii_digit).collect()
 }
 
 /// The digits of each number in a text, without the spaces and signs that people put between them.
@@ -166,9 +218,9 @@ impl View<'_> {
             normalise::label(IdentifierKind::Name, &person.display_name, None, None).ok()
         });
         let labels: Vec<Label> = held.map(|held| held.label.clone()).chain(shown).collect();
-        let needles = labels
-            .iter()
-            .flat_map(|label| Needle::words_of(label).chain(Needle::unmistakable(label)));
+        let needles = labels.iter().flat_map(|label| {
+            Needle::guesses(label).into_iter().chain(Needle::unmistakable(label))
+        });
         needles.sorted().dedup().collect()
     }
 }
@@ -238,9 +290,17 @@ mod tests {
 
     #[test]
     fn only_a_full_name_an_address_or_a_handle_is_unmistakable() {
-        use IdentifierKind::{Email, Handle, Name};
+        use IdentifierKind::{Email, Handle, Name, Phone};
         for (kind, value, text, expected) in [
             (Name, "Mark Ortiz", "Ask mark  ortiz.", true),
+            (Name, "Mark Ortiz", "Thanks Mark\n\nOrtiz Plumbing sent the bill.", false),
+            (Handle, "rmenon77", "Ask @rmenon77_art now.", false),
+            (Handle, "r_menon77", "Ask _r_menon77_ now.", true),
+            (Handle, "2024", "In 2024 we moved.", false),
+            (Phone, "+14155550123", "Call (415) 555-0123.", true),
+            (Phone, "+442079460173", "Call 020 7946 0173 or +44 (0)20 7946 0173.", true),
+            (Phone, "+14155550123", "Call +44 415 555 0123.", false),
+            (Phone, "+14155550123", "Order 9914155550123.", false),
             (Name, "June", "Due in June.", false),
             (Name, "王小明", "我见了王小明。", true),
             (Handle, "rmenon77", "Ask @rmenon77 about the kiln.", true),
@@ -253,6 +313,22 @@ mod tests {
             let label = normalise::label(kind, value, None, None).unwrap();
             let is_found = Needle::unmistakable(&label).is_some_and(|needle| needle.is_in(text));
             assert_eq!(is_found, expected, "{value} in {text}");
+        }
+    }
+
+    #[test]
+    fn other_spellings_of_a_name_are_guesses() {
+        for (name, text, expected) in [
+            ("José García", "Lunch with Jose Garcia.", true),
+            ("José García", "GARCÍA got sacked.", true),
+            ("Mark Ortiz", "mark is getting a divorce", true),
+            ("Will Ortiz", "I will go.", false),
+            ("王小明", "小明要离婚了。", true),
+            ("김민수", "민수가 왔다.", true),
+        ] {
+            let label = normalise::label(IdentifierKind::Name, name, None, None).unwrap();
+            let is_found = Needle::guesses(&label).iter().any(|needle| needle.is_in(text));
+            assert_eq!(is_found, expected, "{name} in {text}");
         }
     }
 }

@@ -21,6 +21,8 @@ pub fn of_record(space: Id, record: &Record) -> Option<Vec<String>> {
     for text in &texts {
         found.extend(words(text));
         found.extend(words(&normalise::name(text)));
+        let accented = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_ascii());
+        found.extend(accented.flat_map(|word| words(&normalise::searchable(word))));
         found.extend(numbers_in(text).iter().filter_map(|number| tail(number)));
     }
     (!texts.is_empty()).then(|| hashed(space, found))
@@ -29,8 +31,13 @@ pub fn of_record(space: Id, record: &Record) -> Option<Vec<String>> {
 /// The keys that every record with the needle has. A short number has none, so any record may hold it.
 pub fn of_needle(space: Id, needle: &Needle) -> Vec<String> {
     match needle {
-        Needle::Word(text) | Needle::Phrase(text) => hashed(space, words(text)),
-        Needle::Number(digits) => hashed(space, Vec::from_iter(tail(digits))),
+        Needle::Word(text)
+        | Needle::Phrase(text)
+        | Needle::Identifier(text)
+        | Needle::FoldedWord(text) => hashed(space, words(text)),
+        Needle::Number(digits) | Needle::Phone(digits) => {
+            hashed(space, Vec::from_iter(tail(digits)))
+        }
     }
 }
 
@@ -81,6 +88,9 @@ mod tests {
             (Needle::Phrase("bo.lind@example.org".into()), "<Bo.Lind@Example.org>"),
             (Needle::Phrase("@potter".into()), "Ask @Potter."),
             (Needle::Number("155550123".into()), "Call +1 (415) 555-0123."),
+            (Needle::FoldedWord("garcia".into()), "GARCÍA called."),
+            (Needle::Identifier("r_menon77".into()), "Ask r_menon77."),
+            (Needle::Phone("14155550123".into()), "Call 415.555.0123."),
             (Needle::Number("1177".into()), "Call 1177."),
         ] {
             assert!(needle.is_in(text), "{text}");

@@ -137,7 +137,8 @@ impl Kith {
                 }
                 other => other,
             })?;
-        let import = self.draw_up(caller, inputs, &catalog, &options).await?;
+        let import = self.draw_up(caller, inputs, &catalog, &options).await;
+        let import = import.inspect_err(|_| self.expire_upload_soon(caller.space, upload_id))?;
         self.import_step(caller, attempt, ImportStep::Open(import, sensitivity)).await
     }
 

@@ -18,6 +18,10 @@ use utoipa::ToSchema;
 
 use crate::{Answer, Caller, Error, Kith, Result};
 
+const LIFETIME: Duration = Duration::from_secs(limits::UPLOAD_HOURS as u64 * 3600);
+/// How long an upload is kept after the options of its import were refused.
+const TIME_TO_CORRECT: Duration = Duration::from_secs(600);
+
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Upload {
     /// The `upload_id` of an import.
@@ -27,6 +31,15 @@ pub struct Upload {
 
 fn files_in(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+fn delete_older(files: impl Iterator<Item = fs::DirEntry>, limit: Duration) {
+    for file in files {
+        let modified = file.metadata().and_then(|found| found.modified());
+        if modified.is_ok_and(|at| at.elapsed().is_ok_and(|age| age >= limit)) {
+            _ = fs::remove_file(file.path());
+        }
+    }
 }
 
 impl Kith {
@@ -57,7 +70,11 @@ impl Kith {
         let id = Id(uuid::Builder::from_random_bytes(seed.as_chunks().0[0]).into_uuid());
         let (path, folder) =
             (self.upload_path(caller.space, id), self.uploads.join(caller.space.to_string()));
-        if files_in(&folder).count() >= limits::UPLOADS && !path.exists() {
+        let is_full = || files_in(&folder).count() >= limits::UPLOADS && !path.exists();
+        if is_full() {
+            delete_older(files_in(&folder), LIFETIME - TIME_TO_CORRECT);
+        }
+        if is_full() {
             let advice = "too many uploads are waiting; finish or undo their imports";
             return Err(Refusal::conflict("body", "too_many_uploads", advice).into());
         }
@@ -119,15 +136,13 @@ impl Kith {
     }
 
     pub(super) fn sweep_uploads(&self) {
-        for file in files_in(&self.uploads).flat_map(|space| files_in(&space.path())) {
-            let age = file
-                .metadata()
-                .and_then(|found| found.modified())
-                .ok()
-                .and_then(|at| at.elapsed().ok());
-            if age.is_some_and(|age| age.as_secs() > limits::UPLOAD_HOURS as u64 * 3600) {
-                _ = fs::remove_file(file.path());
-            }
-        }
+        delete_older(files_in(&self.uploads).flat_map(|space| files_in(&space.path())), LIFETIME);
+    }
+
+    /// Lets an upload whose import was refused expire soon. It is the first to go when there are too many.
+    pub(super) fn expire_upload_soon(&self, space: Id, id: Id) {
+        let backdated = SystemTime::now() - (LIFETIME - TIME_TO_CORRECT);
+        _ = fs::File::open(self.upload_path(space, id))
+            .and_then(|file| file.set_modified(backdated));
     }
 }
