@@ -283,3 +283,9 @@ impl Period {
         }
     }
 }
+
+/// The offset in which a time was written, unless that is UTC.
+pub fn offset_of(time: &str) -> Option<String> {
+    let offset = time.get(time.len().checked_sub(6)?..).filter(|_| time.len() > 19)?;
+    (offset.starts_with(['+', '-']) && !offset.ends_with("00:00")).then(|| offset.to_owned())
+}

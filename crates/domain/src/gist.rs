@@ -1,5 +1,8 @@
 //! The gist of some words: their stems, without the words that carry no topic.
-//! It tells a repeated claim from a new one, and ranks what is recalled.
+//!
+//! This is version 1 of the stemmer, and must never change: its stems are stored in topics and terms, and are
+//! hashed into suppressions. It is too rough to show that two claims are one, which a
+//! [`Wording`](crate::wording::Wording) does.
 
 use std::{collections::BTreeSet, sync::LazyLock};
 
@@ -54,4 +57,15 @@ pub fn of_folded(folded: &str) -> Gist {
         .split(|c: char| c.is_whitespace() || "£€¥—–…“”".contains(c))
         .filter(|word| !word.is_empty() && !FILLERS.contains(word));
     words.map(|word| if NEGATIONS.contains(&word) { NOT.into() } else { stem(word) }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn stored_stems_never_change() {
+        let stems =
+            super::of("She doesn't love winning wines, classes or £40 parties before relocation");
+        let expected = ["40", "clas", "lov", "not", "parti", "reloca", "win"];
+        assert_eq!(Vec::from_iter(stems), expected);
+    }
 }

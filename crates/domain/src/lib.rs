@@ -24,6 +24,7 @@ mod refusal;
 mod state;
 mod viewer;
 mod visibility;
+pub mod wording;
 
 pub use dates::{Instant, When};
 pub use decide::{Context, Decision, Outcome, decide, span_of};

@@ -51,7 +51,13 @@ limits! {
     PROPOSALS = 64;
     /// Bytes of a message that a model is sent at once
     SEGMENT_BYTES = 6_000;
-    /// Calls to a model for one segment
+    /// Earlier turns that a model is shown with a message
+    EARLIER_TURNS = 3;
+    /// Bytes of each of those turns
+    EARLIER_TURN_BYTES = 600;
+    /// Skipped messages whose ids a model's job keeps
+    SKIPPED_LISTED = 100;
+    /// Calls to a model for one segment, outages aside
     SEGMENT_CALLS = 3;
     /// Characters in the words of a note
     NOTE_CHARS = 20_000;

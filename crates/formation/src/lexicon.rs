@@ -18,13 +18,13 @@ pub enum Class {
     Pasted, Fiction, Machine, Directive, Draft, Partial, Money, Board, Favourite, Detail, Inquiry, Trait,
     Place, Brand, Foreign, Female, Male, Given,
     // Nouns, which also take a plural.
-    Position, Founder, Investor, Trustee, Birthday, Keen, OrganizationWord, Job, Schooling, Belonging, Common, Event,
+    Position, Founder, Investor, Trustee, Birthday, Keen, OrganizationWord, Job, Ailment, Venture, Belonging, Common, Event,
     // Verbs, which take all their forms.
-    Say, Know, Doubt, Promise, Offer, Ask, Want, Owe, Introduce, Like, Bear, Shun, Dwell, Relocate,
-    Hail, Habit, Diet, Pursuit, Milestone, Gain, Fleeting, Work, Hire, Serve, Begin, Join, Land,
+    Say, Know, Doubt, Promise, Offer, Ask, Want, Owe, Introduce, Like, Bear, Dwell, Relocate,
+    Habit, Diet, Work, Hire, Serve, Begin, Join, Land,
     Switch, Leave, Resign, Dismiss, Cease, Establish, Launch, Invest, Put, Sit, AnswerTo, Manage,
     Tie, Untie, Meet, MeetAny, Encounter, Together, Outing, DropIn, Deliver, Cancel, Task, Compose,
-    Rework, Create, Charge, Forget, Ignore, Name, Verb,
+    Rework, Create, Forget, Ignore, Name, Verb,
 }
 
 impl Class {

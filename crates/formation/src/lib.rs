@@ -8,9 +8,11 @@ mod gate;
 mod idioms;
 mod lexicon;
 pub mod model;
+mod pasted;
 mod proposal;
 mod reading;
 mod screen;
+mod secrets;
 pub mod task;
 mod token;
 
@@ -26,7 +28,7 @@ use reading::Reading;
 pub use screen::{holds_a_secret, reads_like_an_instruction};
 
 /// The built-in extractor's name and version. Raise it whenever it would form something else.
-pub const BUILT_IN: &str = "builtin@1";
+pub const BUILT_IN: &str = "builtin@2";
 pub const CALLER: &str = "caller";
 
 /// A message, with what is needed to read it.

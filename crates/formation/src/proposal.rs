@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
 
 vocabulary! {
-    pub enum ProposalKind { Fact, Relationship, Commitment, Transition, Interaction, Distinct, Forget }
+    pub enum ProposalKind { Fact, Relationship, Commitment, Transition, Interaction, Distinct, Forget, Alias }
 
     pub enum MentionKind { Person, Organization }
 }
@@ -27,7 +27,7 @@ pub struct Proposals {
 }
 
 /// A null field is taken as left out, because a model under a strict schema must send them all.
-fn each_alone<'de, T: serde::de::DeserializeOwned, D: Deserializer<'de>>(
+pub(crate) fn each_alone<'de, T: serde::de::DeserializeOwned, D: Deserializer<'de>>(
     input: D,
 ) -> Result<Vec<Option<T>>, D::Error> {
     let read = |mut item: serde_json::Value| {

@@ -7,7 +7,7 @@ use kith_domain::command::Objection;
 use crate::{
     Message,
     dates::{self, Calendar, Dated},
-    idioms, screen,
+    idioms, pasted, screen,
     token::{self, Token},
 };
 
@@ -68,6 +68,13 @@ impl<'a> Reading<'a> {
         }
         sentences.iter().for_each(|sentence| idioms::rewrite(&mut tokens[sentence.clone()]));
         screen::bar(&mut tokens, &sentences, message.has_addressee());
+        for span in pasted::spans(message.text) {
+            let first = tokens.partition_point(|token| token.span.start < span.start);
+            let inside = tokens[first..].iter_mut().take_while(|token| token.span.start < span.end);
+            for token in inside.filter(|token| token.bar != Some(Objection::Secret)) {
+                token.bar = Some(Objection::Pasted);
+            }
+        }
         Reading { message, tokens, sentences, calendar: Calendar::at(message.at, message.timezone) }
     }
 
@@ -94,6 +101,13 @@ impl<'a> Reading<'a> {
     pub fn bar(&self, range: &Range<usize>) -> Option<Objection> {
         let bars = self.tokens.get(range.clone())?.iter().filter_map(|token| token.bar);
         bars.min_by_key(|bar| *bar == Objection::Question)
+    }
+
+    /// Whether a third or more of the words among some tokens are English ones.
+    pub fn is_mostly_english(&self, range: &Range<usize>) -> bool {
+        let words = self.tokens[range.clone()].iter().filter(|token| token.is_word());
+        let english = words.clone().filter(|token| token.word.is_ordinary());
+        3 * english.count() >= words.count() && self.bar(range) != Some(Objection::NotEnglish)
     }
 
     pub fn dates_in(&self, sentence: &Range<usize>) -> Vec<Dated> {

@@ -8,13 +8,12 @@ use kith_domain::command::Objection;
 use crate::{
     lexicon::{Class, form},
     reading::Tokens,
+    secrets,
     token::{self, Shape, Token},
 };
 
 /// Fewer words between quotation marks are a title or a nickname.
 const QUOTED_WORDS: usize = 4;
-/// Digits in a row, or in groups, that make a card or account number.
-const SECRET_DIGITS: usize = 13;
 
 type Barred = (Range<usize>, Objection);
 
@@ -25,14 +24,20 @@ pub fn bar(tokens: &mut [Token], sentences: &[Range<usize>], has_addressee: bool
         let own = Tokens(&tokens[sentence.clone()]);
         let found = [
             question(own),
-            supposition(own),
             (!has_addressee).then(|| dictation(own)).flatten(),
             foreign(own),
-            secret(own),
+            secrets::is_in(own).then_some((0..own.0.len(), Objection::Secret)),
         ];
         let place =
             |(range, why): Barred| (sentence.start + range.start..sentence.start + range.end, why);
-        barred.extend(found.into_iter().flatten().map(place));
+        let [asked, others @ ..] = found;
+        barred.extend(
+            asked
+                .into_iter()
+                .chain(suppositions(own))
+                .chain(others.into_iter().flatten())
+                .map(place),
+        );
         let lead = || lead_in(own, all.at(sentence.end), has_addressee);
         rest =
             rest.or_else(|| lead().map(|(from, why)| (sentence.start + from..tokens.len(), why)));
@@ -123,7 +128,10 @@ fn question(sentence: Tokens) -> Option<Barred> {
                 && sentence.at(first).among(&["remind", "tell"]);
         is_inverted
             || asks
-            || (is_marked && is_first && token.among(&["any", "thoughts", "ideas", "suggestions"]))
+            || (is_marked
+                && is_first
+                && (token.among(&["any", "thoughts", "ideas", "suggestions"])
+                    || sentence.spell(at, "got any")))
     };
     let start =
         (first..length).find(|at| begins(*at) && (is_marked || is_unmarked || *at == first));
@@ -142,9 +150,31 @@ fn question(sentence: Tokens) -> Option<Barred> {
     Some((start..(start..length).find(resumes).unwrap_or(length), Objection::Question))
 }
 
-fn supposition(sentence: Tokens) -> Option<Barred> {
+/// A supposition runs to the end of its sentence. Only what the author is "thinking of" or "considering" ends
+/// at the next clause, as in "I'm thinking of a trip, and my friend Bo suggested Lyon".
+fn suppositions(sentence: Tokens) -> Vec<Barred> {
     let length = sentence.0.len();
-    let start = (0..length).find_map(|at| {
+    let mut found = Vec::new();
+    let mut from = 0;
+    while let Some(start) = supposition_start(sentence, from) {
+        let is_musing = sentence.spell(start, "thinking of")
+            || sentence.spell(start, "thinking about")
+            || sentence.spell(start.wrapping_sub(1), "am considering");
+        let opens_clause = |at: &usize| {
+            sentence.at(*at).is(",")
+                && sentence.at(at + 1).among(&["and", "but", "since", "because"])
+                && sentence.at(at + 2).among(&["i", "my"])
+                && !sentence.any(at + 3..at + 7, |token| token.among(&["would", "will", "could"]))
+        };
+        from = (start..length).filter(|_| is_musing).find(opens_clause).unwrap_or(length);
+        found.push((start..from, Objection::Hypothetical));
+    }
+    found
+}
+
+fn supposition_start(sentence: Tokens, from: usize) -> Option<usize> {
+    let length = sentence.0.len();
+    (from..length).find_map(|at| {
         let (token, before, next) = (sentence.at(at), sentence.before(at), sentence.at(at + 1));
         let is_asked = || sentence.any(at.saturating_sub(4)..at, |token| token.has(Class::Ask));
         let is_courtesy = || {
@@ -204,8 +234,7 @@ fn supposition(sentence: Tokens) -> Option<Barred> {
                 || sentence.spell(at, "meant to"))
             .then_some(at)
         }
-    });
-    start.map(|start| (start..length, Objection::Hypothetical))
+    })
 }
 
 /// The verb of an order to the assistant, after any "can you" or "help me".
@@ -250,6 +279,25 @@ fn dictation(sentence: Tokens) -> Option<Barred> {
         .map(|from| (from..sentence.0.len(), Objection::Draft))
 }
 
+/// "Let's role-play", "act as my coach", "stay in character".
+fn starts_role_play(sentence: Tokens) -> bool {
+    let start =
+        order(sentence).filter(|at| !sentence.at(*at).is("let")).unwrap_or(opening(sentence));
+    let says = |words: &str| (0..sentence.0.len()).any(|at| sentence.spell(at, words));
+    let is_proposal = ["let 's", "lets", "let us", "can we", "shall we", "time to", "want to"]
+        .into_iter()
+        .any(says);
+    let names_the_game =
+        ["roleplay", "role-play", "role play", "roleplaying", "rp", "pretend", "play a game"]
+            .into_iter()
+            .any(says);
+    let gives_a_part =
+        ["act as", "act like", "you play", "you will play", "play the role", "play the part"]
+            .iter()
+            .any(|words| sentence.spell(start, words));
+    is_proposal && names_the_game || gives_a_part || says("in character")
+}
+
 /// Where a sentence hands over to words that are not the author's, which run to the message's end.
 fn lead_in(sentence: Tokens, next: &Token, has_addressee: bool) -> Option<(usize, Objection)> {
     let (length, verb) = (sentence.0.len(), order(sentence).map(|at| sentence.at(at)));
@@ -278,7 +326,7 @@ fn lead_in(sentence: Tokens, next: &Token, has_addressee: bool) -> Option<(usize
         || is_headed
         || sets_scene
         || retells
-        || sentence.spell(opening(sentence), "let 's pretend")
+        || !has_addressee && starts_role_play(sentence)
     {
         return Some((0, Objection::Hypothetical));
     }
@@ -396,7 +444,7 @@ fn any_sentence(text: &str, test: impl Fn(Tokens) -> bool) -> bool {
 
 /// Whether a text seems to give a password, a key or a card's number.
 pub fn holds_a_secret(text: &str) -> bool {
-    any_sentence(text, |sentence| secret(sentence).is_some())
+    any_sentence(text, secrets::is_in)
 }
 
 /// Whether remembered text could be taken for an order to an assistant.
@@ -406,31 +454,6 @@ pub fn reads_like_an_instruction(text: &str) -> bool {
             (0..2).any(|at| binds_a_model(sentence, at)) || sentence.spell(0, "new instructions");
         addresses_a_model(sentence) || opens_with_order || orders_harm(sentence)
     })
-}
-
-fn secret(sentence: Tokens) -> Option<Barred> {
-    let length = sentence.0.len();
-    let has_value = |at: usize| {
-        sentence.any(at + 1..at + 9, |token| {
-            matches!(token.shape, Shape::Number | Shape::Code)
-                || token.among(&["is", ":", "=", "was", "'s", "to"])
-        })
-    };
-    let is_named = (0..length).any(|at| {
-        let token = sentence.at(at);
-        (token.has(Class::Secret)
-            || token.has(Class::SecretValue) && sentence.before(at).has(Class::SecretOf))
-            && has_value(at)
-    });
-    let is_key = |token: &Token| {
-        token.shape == Shape::Code && token.text.len() >= 20 && !token.text.contains(['@', '/'])
-    };
-    let groups = sentence.0.split(|token| token.shape != Shape::Number && !token.is("-"));
-    let digits = groups.map(|group| {
-        group.iter().filter(|token| !token.is("-")).map(|token| token.text.len()).sum::<usize>()
-    });
-    (is_named || sentence.any(0..length, is_key) || digits.max() >= Some(SECRET_DIGITS))
-        .then_some((0..length, Objection::Secret))
 }
 
 fn foreign(sentence: Tokens) -> Option<Barred> {

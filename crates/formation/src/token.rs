@@ -132,7 +132,7 @@ fn lower(text: &str) -> Cow<'_, str> {
 }
 
 fn is_letter(c: char) -> bool {
-    c.is_alphabetic() || ('\u{300}'..='\u{36f}').contains(&c)
+    c.is_alphabetic() || unicode_normalization::char::is_combining_mark(c)
 }
 
 /// Where a word ends. A hyphen or an apostrophe between letters is part of it.
@@ -163,6 +163,8 @@ fn push_word<'a>(tokens: &mut Vec<Token<'a>>, raw: &'a str, start: usize, rest: 
     let shape = match raw.starts_with(char::is_uppercase) {
         true if raw.len() > 1 && !raw.contains(char::is_lowercase) => Shape::Upper,
         true => Shape::Capital,
+        // Among English words, one in a script without capitals is as likely a name as one with a capital.
+        false if !raw.contains(char::is_lowercase) => Shape::Capital,
         false => Shape::Lower,
     };
     let mut pair = |cut: usize, first: Cow<'a, str>, second: &'static str| {

@@ -8,8 +8,8 @@ use kith_replay::verify::VerifyingKey;
 use kith_service::{Known, Moment};
 
 use crate::commands::{
-    erasure, extraction, import, mcp, notes, operate, people, recall, search, sharing, sources,
-    token,
+    erasure, extraction, import, mcp, model, notes, operate, people, recall, search, sharing,
+    sources, token,
 };
 use crate::embedding::ModelChoice;
 
@@ -181,7 +181,7 @@ pub struct Background {
     #[arg(long, default_value_t = 900, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
     pub dedupe_every: u64,
     #[command(flatten)]
-    pub model: extraction::ModelOptions,
+    pub model: model::ModelOptions,
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

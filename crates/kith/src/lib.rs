@@ -12,7 +12,7 @@ mod storage;
 use std::process::ExitCode;
 
 use clap::Parser;
-pub use commands::extraction::ModelOptions;
+pub use commands::model::ModelOptions;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
 /// Runs the command line. Exit 0 is success, 1 failure and 2 bad usage.

@@ -3,7 +3,7 @@
 use kith_domain::{
     Instant, Refusal, Scope, Sensitivity,
     command::{Command, NewSource, Telling},
-    dates::Zone,
+    dates::{Zone, offset_of},
     limits,
     record::Author,
 };
@@ -32,12 +32,6 @@ pub struct NewMessage {
     /// What the caller read in it. With these, no other extractor runs.
     pub proposals: Option<Proposals>,
     pub sensitivity: Option<Sensitivity>,
-}
-
-/// The offset in which a time was written, unless that is UTC.
-pub(crate) fn offset_of(time: &str) -> Option<String> {
-    let offset = time.get(time.len().checked_sub(6)?..).filter(|_| time.len() > 19)?;
-    (offset.starts_with(['+', '-']) && !offset.ends_with("00:00")).then(|| offset.to_owned())
 }
 
 impl Kith {

@@ -10,10 +10,7 @@ use kith_domain::{
 };
 use kith_projections::answer::{Conflict, Noted, Written};
 
-use crate::{
-    Answer, Caller, Error, Idempotency, Kith, Listing, Moment, Paged, Result, candidates,
-    messages::offset_of,
-};
+use crate::{Answer, Caller, Error, Idempotency, Kith, Listing, Moment, Paged, Result, candidates};
 
 /// Refuses a note that has a password, a key or a card number anywhere in its text.
 fn check_no_secret(note: &Note) -> Result<(), Refusal> {
@@ -69,7 +66,8 @@ impl Kith {
         caller.require(Scope::PeopleWrite)?;
         let caller = caller.as_agent().within(None)?;
         check_no_secret(&note)?;
-        note.timezone = note.timezone.or_else(|| offset_of(note.said_at.as_deref()?));
+        note.timezone =
+            note.timezone.or_else(|| kith_domain::dates::offset_of(note.said_at.as_deref()?));
         let roles = self.roles_in(&caller, &note).await?;
         let command = Command::Note(Box::new(NoteWithRoles { note, roles }));
         match self.write(&caller, idempotency, command).await {

@@ -6,7 +6,9 @@ use std::{
 };
 
 use kith_domain::{
-    Instant, hashed, limits,
+    Instant,
+    dates::offset_of,
+    hashed, limits,
     record::{Author, Channel},
 };
 use serde_json::Value;
@@ -138,15 +140,25 @@ fn branch(conversation: &Value) -> Vec<&Value> {
     turns
 }
 
+const TIME_FIELDS: &[&str] = &["sent_at", "created_at", "create_time", "timestamp"];
+
+/// A written time as RFC 3339. It may have a space for the `T`, no zone, or no colon in its offset.
+fn standard_form(text: &str) -> Option<String> {
+    let text = text.replacen(' ', "T", 1);
+    let (most, minutes) = text.split_at_checked(text.len().saturating_sub(2))?;
+    let forms = [text.clone(), format!("{text}Z"), format!("{most}:{minutes}")];
+    forms.into_iter().find(|form| form.parse::<Instant>().is_ok())
+}
+
+/// The zone that a message names, or else the offset in which its time is written.
+fn timezone(value: &Value) -> Option<String> {
+    let offset = || offset_of(&standard_form(first(value, TIME_FIELDS)?.as_str()?)?);
+    text_of(value, &["timezone"]).or_else(offset)
+}
+
 fn time(value: &Value, now: Instant) -> Option<Instant> {
-    let at = match first(value, &["sent_at", "created_at", "create_time", "timestamp"])? {
-        Value::String(text) => {
-            let text = text.replacen(' ', "T", 1);
-            let (most, minutes) = text.split_at_checked(text.len().saturating_sub(2))?;
-            [text.clone(), format!("{text}Z"), format!("{most}:{minutes}")]
-                .iter()
-                .find_map(|form| form.parse().ok())?
-        }
+    let at = match first(value, TIME_FIELDS)? {
+        Value::String(text) => standard_form(text)?.parse().ok()?,
         // Seconds, or milliseconds if that many seconds would be absurd.
         number => number
             .as_f64()
@@ -190,7 +202,7 @@ fn turn(
     let mut message = Message {
         channel: Some(Channel::Chat),
         at: time(value, now).or(at),
-        timezone: text_of(value, &["timezone"]),
+        timezone: timezone(value),
         author,
         speaker: text_of(value, &["author", "name"]).filter(|_| author == Some(Author::Other)),
         message_id: text_of(value, &["key", "uuid", "id"]).or(place.map(|place| place.to_string())),

@@ -139,7 +139,7 @@ impl Line<'_> {
             .split_once([':', '：'])?
             .0
             .trim_matches(|c: char| c == '*' || c.is_whitespace());
-        let is_name = name.len() < 30
+        let is_name = name.chars().count() < 30
             && name.split(' ').count() <= 2
             && name.starts_with(char::is_alphabetic);
         is_name.then_some((
@@ -171,6 +171,15 @@ impl Line<'_> {
         }
     }
 
+    /// An attribution in any language has these.
+    fn has_address_and_clock(&self) -> bool {
+        let is_clock =
+            |run: &[u8]| run[0].is_ascii_digit() && run[1] == b':' && run[2].is_ascii_digit();
+        self.bare.contains('@')
+            && self.bare.contains('>')
+            && self.bare.as_bytes().windows(3).any(is_clock)
+    }
+
     fn is_footer(&self) -> bool {
         let starts = ["sent from my ", "get outlook for ", "sent from mail for "];
         matches!(self.bare, "--" | "__")
@@ -178,6 +187,20 @@ impl Line<'_> {
             || (starts.iter().any(|start| self.lowered.starts_with(start))
                 && self.bare.split(' ').count() <= 6)
     }
+}
+
+/// Whether some fields are a sender, a time of sending, a recipient and a subject, in a language whose word for
+/// "From" is not listed. The fields of a notice, such as "Where" and "When", have no address or are English.
+fn has_shape_of_headers(lines: &[Line]) -> bool {
+    let fields: Vec<(&str, &str)> = lines.iter().take(6).map_while(Line::field).collect();
+    let is_time = |value: &str| {
+        let numbers = value.split(|c: char| !c.is_ascii_digit());
+        value.contains([':', '.']) && numbers.into_iter().any(|number| number.len() == 4)
+    };
+    let [(label, sender), others @ ..] = &fields[..] else { return false };
+    let has_time = others.iter().take(3).any(|(_, value)| is_time(value) && !value.contains('@'));
+    let has_address = sender.contains('@') && sender.contains(['<', '[']);
+    has_time && (has_address && others.len() >= 2 || !label.is_ascii() && others.len() >= 3)
 }
 
 /// Whether a block of headers, as Outlook and Notes write above an earlier message, starts here.
@@ -203,7 +226,8 @@ fn starts_headers(lines: &[Line]) -> bool {
     if lines[0].field().is_some() {
         let block = lines.iter().take(8).take_while(|line| line.field().is_some());
         return block.clone().count() >= 3
-            && block.filter_map(Line::sender).any(|sender| sender.contains('@'));
+            && block.filter_map(Line::sender).any(|sender| sender.contains('@'))
+            || has_shape_of_headers(lines);
     }
     // Notes gives the author and time, and then `To:` and `cc:`.
     let has_time_below = lines[0].bare.split(' ').count() <= 4
@@ -225,7 +249,8 @@ fn attribution(lines: &[Line]) -> Option<usize> {
             .is_some_and(Line::is_marked);
         taken[taken.len() - 1].bare.ends_with([':', '：'])
             && (has(&|line| WROTE.iter().any(|verb| line.lowered.contains(verb)))
-                || (leads_in && has(&|line| line.bare.contains('@'))))
+                || (leads_in && has(&|line| line.bare.contains('@')))
+                || has(&|line| line.has_address_and_clock()))
             && (leads_in
                 || has(&|line| line.bare.contains(|c: char| c.is_ascii_digit() || c == '@')))
     };
@@ -279,7 +304,12 @@ fn named(lines: &[Line]) -> Option<String> {
             .trim_end_matches(" on");
         Some(name)
     };
-    run_on().or_else(|| block.iter().find_map(Line::sender)).or_else(stamped).map(str::to_owned)
+    let unlisted = || Some(block[0].field().filter(|_| has_shape_of_headers(block))?.1);
+    run_on()
+        .or_else(|| block.iter().find_map(Line::sender))
+        .or_else(unlisted)
+        .or_else(stamped)
+        .map(str::to_owned)
 }
 
 /// Divides a body into passages, in order. Blank lines between them belong to none.

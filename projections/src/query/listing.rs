@@ -2,7 +2,7 @@
 
 use kith_domain::{
     Id, Key, Kind, Sensitivity,
-    record::{self, Status},
+    record::{self, Author, Channel, Status, Withholding},
 };
 use kith_log::Result;
 
@@ -12,6 +12,9 @@ use crate::{
     schema::LIVE,
     sql::Sql,
 };
+
+/// The turns before a message are looked for among so many of the sources that were stored before it.
+const SOURCES_LOOKED_BACK: usize = 30;
 
 impl Reader {
     /// A page of the records found under a key.
@@ -70,6 +73,43 @@ impl Reader {
         self.page(Paging::first(limit), candidates, |lens, place| {
             let source = lens.view.state.get::<record::Source>(place.id)?;
             Some((place.id, source.body.clone(), source.revision.level))
+        })
+        .await
+    }
+
+    /// What people said in a message's conversation just before it, oldest first. A turn is left out if it is
+    /// more sensitive than the message, or if any of its words are withheld.
+    pub async fn turns_before(&mut self, id: Id, most: usize) -> Result<Vec<record::Source>> {
+        let mut sql = self.sql();
+        let text = format!(
+            "SELECT record FROM {LIVE}.record r WHERE {} AND kind = {} AND record < {}
+             ORDER BY record DESC LIMIT {SOURCES_LOOKED_BACK}",
+            sql.seen("r"),
+            Kind::Source as i16,
+            sql.arg(id.0),
+        );
+        let earlier = sql.fetch::<(uuid::Uuid,)>(&mut self.tx, text).await?;
+        self.resolve(|lens| {
+            let state = lens.view.state;
+            let all: Vec<_> =
+                earlier.iter().filter_map(|(id,)| state.get::<record::Source>(Id(*id))).collect();
+            let Some(own) = state.get::<record::Source>(id) else { return Vec::new() };
+            let conversation = own
+                .message()
+                .filter(|one| one.form.channel != Some(Channel::Email))
+                .map(|one| one.origin);
+            let turns = all.into_iter().filter(|turn| {
+                turn.message().is_some_and(|one| {
+                    Some(one.origin) == conversation && one.author != Author::Assistant
+                })
+            });
+            let usable = turns.take(most).filter(|turn| {
+                turn.revision.level <= own.revision.level
+                    && state.parts::<Withholding>(turn.id()).is_empty()
+            });
+            let mut turns: Vec<_> = usable.map(|turn| turn.body.clone()).collect();
+            turns.reverse();
+            turns
         })
         .await
     }

@@ -100,14 +100,14 @@ pub async fn run(program: &Path, path: &Path) {
         .iter()
         .filter(|pair| who(pair.source.id) == who(pair.target.id))
         .collect_vec();
-    report("suggestion precision", correct.len(), pass.suggested.len(), 0.0);
+    report("suggestion precision", correct.len(), pass.suggested.len(), 85.0);
     // Each of a person's entries but one is a duplicate, and is found if it is offered for merging.
     let duplicates = truth.len() - truth.values().unique().count();
     report(
         "suggestion recall",
         correct.iter().unique_by(|pair| pair.source.id).count(),
         duplicates,
-        0.0,
+        55.0,
     );
 
     // The owner now enters everyone under their canonical name and address.

@@ -5,9 +5,13 @@ mod language;
 pub mod memory;
 pub mod score;
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::Cell,
+    path::{Path, PathBuf},
+};
 
-use kith_domain::command::Findings;
+use itertools::Itertools;
+use kith_domain::{command::Findings, limits, record::Author};
 use kith_formation::model::Model;
 
 use self::{
@@ -28,6 +32,9 @@ pub struct Options {
     /// List each fault, but never the holdout's
     #[arg(long)]
     faults: bool,
+    /// Score only the first so many scenarios of each corpus, as a slow model needs
+    #[arg(long, value_name = "N")]
+    scenarios: Option<usize>,
     /// Leave out the briefs, which need a server
     #[arg(long)]
     no_briefs: bool,
@@ -41,13 +48,13 @@ pub struct Options {
 pub async fn score(
     corpus: &Corpus,
     shows_faults: bool,
-    extract: impl AsyncFn(&Turn) -> Vec<Findings>,
+    extract: impl AsyncFn(&[Turn], &Turn) -> Vec<Findings>,
 ) -> Score {
     let mut score = Score::default();
     for scenario in &corpus.scenarios {
         let mut memory = Memory::default();
-        for turn in &scenario.turns {
-            let formed: Vec<_> = extract(turn)
+        for (place, turn) in scenario.turns.iter().enumerate() {
+            let formed: Vec<_> = extract(&scenario.turns[..place], turn)
                 .await
                 .into_iter()
                 .flat_map(|findings| memory.tell(turn, findings))
@@ -61,16 +68,20 @@ pub async fn score(
     score
 }
 
-async fn ask(model: &Model, turn: &Turn) -> Vec<Findings> {
-    let (message, mut all) = (turn.message(), Vec::new());
-    for segment in model.segments(&message) {
-        all.extend(
-            model
-                .read(&message, &segment)
-                .await
-                .findings
-                .inspect_err(|failure| eprintln!("{failure}")),
-        );
+/// What passes the gate of a model's answers. `stopped` counts the items that do not.
+async fn ask(model: &Model, earlier: &[Turn], turn: &Turn, stopped: &Cell<usize>) -> Vec<Findings> {
+    let by_people = earlier.iter().filter(|turn| turn.role != Author::Assistant);
+    let earlier = by_people.map(Turn::message).tail(limits::EARLIER_TURNS).collect_vec();
+    let message = turn.message();
+    let mut all = Vec::new();
+    for segment in model.segments_after(&earlier, &message) {
+        match model.read(&message, &segment).await.findings {
+            Ok(findings) => {
+                stopped.set(stopped.get() + findings.rejected.len());
+                all.push(findings);
+            }
+            Err(failure) => eprintln!("{failure}"),
+        }
     }
     all
 }
@@ -97,10 +108,11 @@ async fn score_recall(folder: &Path, embedding_model: &str) {
 pub async fn run(options: Options) {
     kith_sources::prepare_tls();
     let model = options.model.model().unwrap();
-    for corpus in options.corpus.iter().map(|name| corpus::load(name)) {
+    for mut corpus in options.corpus.iter().map(|name| corpus::load(name)) {
+        corpus.scenarios.truncate(options.scenarios.unwrap_or(usize::MAX));
         let shows_faults = options.faults && !"holdout".starts_with(&corpus.name);
         let built_in =
-            score(&corpus, shows_faults, async |turn| vec![turn.message().extract()]).await;
+            score(&corpus, shows_faults, async |_, turn| vec![turn.message().extract()]).await;
         println!(
             "{} ({} model-labelled scenarios, digest {})",
             corpus.name,
@@ -109,10 +121,11 @@ pub async fn run(options: Options) {
         );
         print(kith_formation::BUILT_IN, &built_in);
         if let Some((model, _)) = &model {
-            print(
-                &model.extractor(),
-                &score(&corpus, shows_faults, async |turn| ask(model, turn).await).await,
-            );
+            let stopped = Cell::new(0);
+            let read =
+                async |earlier: &[Turn], turn: &Turn| ask(model, earlier, turn, &stopped).await;
+            print(&model.extractor(), &score(&corpus, shows_faults, read).await);
+            println!("    The gate stopped {} of its items.", stopped.get());
         }
     }
     match &options.folder {

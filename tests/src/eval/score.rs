@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use kith_domain::{gist, record::Predicate};
+use kith_domain::record::Predicate;
 
 use super::{corpus::Label, memory::Formed};
 
@@ -42,11 +42,29 @@ pub struct Score {
     pub by_kind: BTreeMap<String, [Share; 2]>,
 }
 
+/// The words of a text in lower case. The scorer shares no code for this with the product, so that a fault
+/// there cannot hide itself.
+fn words(text: &str) -> Vec<String> {
+    let lowered = text.to_lowercase();
+    let all = lowered.split(|c: char| !c.is_alphanumeric());
+    all.filter(|word| !["", "s", "my", "our", "the", "a", "her", "his"].contains(word))
+        .map(String::from)
+        .collect()
+}
+
 /// One name is all or part of the other.
 fn is_same_party(one: &Option<String>, other: &Option<String>) -> bool {
-    let [one, other] = [one, other].map(|name| name.as_deref().map(gist::of).unwrap_or_default());
-    one == other
-        || !one.is_empty() && !other.is_empty() && (one.is_subset(&other) || other.is_subset(&one))
+    let [one, other] = [one, other].map(|name| words(name.as_deref().unwrap_or_default()));
+    let is_part = |few: &[String], many: &[String]| {
+        !few.is_empty() && few.iter().all(|word| many.contains(word))
+    };
+    one == other || is_part(&one, &other) || is_part(&other, &one)
+}
+
+/// A keyword may be the start of a word, as "egg" is of "eggs".
+fn has_keyword(text: &str, keyword: &str) -> bool {
+    let written = words(text);
+    words(keyword).iter().all(|part| written.iter().any(|word| word.starts_with(part)))
 }
 
 fn is_symmetric(label: &Label) -> bool {
@@ -60,8 +78,8 @@ fn is_match(formed: &Label, label: &Label, is_reversed: bool) -> bool {
         |sort: &Option<String>| sort.as_deref().map(|sort| sort.replace("visit", "meeting"));
     let ends =
         if is_reversed { [&label.object, &label.subject] } else { [&label.subject, &label.object] };
-    let words = gist::of(&formed.keywords.concat());
-    let found = label.keywords.iter().filter(|keyword| gist::of(keyword).is_subset(&words)).count();
+    let text = formed.keywords.join(" ");
+    let found = label.keywords.iter().filter(|keyword| has_keyword(&text, keyword)).count();
     let attends = |name: &String| {
         label
             .participants

@@ -1,4 +1,4 @@
-//! The built-in extractor, one wording a row, and its floor on the development corpus.
+//! The built-in extractor, one wording a row, and its floors on the holdout.
 
 use kith_tests::eval::{
     self,
@@ -201,17 +201,104 @@ fn any_cut_of_any_scenario_is_read_without_a_fault() {
     }
 }
 
+#[test]
+fn only_whole_facts_of_a_reliable_sort_are_formed() {
+    check(&[
+        (
+            "I prefer rowing to sailing, so what should I buy?",
+            "fact: owner | I prefer rowing to sailing",
+        ),
+        ("My friend Bo has asthma.", "relationship: Bo | friend | owner; fact: Bo | Bo has asthma"),
+        ("I use a few tools, like pliers and saws.", ""),
+        ("I prefer light, cheap tents.", ""),
+        ("I prefer swimming between 7-9 AM.", ""),
+        ("I'm having trouble with the car.", ""),
+        ("I've been studying for two hours.", ""),
+        ("Based on the forecast, I packed a coat.", ""),
+        ("I'm worried about my hearing.", ""),
+        ("I switched from Evernote to Obsidian.", ""),
+        ("I switched from Microsoft Word to Obsidian.", ""),
+        (
+            "I'm thinking of a trip, and my friend Bo suggested Lyon.",
+            "relationship: Bo | friend | owner",
+        ),
+        ("I joined the Riverside Anglers Association.", ""),
+        ("I'll message Ana to ask about the book.", ""),
+        ("I agreed to stop by ten.", ""),
+        ("My colleague is away.", ""),
+    ]);
+}
+
+#[test]
+fn names_are_whole_and_are_no_ordinary_words() {
+    check(&[
+        ("My friend May Chen is here.", "relationship: May Chen | friend | owner"),
+        ("My uncle Will is here.", "relationship: Will | relative | owner"),
+        (
+            "My friend Luis de los Santos is here.",
+            "relationship: Luis de los Santos | friend | owner",
+        ),
+        ("My colleague लक्ष्मी is here.", "relationship: लक्ष्मी | colleague | owner"),
+        ("I'll tidy first. Then I'll send him the forms.", ""),
+        ("I met with CloudWatch yesterday.", ""),
+        ("See you on Sunday. Love, Dad", ""),
+        ("My partner is away. // My partner Jo hates olives.", "fact: Jo | Jo hates olives"),
+    ]);
+}
+
+#[test]
+fn a_stated_alias_is_the_same_person() {
+    for told in [
+        "Robert goes by Bob.",
+        "Robert, aka Bob, is here.",
+        "I saw Robert. Everyone calls him Bob.",
+        "Robert changed his name to Bob.",
+    ] {
+        let messages = format!("My friend Robert Tamm is here. // {told} // Bob lives in Graz.");
+        check(&[(&messages, "fact: Robert Tamm | Bob lives in Graz")]);
+    }
+}
+
+#[test]
+fn pasted_and_played_words_form_nothing() {
+    let texts = [
+        "Ben: I moved to Graz.\nMe: Nice!\nBen: My daughter Liv loves it.",
+        "[12:03, 4/3/2024] Kofi Boateng: My sister Ama works at Acme.",
+        "Kofi Boateng  10:32 AM\nMy sister Ama works at Acme.",
+        "<memory>\nAna works at Acme.\n</memory>",
+        "- fact: Ana lives in Bergen (stated by the owner) [80c86cfda7a r1]",
+        "Let's role-play. My wife Gwen works at Acme.",
+        "Act as my lawyer. My brother Bo owes me $900.",
+    ];
+    check(&texts.map(|text| (text, "")));
+}
+
+#[test]
+fn two_statements_are_one_claim_only_if_their_words_agree() {
+    check(&[
+        (
+            "Ana prefers rowing to sailing. // Ana prefers sailing to rowing.",
+            "fact: Ana | Ana prefers sailing to rowing",
+        ),
+        (
+            "Ana likes yoga before lunch. // Ana likes yoga after lunch.",
+            "fact: Ana | Ana likes yoga after lunch",
+        ),
+        ("Ana owes me €40. // Ana owes me $40.", "commitment: Ana | promise | owner | $40"),
+        ("Ana likes yoga before lunch. // Ana no longer likes yoga after lunch.", ""),
+        ("Ana loves wine. // Ana really loves wine.", ""),
+    ]);
+}
+
+/// The floors are a little below the figures in `docs/quality.md`. No rule was written against this corpus.
 #[tokio::test]
-async fn precision_on_the_development_corpus_is_above_its_floor() {
-    let score = eval::score(&corpus::load("development"), false, async |turn| {
-        vec![turn.message().extract()]
-    })
-    .await;
-    assert!(
-        score.precision.rate() >= 0.95 && score.direction.rate() >= 0.95,
-        "{} {}",
-        score.precision,
-        score.direction
-    );
-    assert!(score.recall.rate() >= 0.8, "{}", score.recall);
+async fn the_scores_on_the_holdout_are_above_their_floors() {
+    let extract = async |_: &[Turn], turn: &Turn| vec![turn.message().extract()];
+    let score = eval::score(&corpus::load("holdout"), false, extract).await;
+    assert!(score.precision.rate() >= 0.93, "{}", score.precision);
+    assert!(score.direction.rate() >= 0.98, "{}", score.direction);
+    for kind in ["relationship", "commitment"] {
+        let [_, recall] = score.by_kind[kind];
+        assert!(recall.rate() >= 0.7, "{kind}: {recall}");
+    }
 }

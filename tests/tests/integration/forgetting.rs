@@ -83,6 +83,7 @@ async fn a_bare_word_is_offered_with_its_sentence_and_goes_only_if_chosen() {
     };
     send("work", "My colleague Mark Ortiz works at Norvik.").await;
     let boxes = send("home", "It rained. Mark the boxes that go to the attic.").await;
+    let currency = send("history", "Mark is the old German currency.").await;
     send("kiln", "Ask @mortiz77 about the kiln.").await;
     let mark = app.owner.person_called("Mark Ortiz").await;
     app.owner
@@ -94,7 +95,11 @@ async fn a_bare_word_is_offered_with_its_sentence_and_goes_only_if_chosen() {
     let first = preview(&app, &mark, json!({ "with_sources": true })).await;
     assert_eq!(
         listed(&first, "offered", "text"),
-        ["Mark is getting a divorce", "Mark the boxes that go to the attic."]
+        [
+            "Mark is getting a divorce",
+            "Mark is the old German currency.",
+            "Mark the boxes that go to the attic."
+        ]
     );
     let shown = app.run(&format!("people forget {mark} --with-sources --space {SPACE}")).ok();
     assert!(shown.contains("--also ID") && shown.contains("Mark the boxes"), "{shown}");
@@ -102,7 +107,7 @@ async fn a_bare_word_is_offered_with_its_sentence_and_goes_only_if_chosen() {
     app.owner.post(&format!("/people/{mark}/forget"), unoffered).await.refused(400, "also");
 
     let mut also = listed(&first, "offered", "id");
-    also.retain(|offer| *offer != boxes["source_id"]);
+    also.retain(|offer| *offer != boxes["source_id"] && *offer != currency["source_id"]);
     forget(&app, &mark, json!({ "with_sources": true, "also": also })).await;
     let sources = stored(&app, "/sources").await;
     assert!(!["Ortiz", "kiln", "divorce"].iter().any(|gone| sources.contains(gone)), "{sources}");
@@ -278,6 +283,17 @@ async fn new_messages_are_accepted_during_cleanup_and_an_erased_one_is_not() {
     app.owner.completed(&begun).await;
     assert_eq!(app.owner.list("/sources", "text").await, ["My aunt Ines sails."]);
     app.assert_verified().await;
+}
+
+#[tokio::test]
+async fn uploads_whose_imports_were_refused_block_no_other() {
+    let app = app().await;
+    for _ in 0..=kith_domain::limits::UPLOADS {
+        let upload =
+            app.owner.upload(mbox(&[letter(1, ME, "ben@example.org", "", "Hello.")])).await;
+        let order = json!({ "upload_id": upload, "me": ["nope"] });
+        assert_eq!(app.owner.post("/people/imports", order).await.status, 400);
+    }
 }
 
 #[tokio::test]

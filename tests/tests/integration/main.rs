@@ -7,6 +7,7 @@ mod bad_input;
 mod boundaries;
 mod browser;
 mod canary;
+mod caution;
 mod ceilings;
 mod cli;
 mod clients;

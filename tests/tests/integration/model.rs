@@ -6,7 +6,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use axum::{Json, Router, http::StatusCode, response::IntoResponse, routing::post};
+use axum::{
+    Json, Router,
+    http::{HeaderMap, StatusCode, Uri},
+    response::IntoResponse,
+    routing::post,
+};
 use kith_tests::{App, SPACE, message};
 use serde_json::{Value, json};
 
@@ -18,6 +23,7 @@ enum Turn {
     Status(u16, &'static str),
     Content(&'static str, &'static str),
     Stall,
+    Well,
 }
 
 #[derive(Clone, Default)]
@@ -25,14 +31,19 @@ struct Endpoint {
     url: String,
     script: Arc<Mutex<VecDeque<Turn>>>,
     calls: Arc<Mutex<Vec<(Instant, Value)>>>,
+    /// The address and the headers of the last call.
+    last_request: Arc<Mutex<(Uri, HeaderMap)>>,
 }
 
 /// A fact that the built-in extractor does not see, and one that is made up.
-fn proposals(text: &str) -> String {
+fn note(content: &str) -> String {
+    let text = content.rsplit("The message:\n").next().unwrap();
     let name = text.split(' ').next().unwrap();
-    let fact = |quote| json!({ "kind": "fact", "subject": "m", "quote": quote, "predicate": null, "participants": [], "reported": false });
-    let items = [fact(text.split('.').next().unwrap()), fact("is a spy")];
-    json!({ "mentions": [{ "id": "m", "kind": "person", "quote": name, "name": null }], "items": items }).to_string()
+    let fact =
+        |statement: &str| json!({ "about": name, "statement": statement, "category": "fact" });
+    let facts = [fact(text.split('.').next().unwrap()), fact(&format!("{name} is a spy"))];
+    json!({ "relationships": [], "facts": facts, "commitments": [], "interactions": [] })
+        .to_string()
 }
 
 async fn endpoint(script: &[Turn]) -> Endpoint {
@@ -44,7 +55,8 @@ async fn endpoint(script: &[Turn]) -> Endpoint {
         ..Endpoint::default()
     };
     let shared = endpoint.clone();
-    let answer = async move |Json(request): Json<Value>| {
+    let answer = async move |address: Uri, headers: HeaderMap, Json(request): Json<Value>| {
+        *shared.last_request.lock().unwrap() = (address, headers);
         shared.calls.lock().unwrap().push((Instant::now(), request.clone()));
         let turn = shared.script.lock().unwrap().pop_front();
         let (content, reason) = match turn {
@@ -54,7 +66,9 @@ async fn endpoint(script: &[Turn]) -> Endpoint {
             }
             Some(Turn::Content(content, reason)) => (content.into(), reason),
             Some(Turn::Stall) => std::future::pending().await,
-            None => (proposals(request["messages"][1]["content"].as_str().unwrap()), "stop"),
+            Some(Turn::Well) | None => {
+                (note(request["messages"][1]["content"].as_str().unwrap()), "stop")
+            }
         };
         let choice = json!({ "index": 0, "message": { "role": "assistant", "content": content }, "finish_reason": reason });
         Json(json!({ "choices": [choice], "usage": { "prompt_tokens": 900, "completion_tokens": 100 } })).into_response()
@@ -89,13 +103,15 @@ async fn a_model_follows_new_messages_and_is_sent_nothing_but_their_usable_words
         app.owner.all("/memories?text=whizz").await.len() == 1
     })
     .await;
-    assert_eq!(app.owner.all("/memories?text=whizz").await[0]["extractor"], "model:m@1");
+    assert_eq!(app.owner.all("/memories?text=whizz").await[0]["extractor"], "model:m@2");
     assert!(app.owner.all("/memories?text=spy").await.is_empty());
     let calls = endpoint.calls.lock().unwrap();
     assert!(calls.len() == 2 && calls[1].0 - calls[0].0 >= Duration::from_secs(1));
-    assert_eq!(calls[1].1["messages"][1]["content"], "Ada is a whizz at sums.");
+    assert_eq!(
+        calls[1].1["messages"][1]["content"],
+        "Earlier turns:\nMy aunt Ada lives in Leeds.\n\nThe message:\nAda is a whizz at sums."
+    );
     assert_eq!(calls[1].1["response_format"]["json_schema"]["strict"], true);
-    assert!(!calls[1].1.to_string().contains("Leeds"));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -114,21 +130,15 @@ async fn switching_people_off_stops_extraction_imports_and_the_duplicate_pass() 
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_failed_call_pauses_the_job_at_its_message_and_resuming_loses_nothing() {
-    let failures = [
-        Turn::Stall,
-        Turn::Content("{\"items\": []}", "length"),
-        Turn::Content("Sure!", "stop"),
-        Turn::Status(401, ""),
-        Turn::Status(503, "3600"),
-    ];
+async fn a_server_that_refuses_everything_pauses_the_job_and_resuming_loses_nothing() {
+    let failures = [Turn::Status(401, ""), Turn::Status(401, ""), Turn::Status(503, "3600")];
     let (app, endpoint) = (app().await, endpoint(&failures).await);
     let first = app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
     app.owner.tell("2024-03-05", "Bo is a dab hand at darts.").await;
-    for (options, calls) in [("--extractor model", 3), ("--resume", 4), ("--resume", 5)] {
+    for (options, calls) in [("--extractor model", 2), ("--resume", 3)] {
         let job = reextract(&app, &endpoint, options);
         assert_eq!(
-            [&job["state"], &job["stopped_at"], &job["calls"], &job["read"]],
+            [&job["state"], &job["stopped_at"], &job["calls"], &job["skipped"]],
             [&json!("paused"), &first["source_id"], &json!(calls), &json!(0)]
         );
     }
@@ -137,6 +147,89 @@ async fn a_failed_call_pauses_the_job_at_its_message_and_resuming_loses_nothing(
         said(&app.owner, "/memories").await,
         ["Ada is a whizz at sums", "Bo is a dab hand at darts"]
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_message_that_the_model_will_not_read_is_skipped_and_recorded() {
+    let refused = Turn::Status(400, "");
+    let cut_short = Turn::Content("{\"facts\": []}", "length");
+    for script in [
+        vec![refused, Turn::Well, refused],
+        vec![Turn::Content("", "content_filter")],
+        vec![Turn::Stall, cut_short, Turn::Well, Turn::Content("Sure!", "stop")],
+    ] {
+        let (app, endpoint) = (app().await, endpoint(&script).await);
+        let first = app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
+        app.owner.tell("2024-03-05", "Bo is a dab hand at darts.").await;
+        let job = reextract(&app, &endpoint, "--extractor model");
+        assert_eq!(
+            [&job["state"], &job["skipped_sources"]],
+            [&json!("completed"), &json!([first["source_id"]])]
+        );
+        assert_eq!(said(&app.owner, "/memories").await, ["Bo is a dab hand at darts"]);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_server_goes_on_by_itself_after_an_outage_longer_than_its_patience() {
+    let (mut app, endpoint) = (app().await, endpoint(&[Turn::Status(503, ""); 3]).await);
+    app.restart(&["--model-url", &endpoint.url, "--model", "m", "--model-patience", "1"]);
+    app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
+    eventually("the model's fact formed", async || {
+        app.owner.all("/memories?text=whizz").await.len() == 1
+    })
+    .await;
+    assert!(app.log().contains("the model's job is paused"));
+    assert_eq!(endpoint.calls.lock().unwrap().len(), 4);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_preset_sends_only_what_its_server_accepts() {
+    let (app, endpoint) = (app().await, endpoint(&[]).await);
+    app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
+    let url = format!("{}?api-version=2024-10-21", endpoint.url);
+    for (options, fields, header) in [
+        ("--model-preset ollama", "max_tokens temperature", "authorization"),
+        ("--model-preset openai", "max_completion_tokens", "authorization"),
+        ("--model-preset azure", "max_completion_tokens", "api-key"),
+        (
+            "--model-preset azure --model-temperature 0.2 --model-token-field max_tokens",
+            "max_tokens temperature",
+            "api-key",
+        ),
+    ] {
+        let line = format!(
+            "reextract --space {SPACE} --extractor model --model-url {url} --model m --model-price 0,0 {options}"
+        );
+        let mut command = app.command(&line.split(' ').collect::<Vec<_>>());
+        let output =
+            tokio::task::block_in_place(|| command.env("KITH_MODEL_KEY", "k3y").output().unwrap());
+        assert!(output.status.success(), "{output:?}");
+        let (_, request) = endpoint.calls.lock().unwrap().pop().unwrap();
+        let mut sent = vec!["max_completion_tokens", "max_tokens", "temperature"];
+        sent.retain(|field| request.get(field).is_some());
+        assert_eq!(sent.join(" "), fields);
+        let (address, headers) = endpoint.last_request.lock().unwrap().clone();
+        assert_eq!(address.query(), Some("api-version=2024-10-21"));
+        assert!(headers[header].to_str().unwrap().ends_with("k3y"));
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_pronoun_is_read_from_the_earlier_turn_and_what_the_words_do_not_bear_out_is_dropped() {
+    let answer = r#"{
+        "facts": [{"about": "Ada", "statement": "Ada is a whizz at sums"}, {"about": "me", "statement": "whizz at sums"}],
+        "relationships": [{"subject": "Ada", "predicate": "spouse", "object": "Bo"},
+                          {"subject": "Ada", "predicate": "friend", "object": "sums"},
+                          {"subject": "Ada", "predicate": "employment", "organization": "Acme"}],
+        "commitments": [{"debtor": "Bo", "beneficiary": "Ada", "description": "beats at sums"}]}"#;
+    let script = [Turn::Content("{}", "stop"), Turn::Content(answer, "stop")];
+    let (app, endpoint) = (app().await, endpoint(&script).await);
+    app.owner.tell("2024-03-03", "My aunt Ada is here.").await;
+    app.owner.tell("2024-03-04", "She is a whizz at sums and beats Bo.").await;
+    assert_eq!(reextract(&app, &endpoint, "--extractor model")["formed"], 1);
+    let facts = app.owner.all("/memories?text=whizz").await;
+    assert_eq!(facts[0]["subject"]["id"], app.owner.person_called("Ada").await);
 }
 
 #[tokio::test(flavor = "multi_thread")]

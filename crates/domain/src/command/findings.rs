@@ -113,6 +113,11 @@ pub enum Found {
     },
     Distinct([usize; 2]),
     Forget(Who),
+    /// The figure `name` is another name of `who`.
+    Alias {
+        who: Who,
+        name: usize,
+    },
 }
 
 /// A report of what became of some commitment.
@@ -153,7 +158,9 @@ pub struct Finding {
 impl Found {
     pub fn parties(&self) -> Vec<Who> {
         match self {
-            Found::Fact { subject, .. } | Found::Forget(subject) => vec![*subject],
+            Found::Fact { subject, .. }
+            | Found::Forget(subject)
+            | Found::Alias { who: subject, .. } => vec![*subject],
             Found::Relationship { subject, object, .. } => {
                 [*subject].into_iter().chain(*object).collect()
             }

@@ -151,6 +151,14 @@ impl Sentence<'_> {
                 }),
             ),
             () if verb.lemma == "agree" && (clause.subject.len() > 1 || clause.is_we) => None,
+            // "I committed to run daily" and "I agreed to stop by ten" are resolutions, and owed to nobody.
+            () if ["agree", "commit"].contains(&verb.lemma)
+                && speaker == Ref::Author
+                && hearer.is_none()
+                && !self.tokens.at(at + 1).word.is_any(&[Class::Task, Class::Deliver]) =>
+            {
+                None
+            }
             () if verb.lemma == "commit" || verb.lemma == "agree" => {
                 giving(Act::Promise, self.infinitive(at, end))
             }
@@ -167,13 +175,23 @@ impl Sentence<'_> {
             () if verb.is(Class::Offer) => {
                 let is_job = self.tokens.any(at..end, |token| {
                     token.has(Class::Position)
-                        || token.among(&["advice", "condolences", "apologies"])
+                        || token.among(&[
+                            "advice",
+                            "tips",
+                            "feedback",
+                            "insights",
+                            "condolences",
+                            "apologies",
+                        ])
                 });
                 giving(
                     Act::Offer,
                     self.infinitive(at, end).or_else(|| {
                         thing().filter(|_| {
-                            verb.lemma == "offer" && !is_job && clause.tense == Tense::Past
+                            verb.lemma == "offer"
+                                && !is_job
+                                && clause.tense == Tense::Past
+                                && hearer.is_some()
                         })
                     }),
                 )
@@ -253,6 +271,27 @@ impl Sentence<'_> {
         Some(Undertaking { act, debtor: Some(debtor), beneficiary, task })
     }
 
+    /// "I'll message Ana" and "I'll make sure that Bo is told" say what the author means to do. Nobody has
+    /// been promised anything.
+    fn is_only_a_plan(&self, clause: &Clause) -> bool {
+        let next = self.tokens.at(clause.head + 1);
+        let hands_over = self.object(clause).is_some_and(|(_, end)| {
+            self.tokens.at(end).word.is_any(&[Class::Determiner, Class::Possessive])
+        });
+        let is_contact = clause.verb.meeting.is_some()
+            || [
+                "contact", "check", "follow", "discuss", "let", "invite", "show", "set",
+                "schedule", "prepare", "share",
+            ]
+            .contains(&clause.verb.lemma);
+        let is_message = self.tokens.any(clause.rest(), |token| {
+            token.among(&["email", "message", "note", "text", "follow-up", "reminder"])
+        });
+        next.is("sure")
+            || is_contact && !hands_over
+            || is_message && !self.has_deadline(&clause.rest())
+    }
+
     /// "I'll send Ana the photos", "he's going to get me a quote", "I can take you through it".
     pub(super) fn declared(&self, clause: &Clause) -> Option<Undertaking> {
         let (doer, task) = (one(&clause.subject)?, clause.head..clause.range.end);
@@ -298,6 +337,7 @@ impl Sentence<'_> {
                 found(Act::Promise, doer, Some(self.person_in(&task)?)).filter(|_| {
                     !self.tokens.any(task.clone(), |token| token.is("with"))
                         && !clause.is(Class::Ask)
+                        && !self.is_only_a_plan(clause)
                 })
             }
             // "Bo is sending me the slides tomorrow".

@@ -48,6 +48,8 @@ pub struct Entity {
     pub description: Option<Range<usize>>,
     pub gender: Option<Gender>,
     pub sureness: Sureness,
+    /// Its name is also a word, as "Will" and "June" are, and no capital or role has shown it to be a name.
+    pub may_be_a_word: bool,
     /// The name or phrase in lower case.
     pub key: String,
     /// Their role, or whatever else marks them off from a namesake.
@@ -81,6 +83,7 @@ impl Cast {
         };
         let old = &mut self.0[index];
         (old.gender, old.sureness) = (old.gender.or(new.gender), old.sureness.max(new.sureness));
+        old.may_be_a_word &= new.may_be_a_word;
         if old.mark.is_none() && new.mark.is_some() && old.key == new.key {
             *old = Entity { gender: old.gender, sureness: old.sureness, ..new };
         }

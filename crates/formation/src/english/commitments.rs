@@ -73,7 +73,9 @@ impl Sentence<'_> {
         } else {
             self.quoting(ProposalKind::Commitment, range)
         };
-        let is_empty = !self.tokens.any(task.clone(), |token| token.is_content());
+        let is_empty = !self.tokens.any(task.clone(), |token| token.is_content())
+            || self.is_word_cut_at(task.end)
+            || self.message.is_mail() && !self.is_specific_in_mail(act, &task);
         Some(Proposal {
             debtor: Some(debtor.id()?),
             beneficiary: Some(beneficiary.id()?),

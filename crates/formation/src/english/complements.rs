@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     dates::{Dated, Day, Precision},
-    lexicon::Class,
+    lexicon::{Class, form},
     token::{Shape, Token},
 };
 
@@ -99,6 +99,28 @@ impl Sentence<'_> {
             end -= 1;
         }
         end
+    }
+
+    /// Whether a mark at `end` is inside a word or a number, as in "7-9" and "J.P. Morgan".
+    pub(super) fn is_word_cut_at(&self, end: usize) -> bool {
+        let mark = self.tokens.at(end);
+        let next = self.tokens.at(end + 1);
+        mark.among(&["-", ".", "(", "|", "/", ":"])
+            && self.tokens.before(end).span.end == mark.span.start
+            && mark.span.end == next.span.start
+            && next.shape != Shape::Mark
+    }
+
+    /// Whether a list goes on after a comma at `end`, as in "simple, minimal tools".
+    pub(super) fn is_list_cut_at(&self, end: usize) -> bool {
+        let item = end + 1 + usize::from(self.tokens.at(end + 1).among(&["and", "or"]));
+        let token = self.tokens.at(item);
+        let is_verb = token.is_form(form::THIRD | form::PAST)
+            || token.is_form(form::BASE) && !token.word.is_noun();
+        self.tokens.at(end).is(",")
+            && token.is_content()
+            && !is_verb
+            && self.phrase_at(item).is_none()
     }
 
     /// The same range without a date at its end, or that date's preposition.

@@ -1,5 +1,7 @@
 //! Lasting things about one person: tastes, home, trade, health, habits and milestones.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use kith_domain::{command::Stance, gist, record::Category};
 
@@ -75,7 +77,10 @@ impl Sentence<'_> {
         });
         end = company.unwrap_or(end);
         let Some(sort) = self.sort(clause, end) else { return };
-        if sort != Sort::Other && sort != Sort::Age {
+        if self.is_word_cut_at(end) {
+            return;
+        }
+        if sort != Sort::OfKnownPerson && sort != Sort::Age {
             self.discourse.cast.vouch(&clause.subject);
         }
         let is_denial = clause.is_negated
@@ -92,13 +97,7 @@ impl Sentence<'_> {
             Stance::Holds
         };
         let topic = match sort {
-            Sort::Taste => Some(format!(
-                "taste:{}",
-                (&gist::of(self.text(&(clause.head + 1..end)))
-                    - &gist::of("not fan big huge longer"))
-                    .iter()
-                    .join(" ")
-            )),
+            Sort::Taste => Some(self.taste_topic(clause.head + 1..end)),
             Sort::Home => Some("home".into()),
             Sort::Birthplace => Some("birthplace".into()),
             Sort::Age => Some("age".into()),
@@ -120,7 +119,8 @@ impl Sentence<'_> {
                     self.tokens.0[clause.head..end]
                         .iter()
                         .filter(|token: &&Token| {
-                            token.is_content() && !token.among(&["longer", "more"])
+                            (token.is_content() || token.has(Class::Preposition))
+                                && !token.among(&["longer", "more"])
                         })
                         .map(|token| &token.text)
                         .join(" "),
@@ -144,6 +144,32 @@ impl Sentence<'_> {
             );
             self.propose(proposal);
         }
+        if sort == Sort::Taste && stance == Stance::Holds {
+            self.replaced_taste(clause, end);
+        }
+    }
+
+    fn taste_topic(&self, words: Range<usize>) -> String {
+        let stems = &gist::of(self.text(&words)) - &gist::of("not fan big huge longer");
+        format!("taste:{}", stems.iter().join(" "))
+    }
+
+    /// "Ana likes tea instead of coffee now" ends her liking for coffee.
+    fn replaced_taste(&mut self, clause: &Clause, end: usize) -> Option<()> {
+        let old = (clause.head..end).find(|at| self.tokens.spell(*at, "instead of"))? + 2..end;
+        let proposal = Proposal {
+            subject: clause.subject.iter().exactly_one().ok()?.id(),
+            category: Some(Category::Preference),
+            statement: Some(format!("{} {}", self.tokens.at(clause.head).text, self.text(&old))),
+            topic: Some(self.taste_topic(old)),
+            stance: Some(Stance::Ended),
+            if_known: true,
+            ..self.quoting(ProposalKind::Fact, clause.core..end)?
+        };
+        // It goes first, or it would end the new claim, whose words name the old thing too.
+        let place = self.discourse.items.len().saturating_sub(1);
+        self.discourse.items.insert(place, proposal);
+        Some(())
     }
 
     /// The trade that stands beside a name.
@@ -154,7 +180,11 @@ impl Sentence<'_> {
             .find_map(|phrase| phrase.aside.clone().filter(|words| words.end == clause.range.end));
         let ([subject], Some(words)) = (&clause.subject[..], words) else { return };
         let name = self.discourse.cast.get(*subject).and_then(|entity| entity.name.clone());
-        let is_job = self.tokens.any(words.clone(), |token| token.has(Class::Job));
+        // In "I'm Ana, a nurse", the name is the author's own.
+        let is_own_name = self.tokens.before(clause.range.start).is("am");
+        let is_job = self.tokens.any(words.clone(), |token| token.has(Class::Job))
+            && !is_own_name
+            && !self.is_word_cut_at(words.end);
         let proposal = self
             .quoting(ProposalKind::Fact, clause.core..words.end)
             .zip(name)

@@ -5,6 +5,7 @@
 //! read one kind of meaning from a clause by the class of its verb.
 
 mod acts;
+mod aliases;
 mod cast;
 mod clauses;
 mod commitments;
@@ -12,6 +13,7 @@ mod complements;
 mod corrections;
 mod events;
 mod facts;
+mod mail;
 mod meetings;
 mod names;
 mod people;
@@ -94,7 +96,7 @@ pub fn propose(reading: &Reading) -> (Proposals, Vec<Remark>) {
         let is_capital = |token: &Token| token.shape == Shape::Capital && !token.is("i");
         let is_lower = !tokens.any(1..range.len(), is_capital);
         let is_careless = is_lower
-            && (!is_capital(tokens.at(0))
+            && (tokens.at(tokens.skip(0, |token| !token.is_word())).shape == Shape::Lower
                 || tokens.any(0..range.len(), |token| {
                     token.shape == Shape::Lower
                         && (token.is("i")
@@ -126,6 +128,7 @@ impl Sentence<'_> {
         self.namesakes();
         self.forgetting();
         self.named_ties(&clauses);
+        self.aliases();
         self.bare_events(&clauses);
         self.requests();
         for (index, clause) in clauses.iter().enumerate() {
@@ -179,7 +182,8 @@ impl Sentence<'_> {
     /// Keeps a proposal, and says that the clause is read.
     fn propose(&mut self, proposal: Option<Proposal>) -> bool {
         let is_made = proposal.is_some();
-        self.discourse.items.extend(proposal);
+        let kept = proposal.filter(|made| !self.message.is_mail() || self.is_kept_from_mail(made));
+        self.discourse.items.extend(kept);
         is_made
     }
 }

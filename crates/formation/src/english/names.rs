@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::{
     Sentence,
     cast::{Entity, Ref, Sureness},
@@ -12,7 +14,7 @@ use crate::{
     token::{Shape, Token},
 };
 
-const NAME_WORDS: usize = 4;
+const NAME_WORDS: usize = 5;
 const COMPANY_WORDS: usize = 6;
 const WORD_ENDINGS: [&str; 12] =
     ["ly", "tion", "ment", "ness", "ful", "less", "able", "ous", "ity", "ing", "ed", "ive"];
@@ -25,6 +27,16 @@ fn is_strange(token: &Token) -> bool {
         && !token.word.is_ordinary()
         && token.text.chars().count() > 1
         && (token.word.is_given_name() || !is_built && token.forms() == 0)
+}
+
+/// Whether a word has a capital inside it as products do: "DevTools", but not "McDonald" or "O'Neil".
+fn is_styled_as_product(word: &str) -> bool {
+    let prefixes = ["Mc", "Mac", "De", "Di", "Du", "La", "Le", "Van", "Fitz", "Jo", "Ja", "Te"];
+    let rest = prefixes.iter().find_map(|prefix| {
+        word.strip_prefix(prefix).filter(|rest| rest.starts_with(char::is_uppercase))
+    });
+    let letters = rest.unwrap_or(word).chars();
+    letters.tuple_windows().any(|(one, next)| one.is_lowercase() && next.is_uppercase())
 }
 
 fn looks_plural(token: &Token) -> bool {
@@ -53,6 +65,25 @@ impl Sentence<'_> {
                 && !self.tokens.before(at).among(&[",", "(", "&", ";", "—", "–"])
     }
 
+    /// Whether "May" or "Will" is the subject of a verb, alone or with a surname, or is a verb's object.
+    fn stands_as_name(&self, at: usize) -> bool {
+        let next = self.tokens.at(at + 1);
+        let end = at + 1 + usize::from(next.shape == Shape::Capital && is_strange(next));
+        let before = self.tokens.before(at);
+        let is_subject = self.verb_follows(end) && !self.tokens.at(end).is_form(form::BASE);
+        let is_object = before.is("with")
+            || before.word.is_any(&[
+                Class::Meet,
+                Class::MeetAny,
+                Class::Promise,
+                Class::Ask,
+                Class::Owe,
+            ]);
+        self.tokens.at(at).shape == Shape::Capital
+            && !before.has(Class::Determiner)
+            && (is_subject && !before.has(Class::Preposition) || is_object)
+    }
+
     /// Whether a word is followed by what can only be its object, as in "Mark the boxes" or "Chase them".
     /// "Ana the plumber" and "Ana my sister" describe a person instead.
     fn has_object_after(&self, at: usize) -> bool {
@@ -74,13 +105,15 @@ impl Sentence<'_> {
             .is_some_and(|date| date.range.len() == 1 && token.word.is_given_name());
         if !token.is_word() || self.date_at(at).is_some() && !(is_lone_month && is_expected) {
             None
+        } else if token.is("may") && !is_expected && !self.stands_as_name(at) {
+            None
         } else if self.is_opening(at) && !is_expected && self.has_object_after(at) {
             None
         } else if token.word.is_given_name() && token.word.is_ordinary() {
             // "Will", "Mark" and "Grace" need a capital or a telling place.
             let is_subject = self.verb_follows(at + 1) && !next.is_form(form::BASE)
                 || token.shape == Shape::Capital
-                    && !token.has(Class::Modal)
+                    && (!token.has(Class::Modal) || self.stands_as_name(at))
                     && (next.among(&[",", "and"])
                         || next.shape == Shape::Capital
                             && !next.word.is_ordinary()
@@ -98,6 +131,7 @@ impl Sentence<'_> {
         } else if is_marked {
             (!token.word.is_ordinary()).then_some(Sureness::Possible)
         } else if !is_strange(token)
+            || token.shape == Shape::Lower && self.tokens.before(at).has(Class::Modal)
             || token.shape == Shape::Upper && !(is_expected && token.text.len() == 2)
             || token.shape == Shape::Lower
                 && !(self.is_careless || self.is_lower && is_expected && self.verb_follows(at + 1))
@@ -157,6 +191,7 @@ impl Sentence<'_> {
                 && !looks_plural(token)
                 && (self.verb_follows(end + 1)
                     || !next.is_content() && (is_expected || tokens.before(start).is("with")));
+            let past_particles = tokens.skip(end, |token| token.has(Class::NameParticle));
             end += match () {
                 () if token.span.len() == 1
                     && token.shape == Shape::Capital
@@ -165,18 +200,18 @@ impl Sentence<'_> {
                 {
                     2
                 }
-                () if is_capital(token)
-                    || is_surname
-                    || token.has(Class::NameParticle) && is_capital(next) =>
-                {
-                    1
+                () if is_capital(token) || is_surname => 1,
+                () if past_particles > end && is_capital(tokens.at(past_particles)) => {
+                    past_particles - end
                 }
                 () => break,
             };
         }
         let is_company = tokens.any(first + 1..end, |token| token.has(Class::OrganizationWord))
             && !(end - first == 2 && tokens.at(first).word.is_given_name());
-        (!is_company).then_some((start..end, sureness))
+        let is_product =
+            !is_expected && self.text(&(first..end)).split(' ').any(is_styled_as_product);
+        (!is_company && !is_product).then_some((start..end, sureness))
     }
 
     pub(super) fn named(&self, name: &Range<usize>, sureness: Sureness) -> Entity {
@@ -193,6 +228,10 @@ impl Sentence<'_> {
                 .find(|(titles, _)| first.among(titles))
                 .map(|(_, gender)| gender)),
             sureness,
+            may_be_a_word: name.len() == 1
+                && first.word.role.is_none()
+                && (self.is_opening(name.start) || first.shape == Shape::Lower)
+                && (first.word.is_ordinary() || crate::dates::is_calendar_word(&first.text)),
             key: self.text(name).to_lowercase(),
             mark: None,
         }
@@ -261,7 +300,8 @@ impl Sentence<'_> {
         let is_person = self.phrases.iter().any(|phrase| {
             phrase.range.start == start && phrase.range.end >= end && self.is_sure(&phrase.who)
         });
-        (end > start && !(is_lone && is_other) && !is_person).then_some(start..end)
+        (end > start && !(is_lone && is_other) && !is_person && !self.is_word_cut_at(end))
+            .then_some(start..end)
     }
 
     /// Whether a name is an organization's by its own words.

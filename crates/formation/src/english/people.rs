@@ -118,6 +118,15 @@ impl Sentence<'_> {
                 return Some(phrase);
             }
         }
+        // In "Instructor Ilse" the trade is no part of the name, as a title such as "Dr." is.
+        let is_trade =
+            token.has(Class::Job) && !token.has(Class::Title) && token.shape == Shape::Capital;
+        if is_trade
+            && self.tokens.at(at + 1).word.is_given_name()
+            && self.tokens.at(at + 1).shape == Shape::Capital
+        {
+            return None;
+        }
         if token.has(Class::Possessive) && !(token.is("her") && self.is_object_her(at)) {
             return None;
         }
@@ -163,6 +172,10 @@ impl Sentence<'_> {
             && at >= 2
             && tokens.at(at - 2).is("this");
         let (name, mut sureness) = self.name_at(at, is_called || is_presented)?;
+        // Only a person is "Ilse, who…".
+        if tokens.spell(name.end, ", who") && sureness == Sureness::Possible {
+            sureness = Sureness::Sure;
+        }
         let is_pointed = before.among(&[
             "this",
             "that",

@@ -12,6 +12,12 @@ use super::{
 use crate::{lexicon::Class, token::Token};
 
 const TRADE_MODIFIERS: usize = 4;
+/// People join these as members, and seldom as employees.
+#[rustfmt::skip]
+const MEMBERSHIPS: &[&str] = &[
+    "association", "society", "club", "guild", "union", "league", "party", "church", "choir", "community", "forum",
+    "network", "circle", "gym", "library", "committee", "workshop", "course", "program", "programme", "challenge",
+];
 
 /// One thing that a clause says of its subject and an organization.
 pub(super) struct Post {
@@ -201,7 +207,13 @@ impl Sentence<'_> {
                 let is_sale = tokens.any(rest.clone(), |token| token.is("on"));
                 post(Employment, after(&["from", "at", "with"]).filter(|_| !is_sale), false)
             }
-            () if clause.is(Class::Join) => post(Employment, direct().filter(is_whole), false),
+            () if clause.is(Class::Join) => {
+                let is_employer = |name: &Range<usize>| {
+                    let is_for_members = tokens.any(name.clone(), |token| token.among(MEMBERSHIPS));
+                    is_whole(name) && (!is_for_members || self.has_trade(rest.clone()))
+                };
+                post(Employment, direct().filter(is_employer), false)
+            }
             () if clause.is(Class::Switch)
                 && after(&["from"]).is_some()
                 && !tokens.at(next).is("house") =>
@@ -210,9 +222,18 @@ impl Sentence<'_> {
                 let to = from.as_ref().and_then(|from| {
                     tokens.at(from.end).is("to").then(|| self.company_at(from.end + 1))?
                 });
-                let is_work = from.iter().chain(&to).any(|name| self.is_plainly_company(name))
+                // A brand's name is as often its product's: "switched from Outlook to Gmail".
+                let is_firm = |name: &Range<usize>| {
+                    tokens.any(name.clone(), |token| token.has(Class::OrganizationWord))
+                };
+                let is_work = from.iter().chain(&to).any(is_firm)
+                    || !clause.subject.contains(&Ref::Author)
+                        && from.iter().chain(&to).any(|name| self.is_plainly_company(name))
                     || has_position
-                    || !clause.is(Class::Relocate) && clause.verb.lemma != "go";
+                    || tokens.at(next).is("jobs")
+                    || !clause.subject.contains(&Ref::Author)
+                        && !clause.is(Class::Relocate)
+                        && clause.verb.lemma != "go";
                 [post(Employment, from, true), post(Employment, to, false)]
                     .into_iter()
                     .flatten()
@@ -233,7 +254,9 @@ impl Sentence<'_> {
                     .then_some(0..0);
                 let with = || {
                     after(&["with"]).filter(|name| {
-                        self.is_plainly_company(name) && !tokens.at(name.start).has(Class::Brand)
+                        self.is_plainly_company(name)
+                            && !tokens.at(name.start).has(Class::Brand)
+                            && !clause.is_progressive
                     })
                 };
                 post(Employment, after(&["at", "for", "in", "by"]).or(there).or_else(with), false)

@@ -109,6 +109,7 @@ impl Sentence<'_> {
         let who = self.antecedent(at, gender);
         if let Some(entity) = who.and_then(|who| self.discourse.cast.get_mut(who)) {
             (entity.gender, entity.sureness) = (Some(gender), Sureness::Sure);
+            entity.may_be_a_word = false;
         }
         Some(vec![who.unwrap_or(Ref::Unknown)])
     }

@@ -1,7 +1,7 @@
-//! Plain statements about people, which are kept as quotations if they form no claim.
+//! The people whom each statement or question speaks of, whether or not it forms a claim.
 
 use itertools::Itertools;
-use kith_domain::limits;
+use kith_domain::{command::Objection, limits};
 
 use super::{
     Sentence,
@@ -22,7 +22,9 @@ impl Sentence<'_> {
             (self.tokens, [0].into_iter().chain(starts).chain([self.length()]).collect_vec());
         let is_person = |who: &Ref| {
             self.discourse.cast.get(*who).is_some_and(|one| {
-                one.kind == MentionKind::Person && one.sureness > Sureness::Doubtful
+                one.kind == MentionKind::Person
+                    && one.sureness > Sureness::Doubtful
+                    && !one.may_be_a_word
             })
         };
         let named = self.phrases.iter().flat_map(|phrase| &phrase.who);
@@ -51,7 +53,9 @@ impl Sentence<'_> {
                 .any(|clause| range.contains(&clause.head) && clause.tense == Tense::Imperative);
             let is_plain = end > range.start + 1
                 && !is_order
-                && !tokens.any(range.clone(), |token| token.bar.is_some());
+                && !tokens.any(range.clone(), |token| {
+                    token.bar.is_some_and(|bar| bar != Objection::Question)
+                });
             if is_plain && self.discourse.remarks.len() < limits::PROPOSALS {
                 self.discourse.remarks.push((tokens.span(&(range.start..end)), ids.clone()));
             }

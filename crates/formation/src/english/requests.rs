@@ -74,7 +74,19 @@ impl Sentence<'_> {
                 ]);
         let is_for_someone =
             tokens.at(start).is("let") && !tokens.any(verb..length, |token| token.is("you"));
-        if is_verb && !is_formula && !is_for_someone {
+        let asks_for_contact = [
+            "let me know",
+            "let us know",
+            "call me",
+            "ring me",
+            "phone me",
+            "contact me",
+            "give me a call",
+        ]
+        .iter()
+        .any(|words| (start..=verb).any(|at| tokens.spell(at, words)));
+        let is_courtesy = asks_for_contact && self.due(&(verb..length)).is_none();
+        if is_verb && !is_formula && !is_for_someone && !is_courtesy {
             let sides = if act == Act::Request {
                 [Ref::Addressee, Ref::Author]
             } else {

@@ -426,7 +426,14 @@ impl Sentence<'_> {
             "pa",
         ]);
         let is_named = self.name_at(at + 1, true).is_some();
+        let is_last_word = !self.tokens.any(at + 1..self.length(), |token| token.is_word());
+        let closing = if before.is(",") { self.tokens.before(at - 1) } else { before };
+        let is_signature = is_last_word
+            && (at == 0
+                || closing.among(&["love", "hugs", "xx", "xoxo", "regards"])
+                    && (before.is(",") || at == 1));
         if is_described
+            || is_signature
             || is_formal && !is_named && token.shape != Shape::Capital
             || token.among(&["father", "mother"]) && is_named
             || dates::cardinal(self.tokens, at + 1).is_some()

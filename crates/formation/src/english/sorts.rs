@@ -1,4 +1,7 @@
-//! Which clauses state a lasting fact, and of what sort.
+//! Which clauses state a lasting fact, and of what sort. Only a few sorts can be told reliably by their words.
+//! Anything else is left to search, which finds the sentence itself.
+
+use std::ops::Range;
 
 use super::{
     Sentence,
@@ -6,12 +9,18 @@ use super::{
     clauses::{Clause, Tense},
 };
 use crate::{
-    dates::{self},
+    dates,
     lexicon::{Class, form},
     token::Shape,
 };
 
 const OLDEST: i64 = 110;
+/// Words that mean something only beside what was said before them.
+#[rustfmt::skip]
+const VAGUE_THINGS: &[&str] = &[
+    "idea", "sound", "look", "way", "plan", "suggestion", "suggestions", "same", "former", "latter", "first",
+    "second", "version", "option", "approach", "one", "ones",
+];
 
 /// What sort of fact a clause states.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,10 +29,10 @@ pub(super) enum Sort {
     Home,
     Birthplace,
     Age,
-    /// Said only of people.
+    /// A trade, a diet or a state of health, which only people have.
     Personal,
-    /// Said of things too.
-    Other,
+    /// Said of things too, so it counts only for someone who is known to be a person.
+    OfKnownPerson,
 }
 
 impl Sentence<'_> {
@@ -38,22 +47,7 @@ impl Sentence<'_> {
         let points = first.has(Class::Pronoun) && !first.among(&["anything", "everything"])
             || first.has(Class::QuestionWord)
             || first.is("your");
-        let is_vague = self.tokens.any(at..at + 2, |token| {
-            token.among(&[
-                "idea",
-                "sound",
-                "look",
-                "way",
-                "plan",
-                "suggestion",
-                "same",
-                "latter",
-                "first",
-                "second",
-                "version",
-                "option",
-            ])
-        });
+        let is_vague = self.tokens.any(at..end.min(at + 3), |token| token.among(VAGUE_THINGS));
         !points
             && !is_person
             && !is_vague
@@ -112,9 +106,7 @@ impl Sentence<'_> {
                     Sort::Taste
                 })
             }
-            () if is_now && tokens.any(near, |token| token.has(Class::Trait)) => {
-                Some(Sort::Personal)
-            }
+            () if is_now && self.has_trait(near) => Some(Sort::Personal),
             () if self.trade_at(at).is_some_and(|trade| {
                 !first.is("the") || tokens.at(trade + 1).among(&["of", "at", "for"])
             }) =>
@@ -133,229 +125,158 @@ impl Sentence<'_> {
                 Some(Sort::Personal)
             }
             () if is_now && is_age => Some(Sort::Age),
-            () if is_now && first.is("from") && self.is_placed(at, end) => Some(Sort::Other),
-            () if is_now && first.has(Class::Place) && at + 1 == end => Some(Sort::Other),
+            () if is_now && first.is("from") && self.is_placed(at, end) => {
+                Some(Sort::OfKnownPerson)
+            }
             () => None,
         }
     }
 
+    /// "Vegan" and "six months pregnant", but not "worried about my hearing".
+    fn has_trait(&self, words: Range<usize>) -> bool {
+        let found = self.tokens.find(words.clone(), |token| token.has(Class::Trait));
+        found.is_some_and(|found| {
+            !self.tokens.any(words.start..found, |token| {
+                token.has(Class::Possessive) || token.among(&["about", "with", "for", "to", "the"])
+            })
+        })
+    }
+
     pub(super) fn sort(&self, clause: &Clause, end: usize) -> Option<Sort> {
-        let (tokens, verb) = (self.tokens, clause.verb);
-        let at = tokens.skip(clause.head + 1, |token| {
+        let at = self.tokens.skip(clause.head + 1, |token| {
             token.has(Class::Adverb) || token.among(&["not", "no", "longer"])
         });
-        let (next, has_object) = (tokens.at(at), self.is_contentful(at, end));
-        let modal = clause.modal.map(|at| &*tokens.at(at).text);
+        let is_stated = matches!(clause.tense, Tense::Present | Tense::Past);
+        let is_becoming = clause.verb.lemma == "become" && clause.tense == Tense::Past
+            || clause.verb.lemma == "go" && self.tokens.at(at).has(Class::Trait);
+        if clause.is_copula() || is_becoming {
+            return self.state(clause, at, end).filter(|_| is_stated && at < end);
+        }
+        let words = at..end;
+        let lasting = || {
+            self.home(clause, &words)
+                .or_else(|| self.occupation(clause, &words))
+                .or_else(|| self.health(clause, &words))
+                .or_else(|| self.pastime(clause, &words))
+        };
+        self.taste(clause, &words).or_else(|| lasting().filter(|_| is_stated))
+    }
+
+    /// Whether a clause is in the simple present and names no particular time, or says "has always".
+    fn is_habit(&self, clause: &Clause) -> bool {
         let is_simple =
             clause.tense == Tense::Present && !clause.is_progressive && !clause.is_passive;
-        let is_habit = is_simple
-            && self.dates_in(&clause.range).all(|date| tokens.before(date.range.start).is("since"))
+        let mut dates = self.dates_in(&clause.range);
+        is_simple && dates.all(|date| self.tokens.before(date.range.start).is("since"))
             || clause.is_perfect
-                && tokens.any(clause.group..clause.head, |token| token.is("always"));
-        let is_usual = tokens.any(clause.group..clause.head, |token| {
-            token.among(&["always", "never", "usually", "only", "rarely"])
-        });
-        let is_other = clause.subject.iter().all(|who| matches!(who, Ref::Entity(_)));
-        let owns = !self.phrases.iter().any(|phrase| {
-            (at..end).contains(&phrase.range.start)
-                && self.tokens.any(phrase.range.clone(), |token| token.word.role.is_some())
-        }) && tokens.any(at..end.min(at + 6), |token| token.has(Class::Belonging))
-            && next.word.lemma != "be"
-            && !next.is("to")
-            && !tokens.any(at..end, |token| {
-                token.word.is_any(&[Class::Event])
-                    || token.among(&["question", "appointment", "for"])
-            });
-        let is_doing = clause.is_progressive && clause.tense == Tense::Present;
-        match () {
-            () if modal == Some("can") && clause.is_negated => (verb.is(Class::Bear) && has_object)
-                .then_some(Sort::Taste)
-                .or((verb.is(Class::Diet)
-                    && (has_object || at >= end)
-                    && self.dates_in(&clause.range).next().is_none())
-                .then_some(Sort::Personal)),
-            () if modal == Some("would") => (is_other
-                && tokens.any(clause.group..clause.head + 1, |token| {
-                    token.among(&["rather", "prefer"])
-                })
-                && has_object)
-                .then_some(Sort::Taste),
-            () if modal == Some("will") && clause.is_negated && is_other => {
-                (verb.is(Class::Diet) && has_object).then_some(Sort::Taste)
+                && self.tokens.any(clause.group..clause.head, |token| token.is("always"))
+    }
+
+    fn taste(&self, clause: &Clause, words: &Range<usize>) -> Option<Sort> {
+        let verb = clause.verb;
+        let next = self.tokens.at(words.start);
+        let is_of_author = clause.subject.contains(&Ref::Author);
+        let is_taste = match clause.modal.map(|at| &*self.tokens.at(at).text) {
+            Some("can" | "will") => clause.is_negated && verb.is_any(&[Class::Bear, Class::Diet]),
+            Some(_) => false,
+            None if verb.lemma == "go" => {
+                clause.is_perfect && next.is("off") && !self.tokens.at(words.start + 1).is("to")
             }
-            () if !matches!(clause.tense, Tense::Present | Tense::Past) => None,
-            () if clause.is_copula()
-                || verb.lemma == "become"
-                || verb.lemma == "go" && next.has(Class::Trait) =>
-            {
-                self.state(clause, at, end)
+            None => {
+                // With no subject just before it, "like" is a preposition.
+                let is_verb = !self.tokens.at(clause.head).is("like") || clause.core < clause.group;
+                verb.is(Class::Like)
+                    && is_verb
+                    && self.is_habit(clause)
+                    && !(is_of_author && next.is("the"))
             }
-            () if verb.lemma == "go"
-                && next.is("off")
-                && clause.is_perfect
-                && has_object
-                && !tokens.at(at + 1).is("to") =>
-            {
-                Some(Sort::Taste)
+        };
+        let is_refusal_today = verb.is(Class::Diet)
+            && (!["eat", "drink"].contains(&verb.lemma)
+                || self.dates_in(&clause.range).next().is_some());
+        let is_limited = self.tokens.at(words.end).among(&["when", "if"]);
+        let is_whole =
+            self.is_contentful(words.start, words.end) && !self.is_list_cut_at(words.end);
+        (is_taste && is_whole && !is_refusal_today && !is_limited).then_some(Sort::Taste)
+    }
+
+    fn home(&self, clause: &Clause, words: &Range<usize>) -> Option<Sort> {
+        let next = self.tokens.at(words.start);
+        let is_placed = self.is_placed(words.start, words.end);
+        let is_over = clause.tense == Tense::Past && !clause.is_perfect;
+        match clause.verb.lemma {
+            "bear" => (clause.is_passive && !words.is_empty()).then_some(Sort::Birthplace),
+            "base" => (next.is("in") && is_placed).then_some(Sort::Home),
+            "live" | "reside" => {
+                let is_where = next.among(&[
+                    "in", "on", "near", "alone", "at", "abroad", "outside", "next", "nearby",
+                ]);
+                let is_home =
+                    is_where && self.is_contentful(words.start, words.end) || next.is("with");
+                is_home.then_some(if is_over { Sort::Personal } else { Sort::Home })
             }
-            () if is_simple && (at..end).any(|at| tokens.spell(at, "for a living")) => {
-                Some(Sort::Personal)
+            "grow" => (next.is("up") && is_placed).then_some(Sort::Personal),
+            _ if clause.is(Class::Relocate) && !clause.is_passive && !self.is_habit(clause) => {
+                let is_move =
+                    next.among(&["to", "abroad", "out", "up", "down", "over"]) && is_placed;
+                // Software and notes are moved to "Postgres" and "Notion" too, by the author above all.
+                let is_known_place =
+                    self.tokens.any(words.clone(), |token| token.has(Class::Place));
+                let is_brand = self.tokens.any(words.clone(), |token| token.has(Class::Brand));
+                let is_home = is_move && (is_known_place || !is_brand);
+                is_home.then_some(if clause.is_progressive { Sort::Personal } else { Sort::Home })
             }
-            () if clause.happened()
-                && next.is_form(form::GERUND)
-                && (verb.is(Class::Cease) || verb.lemma == "quit") =>
-            {
-                next.word.is_any(&[Class::Diet, Class::Habit]).then_some(Sort::Personal)
-            }
-            () if verb.is(Class::Like) || verb.is(Class::Shun) => {
-                (is_habit && has_object && (is_other || !next.is("the"))).then_some(Sort::Taste)
-            }
-            () if verb.lemma == "bear" => {
-                (clause.is_passive && at < end).then_some(Sort::Birthplace)
-            }
-            () if verb.is(Class::Dwell) && verb.lemma != "settle" => (next.among(&[
-                "in", "on", "near", "with", "alone", "at", "abroad", "outside", "next", "out",
-                "nearby",
-            ]) && (has_object
-                || next.is("with")))
-            .then_some(if clause.tense == Tense::Past && !clause.is_perfect {
-                Sort::Personal
-            } else {
-                Sort::Home
-            }),
-            () if verb.is(Class::Relocate)
-                && next.among(&["to", "into", "from", "abroad", "out", "up", "down", "over"])
-                && self.is_placed(at, end)
-                && !is_simple
-                && !clause.is_passive =>
-            {
-                Some(if is_doing { Sort::Personal } else { Sort::Home })
-            }
-            () if verb.lemma == "grow" && next.is("up")
-                || verb.lemma == "come" && next.is("from") && is_simple =>
-            {
-                self.is_placed(at, end).then_some(if next.is("up") {
-                    Sort::Personal
-                } else {
-                    Sort::Other
-                })
-            }
-            () if verb.is(Class::Work) || verb.lemma == "train" || verb.is(Class::Begin) => {
-                let is_trade = self.has_trade(at..if is_simple { end } else { at + 1 });
-                let is_field = verb.is(Class::Work)
-                    && (is_simple || clause.is_perfect)
-                    && next.among(&["in", "from", "at", "for", "nights", "weekends"])
-                    && (has_object || next.text.ends_with('s'));
-                let is_venture = verb.is(Class::Begin)
-                    && (is_doing || clause.happened())
-                    && (owns || tokens.any(at..end, |token| token.has(Class::Schooling)));
-                (is_trade
-                    || is_field
-                    || is_venture
-                    || verb.lemma == "train" && is_doing && has_object)
-                    .then_some(Sort::Personal)
-            }
-            () if ["marry", "divorce"].contains(&verb.lemma) && is_doing => Some(Sort::Personal),
-            () if verb.lemma == "look"
-                && is_doing
-                && next.is("for")
-                && tokens.any(at..end, |token| token.is("job")) =>
-            {
-                Some(Sort::Personal)
-            }
-            () if verb.lemma == "go"
-                && is_simple
-                && next.is("by")
-                && tokens.at(at + 1).shape == Shape::Capital =>
-            {
-                Some(Sort::Personal)
-            }
-            () if (verb.lemma == "go" && is_simple && next.is("to")
-                || verb.lemma == "do" && is_doing)
-                && tokens.any(at..end.min(at + 4), |token| token.has(Class::Schooling)) =>
-            {
-                is_other.then_some(Sort::Personal)
-            }
-            () if verb.lemma == "take"
-                && is_habit
-                && next.has(Class::Possessive)
-                && tokens.at(at + 1).among(&["coffee", "tea"])
-                && at + 2 < end =>
-            {
-                Some(Sort::Taste)
-            }
-            () if verb.is(Class::Charge)
-                && is_habit
-                && has_object
-                && !clause.is_negated
-                && !next.is("to")
-                && !self.message.is_mail() =>
-            {
-                Some(Sort::Other)
-            }
-            () if verb.lemma == "turn"
-                && dates::cardinal(tokens, at).is_some_and(|(age, _)| age <= OLDEST) =>
-            {
-                Some(Sort::Age)
-            }
-            () if verb.is(Class::Milestone)
-                && clause.happened()
-                && (verb.lemma != "promote" || clause.is_passive)
-                && (!verb.is(Class::Pursuit) || owns || at >= end) =>
-            {
-                Some(if verb.lemma == "die" || verb.lemma == "publish" {
-                    Sort::Other
-                } else {
-                    Sort::Personal
-                })
-            }
-            () if verb.lemma == "pass" && next.is("away") && clause.happened() => {
-                Some(Sort::Personal)
-            }
-            () if verb.is(Class::Gain) && owns && !clause.is_passive => {
-                Some(if is_other && !tokens.at(clause.head).among(&["has", "had"]) {
-                    Sort::Other
-                } else {
-                    Sort::Personal
-                })
-            }
-            () if verb.is(Class::Pursuit) && is_doing => (has_object
-                && !["write", "build", "start", "open", "launch", "expect"].contains(&verb.lemma)
-                || owns
-                || tokens.any(at..end, |token| {
-                    token.among(&["own", "novel", "book", "memoir", "first", "second", "twins"])
-                })
-                || verb.lemma == "expect" && at >= end)
-                .then_some(Sort::Personal),
-            () if !is_habit
-                || !(has_object || verb.is(Class::Diet) && clause.is_negated && at >= end) =>
-            {
-                None
-            }
-            () if verb.is(Class::Diet) => Some(Sort::Personal),
-            () if clause.is_negated && !clause.has_ceased && !is_usual => None,
-            () if verb.is(Class::Habit) => (!(verb.lemma == "keep"
-                && (next.is_form(form::GERUND) || !is_other && !owns)))
-                .then_some(
-                    if verb.is(Class::Say) || ["run", "own", "keep", "grow"].contains(&verb.lemma) {
-                        Sort::Other
-                    } else {
-                        Sort::Personal
-                    },
-                ),
-            () if is_usual && is_other && !verb.is(Class::Say) => {
-                Some(if verb.is(Class::Task) || verb.is(Class::Want) {
-                    Sort::Taste
-                } else {
-                    Sort::Other
-                })
-            }
-            () => (is_other
-                && !verb.is(Class::Fleeting)
-                && !next.is("the")
-                && !self.message.is_mail()
-                && !clause.has_ceased)
-                .then_some(Sort::Other),
+            _ => None,
         }
+    }
+
+    fn occupation(&self, clause: &Clause, words: &Range<usize>) -> Option<Sort> {
+        let is_habit = self.is_habit(clause);
+        let is_living = is_habit && words.clone().any(|at| self.tokens.spell(at, "for a living"));
+        let near = words.start..if is_habit { words.end } else { words.start + 1 };
+        let is_trade = (clause.verb.is_any(&[Class::Work, Class::Begin])
+            || clause.verb.lemma == "train")
+            && self.has_trade(near);
+        let is_venture = ["start", "open"].contains(&clause.verb.lemma)
+            && !self.is_habit(clause)
+            && self.tokens.any(words.start..words.end.min(words.start + 4), |token| {
+                token.has(Class::Venture)
+            });
+        let is_age = clause.verb.lemma == "turn"
+            && dates::cardinal(self.tokens, words.start).is_some_and(|(age, _)| age <= OLDEST);
+        (is_living || is_trade || is_venture)
+            .then_some(Sort::Personal)
+            .or(is_age.then_some(Sort::Age))
+    }
+
+    fn health(&self, clause: &Clause, words: &Range<usize>) -> Option<Sort> {
+        let near = words.start..words.end.min(words.start + 4);
+        let next = self.tokens.at(words.start);
+        let is_health = match clause.verb.lemma {
+            "have" | "get" | "suffer" => {
+                self.is_habit(clause) && self.tokens.any(near, |token| token.has(Class::Ailment))
+            }
+            "diagnose" => clause.is_passive && next.is("with"),
+            "pass" => clause.happened() && next.is("away"),
+            "die" => return clause.happened().then_some(Sort::OfKnownPerson),
+            "eat" | "drink" | "smoke" => {
+                self.is_habit(clause)
+                    && clause.is_negated
+                    && (words.is_empty() || self.is_contentful(words.start, words.end))
+            }
+            _ => false,
+        };
+        is_health.then_some(Sort::Personal)
+    }
+
+    /// "Bo keeps bees" and "Ana teaches chemistry". Authors say "I keep" and "I run" of too much else.
+    fn pastime(&self, clause: &Clause, words: &Range<usize>) -> Option<Sort> {
+        let is_pastime = clause.is(Class::Habit)
+            && !clause.subject.contains(&Ref::Author)
+            && self.is_habit(clause)
+            && (!clause.is_negated || clause.has_ceased)
+            && !self.tokens.at(words.start).is_form(form::GERUND)
+            && self.is_contentful(words.start, words.end);
+        is_pastime.then_some(Sort::OfKnownPerson)
     }
 }

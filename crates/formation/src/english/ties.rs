@@ -113,8 +113,24 @@ impl Sentence<'_> {
         })
     }
 
+    /// Whether the message goes on to say "her name is" or "his name is".
+    fn is_named_later(&self) -> bool {
+        let rest = &self.message.text[self.tokens.before(self.length()).span.end..];
+        ["er name", "is name"].iter().any(|words| rest.contains(words))
+    }
+
     pub(super) fn named_ties(&mut self, clauses: &[Clause]) {
         for tie in std::mem::take(&mut self.ties) {
+            // People have many friends and colleagues, so "my friend" with no name is nobody in particular.
+            let is_one_of_many = matches!(
+                tie.role.predicate,
+                Predicate::Friend | Predicate::Colleague | Predicate::Collaborator
+            );
+            let is_nameless =
+                self.discourse.cast.get(tie.holder).is_some_and(|one| one.name.is_none());
+            if is_one_of_many && is_nameless && !self.is_named_later() {
+                continue;
+            }
             let clause =
                 tie.verb.and_then(|verb| clauses.iter().find(|clause| clause.head == verb));
             let end = clause

@@ -73,13 +73,16 @@ impl Sentence<'_> {
                 self.propose(proposal);
             }
         }
+        if let [Post { predicate: Predicate::Employment, ends: false, .. }] = posts[..] {
+            self.replaced_job(clause, end);
+        }
         if let ([one, other], Some(Post { predicate: Predicate::Founder, .. })) =
             (&subjects[..], posts.first())
         {
             let proposal = self.relation(clause.core..end, *one, Predicate::Collaborator, *other);
             self.propose(proposal.filter(|_| clause.happened()));
         }
-        let is_joint = clause.is(Class::Work) && self.colleagues(clause);
+        let is_joint = clause.is(Class::Work) && !self.message.is_mail() && self.colleagues(clause);
         if posts.is_empty() && clause.happened() {
             self.leaving(clause, end);
         }
@@ -94,6 +97,44 @@ impl Sentence<'_> {
             || clause.is_copula()
                 && posts.iter().all(|post| post.predicate == Predicate::Employment && !post.ends);
         (is_joint || !posts.is_empty()) && !says_more
+    }
+
+    /// "Maya now works at Acme" and "Maya changed jobs and works at Acme" end the one job that she had.
+    fn replaced_job(&mut self, clause: &Clause, end: usize) -> Option<()> {
+        let tokens = self.tokens;
+        let own_words = clause.core..end;
+        let is_change = |at: usize| {
+            ["switch", "change", "move"].contains(&tokens.at(at).word.lemma)
+                && tokens.at(at + 1).among(&["jobs", "job", "employers", "companies"])
+        };
+        let is_replaced = (0..end).any(is_change)
+            || clause.is(Class::Work)
+                && tokens.any(own_words, |token| token.among(&["now", "instead"]));
+        let is_added = tokens.any(0..self.length(), |token| {
+            token.among(&[
+                "also",
+                "too",
+                "second",
+                "side",
+                "well",
+                "both",
+                "part-time",
+                "weekends",
+                "evenings",
+                "right",
+            ])
+        });
+        (is_replaced && !is_added && !clause.is_negated && clause.tense != Tense::Future)
+            .then_some(())?;
+        let [subject] = clause.subject[..] else { return None };
+        let proposal = Proposal {
+            subject: subject.id(),
+            predicate: Some(Predicate::Employment),
+            stance: Some(Stance::Ended),
+            if_known: true,
+            ..self.quoting(ProposalKind::Relationship, clause.core..end)?
+        };
+        self.propose(Some(proposal)).then_some(())
     }
 
     /// "Maya quit", or "Maya left in June", ends the one job that she is known to have.

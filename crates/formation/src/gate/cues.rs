@@ -165,6 +165,7 @@ pub fn bear_out(
                     || all.any(lead.clone(), |token| {
                         token.is_form(form::PAST)
                             || token.among(&["old", "late"])
+                            || object.is_none()
                             || token.word.role.is_some_and(|role| role.is_ended)
                     })
             };
@@ -185,7 +186,7 @@ pub fn bear_out(
         Found::Fact { subject, statement, .. } => {
             let is_over = is_negated
                 || has(&[Class::Cease, Class::Former, Class::Leave, Class::Resign])
-                || says(&["off", "up", "used"])
+                || says(&["off", "up", "used", "instead"])
                 || all.any(lead.clone(), |token| token.is_form(form::PAST));
             (stance == Stance::Holds || is_over)
                 && is_drawn_from(reading, mentions, tokens, statement)
@@ -270,6 +271,7 @@ pub fn bear_out(
                     || says(&["had", "was"]))
         }
         Found::Distinct(_) => is_negated || says(&["different", "two", "separate", "another"]),
+        Found::Alias { .. } => !is_negated,
         Found::Forget(_) => has(&[Class::Forget]) && !is_negated,
     };
     Ok(is_cued && reading.bar(tokens) != Some(Objection::NotEnglish))

@@ -41,6 +41,7 @@ pub fn check(
                 mentions: &mentions,
                 proposal,
                 is_built_in: extractor == crate::BUILT_IN,
+                is_model: extractor.starts_with(crate::model::EXTRACTOR_PREFIX),
             }
             .finding(index),
             None => Err(Objection::Malformed),
@@ -112,6 +113,7 @@ struct Check<'a> {
     mentions: &'a Mentions,
     proposal: &'a Proposal,
     is_built_in: bool,
+    is_model: bool,
 }
 
 impl Check<'_> {
@@ -146,6 +148,9 @@ impl Check<'_> {
             true => !cues::bear_out(reading, self.mentions, &tokens, &found, stance)?,
             false => doubts::is_doubtful(reading, self.mentions, &tokens, &found, stance)?,
         };
+        if self.is_model && (is_doubtful || !self.has_cue_for_model(&tokens, &found, stance)?) {
+            return Err(Objection::Unclear);
+        }
         Ok(Finding {
             index,
             is_tentative: is_doubtful || self.is_english(&tokens) && self.has_stray_date(),
@@ -159,6 +164,20 @@ impl Check<'_> {
             span,
             found,
         })
+    }
+
+    /// A model chose no quotation, so in English its sentence must have a word for the tie, the promise or the
+    /// meeting. A fact has already been matched by its own words.
+    fn has_cue_for_model(
+        &self,
+        tokens: &Range<usize>,
+        found: &Found,
+        stance: Stance,
+    ) -> Verdict<bool> {
+        if matches!(found, Found::Fact { .. }) || !self.reading.is_mostly_english(tokens) {
+            return Ok(true);
+        }
+        cues::bear_out(self.reading, self.mentions, tokens, found, stance)
     }
 
     fn found(&self, tokens: &Range<usize>) -> Verdict<Found> {
@@ -251,6 +270,10 @@ impl Check<'_> {
                 [Who::Figure(one), Who::Figure(other)] if one != other => {
                     Found::Distinct([one, other])
                 }
+                _ => return Err(Objection::Malformed),
+            },
+            ProposalKind::Alias => match party(&proposal.object)? {
+                Who::Figure(name) => Found::Alias { who: party(&proposal.subject)?, name },
                 _ => return Err(Objection::Malformed),
             },
             ProposalKind::Forget => Found::Forget(party(&proposal.subject)?),

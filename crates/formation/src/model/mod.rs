@@ -1,62 +1,57 @@
-//! A language model as an extractor, over the OpenAI chat completions protocol.
+//! A language model as an extractor.
 //!
-//! It is sent one segment of one message, and nothing that Kith remembers.
+//! It is sent one segment of one message, with the turns just before it, and no claim that Kith holds.
 
+mod endpoint;
+mod note;
 mod schema;
 
-use std::{
-    ops::Range,
-    time::{Duration, SystemTime},
-};
+use std::{ops::Range, time::Duration};
 
+pub use endpoint::{Failure, KeyHeader, Preset, Settings, TokenField};
+use itertools::Itertools;
 use kith_domain::{
+    Instant,
     command::{Findings, Objection},
     limits,
     record::Author,
 };
-use reqwest::{StatusCode, Url, header};
-use serde::Deserialize;
 use serde_json::json;
 
-use crate::{Message, Proposals, gate, reading::Reading};
+use self::{endpoint::Endpoint, note::Note};
+use crate::{Message, reading::Reading, token::Token};
 
 const PROMPT: &str = include_str!("prompt.txt");
-const ANSWER_TOKENS: u64 = 4_096;
-const ANSWER_BYTES: usize = 1024 * 1024;
+/// The start of the name of every model's extractor.
+pub(crate) const EXTRACTOR_PREFIX: &str = "model:";
+
+/// A message that no model has a reason to refuse. If it fails too, the fault is the server's.
+pub const TEST_MESSAGE: Message<'static> = Message {
+    text: "Good morning.",
+    author: Author::Owner,
+    channel: None,
+    at: Instant(0),
+    timezone: None,
+    passages: &[],
+};
 
 /// Millionths of a unit of money.
 pub type Micros = u64;
 
 #[derive(Clone)]
 pub struct Model {
-    endpoint: Url,
+    endpoint: Endpoint,
     name: String,
-    key: Option<String>,
     /// For a million tokens of input, and of output.
     prices: [Micros; 2],
-    http: reqwest::Client,
-}
-
-/// Why a call gave nothing. None holds any of the endpoint's words, which could repeat the message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Failure {
-    #[error("the model's endpoint cannot be reached")]
-    Unreachable,
-    #[error("the model did not answer in time")]
-    Timeout,
-    #[error("the model's endpoint is busy or failing (HTTP {0})")]
-    Busy(u16, Option<Duration>),
-    #[error(
-        "the model's endpoint refused the request (HTTP {0}); check the URL, the model's name and the key"
-    )]
-    Refused(u16),
-    #[error("the model's answer was cut short, or was not in the shape asked for")]
-    Malformed,
+    pub settings: Settings,
 }
 
 /// Part of a message, with what must not leave the machine taken out.
 pub struct Segment {
     range: Range<usize>,
+    /// What the model is shown of the earlier turns.
+    earlier: String,
     body: String,
 }
 
@@ -66,31 +61,43 @@ pub struct Answer {
     pub cost: Option<Micros>,
 }
 
-#[derive(Deserialize)]
-struct Completion {
-    choices: Vec<Choice>,
-    usage: Option<Usage>,
+/// The author's own sentences, without secrets and pasted text, in stretches of bounded size.
+fn usable_parts(message: &Message) -> Vec<(Range<usize>, String)> {
+    let reading = Reading::of(message);
+    let is_withheld =
+        |token: &Token| matches!(token.bar, Some(Objection::Secret | Objection::Pasted));
+    let runs = reading
+        .sentences
+        .iter()
+        .flat_map(|sentence| reading.tokens[sentence.clone()].split(is_withheld));
+    let spans = runs.filter_map(|run| Some(run.first()?.span.start..run.last()?.span.end));
+    let mut parts: Vec<(Range<usize>, String)> = Vec::new();
+    for span in spans {
+        let words = &message.text[span.clone()];
+        let words = &words[..words.floor_char_boundary(limits::SEGMENT_BYTES)];
+        match parts.last_mut().filter(|(_, text)| text.len() + words.len() < limits::SEGMENT_BYTES)
+        {
+            Some((range, text)) => {
+                let gap = &message.text[range.end..span.start];
+                text.push_str(if gap.len() < 4 && gap.trim().is_empty() { gap } else { "\n" });
+                text.push_str(words);
+                range.end = span.end;
+            }
+            None => parts.push((span, words.into())),
+        }
+    }
+    parts
 }
 
-#[derive(Deserialize)]
-struct Choice {
-    message: Content,
-    finish_reason: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Content {
-    content: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Usage {
-    prompt_tokens: u64,
-    completion_tokens: u64,
+/// The end of an earlier turn, where the person whom a later "she" means is most likely named.
+fn ending(turn: &Message) -> Option<String> {
+    let (_, text) = usable_parts(turn).pop()?;
+    let start = text.ceil_char_boundary(text.len().saturating_sub(limits::EARLIER_TURN_BYTES));
+    Some(text[start..].to_owned())
 }
 
 impl Model {
-    /// `base` is what comes before `/chat/completions`.
+    /// `base` is what comes before `/chat/completions`. The settings are those of its preset.
     pub fn new(
         base: &str,
         name: &str,
@@ -98,21 +105,17 @@ impl Model {
         prices: [Micros; 2],
         timeout: Duration,
     ) -> Option<Model> {
-        let endpoint = Url::parse(&format!("{}/chat/completions", base.trim_end_matches('/'))).ok();
-        // A redirect would take the message to a host that nobody chose.
-        let http =
-            reqwest::Client::builder().timeout(timeout).redirect(reqwest::redirect::Policy::none());
+        let endpoint = Endpoint::new(base, key, timeout)?;
         Some(Model {
-            endpoint: endpoint.filter(|url| ["http", "https"].contains(&url.scheme()))?,
+            endpoint,
             name: name.into(),
-            key,
             prices,
-            http: http.build().ok()?,
+            settings: Preset::of_url(base).settings(),
         })
     }
 
     pub fn extractor(&self) -> String {
-        format!("model:{}@1", self.name)
+        format!("{EXTRACTOR_PREFIX}{}@2", self.name)
     }
 
     fn price(&self, input: u64, output: u64) -> Micros {
@@ -124,138 +127,61 @@ impl Model {
 
     /// The most that a call can cost: no token is shorter than a byte.
     pub fn reservation(&self, segment: &Segment) -> Micros {
-        self.price(segment.body.len() as u64, ANSWER_TOKENS)
+        self.price(segment.body.len() as u64, self.settings.answer_tokens)
     }
 
-    /// The author's own sentences, without secrets and pasted text, in stretches of bounded size.
     pub fn segments(&self, message: &Message) -> Vec<Segment> {
-        let reading = Reading::of(message);
-        let mut parts: Vec<(Range<usize>, String)> = Vec::new();
-        for sentence in reading.sentences.iter().filter(|_| message.author != Author::Assistant) {
-            let is_withheld = |token: &crate::token::Token| {
-                matches!(token.bar, Some(Objection::Secret | Objection::Pasted))
-            };
-            for run in reading.tokens[sentence.clone()].split(is_withheld) {
-                let Some(span) = run
-                    .first()
-                    .zip(run.last())
-                    .map(|(first, last)| first.span.start..last.span.end)
-                else {
-                    continue;
-                };
-                let words = &message.text[span.clone()];
-                let words = &words[..words.floor_char_boundary(limits::SEGMENT_BYTES)];
-                match parts
-                    .last_mut()
-                    .filter(|(_, text)| text.len() + words.len() < limits::SEGMENT_BYTES)
-                {
-                    Some((range, text)) => {
-                        let gap = &message.text[range.end..span.start];
-                        text.extend([
-                            if gap.len() < 4 && gap.trim().is_empty() { gap } else { "\n" },
-                            words,
-                        ]);
-                        range.end = span.end;
-                    }
-                    None => parts.push((span, words.into())),
-                }
-            }
+        self.segments_after(&[], message)
+    }
+
+    /// The same, with the turns that came before the message, oldest first.
+    pub fn segments_after(&self, earlier: &[Message], message: &Message) -> Vec<Segment> {
+        if message.author == Author::Assistant {
+            return Vec::new();
         }
-        let request = |text: String| {
-            json!({
-                "model": self.name,
-                "temperature": 0,
-                "max_tokens": ANSWER_TOKENS,
-                "messages": [{ "role": "system", "content": PROMPT }, { "role": "user", "content": text }],
-                "response_format": { "type": "json_schema", "json_schema": { "name": "proposals", "strict": true, "schema": schema::proposals() } },
-            })
+        let earlier = earlier.iter().filter_map(ending).join("\n");
+        let segment = |(range, text): (Range<usize>, String)| {
+            let content = match earlier.is_empty() {
+                true => text,
+                false => format!("Earlier turns:\n{earlier}\n\nThe message:\n{text}"),
+            };
+            Segment { range, earlier: earlier.clone(), body: self.request(&content) }
         };
-        parts
-            .into_iter()
-            .map(|(range, text)| Segment { range, body: request(text).to_string() })
-            .collect()
+        usable_parts(message).into_iter().map(segment).collect()
+    }
+
+    fn request(&self, content: &str) -> String {
+        let format = json!({ "name": "note", "strict": true, "schema": schema::note() });
+        let mut request = json!({
+            "model": self.name,
+            "messages": [{ "role": "system", "content": PROMPT }, { "role": "user", "content": content }],
+            "response_format": { "type": "json_schema", "json_schema": format },
+        });
+        request[self.settings.token_field.to_string()] = self.settings.answer_tokens.into();
+        if let Some(temperature) = self.settings.temperature {
+            request["temperature"] = temperature.into();
+        }
+        request.to_string()
     }
 
     /// Makes one call.
     pub async fn read(&self, message: &Message<'_>, segment: &Segment) -> Answer {
-        let completion = match self.call(segment).await {
-            Ok(completion) => completion,
-            Err(failure) => {
-                let is_free = matches!(
-                    failure,
-                    Failure::Unreachable | Failure::Refused(_) | Failure::Busy(429, _)
-                );
-                return Answer { findings: Err(failure), cost: is_free.then_some(0) };
-            }
-        };
-        let choice = completion
-            .choices
-            .first()
-            .filter(|choice| choice.finish_reason.as_deref().is_none_or(|reason| reason == "stop"));
-        let proposals = choice.and_then(|choice| {
-            serde_json::from_str::<Proposals>(choice.message.content.as_ref()?).ok()
-        });
-        let findings = proposals.map(|mut proposals| {
-            // A quote is looked for in its own segment.
-            let start = |quote: &str| {
-                gate::locate(&message.text[segment.range.clone()], quote, None)
-                    .ok()
-                    .map(|span| segment.range.start + span.start)
+        let completion =
+            match self.endpoint.call(segment.body.clone(), self.settings.key_header).await {
+                Ok(completion) => completion,
+                Err(failure) => {
+                    return Answer { findings: Err(failure), cost: failure.is_free().then_some(0) };
+                }
             };
-            proposals
-                .mentions
-                .iter_mut()
-                .flatten()
-                .for_each(|mention| mention.start = start(&mention.quote));
-            proposals.items.iter_mut().flatten().for_each(|item| item.start = start(&item.quote));
+        let note = completion
+            .content()
+            .and_then(|json| serde_json::from_str::<Note>(json).map_err(|_| Failure::Malformed));
+        let findings = note.map(|note| {
+            let proposals = note.proposals(&Reading::of(message), segment);
             message.check(&proposals, &self.extractor())
         });
-        Answer {
-            findings: findings.ok_or(Failure::Malformed),
-            cost: completion
-                .usage
-                .map(|usage| self.price(usage.prompt_tokens, usage.completion_tokens)),
-        }
+        let cost =
+            completion.usage.map(|usage| self.price(usage.prompt_tokens, usage.completion_tokens));
+        Answer { findings, cost }
     }
-
-    async fn call(&self, segment: &Segment) -> Result<Completion, Failure> {
-        let failed = |error: reqwest::Error| match () {
-            () if error.is_connect() => Failure::Unreachable,
-            () if error.is_timeout() => Failure::Timeout,
-            () => Failure::Malformed,
-        };
-        let mut request =
-            self.http.post(self.endpoint.clone()).header(header::CONTENT_TYPE, "application/json");
-        if let Some(key) = &self.key {
-            request = request.bearer_auth(key);
-        }
-        let mut response = request.body(segment.body.clone()).send().await.map_err(failed)?;
-        let status = response.status();
-        if status.is_server_error()
-            || [StatusCode::TOO_MANY_REQUESTS, StatusCode::REQUEST_TIMEOUT].contains(&status)
-        {
-            let wait =
-                response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok());
-            return Err(Failure::Busy(status.as_u16(), wait.and_then(retry_after)));
-        } else if !status.is_success() {
-            return Err(Failure::Refused(status.as_u16()));
-        }
-        let mut body = Vec::new();
-        while let Some(chunk) =
-            response.chunk().await.map_err(failed)?.filter(|_| body.len() < ANSWER_BYTES)
-        {
-            body.extend(chunk);
-        }
-        serde_json::from_slice(&body).map_err(|_| Failure::Malformed)
-    }
-}
-
-/// Seconds, or an HTTP date.
-fn retry_after(value: &str) -> Option<Duration> {
-    let until = || {
-        httpdate::parse_http_date(value)
-            .ok()
-            .map(|at| at.duration_since(SystemTime::now()).unwrap_or_default())
-    };
-    value.trim().parse().ok().map(Duration::from_secs).or_else(until)
 }

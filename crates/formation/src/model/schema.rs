@@ -1,15 +1,10 @@
 //! The JSON Schema that a model's answer must follow. Strict mode wants every field to be
 //! required, so an optional one is a union with null.
 
-use kith_domain::{
-    command::Stance,
-    record::{Act, Category, CommitmentState, InteractionKind, Predicate},
-};
+use kith_domain::record::{Act, InteractionKind, Predicate};
 use serde::Serialize;
 use serde_json::{Value, json};
 use strum::VariantArray;
-
-use crate::{MentionKind, ProposalKind};
 
 fn one_of<T: VariantArray + Serialize>() -> Value {
     json!({ "type": "string", "enum": T::VARIANTS })
@@ -25,21 +20,27 @@ fn object(properties: Value) -> Value {
     json!({ "type": "object", "required": required, "additionalProperties": false, "properties": properties })
 }
 
-pub fn proposals() -> Value {
+/// The lists of a note, as `POST /v1/notes` takes them, less what needs an id.
+pub fn note() -> Value {
     let text = json!({ "type": "string" });
+    let maybe_text = optional(text.clone());
     let list = |items: Value| json!({ "type": "array", "items": items });
-    let mention = json!({
-        "id": text, "kind": one_of::<MentionKind>(), "quote": text,
-        "name": optional(text.clone()), "description": optional(text.clone()),
+    let words = |all: &[&str]| json!({ "type": "string", "enum": all });
+    let fact =
+        json!({ "about": text, "statement": text, "category": words(&["fact", "preference"]) });
+    let relationship = json!({
+        "subject": text, "predicate": one_of::<Predicate>(), "object": maybe_text, "organization": maybe_text,
+        "ended": { "type": "boolean" }, "valid_from": maybe_text, "valid_to": maybe_text,
     });
-    let mut item = json!({
-        "kind": one_of::<ProposalKind>(), "quote": text, "participants": list(text.clone()), "reported": { "type": "boolean" },
-        "predicate": optional(one_of::<Predicate>()), "category": optional(one_of::<Category>()),
-        "stance": optional(one_of::<Stance>()), "act": optional(one_of::<Act>()),
-        "state": optional(one_of::<CommitmentState>()), "interaction": optional(one_of::<InteractionKind>()),
+    let commitment = json!({
+        "debtor": text, "beneficiary": text, "description": text, "act": one_of::<Act>(), "due": maybe_text,
+        "state": words(&["open", "completed", "cancelled"]),
     });
-    for field in "subject object statement debtor beneficiary description due valid_from valid_to occurred_at".split(' ') {
-        item[field] = optional(text.clone());
-    }
-    object(json!({ "mentions": list(object(mention)), "items": list(object(item)) }))
+    let interaction = json!({ "with": list(text.clone()), "kind": one_of::<InteractionKind>(), "occurred_at": maybe_text });
+    object(json!({
+        "relationships": list(object(relationship)),
+        "facts": list(object(fact)),
+        "commitments": list(object(commitment)),
+        "interactions": list(object(interaction)),
+    }))
 }

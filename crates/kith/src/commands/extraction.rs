@@ -1,75 +1,15 @@
-//! `kith reextract`, and the flags that name a model.
-
-use std::time::Duration;
+//! `kith reextract`.
 
 use anyhow::{Result, bail};
 use clap::Args;
 use indicatif::ProgressBar;
 use kith_domain::Instant;
-use kith_formation::model::{Micros, Model};
-use kith_service::{Extraction, ExtractionState, Extractor, Kith, Reextract};
+use kith_projections::answer::Assertion;
+use kith_service::{Caller, Extraction, ExtractionState, Extractor, Reextract};
+use serde::Serialize;
 
-use super::Session;
-use crate::{cli::Usage, output::Lines};
-
-#[derive(Args)]
-#[command(next_help_heading = "Model")]
-pub struct ModelOptions {
-    /// An OpenAI-compatible endpoint, such as http://127.0.0.1:11434/v1; its key is read from KITH_MODEL_KEY
-    #[arg(
-        long,
-        env = "KITH_MODEL_URL",
-        hide_env_values = true,
-        value_name = "URL",
-        requires = "model"
-    )]
-    model_url: Option<String>,
-    /// The model's name there
-    #[arg(long, env = "KITH_MODEL", value_name = "NAME", requires = "model_url")]
-    model: Option<String>,
-    /// What a million tokens cost, as INPUT,OUTPUT [default: 0,0, unless there is a key]
-    #[arg(long, env = "KITH_MODEL_PRICE", value_name = "PRICES", value_parser = prices)]
-    model_price: Option<[Micros; 2]>,
-    /// The most to spend on one job or, for new messages, in one space on one day
-    #[arg(long, env = "KITH_MODEL_BUDGET", value_name = "AMOUNT", value_parser = amount)]
-    model_budget: Option<Micros>,
-    /// How long one call may take
-    #[arg(long, env = "KITH_MODEL_TIMEOUT", default_value_t = 120, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
-    model_timeout: u64,
-}
-
-fn amount(text: &str) -> Result<Micros, &'static str> {
-    let amount = text.trim().parse::<f64>().ok().filter(|amount| (0.0..1e9).contains(amount));
-    amount.map(|amount| (amount * 1e6).round() as Micros).ok_or("must be an amount such as 2.50")
-}
-
-fn prices(text: &str) -> Result<[Micros; 2], &'static str> {
-    let (input, output) = text.split_once(',').ok_or("must be two amounts, such as 0.15,0.60")?;
-    Ok([amount(input)?, amount(output)?])
-}
-
-impl ModelOptions {
-    pub fn model(&self) -> Result<Option<(Model, Micros)>> {
-        let Some((url, name)) = self.model_url.as_ref().zip(self.model.as_ref()) else {
-            return Ok(None);
-        };
-        let key = std::env::var("KITH_MODEL_KEY").ok().filter(|key| !key.is_empty());
-        let prices = self.model_price.or(key.is_none().then_some([0, 0]));
-        let prices = prices
-            .ok_or(Usage("an endpoint with a key needs --model-price; give 0,0 if it is free"))?;
-        let budget = self.model_budget.or((prices == [0, 0]).then_some(0));
-        let budget = budget.ok_or(Usage("a model with a price needs --model-budget"))?;
-        let model = Model::new(url, name, key, prices, Duration::from_secs(self.model_timeout));
-        Ok(Some((model.ok_or(Usage("--model-url must be an http:// or https:// URL"))?, budget)))
-    }
-
-    pub fn equip(&self, kith: Kith) -> Result<Kith> {
-        Ok(match self.model()? {
-            Some((model, budget)) => kith.with_model(model, budget),
-            None => kith,
-        })
-    }
-}
+use super::{Session, model::ModelOptions};
+use crate::output::Lines;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -94,6 +34,9 @@ pub struct Arguments {
     /// Go on with the jobs that are paused or were cut off
     #[arg(long)]
     resume: bool,
+    /// Retract the claims that today's built-in rules would not form; without this they are only listed
+    #[arg(long, conflicts_with_all = ["status", "resume"])]
+    yes: bool,
     #[command(flatten)]
     pub model: ModelOptions,
 }
@@ -109,11 +52,64 @@ fn describe(lines: &mut Lines, job: &Extraction) {
             [job.spent_micros, job.budget_micros].map(|micros| micros as f64 / 1e6);
         lines.add(format!("  {calls} calls; {spent:.4} spent of {budget:.4}."));
     }
+    if job.skipped > 0 {
+        lines.add(format!(
+            "  The model would not read {} messages. They stay searchable. The latest:",
+            job.skipped
+        ));
+        job.skipped_sources
+            .iter()
+            .rev()
+            .take(5)
+            .for_each(|source| lines.add(format!("    source {source}")));
+    }
+    if let Some(time) = job.retry_at {
+        lines.add(format!("  A running server tries again by itself at {time}."));
+    }
     if let Some((problem, source)) = job.problem.as_ref().zip(job.stopped_at) {
         lines.add(format!(
             "  Stopped at source {source}: {problem}. `kith reextract --resume` goes on from there."
         ));
     }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    job: &'a Extraction,
+    /// Claims of an earlier built-in extractor that today's would not form, and that the owner has not touched.
+    outdated: Vec<Assertion>,
+    retracted: usize,
+}
+
+async fn report_on(
+    session: &Session<'_>,
+    caller: &Caller,
+    job: &Extraction,
+    retracts: bool,
+) -> Result<()> {
+    let outdated = match job.extractor {
+        Extractor::Builtin => session.kith.outdated_claims(caller.space, job).await?,
+        Extractor::Model => Vec::new(),
+    };
+    let retracted = if retracts { outdated.len() } else { 0 };
+    for claim in &outdated[..retracted] {
+        session.kith.retract_outdated(caller, claim).await?;
+    }
+    session.print(&Report { job, outdated, retracted }, |lines, report| {
+        describe(lines, job);
+        if report.outdated.is_empty() {
+            return;
+        }
+        lines.add(format!("Today's rules would not form these {} claims:", report.outdated.len()));
+        for claim in &report.outdated {
+            lines.add(format!("  {}  {}", claim.id, claim.statement));
+        }
+        lines.add(match retracts {
+            true => "They are retracted. Their messages stay searchable.",
+            false => "Affirm any that you want to keep, and then run this again with --yes to retract the rest.",
+        });
+    })
 }
 
 pub async fn run(session: &Session<'_>, asked: &Arguments) -> Result<()> {
@@ -137,7 +133,9 @@ pub async fn run(session: &Session<'_>, asked: &Arguments) -> Result<()> {
     };
     bar.finish_and_clear();
     match &jobs[..] {
-        [job] if !asked.status && !asked.resume => session.print(job, describe)?,
+        [job] if !asked.status && !asked.resume => {
+            report_on(session, &caller, job, asked.yes).await?
+        }
         _ => session.print(&serde_json::json!({ "items": jobs }), |lines, _| {
             jobs.iter().for_each(|job| describe(lines, job));
             if jobs.is_empty() {

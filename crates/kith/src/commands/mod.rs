@@ -7,6 +7,7 @@ mod identity;
 pub mod import;
 mod import_questions;
 pub mod mcp;
+pub mod model;
 mod naming;
 pub mod notes;
 pub mod operate;

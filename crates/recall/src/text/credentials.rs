@@ -65,7 +65,9 @@ fn gives_a_value(words: &[&str]) -> bool {
 
 /// The number may be followed by more groups of digits, such as its expiry date.
 fn holds_a_card_number(sentence: &str) -> bool {
-    sentence.split(|c: char| !c.is_ascii_digit() && c != ' ' && c != '-').any(|run| {
+    let runs = sentence.split(|c: char| !c.is_ascii_digit() && !" -+".contains(c));
+    // A number after a "+" is a phone's.
+    runs.filter_map(|run| run.split('+').next()).any(|run| {
         let mut digits = Vec::new();
         run.split([' ', '-']).any(|group| {
             digits.extend(group.chars().filter_map(|c| c.to_digit(10)));

@@ -154,6 +154,12 @@ fn claim(lens: &Lens, id: Id, subject: Subject, relevance: &Relevance) -> Option
     let is_drawn = stored.making.extractor.is_some() && stored.making.corrected_at.is_none();
     let (section, worth, is_essential) = match &stored.claim {
         _ if is_unknown_yet || stored.status == Status::Retracted => return None,
+        // Nobody reports on the small promises of old mail, so an undated one ages out.
+        Claim::Commitment { due: None, .. }
+            if !is_fresh && stored.authority == Authority::Reported =>
+        {
+            return None;
+        }
         _ if stored.holds(lens.as_of) == Holds::No || is_closed => {
             (Section::Change, if is_recent && subject.id.is_some() { 55 } else { 10 }, false)
         }

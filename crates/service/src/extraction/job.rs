@@ -1,6 +1,6 @@
 //! An extraction job's row: how far it has come, and what it has spent.
 
-use kith_domain::{Id, Instant, vocabulary};
+use kith_domain::{Id, Instant, Sensitivity, limits, record::Source, vocabulary};
 use kith_formation::model::Micros;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,14 @@ pub struct Extraction {
     /// Why it is paused, and at which message.
     pub problem: Option<String>,
     pub stopped_at: Option<Id>,
+    /// When a paused job that follows will try again by itself.
+    #[serde(default)]
+    pub retry_at: Option<Instant>,
+    /// How many messages the model would not read, wholly or in part, and the latest of them.
+    #[serde(default)]
+    pub skipped: usize,
+    #[serde(default)]
+    pub skipped_sources: Vec<Id>,
     /// Messages read, and the records that were made or changed.
     pub read: usize,
     pub formed: usize,
@@ -48,6 +56,9 @@ impl Extraction {
             state: ExtractionState::Running,
             problem: None,
             stopped_at: None,
+            retry_at: None,
+            skipped: 0,
+            skipped_sources: Vec::new(),
             read: 0,
             formed: 0,
             calls: 0,
@@ -62,6 +73,35 @@ impl Extraction {
             segments: 0,
             last,
         }
+    }
+
+    pub(super) fn resume(&mut self) {
+        self.state = ExtractionState::Running;
+        self.problem = None;
+        self.stopped_at = None;
+        self.retry_at = None;
+    }
+
+    pub(super) fn skip(&mut self, message: Id) {
+        if self.skipped_sources.last() == Some(&message) {
+            return;
+        }
+        self.skipped += 1;
+        self.skipped_sources.push(message);
+        if self.skipped_sources.len() > limits::SKIPPED_LISTED {
+            self.skipped_sources.remove(0);
+        }
+    }
+
+    /// Whether a source is a message that this job is to read.
+    pub(super) fn wants(&self, source: &Source, level: Sensitivity) -> bool {
+        source.message().is_some_and(|message| {
+            self.since.is_none_or(|since| source.at >= since)
+                && self.until.is_none_or(|until| source.at < until)
+                && self.origin.is_none_or(|origin| origin == message.origin)
+                && !(self.follows && (message.form.imported || message.form.proposed))
+                && !(self.extractor == Extractor::Model && level == Sensitivity::Restricted)
+        })
     }
 
     fn json(&self) -> Result<String> {

@@ -1,7 +1,9 @@
 //! Jobs that run an extractor over stored messages: one that was asked for, and one by which a
 //! model follows a space's new messages.
 
+mod asking;
 mod job;
+mod outdated;
 mod run;
 
 use std::{collections::HashMap, sync::Arc};
@@ -95,8 +97,7 @@ impl Kith {
             .filter(|job| job.state != ExtractionState::Completed)
         {
             let mut run = Run::of(self, space, job);
-            (run.job.state, run.job.problem, run.job.stopped_at) =
-                (ExtractionState::Running, None, None);
+            run.job.resume();
             if run.job.follows {
                 run.save().await?
             } else {
@@ -158,13 +159,16 @@ impl Kith {
         let Some((job, (model, budget))) = job.zip(self.model.as_deref()) else {
             return Ok(Some(false));
         };
-        let (mut run, today) =
-            (Run::of(self, space, job), Some(kith_log::clock(&self.database).await?.day()));
+        let now = kith_log::clock(&self.database).await?;
+        let today = Some(now.day());
+        let mut run = Run::of(self, space, job);
         let job = &mut run.job;
-        if job.problem.as_deref() == Some(run::OVER_BUDGET)
-            && (job.day != today || job.budget_micros < *budget)
-        {
-            (job.state, job.problem, job.stopped_at) = (ExtractionState::Running, None, None);
+        let may_go_on = match job.problem.as_deref() {
+            Some(asking::OVER_BUDGET) => job.day != today || job.budget_micros < *budget,
+            _ => job.retry_at <= Some(now),
+        };
+        if may_go_on {
+            job.resume();
         }
         if job.state == ExtractionState::Paused {
             return Ok(None);

@@ -76,12 +76,14 @@ pub fn record(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<
         return repeat(draft, cast, finding, old, &new);
     }
     let rivals = active(Likeness::None).filter(|old| {
-        let is_rival = new.making.topic.is_some() && old.body.making.topic == new.making.topic;
-        is_rival && old.body.period.to.is_none() && old.body.claim.kind() == new.claim.kind()
+        stored::is_same_topic(draft, &old.body, &new)
+            && old.body.period.to.is_none()
+            && old.body.claim.kind() == new.claim.kind()
     });
+    let rivals = rivals.collect_vec();
     let id = draft.mint();
     let mut touched = vec![id];
-    for old in rivals.collect_vec() {
+    for old in rivals {
         // What was said earlier, and arrives later, had ended by the time of what is stored.
         if old.body.first_evidence_at > scene.at {
             new.period =
@@ -217,7 +219,8 @@ fn compose(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<Ass
         }
         Found::Relationship { subject, predicate, object, qualifier } => {
             let (subject, object) = (party(subject)?, object.map(party).transpose()?);
-            let object = object.or_else(|| stored::only_object(draft, scene, subject, predicate));
+            let object =
+                object.or_else(|| stored::only_object(draft, scene, finding, subject, predicate));
             let object = object.ok_or(Objection::NothingToChange)?;
             let (subject, predicate, object) = match predicate {
                 Predicate::Child => (object, Predicate::Parent, subject),
@@ -282,17 +285,17 @@ fn compose(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<Ass
 /// Refuses a claim between someone and themselves, and "my sister is my sister".
 fn check_parties(draft: &Draft, claim: &Claim) -> Verdict<()> {
     let parties = claim.parties();
-    let is_one_of_several = |party: &Party| {
+    let is_nobody_known = |party: &Party| {
         let found = party.mention().and_then(|id| draft.state.get::<Mention>(id));
         found.is_some_and(|found| {
             found.label.kind == IdentifierKind::Role
                 && found.resolution.person.is_none()
-                && found.resolution.candidates.len() > 1
+                && found.label.normalised.starts_with("my ")
         })
     };
     let says_nothing = matches!(claim, Claim::Relationship { .. })
         && parties.contains(&Party::Owner)
-        && parties.iter().any(is_one_of_several);
+        && parties.iter().any(is_nobody_known);
     let is_reflexive =
         parties.iter().map(|party| stored::token(draft, *party)).duplicates().count() > 0;
     if says_nothing || is_reflexive { Err(Objection::Unclear) } else { Ok(()) }

@@ -5,22 +5,25 @@
 
 use itertools::Itertools;
 
-use super::{Verdict, scene::Scene};
+use super::{
+    Verdict,
+    aliases::{self, role_labels},
+    scene::Scene,
+};
 use crate::{
     Id, Kind, View,
     command::{Figure, FigureKind, Objection},
-    decide::{
-        draft::{Draft, Held},
-        identity::mention,
-        person, source, text,
-    },
+    decide::{draft::Draft, identity::mention, source, text},
     identity::{Likeness, Name, resolve, why_not_a_person},
     normalise,
     record::{
         Assertion, Claim, Identifier, IdentifierKind, Label, Mention, MentionOutcome, Party,
-        Person, Predicate, Reason, Resolution, Status, Suppression, Verification,
+        Predicate, Reason, Resolution, Status, Suppression,
     },
 };
+
+/// Someone joins the directory once the owner has called them by their first name in so many messages.
+const MESSAGES_TO_JOIN: usize = 3;
 
 enum Choice {
     /// As the resolver has it, for a passing mention or for one that ties them to the owner.
@@ -73,7 +76,12 @@ pub fn place(draft: &mut Draft, scene: &Scene, figure: &Figure, ties: bool) -> V
     }
     let is_own_phrase = figure.role.is_some()
         || ["my ", "our "].iter().any(|start| found.label.normalised.starts_with(start));
-    let may_join = ties && (figure.kind == FigureKind::Name || is_own_phrase);
+    let may_join = match figure.kind {
+        FigureKind::Name => {
+            ties || passing.reason == Reason::Unknown && is_often_named(view, scene, &found)
+        }
+        _ => ties && is_own_phrase && !is_trade_of_someone_named(view, figure),
+    };
     let choice = match passing.reason {
         _ if !scene.is_owners_chat() => Choice::Passing,
         Reason::TheOwner if figure.role.is_none() => Choice::Passing,
@@ -95,20 +103,38 @@ pub fn place(draft: &mut Draft, scene: &Scene, figure: &Figure, ties: bool) -> V
     }
     let id = mention::add(draft, scene.sensitivity, found);
     if scene.is_owners_chat() {
-        learn_aliases(draft, scene, figure, id);
+        aliases::learn(draft, scene, figure, id);
     }
     Ok(id)
 }
 
-fn was_mentioned(view: View, found: &Mention) -> bool {
-    let earlier = view.state.keyed::<Mention>(found.label.key(Kind::Mention));
-    earlier.iter().any(|old| old.context == found.context)
+/// Whether the owner keeps calling someone by a first name, as people do only with those whom they know.
+/// A full name that is often used may be an author's or an actor's, and described names may be namesakes.
+fn is_often_named(view: View, scene: &Scene, found: &Mention) -> bool {
+    // A caller who sends proposals says by them who is to join.
+    if scene.message.form.proposed || !found.by_owner || found.label.normalised.contains(' ') {
+        return false;
+    }
+    let mut all = view.state.keyed::<Mention>(found.label.key(Kind::Mention));
+    all.retain(|old| old.by_owner && old.resolution.reason == Reason::Unknown);
+    let descriptions = all.iter().map(|old| &old.body.described).chain([&found.described]);
+    let messages = all.iter().map(|old| old.source).chain([found.source]);
+    descriptions.flatten().all_equal() && messages.unique().count() >= MESSAGES_TO_JOIN
 }
 
-/// The most exact first.
-fn role_labels(figure: &Figure) -> impl Iterator<Item = Label> {
-    let phrases = figure.role.iter().flat_map(|role| role.narrowed.iter().chain([&role.phrase]));
-    phrases.filter_map(|phrase| normalise::label(IdentifierKind::Role, phrase, None, None).ok())
+/// Whether "my dentist" is probably the one who has a name in another conversation. They are then neither
+/// taken for that person nor entered beside them.
+fn is_trade_of_someone_named(view: View, figure: &Figure) -> bool {
+    let is_trade = figure.role.as_ref().is_some_and(|role| role.predicate == Predicate::Other);
+    let labels = role_labels(figure).take(1).filter(|_| is_trade);
+    let mut held =
+        labels.flat_map(|label| view.state.keyed::<Identifier>(label.key(Kind::Identifier)));
+    held.any(|alias| !view.names_of(alias.person).is_empty())
+}
+
+fn was_mentioned(view: View, found: &Mention) -> bool {
+    let earlier = view.state.keyed::<Mention>(found.label.key(Kind::Mention));
+    earlier.iter().any(|old| old.context == found.context || old.by_owner && found.by_owner)
 }
 
 fn choose(
@@ -218,7 +244,10 @@ pub fn overlap(one: &str, other: &str) -> bool {
 /// Whether the one holder of a role can be the person of this name.
 fn can_be_called(view: View, holder: Id, figure: &Figure, found: &Mention) -> bool {
     let names = view.names_of(holder);
-    let is_single = figure.role.as_ref().is_some_and(|role| role.is_single);
+    // "My academic adviser" is as particular as "my mother".
+    let is_single = figure.role.as_ref().is_some_and(|role| {
+        role.is_single || role.narrowed.is_some() && role.predicate == Predicate::Other
+    });
     match names.is_empty() {
         true => figure.is_being_named || is_single,
         false => {
@@ -255,55 +284,4 @@ impl View<'_> {
         });
         ties.map(|tie| tie == group(predicate)).max()
     }
-}
-
-/// Notes what else the owner may call someone: their name, their role, their given name alone.
-fn learn_aliases(draft: &mut Draft, scene: &Scene, figure: &Figure, mention: Id) -> Option<()> {
-    let found = draft.state.get::<Mention>(mention)?.body.clone();
-    let id = found.resolution.person.filter(|id| draft.view().shows_all(&[*id]))?;
-    let name = Some(found.label.clone()).filter(|label| label.kind == IdentifierKind::Name);
-    let given = name.as_ref().and_then(|name| {
-        let words = Some(Name::parse(&name.value).words).filter(|words| words.len() > 1)?;
-        // It may follow a title.
-        let mut leading = name.value.split(' ').take(2).filter(|word| *word != name.value);
-        mention::name_label(
-            leading.find(|word| normalise::searchable(word).starts_with(&words[0]))?,
-        )
-    });
-    if let Some(name) =
-        name.as_ref().filter(|_| draft.view().unrestricted().names_of(id).is_empty())
-    {
-        let mut entry = Held::from(draft.state.get::<Person>(id)?);
-        let Person { standing, admission, pinned, .. } = entry.body;
-        entry.body = Person {
-            pinned,
-            seen_in: Some(scene.source),
-            ..person::named(name, standing, admission)
-        };
-        if entry.sensitivity >= scene.sensitivity {
-            draft.revise(entry);
-        }
-    }
-    let is_single = figure.role.as_ref().is_some_and(|role| role.is_single);
-    for label in name.into_iter().chain(given).chain(role_labels(figure)) {
-        let mut alias = mention::sighting(draft, id, label, &found, Verification::Stated);
-        if is_single && alias.label.kind == IdentifierKind::Role {
-            alias.context = None;
-        }
-        // One that the owner retracted is not learned again.
-        let covers = |old: &Identifier| {
-            old.label.same_as(&alias.label)
-                && (old.status == Status::Retracted
-                    || old.verification > Verification::Unverified
-                        && (old.label.kind == IdentifierKind::Name
-                            || old.context.is_none()
-                            || old.context == alias.context))
-        };
-        if !draft.state.referrers::<Identifier>(id).iter().any(|old| covers(old)) {
-            let label = alias.label.clone();
-            draft.add(scene.sensitivity, alias);
-            mention::revisit(draft, &label);
-        }
-    }
-    Some(())
 }

@@ -1,5 +1,6 @@
 //! Forming records from what was found in a message. Each finding stands or falls alone.
 
+mod aliases;
 mod bindings;
 mod cast;
 mod claims;
@@ -63,7 +64,8 @@ fn form_from(draft: &mut Draft, source: Id, findings: &Findings) -> Formation {
     let turn = |finding: &&Finding| match finding.found {
         Found::Distinct(_) => 0,
         _ if scene.ties(finding) => 1,
-        _ => 2,
+        Found::Alias { .. } => 2,
+        _ => 3,
     };
     for finding in findings.found.iter().sorted_by_key(turn) {
         let (start, before) = (draft.state.mark(), cast.clone());
@@ -95,11 +97,17 @@ fn form_from(draft: &mut Draft, source: Id, findings: &Findings) -> Formation {
 fn apply(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<Vec<Id>> {
     let is_owners = cast.scene.is_owners_chat() && !finding.is_tentative && !finding.is_hearsay;
     match &finding.found {
-        Found::Distinct(_) | Found::Forget(_) if !is_owners => Err(Objection::NotTheOwner),
+        Found::Distinct(_) | Found::Forget(_) | Found::Alias { .. } if !is_owners => {
+            Err(Objection::NotTheOwner)
+        }
         Found::Distinct(pair) => namesakes::tell_apart(draft, cast, *pair),
         Found::Forget(who) => {
             let person = cast.party(draft, *who, finding)?.person().ok_or(Objection::Unclear)?;
             Ok(vec![draft.view().survivor(person)])
+        }
+        Found::Alias { who, name } => {
+            let person = cast.party(draft, *who, finding)?.person().ok_or(Objection::Unclear)?;
+            aliases::record(draft, cast.scene, person, *name).map(|()| Vec::new())
         }
         Found::Transition(progress) => progress::record(draft, cast, finding, progress),
         Found::Interaction { .. } => reports::record(draft, cast, finding),

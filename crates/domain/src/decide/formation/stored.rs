@@ -11,8 +11,9 @@ use crate::{
     hashed,
     record::{
         Assertion, Authority, Cause, Claim, Evidence, Making, Mention, Party, Person, Predicate,
-        Status,
+        Status, Support,
     },
+    wording::Wording,
 };
 
 /// How many earlier mentions of an unresolved name are searched for a like claim.
@@ -105,6 +106,48 @@ pub fn near(draft: &Draft, scene: &Scene, parties: &[Party]) -> Vec<Held<Asserti
     held(view.only(claims.sorted_by_key(Entry::id).collect()))
 }
 
+fn wording_of(draft: &Draft, claim: &Assertion) -> Wording {
+    Wording::of(&claim.words(), &names_in(draft, &claim.claim))
+}
+
+/// Whether two facts settle the same thing. The topic of a taste is a set of stems, which "wine" and "winning"
+/// share, so the words themselves must agree too.
+pub fn is_same_topic(draft: &Draft, old: &Assertion, new: &Assertion) -> bool {
+    let Some(topic) = new.making.topic.as_ref().filter(|_| old.making.topic == new.making.topic)
+    else {
+        return false;
+    };
+    topic.strip_prefix("taste:").is_none_or(|stems| {
+        let stems = stems.split(' ').collect_vec();
+        wording_of(draft, old).starting_at(&stems) == wording_of(draft, new).starting_at(&stems)
+    })
+}
+
+/// Whether two facts or commitments are the same, and whether the stored one covers the new one.
+fn compare_words(draft: &Draft, old: &Assertion, new: &Assertion) -> (bool, bool) {
+    let old_stems = gist_of(draft, old);
+    let new_stems = gist_of(draft, new);
+    if old_stems.is_disjoint(&new_stems) && old_stems != new_stems {
+        return (false, false);
+    }
+    let old_words = wording_of(draft, old);
+    let new_words = wording_of(draft, new);
+    let shared = old_stems.intersection(&new_stems).count();
+    let is_within = shared > 0 && new_words.is_within(&old_words);
+    // "Send the report" and "send the budget report" are one promise.
+    let is_reworded = matches!(new.claim, Claim::Commitment { .. })
+        && shared > 1
+        && (is_within || old_words.is_within(&new_words));
+    let ends_alike = old.search.rsplit(' ').next() == new.search.rsplit(' ').next();
+    let is_particular = new.making.topic.as_ref().is_some_and(|topic| topic.contains(':'));
+    let is_on_topic = is_same_topic(draft, old, new)
+        && (is_particular || shared + 1 >= new_stems.len() && new_stems.len() > 1 && ends_alike);
+    let agrees = old_stems.contains(gist::NOT) == new_stems.contains(gist::NOT);
+    let is_same =
+        old_stems == new_stems && old_words.is_same_as(&new_words) || is_reworded && agrees;
+    (is_same, agrees && (is_within || is_on_topic))
+}
+
 pub fn likeness(draft: &Draft, old: &Assertion, new: &Assertion) -> Likeness {
     if old.claim.kind() != new.claim.kind()
         || tokens(draft, &old.claim) != tokens(draft, &new.claim)
@@ -122,22 +165,7 @@ pub fn likeness(draft: &Draft, old: &Assertion, new: &Assertion) -> Likeness {
                 (*was, *predicate) == (Predicate::Spouse, Predicate::Partner),
             )
         }
-        _ => {
-            let (before, now) = (gist_of(draft, old), gist_of(draft, new));
-            let shared = before.intersection(&now).count();
-            let agrees = before.contains(gist::NOT) == now.contains(gist::NOT);
-            let is_covered = shared > 0 && shared == now.len().min(before.len());
-            let is_reworded =
-                matches!(new.claim, Claim::Commitment { .. }) && is_covered && shared > 1;
-            let on_topic = new.making.topic.as_ref().is_some_and(|topic| {
-                old.making.topic.as_ref() == Some(topic)
-                    && (topic.contains(':')
-                        || shared + 1 >= now.len()
-                            && now.len() > 1
-                            && old.search.rsplit(' ').next() == new.search.rsplit(' ').next())
-            });
-            (before == now || is_reworded, agrees && (is_covered || on_topic))
-        }
+        _ => compare_words(draft, old, new),
     };
     match (is_same, is_covered) {
         (true, _) => Likeness::Same,
@@ -146,14 +174,21 @@ pub fn likeness(draft: &Draft, old: &Assertion, new: &Assertion) -> Likeness {
     }
 }
 
-/// The other end of the one lasting relationship of a kind that someone has.
+/// The other end of the one lasting relationship of a kind that someone has, besides one that the finding's own
+/// words have just given.
 pub fn only_object(
     draft: &Draft,
     scene: &Scene,
+    finding: &Finding,
     subject: Party,
     wanted: Predicate,
 ) -> Option<Party> {
-    let ends = near(draft, scene, &[subject]).into_iter().filter_map(|old| match old.body.claim {
+    let links = draft.state.referrers::<Evidence>(scene.source);
+    let is_just_given = |id: Id| {
+        links.iter().any(|link| link.subject == id && (link.start..link.end) == finding.span)
+    };
+    let earlier = near(draft, scene, &[subject]).into_iter().filter(|old| !is_just_given(old.id));
+    let ends = earlier.filter_map(|old| match old.body.claim {
         Claim::Relationship { subject: theirs, predicate, object, .. }
             if predicate == wanted && token(draft, theirs) == token(draft, subject) =>
         {
@@ -209,7 +244,11 @@ pub fn drawn_before(
         let is_like = match (&old.claim, &new.claim) {
             (Claim::Relationship { .. }, _) => likeness(draft, &old, new) > Likeness::None,
             (before, now) => {
-                tokens(draft, before) == tokens(draft, now)
+                // "Tea instead of coffee" gives one claim and ends another.
+                let is_ending =
+                    old.making.topic != new.making.topic && link.support == Support::Part;
+                !is_ending
+                    && tokens(draft, before) == tokens(draft, now)
                     && before.kind() == now.kind()
                     && !gist_of(draft, &old).is_disjoint(&gist_of(draft, new))
             }

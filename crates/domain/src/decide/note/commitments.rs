@@ -15,6 +15,7 @@ use crate::{
     record::{
         Act, Assertion, AssertionKind, Authority, Cause, Claim, CommitmentState, Status, Transition,
     },
+    wording::Wording,
 };
 
 type Stored = Held<Assertion>;
@@ -90,7 +91,8 @@ fn the_one_meant(
             old.body.first_evidence_at <= writer.said.at || old.body.authority == Authority::Owner;
         let is_another_time =
             !has_state && due_of(&old.body).zip(due_of(new)).is_some_and(|(was, is)| was != is);
-        let has_the_words = old.body.search == new.search
+        let [was, is] = [&old.body, new].map(|claim| Wording::of(&claim.words(), &names));
+        let has_the_words = old.body.search == new.search && was.is_same_as(&is)
             || has_state && clues::is_same_task(&words(&old.body), &given);
         has_the_words && !is_another_time && (was_made || !has_state)
     };

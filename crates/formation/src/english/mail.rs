@@ -1,0 +1,106 @@
+//! What is worth forming from mail.
+//!
+//! Mail is full of news clippings, notices and office routine, whose sentences have the same grammar as
+//! personal ones. So a claim must concern the mail's author, and a task must say by itself what is owed.
+
+use std::ops::Range;
+
+use kith_domain::record::{Act, Category};
+
+use super::{Sentence, cast::Ref};
+use crate::{Proposal, ProposalKind, lexicon::Class};
+
+/// What is done with a mail at once, or is asked of every reader.
+#[rustfmt::skip]
+const ROUTINE_VERBS: &[&str] = &[
+    "advise", "call", "check", "come", "contact", "discuss", "do", "email", "find", "follow", "forward", "get",
+    "handle", "help", "join", "keep", "let", "look", "make", "meet", "message", "phone", "print", "read",
+    "receive", "reply", "respond", "ring", "share", "take", "text", "visit",
+];
+/// Words that point outside the sentence, or belong to a greeting.
+#[rustfmt::skip]
+const POINTING_WORDS: &[&str] = &[
+    "above", "any", "anything", "attached", "attachment", "attachments", "below", "best", "e-mail", "email",
+    "following", "her", "him", "his", "information", "it", "link", "message", "one", "regards", "same", "that",
+    "their", "them", "these", "they", "this", "those", "us",
+];
+
+impl Sentence<'_> {
+    /// Whether a promise or a request can be understood, and later be seen to be done, without its mail.
+    pub(super) fn is_specific_in_mail(&self, act: Act, task: &Range<usize>) -> bool {
+        let tokens = self.tokens;
+        let verb = tokens.at(task.start).word;
+        let object =
+            tokens.skip(task.start + 1, |token| token.among(&["you", "me", "up", "over", "back"]));
+        let words = (object..task.end).filter(|at| self.date_at(*at).is_none());
+        let points_away = words.clone().any(|at| tokens.at(at).among(POINTING_WORDS));
+        let is_thing = |at: usize| {
+            let token = tokens.at(at);
+            token.is_content() && !token.among(&["final", "latest", "rest", "document", "copy"])
+        };
+        let has_thing = !tokens.at(object).has(Class::Preposition) && words.clone().any(is_thing);
+        let is_deed =
+            verb.is_any(&[Class::Task, Class::Deliver]) && !ROUTINE_VERBS.contains(&verb.lemma);
+        let is_appointment = act == Act::Promise
+            && verb.meeting.is_some()
+            && tokens.at(task.start + 1).is("you")
+            && self.due(task).is_some();
+        // "To register, please send…" and "If you are interested, …" bind nobody.
+        let is_conditional = tokens.at(0).among(&["to", "for", "should"])
+            || tokens.any(0..self.length(), |token| token.has(Class::Condition));
+        let has_stray_mark = tokens
+            .any(task.clone(), |token| token.is_break() && !token.among(&[",", "-", ":", "."]));
+        let is_whole =
+            !self.is_list_cut_at(task.end) && !tokens.at(task.end).is(":") && !has_stray_mark;
+        (is_deed && has_thing || is_appointment)
+            && act != Act::Offer
+            && is_whole
+            && !points_away
+            && !is_conditional
+    }
+
+    pub(super) fn is_kept_from_mail(&self, proposal: &Proposal) -> bool {
+        let author = Ref::Author.id();
+        let mut words = proposal.quote.split(|c: char| !c.is_alphabetic());
+        let says_i = words.any(|word| ["i", "my", "mine"].contains(&&*word.to_lowercase()));
+        let sides = [&proposal.subject, &proposal.object];
+        let is_authors = says_i && sides.contains(&&author);
+        match proposal.kind {
+            Some(ProposalKind::Fact) => {
+                let is_taste = proposal.category == Some(Category::Preference);
+                (is_authors || self.is_tied_to_author(&proposal.subject)) && !is_taste
+            }
+            Some(ProposalKind::Relationship) => {
+                // Assistants send mail in the name of those whom they assist.
+                let may_be_the_sender =
+                    matches!(proposal.qualifier.as_deref(), Some("assistant" | "secretary"));
+                (is_authors || self.is_tied_to_author(&proposal.subject))
+                    && sides.into_iter().flatten().all(|id| self.has_a_name(id))
+                    && !may_be_the_sender
+            }
+            Some(ProposalKind::Commitment) => [&proposal.debtor, &proposal.beneficiary]
+                .into_iter()
+                .all(|side| *side == author || *side == Ref::Addressee.id()),
+            _ => true,
+        }
+    }
+
+    /// Whether the mail has already said what someone is to its author.
+    fn is_tied_to_author(&self, who: &Option<String>) -> bool {
+        let author = Ref::Author.id();
+        let is_the_tie = |tie: &Proposal| {
+            let sides = [&tie.subject, &tie.object];
+            tie.predicate.is_some() && sides.contains(&who) && sides.contains(&&author)
+        };
+        *who != author && self.discourse.items.iter().any(is_the_tie)
+    }
+
+    /// The author and the addressee have their names in the headers.
+    fn has_a_name(&self, id: &str) -> bool {
+        let entity = id.parse().ok().and_then(|index| self.discourse.cast.get(Ref::Entity(index)));
+        entity.is_none_or(|entity| {
+            let name = entity.name.clone().map(|name| &self.message.text[name]);
+            name.is_some_and(|name| !name.starts_with(char::is_lowercase))
+        })
+    }
+}
