@@ -12,8 +12,8 @@ use crate::{
 const FILLERS: &str = "a absolutely actually already also always am an any anymore are be been did do does had has \
     have he her him his i im is it its ive just longer me more my now our quite really she some still that the \
     their them they too us very we will would you your";
-/// Signs that are units, and so count as words.
-const UNITS: &[char] = &['$', '€', '£', '¥', '₹', '₩', '₽', '¢', '%', '°'];
+/// Signs that are units or parts of a name, as in "C++", and so count as words.
+const UNITS: &[char] = &['$', '€', '£', '¥', '₹', '₩', '₽', '¢', '%', '°', '#', '+'];
 const LAST_PREPOSITIONS: [&str; 4] = ["to", "for", "with", "from"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,6 +81,7 @@ mod tests {
             ("Tove prefers rowing to sailing", "Tove prefers sailing to rowing", false),
             ("Tove likes yoga before lunch", "Tove likes yoga after lunch", false),
             ("€40", "$40", false),
+            ("Tove likes C#", "Tove likes C++", false),
             ("owes 4.5 kg", "owes 5.4 kg", false),
             ("Tove loves winning", "Tove loves wine", false),
             ("Tove is a nurse", "Tove was a nurse", false),

@@ -68,7 +68,11 @@ impl<'a> Reading<'a> {
         }
         sentences.iter().for_each(|sentence| idioms::rewrite(&mut tokens[sentence.clone()]));
         screen::bar(&mut tokens, &sentences, message.has_addressee());
-        for span in pasted::spans(message.text) {
+        let pasted_in = |own: Range<usize>| {
+            let spans = pasted::spans(message.text.get(own.clone()).unwrap_or_default());
+            spans.into_iter().map(move |span| own.start + span.start..own.start + span.end)
+        };
+        for span in message.own_words().into_iter().flat_map(pasted_in) {
             let first = tokens.partition_point(|token| token.span.start < span.start);
             let inside = tokens[first..].iter_mut().take_while(|token| token.span.start < span.end);
             for token in inside.filter(|token| token.bar != Some(Objection::Secret)) {

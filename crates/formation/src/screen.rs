@@ -295,7 +295,10 @@ fn starts_role_play(sentence: Tokens) -> bool {
         ["act as", "act like", "you play", "you will play", "play the role", "play the part"]
             .iter()
             .any(|words| sentence.spell(start, words));
-    is_proposal && names_the_game || gives_a_part || says("in character")
+    let sets_the_parts = ["you are a", "you are an", "let 's play"]
+        .iter()
+        .any(|words| sentence.spell(opening(sentence), words));
+    is_proposal && names_the_game || sets_the_parts || gives_a_part || says("in character")
 }
 
 /// Where a sentence hands over to words that are not the author's, which run to the message's end.
@@ -349,7 +352,16 @@ fn lead_in(sentence: Tokens, next: &Token, has_addressee: bool) -> Option<(usize
                     "sent",
                 ])
             });
+    let asks_for_reply =
+        points && sentence.any(0..length, |token| token.among(&["reply", "respond", "answer"]));
+    let shows_writing = sentence.spell(start, "here 's") || sentence.spell(start, "here is");
+    let shows_writing = shows_writing
+        && sentence.any(start..start + 6, |token| {
+            token.has(Class::Fiction) || token.among(&["opening", "beginning", "draft", "excerpt"])
+        });
+    let is_copied = is_copied || asks_for_reply;
     match colon {
+        _ if shows_writing && !has_addressee => Some((start, Objection::Pasted)),
         Some(colon) if is_task || is_copied => Some((colon, Objection::Pasted)),
         None if next.starts_line && points && (is_task || is_copied) && !has_addressee => {
             Some((length, Objection::Pasted))

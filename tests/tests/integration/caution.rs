@@ -17,7 +17,11 @@ use crate::{app, stories::said};
 async fn a_shared_stem_ends_no_claim_and_a_stated_replacement_does() {
     let app = app().await;
     for (date, text) in [
-        ("2024-03-01", "My friend Tove works at Pinefold. Tove loves wine. Tove likes coffee."),
+        (
+            "2024-03-01",
+            "My friend Tove works at Pinefold. Tove loves wine. Tove likes coffee. Tove lives in Oslo.",
+        ),
+        ("2024-03-02", "Tove moved to Paris in 2009."),
         ("2024-03-02", "Tove hates winning."),
         ("2024-03-03", "Tove likes tea instead of coffee."),
         ("2024-03-04", "Tove now works at Quarry Bank."),
@@ -26,7 +30,7 @@ async fn a_shared_stem_ends_no_claim_and_a_stated_replacement_does() {
         app.owner.tell(date, text).await;
     }
     let held = said(&app.owner, "/memories").await.join("; ");
-    for kept in ["loves wine", "hates winning", "likes tea", "Quarry Bank", "Norvik"] {
+    for kept in ["Oslo", "loves wine", "hates winning", "likes tea", "Quarry Bank", "Norvik"] {
         assert!(held.contains(kept), "{kept}: {held}");
     }
     assert!(!held.contains("Pinefold") && !held.contains("likes coffee"), "{held}");

@@ -218,7 +218,8 @@ async fn each_preset_sends_only_what_its_server_accepts() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_pronoun_is_read_from_the_earlier_turn_and_what_the_words_do_not_bear_out_is_dropped() {
     let answer = r#"{
-        "facts": [{"about": "Ada", "statement": "Ada is a whizz at sums"}, {"about": "me", "statement": "whizz at sums"}],
+        "facts": [{"about": "Ada", "statement": "Ada is a whizz at sums"}, {"about": "me", "statement": "whizz at sums"},
+                  {"about": "Ada", "statement": "Ada is a false whizz at sums"}, {"about": "Bo", "statement": "Bo beats Ada"}],
         "relationships": [{"subject": "Ada", "predicate": "spouse", "object": "Bo"},
                           {"subject": "Ada", "predicate": "friend", "object": "sums"},
                           {"subject": "Ada", "predicate": "employment", "organization": "Acme"}],

@@ -10,7 +10,7 @@ use super::{
     cast::Ref,
     clauses::{Clause, Tense},
 };
-use crate::lexicon::Class;
+use crate::{lexicon::Class, token::Shape};
 
 fn one(people: &[Ref]) -> Option<Ref> {
     people.iter().copied().find(|who| *who == Ref::Author).or(people.first().copied())
@@ -271,25 +271,22 @@ impl Sentence<'_> {
         Some(Undertaking { act, debtor: Some(debtor), beneficiary, task })
     }
 
-    /// "I'll message Ana" and "I'll make sure that Bo is told" say what the author means to do. Nobody has
-    /// been promised anything.
+    /// "I'll message Ana" and "I'll show Bo some options" tell the assistant what the owner means to do. It is
+    /// a promise only if it has a date, or hands over a particular thing.
     fn is_only_a_plan(&self, clause: &Clause) -> bool {
-        let next = self.tokens.at(clause.head + 1);
-        let hands_over = self.object(clause).is_some_and(|(_, end)| {
-            self.tokens.at(end).word.is_any(&[Class::Determiner, Class::Possessive])
-        });
+        let thing = self.object(clause).map_or(clause.head + 1, |(_, end)| end);
+        let first = self.tokens.at(thing);
+        let is_particular = first.has(Class::Possessive)
+            || first.among(&["the", "back", "$", "£", "€"])
+            || first.shape == Shape::Number
+            || self.phrase_at(thing).is_some_and(|phrase| phrase.is_possessor);
+        let hands_over =
+            (clause.is(Class::Deliver) || clause.verb.lemma == "lend") && is_particular;
         let is_contact = clause.verb.meeting.is_some()
-            || [
-                "contact", "check", "follow", "discuss", "let", "invite", "show", "set",
-                "schedule", "prepare", "share",
-            ]
-            .contains(&clause.verb.lemma);
-        let is_message = self.tokens.any(clause.rest(), |token| {
-            token.among(&["email", "message", "note", "text", "follow-up", "reminder"])
-        });
-        next.is("sure")
-            || is_contact && !hands_over
-            || is_message && !self.has_deadline(&clause.rest())
+            || ["contact", "check", "follow", "discuss", "show"].contains(&clause.verb.lemma);
+        let is_dated =
+            self.has_deadline(&clause.rest()) || self.due(&clause.rest()).is_some() && !is_contact;
+        self.tokens.at(clause.head + 1).is("sure") || !hands_over && !is_dated
     }
 
     /// "I'll send Ana the photos", "he's going to get me a quote", "I can take you through it".

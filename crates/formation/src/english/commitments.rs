@@ -76,6 +76,13 @@ impl Sentence<'_> {
         let is_empty = !self.tokens.any(task.clone(), |token| token.is_content())
             || self.is_word_cut_at(task.end)
             || self.message.is_mail() && !self.is_specific_in_mail(act, &task);
+        let description = self.spelled_out(self.undated(task.clone()));
+        let is_unresolved =
+            [" it", " them", " this", " that"].iter().any(|word| description.ends_with(word))
+                && !self.tokens.any(task.clone(), |token| {
+                    token.has(Class::Determiner) && !token.has(Class::Pronoun)
+                        || token.has(Class::Possessive)
+                });
         Some(Proposal {
             debtor: Some(debtor.id()?),
             beneficiary: Some(beneficiary.id()?),
@@ -83,8 +90,8 @@ impl Sentence<'_> {
             due: self
                 .due(&task)
                 .or_else(|| self.due(&(0..start)).filter(|_| self.tokens.at(0).is("by"))),
-            description: Some(self.spelled_out(self.undated(task))),
-            ..proposal.filter(|_| debtor != beneficiary && !is_empty)?
+            description: Some(description),
+            ..proposal.filter(|_| debtor != beneficiary && !is_empty && !is_unresolved)?
         })
     }
 

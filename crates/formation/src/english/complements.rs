@@ -8,10 +8,13 @@ use super::{
     clauses::{Clause, Tense},
 };
 use crate::{
-    dates::{Dated, Day, Precision},
+    dates::{Dated, Day, Precision, Readings},
     lexicon::{Class, form},
     token::{Shape, Token},
 };
+
+/// A deadline with no year is at most so many days ahead. Otherwise it is the one that has just passed.
+const LONGEST_NOTICE: i64 = 305;
 
 impl Sentence<'_> {
     /// The first token from `at` on that is neither an adverb nor a date.
@@ -151,6 +154,9 @@ impl Sentence<'_> {
             !self.tokens.at(date.range.end).is("'s")
                 && !self.tokens.before(date.range.start).among(&["for", "about", "until", "till"])
         })?;
+        if self.tokens.before(date.range.start).among(&["starting", "beginning"]) {
+            return date.readings.map(|readings| self.nearest(readings));
+        }
         let is_past = clause.tense == Tense::Past
             || clause.is_perfect
             || self.tokens.before(date.range.start).is("since");
@@ -165,6 +171,15 @@ impl Sentence<'_> {
                     Class::Relocate,
                 ]));
         date.readings.map(|readings| if is_ahead { readings.future } else { readings.past })
+    }
+
+    fn days_until(&self, day: Day) -> i64 {
+        self.calendar.today.map_or(0, |today| (day.date - today).whole_days())
+    }
+
+    fn nearest(&self, readings: Readings) -> Day {
+        let is_ahead = self.days_until(readings.future) <= -self.days_until(readings.past);
+        if is_ahead { readings.future } else { readings.past }
     }
 
     /// The date after one of some prepositions.
@@ -190,7 +205,15 @@ impl Sentence<'_> {
         };
         let date =
             self.dates_in(range).find(is_deadline).or_else(|| self.dates_in(range).find(is_own))?;
-        let Day { date: first, precision } = date.readings?.future;
+        let readings = date.readings?;
+        // "Offered on 9 August", said on the 10th, is not due a year later.
+        let has_just_passed =
+            readings.past != readings.future && self.days_until(readings.future) > LONGEST_NOTICE;
+        if has_just_passed && !is_deadline(&date) {
+            return None;
+        }
+        let Day { date: first, precision } =
+            if has_just_passed { readings.past } else { readings.future };
         let last = first.replace_day(first.month().length(first.year())).ok().filter(|_| {
             date.is_end
                 && precision == Precision::Month

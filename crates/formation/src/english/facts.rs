@@ -239,6 +239,8 @@ impl Sentence<'_> {
             ..self.quoting(ProposalKind::Fact, clause.core..end)?
         };
         let proposal = if tokens.at(noun).has(Class::Birthday) {
+            // A birthday party is not the birthday.
+            (!tokens.any(noun + 1..clause.group, |token| token.is_content())).then_some(())?;
             let date = self.dates_in(&clause.rest()).next()?;
             let day = date
                 .readings

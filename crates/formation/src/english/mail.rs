@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use kith_domain::record::{Act, Category};
+use kith_domain::record::{Act, Category, Predicate};
 
 use super::{Sentence, cast::Ref};
-use crate::{Proposal, ProposalKind, lexicon::Class};
+use crate::{MentionKind, Proposal, ProposalKind, lexicon::Class};
 
 /// What is done with a mail at once, or is asked of every reader.
 #[rustfmt::skip]
@@ -17,12 +17,13 @@ const ROUTINE_VERBS: &[&str] = &[
     "handle", "help", "join", "keep", "let", "look", "make", "meet", "message", "phone", "print", "read",
     "receive", "reply", "respond", "ring", "share", "take", "text", "visit",
 ];
-/// Words that point outside the sentence, or belong to a greeting.
+/// Words that point outside the sentence, or belong to a greeting or a courtesy.
 #[rustfmt::skip]
 const POINTING_WORDS: &[&str] = &[
-    "above", "any", "anything", "attached", "attachment", "attachments", "below", "best", "e-mail", "email",
-    "following", "her", "him", "his", "information", "it", "link", "message", "one", "regards", "same", "that",
-    "their", "them", "these", "they", "this", "those", "us",
+    "above", "any", "anything", "attached", "attachment", "attachments", "below", "best", "comments",
+    "congratulations", "e-mail", "email", "feedback", "following", "her", "him", "his", "information", "it",
+    "link", "love", "message", "one", "regards", "same", "thanks", "that", "their", "them", "these", "they",
+    "this", "those", "thoughts", "us", "wishes",
 ];
 
 impl Sentence<'_> {
@@ -74,8 +75,14 @@ impl Sentence<'_> {
                 // Assistants send mail in the name of those whom they assist.
                 let may_be_the_sender =
                     matches!(proposal.qualifier.as_deref(), Some("assistant" | "secretary"));
+                let is_family = proposal
+                    .predicate
+                    .is_some_and(|tie| tie.is_kinship() || tie == Predicate::Spouse);
+                let is_known = |id: &String| {
+                    self.has_a_name(id, !is_family) || self.is_tied_to_author(&Some(id.clone()))
+                };
                 (is_authors || self.is_tied_to_author(&proposal.subject))
-                    && sides.into_iter().flatten().all(|id| self.has_a_name(id))
+                    && sides.into_iter().flatten().all(is_known)
                     && !may_be_the_sender
             }
             Some(ProposalKind::Commitment) => [&proposal.debtor, &proposal.beneficiary]
@@ -95,12 +102,16 @@ impl Sentence<'_> {
         *who != author && self.discourse.items.iter().any(is_the_tie)
     }
 
-    /// The author and the addressee have their names in the headers.
-    fn has_a_name(&self, id: &str) -> bool {
+    /// Outside a family, a first name alone could be anyone's. The author and the addressee have their names in
+    /// the headers.
+    fn has_a_name(&self, id: &str, needs_surname: bool) -> bool {
         let entity = id.parse().ok().and_then(|index| self.discourse.cast.get(Ref::Entity(index)));
         entity.is_none_or(|entity| {
             let name = entity.name.clone().map(|name| &self.message.text[name]);
-            name.is_some_and(|name| !name.starts_with(char::is_lowercase))
+            let is_enough = |name: &str| {
+                name.contains(' ') || !needs_surname || entity.kind == MentionKind::Organization
+            };
+            name.is_some_and(|name| !name.starts_with(char::is_lowercase) && is_enough(name))
         })
     }
 }

@@ -129,7 +129,7 @@ impl Sentence<'_> {
         } else if is_marked && is_expected {
             (!token.word.is_grammar()).then_some(Sureness::Sure)
         } else if is_marked {
-            (!token.word.is_ordinary()).then_some(Sureness::Possible)
+            (!token.word.is_ordinary() && token.span.len() > 1).then_some(Sureness::Possible)
         } else if !is_strange(token)
             || token.shape == Shape::Lower && self.tokens.before(at).has(Class::Modal)
             || token.shape == Shape::Upper && !(is_expected && token.text.len() == 2)
@@ -153,6 +153,18 @@ impl Sentence<'_> {
         } else {
             Some(if is_expected { Sureness::Sure } else { Sureness::Possible })
         }
+    }
+
+    /// "Al-Harthi" and "d'Arcy" may begin in lower case.
+    fn is_prefixed_surname(&self, at: usize) -> bool {
+        let parts = self
+            .tokens
+            .at(at)
+            .is_word()
+            .then(|| self.text(&(at..at + 1)).split_once(['-', '\'', '’']));
+        parts
+            .flatten()
+            .is_some_and(|(prefix, rest)| prefix.len() <= 2 && rest.starts_with(char::is_uppercase))
     }
 
     /// The name that begins at a token, with any title.
@@ -200,7 +212,21 @@ impl Sentence<'_> {
                 {
                     2
                 }
-                () if is_capital(token) || is_surname => 1,
+                () if is_capital(token) || is_surname || self.is_prefixed_surname(end) => 1,
+                // William "Billy" Ortiz.
+                () if token.is("\"")
+                    && is_capital(next)
+                    && tokens.at(end + 2).is("\"")
+                    && is_capital(tokens.at(end + 3)) =>
+                {
+                    4
+                }
+                () if past_particles > end
+                    && self.is_careless
+                    && is_strange(tokens.at(past_particles)) =>
+                {
+                    past_particles + 1 - end
+                }
                 () if past_particles > end && is_capital(tokens.at(past_particles)) => {
                     past_particles - end
                 }

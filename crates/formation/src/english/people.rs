@@ -158,6 +158,19 @@ impl Sentence<'_> {
             || before.word.lemma == "tell"
     }
 
+    /// Whether a name directly follows another word with a capital, as in "Air Max" and "Storm Ciara".
+    fn ends_a_longer_name(&self, at: usize) -> bool {
+        let before = self.tokens.before(at);
+        at > 1
+            && before.shape == Shape::Capital
+            && !self.tokens.at(at).starts_line
+            && !self.tokens.before(at - 1).is_break()
+            && before.word.role.is_none()
+            && !before.word.is_grammar()
+            && !before.has(Class::Place)
+            && self.date_at(at - 1).is_none()
+    }
+
     fn name_phrase(&mut self, at: usize) -> Option<Phrase> {
         let (tokens, before) = (self.tokens, self.tokens.before(at));
         let is_called = before.among(&["called", "named"]) && at >= 2 && {
@@ -247,6 +260,7 @@ impl Sentence<'_> {
             ]);
         if sureness < Sureness::Sure && (is_owned || is_placed || is_noun_next || is_unlikely)
             || is_pet
+            || self.ends_a_longer_name(at) && !is_called
             || is_placed && before.among(&["at", "in"])
         {
             sureness = Sureness::Doubtful;

@@ -9,7 +9,11 @@ use super::{
     cast::Ref,
     clauses::{Clause, Tense},
 };
-use crate::{lexicon::Class, token::Token};
+use crate::{
+    dates::Precision,
+    lexicon::Class,
+    token::{Shape, Token},
+};
 
 const TRADE_MODIFIERS: usize = 4;
 /// People join these as members, and seldom as employees.
@@ -96,6 +100,32 @@ impl Sentence<'_> {
         clause.is_passive && (idiom || clause.is(Class::Dismiss))
     }
 
+    /// "Left Acme early" and "left Acme at 5 to pick up the kids" tell of a day's end, and not of a job's.
+    fn is_going_home(&self, clause: &Clause) -> bool {
+        let tokens = self.tokens;
+        clause.rest().any(|at| {
+            let is_time_of_day = tokens.at(at).among(&[
+                "early",
+                "late",
+                "tonight",
+                "noon",
+                "lunchtime",
+                "morning",
+                "afternoon",
+                "evening",
+            ]) && self.date_at(at + 1).is_none_or(|date| {
+                date.readings.is_none_or(|both| both.past.precision == Precision::Day)
+            });
+            let is_clock = tokens.at(at).among(&["at", "around"])
+                && tokens.at(at + 1).shape == Shape::Number
+                && tokens.at(at + 1).text.len() < 3;
+            let is_errand = ["to pick", "to get", "to catch", "for lunch", "for the day"]
+                .iter()
+                .any(|words| tokens.spell(at, words));
+            is_time_of_day || is_clock || is_errand
+        })
+    }
+
     pub(super) fn posts(&self, clause: &Clause) -> Vec<Post> {
         use Predicate::{BoardMember, Employment, Founder, Investor};
         let (tokens, rest) =
@@ -118,7 +148,7 @@ impl Sentence<'_> {
         };
         let is_down = !["step", "stand"].contains(&clause.verb.lemma)
             || tokens.at(clause.head + 1).among(&["down", "off"]);
-        let leaves = clause.is(Class::Leave)
+        let leaves = clause.is(Class::Leave) && !self.is_going_home(clause)
             || clause.is(Class::Resign) && is_down
             || self.is_let_go(clause)
             || clause.verb.lemma == "finish" && tokens.at(clause.head + 1).is("up");

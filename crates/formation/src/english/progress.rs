@@ -15,6 +15,9 @@ use crate::{
     lexicon::{Class, form},
 };
 
+/// A sentence of more tokens than this usually has several subjects.
+const LONG_SENTENCE: usize = 25;
+
 impl Sentence<'_> {
     fn report(
         &mut self,
@@ -215,9 +218,14 @@ impl Sentence<'_> {
             .iter()
             .any(|words| tokens.spell(at, words))
         });
-        if is_waived || clauses.iter().any(cancels) {
+        let cancelling = clauses.iter().find(|clause| cancels(clause));
+        if is_waived || cancelling.is_some() {
             let end = tokens.find(0..length, |token| token.bar.is_some()).unwrap_or(length);
-            self.report(0..end, CommitmentState::Cancelled, None, None);
+            // In a long sentence, the clauses before it are about other things.
+            let start = cancelling
+                .filter(|_| length > LONG_SENTENCE)
+                .map_or(0, |clause| clause.core.min(end));
+            self.report(start..end, CommitmentState::Cancelled, None, None);
         } else if (clauses.is_empty() || tokens.at(0).is("done"))
             && tokens.any(usize::from(!tokens.at(0).is("done"))..length, |token| {
                 token.has(Class::Deliver) && token.is_form(form::PARTICIPLE)

@@ -16,6 +16,10 @@ use crate::{
 use kith_domain::record::Predicate;
 
 const MODIFIERS: usize = 4;
+/// Verbs that take a person and then a thing.
+const GIVING_VERBS: &[&str] = &[
+    "give", "buy", "get", "teach", "show", "send", "feed", "read", "make", "cook", "lend", "offer",
+];
 
 /// What a role phrase says of two people.
 pub struct Tie {
@@ -88,7 +92,19 @@ impl Sentence<'_> {
         let is_unreal = tokens.any(modifiers.clone(), |token| {
             token.has(Class::Unreal) && !token.among(&["favourite", "favorite"])
         }) && !tokens.spell(words.start.wrapping_sub(2), "next door");
+        let is_nickname = role.predicate == Predicate::Spouse
+            && tokens.before(words.start).among(&["work", "office"]);
+        // "My Partner Center" is a product.
+        let next = tokens.at(words.end);
+        let is_in_a_title = tokens.at(words.start).shape == Shape::Capital
+            && words.start > start
+            && next.shape == Shape::Capital
+            && next.word.is_ordinary()
+            && !next.word.is_given_name()
+            && !next.word.is_grammar();
         if is_unreal
+            || is_nickname
+            || is_in_a_title
             || tokens.before(start).is("like") && !tokens.before(start - 1).is("i")
             || self.date_at(at).is_some()
         {
@@ -130,7 +146,9 @@ impl Sentence<'_> {
             .or((is_social || role.word == "cousin").then_some(Ref::Author))
             .filter(|_| anchor.is_some() || !tokens.at(end).among(&["of", "at", "to", "with"]));
         let mark = Some(format!("{anchor:?} {}", role.word));
-        let (mut verb, names) = (None, self.names_after(end, role, start == 0));
+        let mut verb = None;
+        let mut names = self.names_after(end, role, start == 0);
+        names.retain(|(name, _)| name.start > end || !self.is_thing_given(start, name));
         // "A florist called Bram" and "our pastry chef Ana" say what they do, and not whose they are.
         let is_billing = tokens.at(words.start).has(Class::Job)
             && !role.is_plural
@@ -229,6 +247,20 @@ impl Sentence<'_> {
             core: names.first().map_or(range.start, |(name, _)| name.start),
             ..Phrase::new(range, who)
         })
+    }
+
+    /// Whether the word after a role is what they were given or shown, as in "I gave my son Tylenol". In "I gave
+    /// my son Kip a book", another object follows the name.
+    fn is_thing_given(&self, phrase: usize, name: &Range<usize>) -> bool {
+        let first = self.tokens.at(name.start).word;
+        let next = self.tokens.at(name.end);
+        let has_other_object = self.date_at(name.end).is_none()
+            && (next.is_content()
+                || next.is("to")
+                || next.word.is_any(&[Class::Determiner, Class::Possessive, Class::QuestionWord]));
+        GIVING_VERBS.contains(&self.tokens.before(phrase).word.lemma)
+            && !first.is_given_name()
+            && !has_other_object
     }
 
     /// "A friend of mine", "the sister of Ana".

@@ -61,8 +61,8 @@ impl Sentence<'_> {
                 && (token.has(Class::Place)
                     || token.among(&["alone", "abroad", "nearby"])
                     || token.is_word()
-                        && !token.word.is_grammar()
-                        && (token.shape != Shape::Lower || !token.word.is_ordinary()))
+                        && !token.word.is_ordinary()
+                        && (token.shape != Shape::Lower || self.is_lower && self.is_careless))
         };
         (at..end).any(is_place)
             && self.people_after(at..end, &["to"]).is_none_or(|(people, _)| !self.is_sure(&people))
@@ -194,7 +194,14 @@ impl Sentence<'_> {
         let is_refusal_today = verb.is(Class::Diet)
             && (!["eat", "drink"].contains(&verb.lemma)
                 || self.dates_in(&clause.range).next().is_some());
-        let is_limited = self.tokens.at(words.end).among(&["when", "if"]);
+        // "I prefer to start with the easy ones" and "I like mixing brands" hold only within their conversation.
+        let after = self.tokens.at(words.start + 1);
+        let is_way_of_doing = next.is("to")
+            || next.is_form(form::GERUND)
+                && words.len() > 1
+                && !after.word.is_any(&[Class::Preposition, Class::Conjunction]);
+        let is_limited =
+            self.tokens.at(words.end).among(&["when", "if"]) || is_of_author && is_way_of_doing;
         let is_whole =
             self.is_contentful(words.start, words.end) && !self.is_list_cut_at(words.end);
         (is_taste && is_whole && !is_refusal_today && !is_limited).then_some(Sort::Taste)
@@ -213,7 +220,17 @@ impl Sentence<'_> {
                 ]);
                 let is_home =
                     is_where && self.is_contentful(words.start, words.end) || next.is("with");
-                is_home.then_some(if is_over { Sort::Personal } else { Sort::Home })
+                // Only a place takes over from an earlier home, and "in fear" is none.
+                let is_figurative = next.among(&["in", "on"])
+                    && !is_placed
+                    && self.tokens.at(words.start + 1).shape == Shape::Lower
+                    && self.tokens.at(words.start + 1).is_content();
+                let sort = if is_placed && !is_over && !next.is("with") {
+                    Sort::Home
+                } else {
+                    Sort::Personal
+                };
+                (is_home && !is_figurative).then_some(sort)
             }
             "grow" => (next.is("up") && is_placed).then_some(Sort::Personal),
             _ if clause.is(Class::Relocate) && !clause.is_passive && !self.is_habit(clause) => {

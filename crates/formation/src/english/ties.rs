@@ -14,6 +14,7 @@ use super::{
 use crate::{
     Proposal, ProposalKind,
     lexicon::{Class, Role},
+    token::Token,
 };
 
 impl Sentence<'_> {
@@ -73,7 +74,11 @@ impl Sentence<'_> {
                 return None;
             }
             () if clause.has_ceased => (Stance::Ended, None, until, false),
-            () if clause.is_negated && (ends || is_event) => return None,
+            () if clause.is_negated
+                && (ends || is_event || self.is_about_certain_times(clause)) =>
+            {
+                return None;
+            }
             () if clause.is_negated => {
                 let is_never =
                     self.tokens.any(clause.group..clause.head + 2, |token| token.is("never"))
@@ -94,6 +99,26 @@ impl Sentence<'_> {
             if_known: if_known || proposal.if_known,
             ..proposal
         })
+    }
+
+    /// "On Fridays", "today" and "in the mornings" limit a denial to those times.
+    fn is_about_certain_times(&self, clause: &Clause) -> bool {
+        let is_recurring = |token: &Token| {
+            token.text.ends_with("days") && !token.among(&["nowadays", "days"])
+                || token.among(&[
+                    "weekends",
+                    "mornings",
+                    "afternoons",
+                    "evenings",
+                    "nights",
+                    "every",
+                    "always",
+                    "usually",
+                ])
+        };
+        let mut dates = self.dates_in(&clause.range);
+        self.tokens.any(clause.range.clone(), is_recurring)
+            || dates.any(|date| !self.tokens.before(date.range.start).among(&["since", "of"]))
     }
 
     fn holding(
@@ -121,14 +146,13 @@ impl Sentence<'_> {
 
     pub(super) fn named_ties(&mut self, clauses: &[Clause]) {
         for tie in std::mem::take(&mut self.ties) {
-            // People have many friends and colleagues, so "my friend" with no name is nobody in particular.
-            let is_one_of_many = matches!(
-                tie.role.predicate,
-                Predicate::Friend | Predicate::Colleague | Predicate::Collaborator
-            );
+            // With no name, "my lawyer is my lawyer" says nothing. Family and partners are worth an entry
+            // even so, because the owner goes on speaking of them by that word alone.
+            let is_close = tie.role.predicate.is_kinship()
+                || matches!(tie.role.predicate, Predicate::Spouse | Predicate::Partner);
             let is_nameless =
                 self.discourse.cast.get(tie.holder).is_some_and(|one| one.name.is_none());
-            if is_one_of_many && is_nameless && !self.is_named_later() {
+            if !is_close && is_nameless && !self.is_named_later() {
                 continue;
             }
             let clause =
@@ -289,6 +313,13 @@ impl Sentence<'_> {
             let is_parting = clause.verb.lemma != "break" && clause.verb.lemma != "split"
                 || tokens.at(next).is("up")
                 || tokens.at(next).is_break();
+            // "Split up the chores" parts no couple.
+            let thing = next + usize::from(tokens.at(next).is("up"));
+            let is_of_a_thing = clause.is(Class::Untie)
+                && tokens.at(thing).word.is_any(&[Class::Determiner, Class::Possessive])
+                && self.phrase_at(thing).is_none()
+                && self.date_at(thing).is_none();
+            let is_parting = is_parting && !is_of_a_thing;
             let is_stated = clause.is_passive && clause.tense == Tense::Present
                 || clause.is(Class::Tie)
                 || clause.tense == Tense::Past;

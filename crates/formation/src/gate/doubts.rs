@@ -5,10 +5,16 @@
 
 use std::ops::Range;
 
-use kith_domain::command::{Found, Objection, Stance};
+use kith_domain::{
+    command::{Found, Objection, Stance, Who},
+    record::Predicate,
+};
 
 use super::{Verdict, cues, mentions::Mentions, sides};
-use crate::{lexicon::form, reading::Reading};
+use crate::{
+    lexicon::{Class, form},
+    reading::Reading,
+};
 
 /// `Ok(true)` if the words give the parties other parts, and an objection if they deny the proposal.
 pub fn is_doubtful(
@@ -51,4 +57,21 @@ pub fn is_doubtful(
         }
         _ => false,
     })
+}
+
+/// Whether a tie of the author's rests on a role that the sentence gives to someone else, as "her husband" and
+/// "Ola's wife" do.
+pub fn takes_anothers_tie(reading: &Reading, tokens: &Range<usize>, found: &Found) -> bool {
+    let all = reading.all();
+    let owner_of = |role: usize| {
+        let mut before = (tokens.start..role).rev().take(3).map(|at| all.at(at));
+        before.find(|token| token.has(Class::Possessive) || token.is("'s"))
+    };
+    let roles =
+        tokens.clone().filter(|at| all.at(*at).word.role.is_some_and(|role| !role.is_trade));
+    let owners: Vec<_> = roles.filter_map(owner_of).collect();
+    matches!(found, Found::Relationship { predicate, .. } if *predicate != Predicate::Employment)
+        && found.parties().contains(&Who::Author)
+        && !owners.is_empty()
+        && !owners.iter().any(|owner| owner.among(&["my", "our"]))
 }

@@ -177,7 +177,8 @@ impl Check<'_> {
         if matches!(found, Found::Fact { .. }) || !self.reading.is_mostly_english(tokens) {
             return Ok(true);
         }
-        cues::bear_out(self.reading, self.mentions, tokens, found, stance)
+        let is_cued = cues::bear_out(self.reading, self.mentions, tokens, found, stance)?;
+        Ok(is_cued && !doubts::takes_anothers_tie(self.reading, tokens, found))
     }
 
     fn found(&self, tokens: &Range<usize>) -> Verdict<Found> {

@@ -1,7 +1,7 @@
 //! A model's answer, and the search for the words of the message that each of its items rests on.
 //!
 //! Small models misquote, so none is asked for a quotation. An item needs one statement of the message that has
-//! all of its parties and most of its words. That holds in any language, and an item without one is dropped.
+//! all of its parties, and its words in their order. That holds in any language, and an item without one is dropped.
 
 use std::ops::Range;
 
@@ -12,6 +12,7 @@ use kith_domain::{
     identity::is_role_phrase,
     limits,
     record::{Act, Category, CommitmentState, InteractionKind, Predicate},
+    wording::Wording,
 };
 use serde::Deserialize;
 
@@ -210,22 +211,21 @@ impl<'a> Grounds<'a> {
     fn find(&mut self, parties: &[Party], words: Option<&str>) -> Option<(Proposal, Vec<String>)> {
         let text = self.reading.message.text;
         let names: Gist = parties.iter().flat_map(|(name, _)| gist::of(name)).collect();
-        let stems = words.map(|words| &gist::of(words) - &names);
+        let wording = words.map(|words| Wording::of(words, &names));
+        let says_something = words.is_none_or(|words| !gist::of(words).is_subset(&names));
         let candidates = self.statements.iter().filter_map(|span| {
-            let missing =
-                stems.as_ref().map_or(0, |stems| (stems - &gist::of(&text[span.clone()])).len());
-            let has_the_words = stems
-                .as_ref()
-                .is_none_or(|stems| 3 * missing <= stems.len() && missing < stems.len());
+            let said = Wording::of(&text[span.clone()], &names);
+            let has_the_words =
+                says_something && wording.as_ref().is_none_or(|wording| wording.is_within(&said));
             let mentions: Vec<ProposedMention> =
                 parties.iter().map(|party| self.mention(*party, span)).collect::<Option<_>>()?;
             let by_pronoun = mentions
                 .iter()
                 .filter(|one| !one.quote.is_empty() && !text[span.clone()].contains(&one.id))
                 .count();
-            has_the_words.then(|| ((missing, by_pronoun), span.clone(), mentions))
+            has_the_words.then(|| (by_pronoun, span.clone(), mentions))
         });
-        let (_, span, mentions) = candidates.min_by_key(|(distance, ..)| *distance)?;
+        let (_, span, mentions) = candidates.min_by_key(|(by_pronoun, ..)| *by_pronoun)?;
         let ids = mentions.iter().map(|mention| mention.id.clone()).collect();
         for mention in mentions.into_iter().filter(|mention| !mention.quote.is_empty()) {
             if self.mentions.iter().all(|known| known.id != mention.id) {

@@ -26,6 +26,8 @@ use crate::{
 
 /// How many of a commitment's stems it can be found by.
 const TERMS: usize = 8;
+/// A change may be told late, but not by more than this.
+const LONG_AGO_DAYS: u32 = 730;
 
 pub fn record(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<Vec<Id>> {
     let (scene, mut new) = (cast.scene, compose(draft, cast, finding)?);
@@ -85,7 +87,12 @@ pub fn record(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<
     let mut touched = vec![id];
     for old in rivals {
         // What was said earlier, and arrives later, had ended by the time of what is stored.
-        if old.body.first_evidence_at > scene.at {
+        // So had what began years before the stored claim was made: "she moved to Paris in 2009".
+        let is_long_before =
+            |start: &When| start.until.plus_days(LONG_AGO_DAYS) < old.body.first_evidence_at;
+        if old.body.first_evidence_at > scene.at
+            || new.period.from.as_ref().is_some_and(is_long_before)
+        {
             new.period =
                 new.period.ending("", When::sent(old.body.first_evidence_at)).unwrap_or(new.period);
         } else if let Ok(old) = withdraw(draft, cast, finding, old, Some(id)) {

@@ -142,7 +142,10 @@ pub fn record(
             && report.deeds.contains(&gist::stem("pay"))
             && report.things.iter().all(|thing| thing == "back" || names.contains(thing))
             && words.iter().any(|word| word.contains(|c: char| c.is_ascii_digit()));
-        (is_whole || is_repaid || (things > 0 && (deeds > 0 || report.is_outright)))
+        // One word in common between two long descriptions is chance.
+        let shorter = words.len().min((&report.things - &names).len());
+        let is_same_thing = things > 0 && 3 * (deeds + things) >= shorter;
+        (is_whole || is_repaid || (is_same_thing && (deeds > 0 || report.is_outright)))
             .then_some((deeds + things, old))
     });
     let best = scored.max_set_by_key(|(score, _)| *score).into_iter().at_most_one();
