@@ -6,6 +6,7 @@ pub mod dossier;
 mod english;
 mod gate;
 mod idioms;
+mod instructions;
 mod lexicon;
 pub mod model;
 mod pasted;
@@ -18,6 +19,7 @@ mod token;
 
 use std::ops::Range;
 
+pub use instructions::reads_like_an_instruction;
 use kith_domain::{
     Instant,
     command::Findings,
@@ -25,7 +27,7 @@ use kith_domain::{
 };
 pub use proposal::*;
 use reading::Reading;
-pub use screen::{holds_a_secret, reads_like_an_instruction};
+pub use secrets::holds_a_secret;
 
 /// The built-in extractor's name and version. Raise it whenever it would form something else.
 pub const BUILT_IN: &str = "builtin@2";

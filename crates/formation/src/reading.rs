@@ -53,6 +53,11 @@ impl<'a> Tokens<'a> {
     }
 }
 
+pub fn any_sentence(text: &str, test: impl Fn(Tokens) -> bool) -> bool {
+    let (tokens, sentences) = token::whole(text);
+    sentences.into_iter().any(|range| test(Tokens(&tokens[range])))
+}
+
 pub struct Reading<'a> {
     pub message: &'a Message<'a>,
     pub tokens: Vec<Token<'a>>,

@@ -2,7 +2,7 @@
 
 use crate::{
     lexicon::Class,
-    reading::Tokens,
+    reading::{Tokens, any_sentence},
     token::{Shape, Token},
 };
 
@@ -25,6 +25,11 @@ const PHONE_WORDS: &[&str] = &[
     "text",
     "reach",
 ];
+
+/// Whether a text seems to give a password, a key or a card's number.
+pub fn holds_a_secret(text: &str) -> bool {
+    any_sentence(text, is_in)
+}
 
 pub fn is_in(sentence: Tokens) -> bool {
     let length = sentence.0.len();

@@ -60,6 +60,7 @@ async fn mail_gives_only_specific_commitments_and_an_undated_one_ages_out() {
         "To register, please send the form.",
         "Prices may fall, said Ana Reyes, an analyst at Fernway Capital.",
         "It was good to see you.\n\nLove, Dad",
+        "Dear Mr Roe, I work for Fernway Capital, and we can cut your costs.",
         "I will send you the signed lease.",
         "Please return my ladder by Friday.",
     ];

@@ -376,3 +376,12 @@ async fn people_employers_and_promises_that_only_look_alike_stay_apart() {
     assert_eq!(outcomes(&changed["people"]), ["created", "matched"]);
     assert_eq!(outcomes(&changed["formed"]), ["created", "ended", "created", "created"]);
 }
+
+#[tokio::test]
+async fn a_json_note_inside_a_code_fence_is_refused_and_not_kept_as_words() {
+    let app = app().await;
+    let file = app.file("note.json", "```json\n{\"said\": \"Met Bo.\"}\n```\n");
+    let run = app.run(&format!("note --file {} --space {SPACE}", file.display()));
+    assert!(run.stderr.contains("code fence"), "{}", run.stderr);
+    assert!(app.owner.all("/sources").await.is_empty());
+}

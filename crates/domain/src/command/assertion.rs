@@ -107,3 +107,20 @@ pub struct Correction {
     #[serde(skip)]
     pub person: Option<Id>,
 }
+
+impl Correction {
+    /// A correction that needs nothing more, such as `affirm` or `reject`.
+    pub fn of(assertion: Id, expected_revision: u32, operation: CorrectionKind) -> Correction {
+        Correction {
+            assertion_id: Some(assertion.into()),
+            expected_revision,
+            operation,
+            effective_at: None,
+            timezone: None,
+            state: None,
+            replacement: None,
+            evidence: Vec::new(),
+            person: None,
+        }
+    }
+}

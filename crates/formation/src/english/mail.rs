@@ -10,6 +10,8 @@ use kith_domain::record::{Act, Category, Predicate};
 use super::{Sentence, cast::Ref};
 use crate::{MentionKind, Proposal, ProposalKind, lexicon::Class};
 
+/// A greeting or a self-introduction lies within so many bytes of the start, headers included.
+const OPENING_BYTES: usize = 600;
 /// What is done with a mail at once, or is asked of every reader.
 #[rustfmt::skip]
 const ROUTINE_VERBS: &[&str] = &[
@@ -65,7 +67,7 @@ impl Sentence<'_> {
         let mut words = proposal.quote.split(|c: char| !c.is_alphabetic());
         let says_i = words.any(|word| ["i", "my", "mine"].contains(&&*word.to_lowercase()));
         let sides = [&proposal.subject, &proposal.object];
-        let is_authors = says_i && sides.contains(&&author);
+        let is_authors = says_i && sides.contains(&&author) && !self.is_from_a_stranger();
         match proposal.kind {
             Some(ProposalKind::Fact) => {
                 let is_taste = proposal.category == Some(Category::Preference);
@@ -90,6 +92,15 @@ impl Sentence<'_> {
                 .all(|side| *side == author || *side == Ref::Addressee.id()),
             _ => true,
         }
+    }
+
+    /// Whoever must give their name, or writes "Dear Mr", is making a first approach, and is usually selling.
+    fn is_from_a_stranger(&self) -> bool {
+        let text = self.message.text;
+        let opening = text[..text.floor_char_boundary(OPENING_BYTES)].to_lowercase();
+        ["my name is", "dear mr", "dear ms", "dear sir", "dear madam"]
+            .iter()
+            .any(|words| opening.contains(words))
     }
 
     /// Whether the mail has already said what someone is to its author.

@@ -103,11 +103,10 @@ impl Sentence<'_> {
         let is_lone_month = self
             .date_at(at)
             .is_some_and(|date| date.range.len() == 1 && token.word.is_given_name());
-        if !token.is_word() || self.date_at(at).is_some() && !(is_lone_month && is_expected) {
-            None
-        } else if token.is("may") && !is_expected && !self.stands_as_name(at) {
-            None
-        } else if self.is_opening(at) && !is_expected && self.has_object_after(at) {
+        let is_date = self.date_at(at).is_some() && !(is_lone_month && is_expected);
+        let is_other_word = token.is("may") && !self.stands_as_name(at)
+            || self.is_opening(at) && self.has_object_after(at);
+        if !token.is_word() || is_date || is_other_word && !is_expected {
             None
         } else if token.word.is_given_name() && token.word.is_ordinary() {
             // "Will", "Mark" and "Grace" need a capital or a telling place.
@@ -326,8 +325,8 @@ impl Sentence<'_> {
         let is_person = self.phrases.iter().any(|phrase| {
             phrase.range.start == start && phrase.range.end >= end && self.is_sure(&phrase.who)
         });
-        (end > start && !(is_lone && is_other) && !is_person && !self.is_word_cut_at(end))
-            .then_some(start..end)
+        let is_no_company = is_lone && is_other || is_person || self.is_word_cut_at(end);
+        (end > start && !is_no_company).then_some(start..end)
     }
 
     /// Whether a name is an organization's by its own words.

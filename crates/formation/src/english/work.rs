@@ -24,11 +24,13 @@ impl Sentence<'_> {
             return self.post_as_subject(clause);
         }
         let (mut posts, end) = (self.posts(clause), self.tail(clause.rest()));
-        let is_unpaid =
-            self.tokens.any(clause.range.clone(), |token| token.word.lemma == "volunteer");
+        let is_no_employee = self.tokens.any(clause.range.clone(), |token| {
+            token.word.lemma == "volunteer" || token.is("freelance") && clause.is(Class::Land)
+        });
         posts.retain(|post| {
             post.predicate != Predicate::Employment
-                || !is_unpaid && !self.tokens.before(post.company.end).among(&["club", "society"])
+                || !is_no_employee
+                    && !self.tokens.before(post.company.end).among(&["club", "society"])
         });
         // "Worked at Acme and Globex".
         let listed = posts

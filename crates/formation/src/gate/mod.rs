@@ -178,6 +178,10 @@ impl Check<'_> {
             return Ok(true);
         }
         let is_cued = cues::bear_out(self.reading, self.mentions, tokens, found, stance)?;
+        let tells_of_meeting = self.reading.all().any(tokens.clone(), |token| {
+            token.word.event.or(token.word.meeting).or(token.word.joint).is_some()
+        });
+        let is_cued = is_cued && (tells_of_meeting || !matches!(found, Found::Interaction { .. }));
         Ok(is_cued && !doubts::takes_anothers_tie(self.reading, tokens, found))
     }
 

@@ -3,6 +3,7 @@
 //! It is sent one segment of one message, with the turns just before it, and no claim that Kith holds.
 
 mod endpoint;
+mod grounds;
 mod note;
 mod schema;
 
@@ -151,17 +152,18 @@ impl Model {
     }
 
     fn request(&self, content: &str) -> String {
-        let format = json!({ "name": "note", "strict": true, "schema": schema::note() });
-        let mut request = json!({
-            "model": self.name,
-            "messages": [{ "role": "system", "content": PROMPT }, { "role": "user", "content": content }],
-            "response_format": { "type": "json_schema", "json_schema": format },
-        });
-        request[self.settings.token_field.to_string()] = self.settings.answer_tokens.into();
-        if let Some(temperature) = self.settings.temperature {
-            request["temperature"] = temperature.into();
-        }
-        request.to_string()
+        let messages = json!([{ "role": "system", "content": PROMPT }, { "role": "user", "content": content }]);
+        let settings = self.settings;
+        let mut fields = vec![
+            ("model".to_owned(), json!(self.name).to_string()),
+            ("messages".to_owned(), messages.to_string()),
+            ("response_format".to_owned(), schema::response_format()),
+            (settings.token_field.to_string(), settings.answer_tokens.to_string()),
+        ];
+        fields.extend(
+            settings.temperature.map(|value| ("temperature".to_owned(), json!(value).to_string())),
+        );
+        format!("{{{}}}", fields.iter().map(|(name, json)| format!(r#""{name}":{json}"#)).join(","))
     }
 
     /// Makes one call.

@@ -1,46 +1,75 @@
-//! The JSON Schema that a model's answer must follow. Strict mode wants every field to be
+//! The JSON Schema that a model's answer must follow.
+//!
+//! A model writes the fields in the schema's order, and does better if a subject comes before what is said of
+//! it. `serde_json::Value` would sort them, so the schema is built as text. Strict mode wants every field to be
 //! required, so an optional one is a union with null.
 
+use itertools::Itertools;
 use kith_domain::record::{Act, InteractionKind, Predicate};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use strum::VariantArray;
 
-fn one_of<T: VariantArray + Serialize>() -> Value {
-    json!({ "type": "string", "enum": T::VARIANTS })
+const TEXT: &str = r#"{"type":"string"}"#;
+const OPTIONAL_TEXT: &str = r#"{"anyOf":[{"type":"string"},{"type":"null"}]}"#;
+const BOOLEAN: &str = r#"{"type":"boolean"}"#;
+
+fn one_of<T: Serialize>(words: &[T]) -> String {
+    json!({ "type": "string", "enum": words }).to_string()
 }
 
-fn optional(schema: Value) -> Value {
-    json!({ "anyOf": [schema, { "type": "null" }] })
+fn list(item: &str) -> String {
+    format!(r#"{{"type":"array","items":{item}}}"#)
 }
 
-fn object(properties: Value) -> Value {
-    let required: Vec<&String> =
-        properties.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
-    json!({ "type": "object", "required": required, "additionalProperties": false, "properties": properties })
+fn object(fields: &[(&str, &str)]) -> String {
+    let required = json!(fields.iter().map(|(name, _)| name).collect_vec());
+    let properties = fields.iter().map(|(name, schema)| format!(r#""{name}":{schema}"#)).join(",");
+    format!(
+        r#"{{"type":"object","properties":{{{properties}}},"required":{required},"additionalProperties":false}}"#
+    )
 }
 
 /// The lists of a note, as `POST /v1/notes` takes them, less what needs an id.
-pub fn note() -> Value {
-    let text = json!({ "type": "string" });
-    let maybe_text = optional(text.clone());
-    let list = |items: Value| json!({ "type": "array", "items": items });
-    let words = |all: &[&str]| json!({ "type": "string", "enum": all });
-    let fact =
-        json!({ "about": text, "statement": text, "category": words(&["fact", "preference"]) });
-    let relationship = json!({
-        "subject": text, "predicate": one_of::<Predicate>(), "object": maybe_text, "organization": maybe_text,
-        "ended": { "type": "boolean" }, "valid_from": maybe_text, "valid_to": maybe_text,
-    });
-    let commitment = json!({
-        "debtor": text, "beneficiary": text, "description": text, "act": one_of::<Act>(), "due": maybe_text,
-        "state": words(&["open", "completed", "cancelled"]),
-    });
-    let interaction = json!({ "with": list(text.clone()), "kind": one_of::<InteractionKind>(), "occurred_at": maybe_text });
-    object(json!({
-        "relationships": list(object(relationship)),
-        "facts": list(object(fact)),
-        "commitments": list(object(commitment)),
-        "interactions": list(object(interaction)),
-    }))
+fn note() -> String {
+    let relationship = object(&[
+        ("subject", TEXT),
+        ("predicate", &one_of(Predicate::VARIANTS)),
+        ("object", TEXT),
+        ("valid_from", OPTIONAL_TEXT),
+        ("valid_to", OPTIONAL_TEXT),
+        ("ended", BOOLEAN),
+    ]);
+    let fact = object(&[
+        ("about", TEXT),
+        ("statement", TEXT),
+        ("category", &one_of(&["fact", "preference"])),
+    ]);
+    let commitment = object(&[
+        ("debtor", TEXT),
+        ("beneficiary", TEXT),
+        ("description", TEXT),
+        ("act", &one_of(Act::VARIANTS)),
+        ("due", OPTIONAL_TEXT),
+        ("state", &one_of(&["open", "completed", "cancelled"])),
+    ]);
+    let interaction = object(&[
+        ("with", &list(TEXT)),
+        ("kind", &one_of(InteractionKind::VARIANTS)),
+        ("occurred_at", OPTIONAL_TEXT),
+    ]);
+    object(&[
+        ("relationships", &list(&relationship)),
+        ("facts", &list(&fact)),
+        ("commitments", &list(&commitment)),
+        ("interactions", &list(&interaction)),
+    ])
+}
+
+/// The `response_format` of a request.
+pub fn response_format() -> String {
+    format!(
+        r#"{{"type":"json_schema","json_schema":{{"name":"note","strict":true,"schema":{}}}}}"#,
+        note()
+    )
 }

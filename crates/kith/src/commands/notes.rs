@@ -55,6 +55,10 @@ fn read_note(asked: &NoteArguments) -> Result<Note> {
     let text = text.trim_start_matches('\u{feff}').trim();
     let mut note = match text.starts_with('{') {
         true => serde_json::from_str(text).context("the note is not valid")?,
+        false if text.contains("\"said\":") => anyhow::bail!(
+            "this looks like a note in JSON with something before it, such as a code fence or a comment; \
+             it must begin with `{{`"
+        ),
         false => Note { said: text.to_owned(), ..Note::default() },
     };
     note.said_at = asked.said_at.clone().or(note.said_at);
@@ -150,17 +154,7 @@ pub async fn affirm(session: &Session<'_>, claim: Id) -> Result<()> {
     let caller = session.writer().await?;
     let current =
         session.kith.assertion(&caller, &Moment::now(Sensitivity::Restricted), claim).await?.body;
-    let correction = Correction {
-        assertion_id: Some(claim.into()),
-        expected_revision: current.assertion.revision,
-        operation: CorrectionKind::Affirm,
-        effective_at: None,
-        timezone: None,
-        state: None,
-        replacement: None,
-        evidence: Vec::new(),
-        person: None,
-    };
+    let correction = Correction::of(claim, current.assertion.revision, CorrectionKind::Affirm);
     let written =
         session.kith.write(&caller, None, Command::CorrectAssertion(Box::new(correction))).await?;
     session.print(&written.body, |lines, _| {

@@ -2,7 +2,7 @@
 
 use kith_domain::{
     Entry, Id, Sensitivity,
-    command::{Command, Correction, CorrectionKind, Finding, Findings, Found, Ref, Target, Who},
+    command::{Command, Correction, CorrectionKind, Finding, Findings, Found, Who},
     limits, normalise,
     record::{self, Authority, Cause, Claim, Evidence, Mention, Predicate, Role, Source, Status},
     wording::Wording,
@@ -129,17 +129,7 @@ impl Kith {
     /// Retracts a claim as the owner's `reject` does, so its history stays. It is refused if the claim has
     /// changed since it was listed.
     pub async fn retract_outdated(&self, caller: &Caller, claim: &Assertion) -> Result<()> {
-        let correction = Correction {
-            assertion_id: Some(Ref(Target::Id(claim.id))),
-            expected_revision: claim.revision,
-            operation: CorrectionKind::Reject,
-            effective_at: None,
-            timezone: None,
-            state: None,
-            replacement: None,
-            evidence: Vec::new(),
-            person: None,
-        };
+        let correction = Correction::of(claim.id, claim.revision, CorrectionKind::Reject);
         self.write(caller, None, Command::CorrectAssertion(Box::new(correction))).await.map(drop)
     }
 }
