@@ -49,10 +49,8 @@ export function surroundings(planned, chosen, choose) {
         option("Also forget those who are known from no other message", "with_companions"),
       listing("Labels that may name them", around.labels),
       around.labels.length > 0 && option("Blank these labels", "blank_labels"),
-      around.offered.length > 0 && [
-        quiet("These may be about them, and stay unless you choose them."),
-        h("ul", {}, around.offered.map(offered)),
-      ],
+      around.offered.length > 0 && quiet("These may be about them, and stay unless you choose them."),
+      around.offered.length > 0 && h("ul", {}, around.offered.map(offered)),
       also.length > 0 &&
         button(`Keep the ${also.length} that you chose`, () => choose({ also: [] }), "plain"),
     ],

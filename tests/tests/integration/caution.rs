@@ -58,6 +58,7 @@ async fn mail_gives_only_specific_commitments_and_an_undated_one_ages_out() {
         "Please call me. Let me know what you think.",
         "Please print this. Please forward the attachment to him.",
         "To register, please send the form.",
+        "We will send you the agenda.",
         "Prices may fall, said Ana Reyes, an analyst at Fernway Capital.",
         "It was good to see you.\n\nLove, Dad",
         "Dear Mr Roe, I work for Fernway Capital, and we can cut your costs.",

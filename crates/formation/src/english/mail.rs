@@ -65,6 +65,7 @@ impl Sentence<'_> {
     pub(super) fn is_kept_from_mail(&self, proposal: &Proposal) -> bool {
         let author = Ref::Author.id();
         let mut words = proposal.quote.split(|c: char| !c.is_alphabetic());
+        let says_we = words.clone().next().is_some_and(|first| first.eq_ignore_ascii_case("we"));
         let says_i = words.any(|word| ["i", "my", "mine"].contains(&&*word.to_lowercase()));
         let sides = [&proposal.subject, &proposal.object];
         let is_authors = says_i && sides.contains(&&author) && !self.is_from_a_stranger();
@@ -87,6 +88,8 @@ impl Sentence<'_> {
                     && sides.into_iter().flatten().all(is_known)
                     && !may_be_the_sender
             }
+            // "We will" may be a firm or a committee, so it has no clear debtor.
+            Some(ProposalKind::Commitment) if says_we => false,
             Some(ProposalKind::Commitment) => [&proposal.debtor, &proposal.beneficiary]
                 .into_iter()
                 .all(|side| *side == author || *side == Ref::Addressee.id()),
