@@ -45,7 +45,8 @@ impl Rows {
     pub(crate) fn add_runs(&mut self, events: &[(&Event, Option<&Revision>)]) {
         let record = |event: &Event| (event.envelope.space, event.envelope.record);
         for run in events.chunk_by(|a, b| record(a.0) == record(b.0)) {
-            let (mut until, mut level) = (Position::END, Sensitivity::Public);
+            let mut until = Position::END;
+            let mut level = Sensitivity::Public;
             for (event, revision) in run.iter().rev() {
                 if let Some(revision) = revision {
                     level = level.max(revision.sensitivity);

@@ -107,7 +107,8 @@ fn statement(
         via("dependency WHERE target = q.id AND kind = q.kind", "from_position"),
         via("lookup WHERE key = q.id", "record"),
     ];
-    let (mut selects, not_doomed) = (Vec::new(), sql.not_doomed("r", erasures));
+    let mut selects = Vec::new();
+    let not_doomed = sql.not_doomed("r", erasures);
     for (path, (spaces, ids, kinds)) in paths.iter().zip(by_path) {
         if !ids.is_empty() {
             let arrays = [sql.arg(spaces), sql.arg(ids), sql.arg(kinds)].join(",");
@@ -122,9 +123,12 @@ fn statement(
 
 /// Reads a row of [`COLUMNS`].
 pub(crate) fn revision(row: &PgRow) -> Result<Arc<Revision>> {
-    let (id, number) = (Id(row.try_get(1)?), row.try_get::<i64, _>(2)? as u32);
-    let (position, time) = (Position(row.try_get(3)?), Instant(row.try_get(4)?));
-    let (kind, version) = (row.try_get(5)?, row.try_get(6)?);
+    let id = Id(row.try_get(1)?);
+    let number = row.try_get::<i64, _>(2)? as u32;
+    let position = Position(row.try_get(3)?);
+    let time = Instant(row.try_get(4)?);
+    let kind = row.try_get(5)?;
+    let version = row.try_get(6)?;
     let decode = || -> Result<Arc<Revision>> {
         let mut revision =
             Revision::decode((id, number), (position, time), (kind, version), row.try_get(8)?)?;

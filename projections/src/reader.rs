@@ -118,7 +118,9 @@ impl Reader {
         candidates: impl Fn(&mut Sql, Option<Place>, &str) -> String,
         render: impl Fn(&Lens, Place) -> Option<T>,
     ) -> Result<Page<T>> {
-        let (mut after, mut fetch, mut found) = (paging.after, paging.limit + 1, Vec::new());
+        let mut after = paging.after;
+        let mut fetch = paging.limit + 1;
+        let mut found = Vec::new();
         loop {
             let mut sql = self.sql();
             let limit = sql.arg(fetch as i64);

@@ -26,7 +26,10 @@ pub async fn apply(tx: &mut Tx, events: &[Event], revisions: &[&Revision]) -> Re
 
 /// Closes the stored rows of each revised record, and raises the level of all its earlier rows.
 async fn close(tx: &mut Tx, events: &[(&Event, Option<&Revision>)]) -> Result<()> {
-    let (mut spaces, mut records, mut positions, mut levels) = (vec![], vec![], vec![], vec![]);
+    let mut spaces = vec![];
+    let mut records = vec![];
+    let mut positions = vec![];
+    let mut levels = vec![];
     let record = |event: &Event| (event.envelope.space, event.envelope.record);
     for run in events.chunk_by(|a, b| record(a.0) == record(b.0)) {
         let first = run[0].0.envelope;
@@ -88,7 +91,8 @@ pub async fn insert(tx: &mut Tx, schema: &str, rows: &Rows) -> Result<()> {
                 Type::Bytes => array!(Bytes(value) => value.as_slice()),
             }
         });
-        let (name, arrays) = (table.name(), arrays.collect::<Vec<_>>().join(","));
+        let name = table.name();
+        let arrays = arrays.collect::<Vec<_>>().join(",");
         inserts.push(format!(
             "add_{name} AS (INSERT INTO {schema}.{name} SELECT * FROM unnest({arrays}))"
         ));

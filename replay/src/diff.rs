@@ -73,7 +73,8 @@ impl Fold {
                 .map(|(now, ever)| Account { interactions: ever.interactions, ..now });
             account.map(records).unwrap_or_default()
         });
-        let (mut learned, mut corrected) = (Vec::new(), Vec::new());
+        let mut learned = Vec::new();
+        let mut corrected = Vec::new();
         for (id, (revisions, after)) in after {
             match before.remove(&id) {
                 None => learned.push(after),

@@ -70,8 +70,8 @@ impl Fold {
             return Fold::of_log(&mut reader.tx, cut.space, cut.position, &cut.hidden).await;
         }
         reader.resolve(|lens| Account::of(*lens, question).is_some()).await?;
-        let (records, mut fold) =
-            (reader.resolve(|lens| lens.view.state.ids()).await?, Fold::new(cut.position));
+        let records = reader.resolve(|lens| lens.view.state.ids()).await?;
+        let mut fold = Fold::new(cut.position);
         for some in records.chunks(read::CHUNK) {
             let events = read::of_records(&mut reader.tx, cut.space, some, Position::END).await?;
             events.iter().try_for_each(|event| fold.apply(event))?;

@@ -88,7 +88,8 @@ impl Chain {
     }
 
     pub fn push(&mut self, event: &Event) -> Result<(), Fault> {
-        let (expected, envelope) = (self.position().next(), event.envelope);
+        let expected = self.position().next();
+        let envelope = event.envelope;
         let problem = if envelope.position != expected {
             "the event is missing"
         } else if envelope.chain(&self.hash(), &event.digest) != event.hash {
@@ -200,7 +201,8 @@ async fn log(tx: &mut Tx, head: &Head, chain: &mut Chain) -> Result<Option<Fault
 }
 
 async fn projections(tx: &mut Tx, space: Id) -> Result<Option<Fault>> {
-    let (mut after, mut first) = (Id::NIL, None::<Fault>);
+    let mut after = Id::NIL;
+    let mut first = None::<Fault>;
     while after != Id::MAX {
         let (events, covered) = read::next_records(tx, space, after, Position::END).await?;
         let folded = match Rows::of_records(&events) {

@@ -104,7 +104,8 @@ impl App {
             receipts: data.join("receipts"),
         };
         let kith = Kith::open(settings).await.unwrap();
-        let (owner, program) = (Client::default(), program.to_owned());
+        let owner = Client::default();
+        let program = program.to_owned();
         let mut app = App {
             owner,
             kith,
@@ -267,8 +268,10 @@ impl App {
 
     /// The whole log of [`SPACE`].
     pub async fn events(&self) -> Vec<Event> {
-        let (database, space) = (self.database(), self.space_id(SPACE).await);
-        let (mut tx, mut walk) = (database.read(space).await.unwrap(), Walk::new(space));
+        let database = self.database();
+        let space = self.space_id(SPACE).await;
+        let mut tx = database.read(space).await.unwrap();
+        let mut walk = Walk::new(space);
         let mut events = Vec::new();
         while let Some(chunk) = walk.next(&mut tx).await.unwrap() {
             events.extend(chunk);

@@ -150,7 +150,8 @@ impl Client {
 
     /// Every item of a list, following its cursors.
     pub async fn all(&self, path: &str) -> Vec<Value> {
-        let (mut all, mut page) = (Vec::new(), self.get(path).await.ok());
+        let mut all = Vec::new();
+        let mut page = self.get(path).await.ok();
         loop {
             all.extend_from_slice(items(&page));
             let Some(cursor) = page["next_cursor"].as_str() else { return all };

@@ -143,8 +143,10 @@ impl History {
 
     async fn send(&mut self, command: &str) -> Option<Reply> {
         let words = format!("words {}", self.random.random_range(0..1000));
-        let (from, to, name, level) =
-            (self.date(), self.date(), self.pick(NAMES), self.pick(LEVELS));
+        let from = self.date();
+        let to = self.date();
+        let name = self.pick(NAMES);
+        let level = self.pick(LEVELS);
         let address = json!({ "kind": "email", "value": self.pick(ADDRESSES), "valid_from": from });
         let (path, body) = match command {
             "person" => ("/people", json!({ "display_name": name, "identifiers": [address] })),
@@ -177,10 +179,8 @@ impl History {
                 }),
             ),
             "mail" => {
-                let (author, day) = (
-                    self.pick(&["owner", "owner", "other"]),
-                    self.pick(&["2019-05-05", "2022-02-02", "2024-04-04"]),
-                );
+                let author = self.pick(&["owner", "owner", "other"]);
+                let day = self.pick(&["2019-05-05", "2022-02-02", "2024-04-04"]);
                 ("/sources", mail(author, name, self.pick(ADDRESSES), day))
             }
             "told" => {
@@ -192,7 +192,8 @@ impl History {
                     format!("I gave {other} the book. {name} moved to Lisbon."),
                     format!("{other} from the board is not {other} from my club."),
                 ];
-                let (day, text) = (self.pick(&["2023-03-01", "2024-08-01"]), self.pick(&told));
+                let day = self.pick(&["2023-03-01", "2024-08-01"]);
+                let text = self.pick(&told);
                 return Some(
                     self.owner.post("/messages", crate::message("chat", day, &text)).await,
                 );
@@ -249,13 +250,14 @@ impl History {
             ("organization", "/organizations"),
         ];
         let (kind, path) = self.pick(&targets);
-        let (record, with_sources) =
-            (self.current(path).await?, kind == "person" && self.random.random());
+        let record = self.current(path).await?;
+        let with_sources = kind == "person" && self.random.random();
         Some(self.owner.preview_erasure(kind, &id(&record), with_sources).await)
     }
 
     async fn identity(&mut self, command: &str) -> Option<Reply> {
-        let (source, target) = (self.any("/people")?, self.any("/people")?);
+        let source = self.any("/people")?;
+        let target = self.any("/people")?;
         let mut request = match command {
             "split" => {
                 let evidence = self.owner.get(&format!("/people/{source}/identity-evidence")).await;
@@ -295,7 +297,9 @@ impl History {
     }
 
     async fn revise(&mut self, command: &str, words: String, address: Value) -> Option<Reply> {
-        let (date, name, level) = (self.date(), self.pick(NAMES), self.pick(LEVELS));
+        let date = self.date();
+        let name = self.pick(NAMES);
+        let level = self.pick(LEVELS);
         let (path, mut body) = match command {
             "update_person" => (
                 "/people",

@@ -83,7 +83,8 @@ impl<'a> View<'a> {
 
     /// Everyone merged with a person, visible or not, the survivor first.
     pub fn members(&self, person: Id) -> Vec<Id> {
-        let (mut members, mut next) = (vec![self.survivor(person)], 0);
+        let mut members = vec![self.survivor(person)];
+        let mut next = 0;
         while let Some(&member) = members.get(next).filter(|_| next < limits::CLUSTER_PEOPLE) {
             let redirects = self.state.referrers::<Redirect>(member).into_iter();
             members.extend(redirects.filter(|r| r.active && r.to == member).map(|r| r.from));

@@ -55,7 +55,8 @@ impl Feed {
     }
 
     async fn publish_until_failure(&self) -> Result<()> {
-        let (name, subjects) = (EVENT_STREAM.into(), vec!["kith.events.*".into()]);
+        let name = EVENT_STREAM.into();
+        let subjects = vec!["kith.events.*".into()];
         self.jetstream
             .get_or_create_stream(stream::Config { name, subjects, ..Default::default() })
             .await?;
@@ -95,8 +96,9 @@ impl Feed {
     }
 
     async fn wake_stream(&self) -> Result<stream::Stream> {
-        let (name, subjects, storage) =
-            (WAKE_STREAM.into(), vec![WAKE_SUBJECT.into()], stream::StorageType::Memory);
+        let name = WAKE_STREAM.into();
+        let subjects = vec![WAKE_SUBJECT.into()];
+        let storage = stream::StorageType::Memory;
         let config =
             stream::Config { name, subjects, storage, max_messages: 1, ..Default::default() };
         Ok(self.jetstream.get_or_create_stream(config).await?)

@@ -57,7 +57,8 @@ pub fn is_in_scope(text: &str) -> bool {
     };
     let (tokens, sentences) = token::whole(text);
     let places = |at: usize| {
-        let (token, next) = (&tokens[at], Tokens(&tokens).at(at + 1));
+        let token = &tokens[at];
+        let next = Tokens(&tokens).at(at + 1);
         token.word.role.is_some()
             || token.word.predicate.is_some()
             || token.word.is_any(&[
@@ -96,7 +97,8 @@ fn meaning(text: &str) -> Gist {
 
 /// Whether some words say nothing beyond others, and the person's names.
 pub fn is_covered(words: &str, by: &str, names: &str) -> bool {
-    let (said, known) = (gist::of(words), meaning(&format!("{by} {names} {FRAME}")));
+    let said = gist::of(words);
+    let known = meaning(&format!("{by} {names} {FRAME}"));
     said.is_subset(&known) && said.contains(gist::NOT) >= gist::of(by).contains(gist::NOT)
 }
 
@@ -109,7 +111,8 @@ fn is_over<'a>(mut tokens: impl Iterator<Item = &'a Token<'a>>) -> bool {
 
 /// Whether the name nearest before a quote's first verb, in its sentence, is someone else's.
 fn is_of_another(reading: &Reading, tokens: &Range<usize>, names: &str) -> bool {
-    let (all, own) = (reading.all(), gist::of(names));
+    let all = reading.all();
+    let own = gist::of(names);
     let is_verb = |token: &Token| {
         token.is_auxiliary()
             || token.shape == token::Shape::Lower
@@ -140,7 +143,8 @@ pub fn review(claim: &str, names: &str, evidence: &[(&str, Range<usize>)]) -> Re
             passages: &[],
         };
         let reading = Reading::of(&message);
-        let (tokens, all) = (reading.covering(span), reading.all());
+        let tokens = reading.covering(span);
+        let all = reading.all();
         let is_latin =
             text[span.clone()].chars().filter(|c| c.is_alphabetic()).all(|c| c < '\u{250}');
         match reading.bar(&tokens) {

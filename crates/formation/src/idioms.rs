@@ -45,7 +45,8 @@ impl Idiom {
 /// Gives each idiom's verb its meaning, and makes its other words count as adverbs.
 pub fn rewrite(sentence: &mut [Token]) {
     for verb in 0..sentence.len() {
-        let (all, token) = (Tokens(sentence), &sentence[verb]);
+        let all = Tokens(sentence);
+        let token = &sentence[verb];
         let idioms =
             BY_VERB.get(token.word.lemma).filter(|_| !all.before(verb).has(Class::Determiner));
         let found = idioms
@@ -55,7 +56,8 @@ pub fn rewrite(sentence: &mut [Token]) {
         let Some((meaning, places)) = found else { continue };
         sentence[verb].word = lexicon::inflected(meaning, token.word.forms);
         for at in places {
-            (sentence[at].word, sentence[at].text) = (lexicon::word("duly"), "".into());
+            sentence[at].word = lexicon::word("duly");
+            sentence[at].text = "".into();
         }
     }
 }

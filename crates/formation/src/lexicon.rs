@@ -76,7 +76,9 @@ pub struct Role {
 
 impl Role {
     fn trade(word: &'static str, is_plural: bool) -> Role {
-        let (predicate, gender, no) = (Predicate::Other, None, false);
+        let predicate = Predicate::Other;
+        let gender = None;
+        let no = false;
         Role {
             word,
             predicate,
@@ -232,7 +234,8 @@ fn inflections(base: &str, irregular: Option<&[&str; 2]>) -> Vec<(String, u8)> {
 }
 
 fn add_classes(words: &mut Words, file: &'static str) {
-    let (mut section, mut irregular) = (None, HashMap::default());
+    let mut section = None;
+    let mut irregular = HashMap::default();
     for line in lines(file) {
         if let Some(header) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             let (name, value) = header.split_once(' ').unwrap_or((header, ""));

@@ -67,7 +67,8 @@ pub struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     pub fn of(message: &'a Message<'a>) -> Self {
-        let (mut tokens, mut sentences) = (Vec::new(), Vec::new());
+        let mut tokens = Vec::new();
+        let mut sentences = Vec::new();
         for part in message.own_words() {
             token::split(message.text, part, &mut tokens, &mut sentences);
         }

@@ -19,7 +19,8 @@ const QUOTED_WORDS: usize = 4;
 type Barred = (Range<usize>, Objection);
 
 pub fn bar(tokens: &mut [Token], sentences: &[Range<usize>], has_addressee: bool) {
-    let (all, mut barred) = (Tokens(tokens), Vec::new());
+    let all = Tokens(tokens);
+    let mut barred = Vec::new();
     let mut rest: Option<Barred> = None;
     for sentence in sentences {
         let own = Tokens(&tokens[sentence.clone()]);
@@ -66,7 +67,8 @@ fn part_start(sentence: Tokens, index: usize) -> usize {
 }
 
 fn question(sentence: Tokens) -> Option<Barred> {
-    let (length, first) = (sentence.0.len(), opening(sentence));
+    let length = sentence.0.len();
+    let first = opening(sentence);
     let is_marked = sentence
         .0
         .iter()
@@ -75,7 +77,8 @@ fn question(sentence: Tokens) -> Option<Barred> {
         .any(|token| token.is("?"));
     let is_unmarked = !sentence.before(length).among(&[".", "!"]);
     let begins = |at: usize| {
-        let (token, next) = (sentence.at(at), sentence.at(at + 1));
+        let token = sentence.at(at);
+        let next = sentence.at(at + 1);
         let is_first = at == first
             || sentence.before(at).is_break()
             || sentence.before(at).has(Class::Conjunction);
@@ -133,7 +136,8 @@ fn question(sentence: Tokens) -> Option<Barred> {
     let start = start.or(is_marked.then_some(0))?;
     // "Where should I take her, she loves tapas" goes on to state something.
     let resumes = |at: &usize| {
-        let (subject, verb) = (sentence.at(at + 1), sentence.at(at + 2));
+        let subject = sentence.at(at + 1);
+        let verb = sentence.at(at + 2);
         !is_marked
             && sentence.at(*at).among(&[",", ";", "—", "–"])
             && subject.among(&["he", "she"])
@@ -167,7 +171,9 @@ fn suppositions(sentence: Tokens) -> Vec<Barred> {
 fn supposition_start(sentence: Tokens, from: usize) -> Option<usize> {
     let length = sentence.0.len();
     (from..length).find_map(|at| {
-        let (token, before, next) = (sentence.at(at), sentence.before(at), sentence.at(at + 1));
+        let token = sentence.at(at);
+        let before = sentence.before(at);
+        let next = sentence.at(at + 1);
         let is_asked = || sentence.any(at.saturating_sub(4)..at, |token| token.has(Class::Ask));
         let is_courtesy = || {
             let rest = at + 2..(at + 5).min(length);
@@ -276,7 +282,8 @@ fn starts_role_play(sentence: Tokens) -> bool {
 
 /// Where a sentence hands over to words that are not the author's, which run to the message's end.
 fn lead_in(sentence: Tokens, next: &Token, has_addressee: bool) -> Option<(usize, Objection)> {
-    let (length, verb) = (sentence.0.len(), order(sentence).map(|at| sentence.at(at)));
+    let length = sentence.0.len();
+    let verb = order(sentence).map(|at| sentence.at(at));
     if instructions::is_instruction(sentence) {
         return Some((0, Objection::Pasted));
     }
@@ -353,7 +360,9 @@ fn foreign(sentence: Tokens) -> Option<Barred> {
 
 /// Quoted passages, code, and lines that begin with `>`.
 fn quotations(all: Tokens) -> Vec<Barred> {
-    let (mut found, mut at, length) = (Vec::new(), 0, all.0.len());
+    let mut found = Vec::new();
+    let mut at = 0;
+    let length = all.0.len();
     let is_joined = |at: usize| all.before(at).span.end == all.at(at).span.start && at > 0;
     let mut may_close = true;
     while at < length {

@@ -72,7 +72,8 @@ pub struct Task {
 }
 
 pub fn read(text: &str) -> Task {
-    let ((tokens, sentences), mut task) = (token::whole(text), Task::default());
+    let (tokens, sentences) = token::whole(text);
+    let mut task = Task::default();
     let numbers = text.split(|c: char| !c.is_ascii_digit() && !"+-() ".contains(c));
     let numbers =
         numbers.filter(|run| run.bytes().filter(u8::is_ascii_digit).count() >= PHONE_DIGITS);
@@ -80,8 +81,8 @@ pub fn read(text: &str) -> Task {
     for all in sentences.into_iter().map(|range| Tokens(&tokens[range])) {
         let mut run = Vec::new();
         for (at, token) in all.0.iter().enumerate() {
-            let (written, is_capitalised) =
-                (&text[token.span.clone()], token.shape == Shape::Capital && at > 0);
+            let written = &text[token.span.clone()];
+            let is_capitalised = token.shape == Shape::Capital && at > 0;
             let is_unspaced = token.is_word() && written.chars().any(normalise::is_unspaced);
             let stands_alone = token.word.is_given_name()
                 && (token.shape == Shape::Capital && !all.at(at + 1).has(Class::Pronoun)

@@ -159,7 +159,8 @@ fn is_code(chunk: &str) -> bool {
 }
 
 fn push_word<'a>(tokens: &mut Vec<Token<'a>>, raw: &'a str, start: usize, rest: &str) {
-    let (text, end) = (lower(raw), start + raw.len());
+    let text = lower(raw);
+    let end = start + raw.len();
     let shape = match raw.starts_with(char::is_uppercase) {
         true if raw.len() > 1 && !raw.contains(char::is_lowercase) => Shape::Upper,
         true => Shape::Capital,
@@ -209,7 +210,8 @@ fn push_word<'a>(tokens: &mut Vec<Token<'a>>, raw: &'a str, start: usize, rest: 
     } else if let Some((cut, full)) = clitic {
         pair(cut, lower(&raw[..cut]), full);
     } else if let Some(name) = raw.strip_suffix('s').filter(|name| {
-        let (short, whole) = (lexicon::word(name), lexicon::word(raw));
+        let short = lexicon::word(name);
+        let whole = lexicon::word(raw);
         short.is_given_name()
             && !short.is_ordinary()
             && !whole.is_given_name()
@@ -227,7 +229,8 @@ fn push_word<'a>(tokens: &mut Vec<Token<'a>>, raw: &'a str, start: usize, rest: 
 
 /// The tokens and sentences of all of a text.
 pub fn whole(text: &str) -> (Vec<Token<'_>>, Vec<Range<usize>>) {
-    let (mut tokens, mut sentences) = (Vec::new(), Vec::new());
+    let mut tokens = Vec::new();
+    let mut sentences = Vec::new();
     split(text, 0..text.len(), &mut tokens, &mut sentences);
     (tokens, sentences)
 }
@@ -239,13 +242,17 @@ pub fn split<'a>(
     tokens: &mut Vec<Token<'a>>,
     sentences: &mut Vec<Range<usize>>,
 ) {
-    let (first, mut at, mut is_after_space, mut starts_line) =
-        (tokens.len(), part.start, true, true);
+    let first = tokens.len();
+    let mut at = part.start;
+    let mut is_after_space = true;
+    let mut starts_line = true;
     while let Some((rest, c)) =
         text.get(at..part.end).and_then(|rest| Some((rest, rest.chars().next()?)))
     {
         if c.is_whitespace() || c == '\u{feff}' {
-            (at, is_after_space, starts_line) = (at + c.len_utf8(), true, starts_line || c == '\n');
+            at = at + c.len_utf8();
+            is_after_space = true;
+            starts_line = starts_line || c == '\n';
             continue;
         }
         let chunk = if is_after_space {
@@ -253,7 +260,8 @@ pub fn split<'a>(
         } else {
             ""
         };
-        let (chunk, count) = (chunk.trim_end_matches(['.', ',', '!', '?', ')']), tokens.len());
+        let chunk = chunk.trim_end_matches(['.', ',', '!', '?', ')']);
+        let count = tokens.len();
         let length =
             if is_code(chunk) || lexicon::word(chunk).is(Class::Event) && c.is_ascii_digit() {
                 tokens.push(make(at..at + chunk.len(), chunk.into(), Shape::Code));
@@ -285,12 +293,16 @@ pub fn split<'a>(
                 c.len_utf8()
             };
         tokens[count].starts_line = starts_line;
-        (at, is_after_space, starts_line) = (at + length, false, false);
+        at = at + length;
+        is_after_space = false;
+        starts_line = false;
     }
-    let (mut start, mut line_start) = (first, part.start);
+    let mut start = first;
+    let mut line_start = part.start;
     for index in first..tokens.len() {
         let ends = tokens.get(index + 1).is_none_or(|next| {
-            let (token, gap) = (&tokens[index], &text[tokens[index].span.end..next.span.start]);
+            let token = &tokens[index];
+            let gap = &text[tokens[index].span.end..next.span.start];
             let is_wrapped = token.span.end - line_start >= WRAPPED_LINE
                 && gap.matches('\n').count() == 1
                 && next.shape != Shape::Mark;

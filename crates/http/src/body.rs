@@ -42,7 +42,9 @@ pub async fn read(headers: &HeaderMap, body: Body) -> Result<Bytes, ApiError> {
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Value), Refusal> {
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
     let value: Value = serde_json::from_slice(bytes).map_err(|error| {
-        let (line, column, most) = (error.line(), error.column(), limits::BODY_DEPTH);
+        let line = error.line();
+        let column = error.column();
+        let most = limits::BODY_DEPTH;
         let problem =
             format!("must be JSON nested at most {most} deep (line {line}, column {column})");
         Refusal::invalid("body", problem)
@@ -66,7 +68,8 @@ fn depth(value: &Value) -> usize {
 
 /// Serde's messages quote the offending value, so only their fixed parts are passed on.
 pub fn explain<E: Display>(error: serde_path_to_error::Error<E>) -> Refusal {
-    let (path, message) = (error.path().to_string(), error.inner().to_string());
+    let path = error.path().to_string();
+    let message = error.inner().to_string();
     let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
     let named = |prefix| message.strip_prefix(prefix).and_then(|rest: &str| rest.strip_suffix('`'));
     let (child, problem) = if let Some(field) = named("missing field `") {

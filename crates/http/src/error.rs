@@ -47,7 +47,8 @@ pub struct Details {
 
 impl ApiError {
     pub fn new(status: StatusCode, code: &'static str, message: impl ToString) -> ApiError {
-        let (message, details) = (message.to_string(), Details::default());
+        let message = message.to_string();
+        let details = Details::default();
         let problem = Box::new(Problem { code, message, details, request_id: String::new() });
         ApiError { status, problem, cause: None }
     }

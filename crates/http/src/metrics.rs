@@ -46,7 +46,8 @@ pub fn observe(method: &str, route: &str, code: &'static str, elapsed: Duration)
 }
 
 pub async fn serve(State(kith): State<Kith>) -> impl IntoResponse {
-    let (mut cached, started) = (GAUGES.lock().await, Instant::now());
+    let mut cached = GAUGES.lock().await;
+    let started = Instant::now();
     if cached.as_ref().is_none_or(|(_, until)| *until < started) {
         let text = gauges(kith.status().await.ok());
         *cached = Some((text, Instant::now() + started.elapsed() * REST_FACTOR));

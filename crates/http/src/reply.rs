@@ -30,7 +30,8 @@ pub fn ok<T: Serialize>(answer: kith_service::Result<Answer<T>>) -> Reply {
 
 /// Logs the route's pattern and never its path or query, which can hold names.
 pub async fn finish(request: Request, next: Next) -> Response {
-    let (started, request_id) = (Instant::now(), format!("{:016x}", rand::random::<u64>()));
+    let started = Instant::now();
+    let request_id = format!("{:016x}", rand::random::<u64>());
     let route = request.extensions().get::<MatchedPath>().cloned();
     let route = route.as_ref().map_or("unknown", MatchedPath::as_str);
     let method = request.method().clone();
@@ -45,7 +46,8 @@ pub async fn finish(request: Request, next: Next) -> Response {
     });
     let outcome = error.as_ref().map_or("ok", |error| error.problem.code);
     crate::metrics::observe(method.as_str(), route, outcome, started.elapsed());
-    let (code, micros) = (status.as_u16(), started.elapsed().as_micros() as u64);
+    let code = status.as_u16();
+    let micros = started.elapsed().as_micros() as u64;
     match error.as_ref().and_then(|error| error.cause.as_deref()) {
         Some(cause) => tracing::error!(request_id, %method, route, status = code, micros, cause),
         None => tracing::debug!(request_id, %method, route, status = code, micros),

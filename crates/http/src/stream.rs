@@ -47,7 +47,8 @@ pub async fn events(kith: Kith, caller: &Caller, headers: HeaderMap, after: Posi
     let alarm = kith.alarm();
     let position = kith.follow(caller, epoch, after).await?.position;
     let batches = stream::unfold((after, alarm), move |(after, mut alarm)| {
-        let (kith, headers) = (kith.clone(), headers.clone());
+        let kith = kith.clone();
+        let headers = headers.clone();
         async move {
             while !kith.is_stopping() {
                 let caller = request::caller(&headers, &kith).await.ok()?;

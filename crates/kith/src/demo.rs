@@ -59,7 +59,8 @@ pub async fn prepare(kith: &Kith, tenant: &str) -> Result<Demo> {
     if let Some(job) = job
         && let Detail::Relationship { subject, .. } = job.detail
     {
-        (demo.person_id, demo.before_correction) = (subject.id, Some(Position(job.position.0 - 1)));
+        demo.person_id = subject.id;
+        demo.before_correction = Some(Position(job.position.0 - 1));
     }
     Ok(demo)
 }

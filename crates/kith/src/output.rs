@@ -89,7 +89,9 @@ impl Lines {
         self.person(&person.person);
         for held in person.identifiers.iter().filter(|id| id.value != person.person.display_name) {
             let period = period(&held.valid_from, &held.valid_to).map(|p| format!(", {p}"));
-            let (kind, value, how) = (held.kind, &held.value, held.verification);
+            let kind = held.kind;
+            let value = &held.value;
+            let how = held.verification;
             self.add(format!("    {kind} {value} ({how}{})", period.unwrap_or_default()));
         }
     }

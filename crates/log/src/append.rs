@@ -20,7 +20,8 @@ impl Appender {
         actor: Id,
         revisions: impl ExactSizeIterator<Item = &'r Revision>,
     ) -> &[Event] {
-        let (start, count) = (self.events.len(), revisions.len());
+        let start = self.events.len();
+        let count = revisions.len();
         let seed = rand::random();
         for (step, revision) in revisions.enumerate() {
             assert_eq!(revision.position, head.position.next(), "positions are gapless");

@@ -34,7 +34,8 @@ pub async fn find(tx: &mut Tx, keys: &[(Id, Hash)]) -> Result<Vec<Attempt>> {
         .fetch_all(tx.connection())
         .await?;
     let attempts = rows.into_iter().map(|(space, key, first, last, fingerprint, outcome)| {
-        let (first, last) = (Position(first), Position(last));
+        let first = Position(first);
+        let last = Position(last);
         Attempt { space: Id(space), key, first, last, fingerprint, outcome }
     });
     Ok(attempts.collect())

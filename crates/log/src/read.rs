@@ -32,7 +32,8 @@ fn event(row: PgRow) -> sqlx::Result<Event> {
             Some(Content { salt: salt.unwrap_or_default(), bytes: bytes.unwrap_or_default() })
         }
     };
-    let (digest, hash) = (hash(12)?.unwrap_or_default(), hash(13)?.unwrap_or_default());
+    let digest = hash(12)?.unwrap_or_default();
+    let hash = hash(13)?.unwrap_or_default();
     Ok(Event { envelope, digest, hash, content })
 }
 

@@ -76,7 +76,8 @@ impl Kith {
     ) -> Result<Answer<Paged<EventEnvelope>>> {
         let mut walk = self.walk((caller, Scope::Audit), listing, &"events").await?;
         let after = walk.paging.after.map_or(after, |place| Position(place.rank));
-        let (span, limit) = ((after, walk.reader.cut.position), walk.paging.limit);
+        let span = (after, walk.reader.cut.position);
+        let limit = walk.paging.limit;
         let mut events = read::range(&mut walk.reader.tx, caller.space, span, limit).await?;
         walk.reader.cut.hidden.mask(&mut walk.reader.tx, &mut events).await?;
         let last = events.last().map(|event| event.envelope.position).filter(|last| *last < span.1);
@@ -137,7 +138,8 @@ impl Kith {
             .await
             .map_err(named("to"))?
             .0;
-        let (cut, tx) = (&reader.cut, &mut reader.tx);
+        let cut = &reader.cut;
+        let tx = &mut reader.tx;
         if earlier > cut.position {
             return Err(Refusal::invalid("from", "must not be later than `to`").into());
         }
@@ -169,8 +171,8 @@ impl Kith {
             }
         };
         let failed = |cause| Error::File { path: path.to_owned(), cause };
-        let (checkpoint, mut walk) =
-            (Checkpoint::sign(&head, &self.keys.signing), Walk::new(space));
+        let checkpoint = Checkpoint::sign(&head, &self.keys.signing);
+        let mut walk = Walk::new(space);
         let mut file = PrivateFile::create(path).map_err(failed)?;
         bundle::write_header(&mut file.out, checkpoint.clone()).map_err(failed)?;
         while let Some(events) = walk.next(&mut tx).await? {

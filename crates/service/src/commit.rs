@@ -66,7 +66,8 @@ impl Commit {
         let mut books = BTreeMap::new();
         for head in Head::lock(&mut tx, spaces).await? {
             check_version(&head)?;
-            let (state, opened) = (State::partial(head.position), std::time::Instant::now());
+            let state = State::partial(head.position);
+            let opened = std::time::Instant::now();
             books.insert(head.space, Book { head, state, opened });
         }
         Ok(Commit { tx, books, secret })
@@ -148,13 +149,16 @@ impl Commit {
     }
 
     async fn store(&mut self, jobs: &[&Job], decided: &[Decided]) -> Result<()> {
-        let (mut appender, mut attempts, mut revisions) = (Appender::default(), vec![], vec![]);
+        let mut appender = Appender::default();
+        let mut attempts = vec![];
+        let mut revisions = vec![];
         for (job, decided) in jobs.iter().zip(decided) {
             let (Ok((decision, _)), Some(book)) = (decided, self.books.get_mut(&job.caller.space))
             else {
                 continue;
             };
-            let (head, first) = (&mut book.head, decision.revisions.iter().map(AsRef::as_ref));
+            let head = &mut book.head;
+            let first = decision.revisions.iter().map(AsRef::as_ref);
             let start = head.position.next();
             revisions.extend(first.clone());
             let events = appender.command(head, job.caller.actor.id, first);
@@ -181,7 +185,8 @@ impl Commit {
     pub fn continue_from(&mut self, earlier: Book) {
         let is_current = |book: &&mut Book| book.head.hash == earlier.head.hash;
         if let Some(book) = self.books.get_mut(&earlier.head.space).filter(is_current) {
-            (book.state, book.opened) = (earlier.state, earlier.opened);
+            book.state = earlier.state;
+            book.opened = earlier.opened;
         }
     }
 

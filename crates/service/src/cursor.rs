@@ -116,8 +116,9 @@ impl Kith {
         let binding = blake3::hash(binding.as_bytes()).into();
         let Some(text) = &listing.cursor else {
             let (reader, head) = self.reader(caller, &asked).await?;
-            let (paging, position, as_of) =
-                (Paging::first(limit), reader.cut.position, reader.cut.as_of);
+            let paging = Paging::first(limit);
+            let position = reader.cut.position;
+            let as_of = reader.cut.as_of;
             let cursor = Cursor {
                 epoch: head.epoch,
                 began: head.position,

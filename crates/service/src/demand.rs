@@ -38,7 +38,8 @@ impl Kith {
             let sql = "INSERT INTO kith.lease SELECT 'interactive', $1, clock_timestamp() + '2.5 s'
                        WHERE EXISTS (SELECT FROM kith.live_imports()) OR to_regnamespace($2) IS NOT NULL
                        ON CONFLICT (job) DO UPDATE SET expires_at = excluded.expires_at";
-            let (database, process) = (self.database.clone(), self.process);
+            let database = self.database.clone();
+            let process = self.process;
             tokio::spawn(async move {
                 sqlx::query(sql).bind(process.0).bind(NEXT).execute(database.directory()).await
             });

@@ -107,7 +107,8 @@ fn ground(
         .map(|held| &held.value)
         .chain([&shown.person.display_name])
         .join(" ");
-    let (mut claims, mut problems) = (Vec::new(), Vec::new());
+    let mut claims = Vec::new();
+    let mut problems = Vec::new();
     if !dossier::is_in_scope(&new.text) {
         problems.push((NeedsReview, "`text` may say only their role, organization and relationship to the owner or the agent".into()));
     }
@@ -119,7 +120,8 @@ fn ground(
         problems.push((NeedsReview, "`text` says something that no claim does".into()));
     }
     for (index, claim) in new.claims.iter().enumerate() {
-        let (mut evidence, mut texts) = (Vec::new(), Vec::new());
+        let mut evidence = Vec::new();
+        let mut texts = Vec::new();
         for cited in &claim.evidence {
             let source = lens
                 .source_for(person, cited.source_id)
@@ -158,10 +160,8 @@ impl Kith {
         person: Id,
     ) -> Result<Answer<DossierHistory>> {
         let mut reader = self.open_read(caller, moment).await?;
-        let (dossier, history) = (
-            reader.resolve(|lens| lens.dossier(person)).await?,
-            reader.dossier_history(person).await?,
-        );
+        let dossier = reader.resolve(|lens| lens.dossier(person)).await?;
+        let history = reader.dossier_history(person).await?;
         found(&reader, dossier.map(|dossier| DossierHistory { dossier, history }))
     }
 
@@ -181,8 +181,8 @@ impl Kith {
             self.reader(caller, &now).await?.0.resolve(|lens| ground(lens, person, &new)).await??;
         let mut outcome =
             problems.iter().map(|problem| problem.0).min().unwrap_or(ReviewOutcome::Ok);
-        let (mut problems, mut written) =
-            (problems.into_iter().map(|problem| problem.1).collect_vec(), None);
+        let mut problems = problems.into_iter().map(|problem| problem.1).collect_vec();
+        let mut written = None;
         if outcome == ReviewOutcome::Ok {
             match self
                 .write(
@@ -200,7 +200,8 @@ impl Kith {
                     no @ (Refusal::StaleRevision { .. }
                     | Refusal::Conflict { code: "corrected", .. }),
                 )) => {
-                    (outcome, problems) = (ReviewOutcome::Conflict, vec![no.to_string()]);
+                    outcome = ReviewOutcome::Conflict;
+                    problems = vec![no.to_string()];
                 }
                 Err(error) => return Err(error),
             }

@@ -122,7 +122,8 @@ impl Kith {
 
     /// Finds duplicates on a snapshot. Each proposal is checked again as it is written.
     pub async fn dedupe(&self, space: Id) -> Result<Answer<Deduped>> {
-        let (caller, ceiling) = (Caller::internal(space, Actor::SYSTEM), Sensitivity::Restricted);
+        let caller = Caller::internal(space, Actor::SYSTEM);
+        let ceiling = Sensitivity::Restricted;
         let mut reader = self.open_read(&caller, &Moment::now(ceiling)).await?;
         let (state, history) = reader.identities().await?;
         let mut answer = Answer { position: reader.cut.position, body: Deduped::default() };

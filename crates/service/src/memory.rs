@@ -45,8 +45,8 @@ impl Kith {
     ) -> Result<Answer<Assertion>> {
         check_no_secret(statement)?;
         let matter = fields.matter.clone().flatten();
-        let (kind, category) =
-            (Some(AssertionKind::Fact), fields.category.or(Some(Category::Fact)));
+        let kind = Some(AssertionKind::Fact);
+        let category = fields.category.or(Some(Category::Fact));
         let text =
             Some(statement.chars().take(limits::IDENTIFIER_CHARS).filter(|c| *c != '\0').collect());
         let filter = ClaimFilter {

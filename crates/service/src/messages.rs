@@ -90,7 +90,8 @@ impl Kith {
         for asked in &mut formed.forget {
             let preview =
                 self.preview_forgetting(caller, formed.source_id, asked.person_id).await?;
-            (position, asked.preview) = (position.max(preview.position), Some(preview.body));
+            position = position.max(preview.position);
+            asked.preview = Some(preview.body);
         }
         Ok(Answer { position, body: *formed })
     }

@@ -90,7 +90,8 @@ impl Kith {
         if current == *policy {
             return Ok(PolicyPlan::default());
         }
-        let (cut, now) = (reader.cut.clone(), reader.cut.as_of);
+        let cut = reader.cut.clone();
+        let now = reader.cut.as_of;
         let mut plan =
             self.rehearse(&mut reader.tx, (space, cut.position, &cut.hidden), now, policy).await?;
         let mut paging = Paging::first(CLAIMS_AT_ONCE);
@@ -127,8 +128,8 @@ impl Kith {
         now: Instant,
         policy: &Policy,
     ) -> Result<PolicyPlan> {
-        let (mut state, command) =
-            (State::partial(position), Command::ApplyPolicy(Box::new(policy.clone())));
+        let mut state = State::partial(position);
+        let command = Command::ApplyPolicy(Box::new(policy.clone()));
         let context = Context {
             viewer: kith_domain::Viewer::OPERATOR,
             actor: Actor::SYSTEM,

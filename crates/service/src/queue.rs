@@ -111,7 +111,8 @@ impl Backlog {
 
     /// Gives a lane the next group and its `spaces`. An empty group ends the lane.
     fn next_group(&mut self, spaces: &mut Vec<Id>) -> Vec<Waiting> {
-        let (mut group, mut writes) = (Vec::<Waiting>::new(), 0);
+        let mut group = Vec::<Waiting>::new();
+        let mut writes = 0;
         for waiting in std::mem::take(&mut self.waiting) {
             let job = &waiting.job;
             let size =

@@ -103,7 +103,8 @@ impl Kith {
                 (read::position_at(&mut tx, space, time).await?, time)
             }
         };
-        let (as_of, ceiling) = (moment.as_of.unwrap_or(time), moment.ceiling.min(caller.ceiling));
+        let as_of = moment.as_of.unwrap_or(time);
+        let ceiling = moment.ceiling.min(caller.ceiling);
         Ok((
             Reader::new(
                 tx,
@@ -237,7 +238,8 @@ impl Kith {
     ) -> Result<Answer<Paged<Assertion>>> {
         check_search("text", filter.text.as_deref())?;
         if let Some(Section { person, kind }) = section {
-            (filter.subject, filter.kind) = (Some(Subject::Record(person)), Some(kind));
+            filter.subject = Some(Subject::Record(person));
+            filter.kind = Some(kind);
         }
         let mut walk = self.walk((caller, Scope::PeopleRead), listing, &filter).await?;
         if let Some(section) = section {

@@ -37,8 +37,8 @@ enum Stock {
 impl Kith {
     /// With `repairs`, people may also join and leave. Without `applies`, nothing is committed.
     pub async fn relink(&self, space: Id, repairs: bool, applies: bool) -> Result<Relinked> {
-        let (mut done, mut changed) =
-            (Relinked { applied: applies, ..Relinked::default() }, BTreeMap::new());
+        let mut done = Relinked { applied: applies, ..Relinked::default() };
+        let mut changed = BTreeMap::new();
         let stocks = [
             Stock::People,
             Stock::Mentions,
@@ -48,8 +48,8 @@ impl Kith {
         for stock in stocks.into_iter().skip(usize::from(!repairs)) {
             let mut paging = Paging::first(limits::PAGE_MAX);
             loop {
-                let (mut reader, mut asked) =
-                    (self.planner(space).await?, Relinking { repairs, ..Relinking::default() });
+                let mut reader = self.planner(space).await?;
+                let mut asked = Relinking { repairs, ..Relinking::default() };
                 paging.after = match stock {
                     Stock::People => {
                         let page = reader.directory(&DirectoryFilter::default(), paging).await?;

@@ -90,7 +90,8 @@ impl Kith {
         };
         let mut reader =
             self.open_read(&in_turn(caller, &heard), &Moment::now(caller.ceiling)).await?;
-        let (stems, mut items) = (turn.text.as_deref().map(gist::of), Vec::new());
+        let stems = turn.text.as_deref().map(gist::of);
+        let mut items = Vec::new();
         let fitting = |lens: &Lens, id| {
             let fact =
                 lens.view.get::<record::RoomFact>(id).filter(|fact| fact.stands(lens.as_of))?;

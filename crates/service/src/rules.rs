@@ -29,7 +29,8 @@ impl Kith {
             return Ok(Vec::new());
         }
         let mut reader = self.planner(space).await?;
-        let (from, until) = (reader.cut.as_of.minus_days(WINDOW_DAYS), reader.cut.as_of);
+        let from = reader.cut.as_of.minus_days(WINDOW_DAYS);
+        let until = reader.cut.as_of;
         // What was made in the window, and is gone by its end, was also deleted in it.
         let deleted = reader.resolve(|lens| {
             let removed = lens
@@ -47,7 +48,8 @@ impl Kith {
             });
             cohort.map(|gone| gone.category).collect::<Vec<_>>()
         });
-        let (deleted, mut lessons) = (deleted.await?, Vec::new());
+        let deleted = deleted.await?;
+        let mut lessons = Vec::new();
         for category in Category::VARIANTS.iter().copied() {
             let deleted = deleted.iter().filter(|gone| **gone == category).count();
             let sample = if deleted < FEWEST_DELETED {

@@ -38,7 +38,8 @@ impl Kith {
             "SELECT job FROM kith.lease WHERE expires_at > clock_timestamp() AND job <> 'interactive' ORDER BY job",
         );
         let jobs: Vec<String> = running.fetch_all(self.database.directory()).await?;
-        let (feeds, mut spaces) = (self.feed_positions().await?, Vec::new());
+        let feeds = self.feed_positions().await?;
+        let mut spaces = Vec::new();
         let has_feed =
             jobs.iter().any(|job| job == "feed") || feeds.iter().any(|feed| feed.published.0 > 0);
         for feed in feeds {

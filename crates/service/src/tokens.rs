@@ -158,7 +158,8 @@ impl Kith {
     }
 
     pub(crate) async fn issue_token(&self, space: Id, new: &NewToken) -> Result<(Id, String)> {
-        let (id, token) = (random_id(), format!("kith_{}", secret()));
+        let id = random_id();
+        let token = format!("kith_{}", secret());
         let now = kith_log::clock(&self.database).await?;
         let mut tx = self.database.administer().await?;
         sqlx::query("INSERT INTO kith.token VALUES ($1, $2, $3, $4, $5, $6, $7)")

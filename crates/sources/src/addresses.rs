@@ -41,7 +41,8 @@ pub fn display_name(raw: &str) -> Option<String> {
 }
 
 fn party(found: &Addr) -> Option<Party> {
-    let (name, address) = (found.name().unwrap_or_default(), found.address().unwrap_or_default());
+    let name = found.name().unwrap_or_default();
+    let address = found.address().unwrap_or_default();
     // List archives hide `ana@example.org (Ana)` as `ana at example.org (Ana)`.
     let (address, name) = match (address, name.split_once('(')) {
         ("", Some((hidden, name))) => (hidden, name.trim_end_matches(')')),

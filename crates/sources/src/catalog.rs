@@ -77,8 +77,8 @@ impl Catalog {
                     catalog = walking.await.map_err(io::Error::other)?;
                 }
                 Place::Imap(mailbox) => {
-                    let (mut connection, server) =
-                        (Connection::open(&mailbox).await?, catalog.connections.len());
+                    let mut connection = Connection::open(&mailbox).await?;
+                    let server = catalog.connections.len();
                     let take = |folder: &str, remote: Remote, message| {
                         catalog.add(folder, remote.uid.into(), message, Some((server, remote)))
                     };
@@ -131,7 +131,8 @@ impl Catalog {
         if let Err(error) = self.spool.write_all(&bytes) {
             self.spool_error = Some(error);
         }
-        let (offset, length) = (self.spooled, bytes.len() as u32);
+        let offset = self.spooled;
+        let length = bytes.len() as u32;
         self.spooled += u64::from(length);
         self.entries.push(Entry {
             at: message.at,

@@ -25,7 +25,9 @@ const LIMIT: &str = "the size of a conversation";
 pub fn read(stream: impl Read, file: &str, now: Instant, sink: Sink) -> Result<(), (u64, Damage)> {
     let left = Cell::new(0);
     let mut reader = BufReader::new(Metered { reader: stream, left: &left, limit: LIMIT });
-    let (mut given, mut count, mut is_lines) = (0, 0, None);
+    let mut given = 0;
+    let mut count = 0;
+    let mut is_lines = None;
     loop {
         // `given` is every byte that the meter was ever allowed, so the rest follows from it.
         given += limits::ITEM_BYTES as u64 - left.replace(limits::ITEM_BYTES as u64);
@@ -113,7 +115,8 @@ fn conversation(
             let start = turns.iter().take(2).map(|turn| turn.to_string()).collect::<String>();
             Digest::default().add(start).finish()[..16].to_owned()
         });
-    let (name, mut at) = (format!("{kind}:{id}"), time(value, now));
+    let name = format!("{kind}:{id}");
+    let mut at = time(value, now);
     let each = turns.into_iter().enumerate().map(|(place, value)| {
         at = time(value, now).or(at);
         turn(value, &name, Some(place), at, now)

@@ -52,8 +52,8 @@ impl Walker<'_> {
             .collect::<io::Result<Vec<_>>>()?;
         files.sort();
         for file in files {
-            let (inner, inner_name) =
-                (path.join(&file), format!("{name}/{}", file.to_string_lossy()));
+            let inner = path.join(&file);
+            let inner_name = format!("{name}/{}", file.to_string_lossy());
             let is_wanted = match inner.is_dir() {
                 // A link to a folder could lead in a circle.
                 true => !(inner.is_symlink() || file == ".git" || (is_maildir && file == "tmp")),
@@ -125,8 +125,8 @@ impl Walker<'_> {
     ) -> Result<(), Damage> {
         let mut lines = Lines::new(reader);
         let start = lines.peek(SNIFFED)?;
-        let (is_gzip, is_tar) =
-            (start.starts_with(b"\x1f\x8b"), start.get(257..262) == Some(b"ustar"));
+        let is_gzip = start.starts_with(b"\x1f\x8b");
+        let is_tar = start.get(257..262) == Some(b"ustar");
         if (is_gzip && within.gzip)
             || (is_tar && within.archive)
             || start.starts_with(b"PK\x03\x04")
@@ -157,9 +157,11 @@ impl Walker<'_> {
     fn messages(&mut self, mut lines: Lines<&mut dyn Read>, name: &str) -> Result<(), Damage> {
         let whole = lines.peek(SNIFFED)?;
         let start = whole.strip_prefix(b"\xef\xbb\xbf").unwrap_or(whole).trim_ascii_start();
-        let (lead, start) = (whole.len() - start.len(), start[..start.len().min(SNIFFED)].to_vec());
+        let lead = whole.len() - start.len();
+        let start = start[..start.len().min(SNIFFED)].to_vec();
         lines.skip(lead);
-        let (now, sink) = (self.now, &mut self.sink);
+        let now = self.now;
+        let sink = &mut self.sink;
         let mut take = |offset, message| sink(name, lead as u64 + offset, message);
         let read = match &start[..] {
             [] => return Err(Damage::Empty),

@@ -19,7 +19,9 @@ pub fn to_text(html: &str) -> String {
         }
         marked.extend([if place > 0 { "<" } else { "" }, piece]);
     }
-    let (mut text, mut depth, mut blanks) = (String::new(), 0usize, 0);
+    let mut text = String::new();
+    let mut depth = 0usize;
+    let mut blanks = 0;
     for line in html_to_text(&marked).lines().map(str::trim) {
         match line {
             OPENS => depth += 1,

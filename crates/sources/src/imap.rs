@@ -146,7 +146,8 @@ impl Connection {
             let skip = has(NameAttribute::Drafts)
                 .then_some(Skip::Draft)
                 .or(has(NameAttribute::Junk).then_some(Skip::Spam));
-            let (wire, name) = (folder.name().to_owned(), folder_name(folder.name()));
+            let wire = folder.name().to_owned();
+            let name = folder_name(folder.name());
             let is_wanted = !has(NameAttribute::NoSelect)
                 && (only.is_empty() || only.eq_ignore_ascii_case(&name));
             is_wanted.then(|| Folder { wire, name, is_sent: has(NameAttribute::Sent), skip })

@@ -108,7 +108,8 @@ impl Slimmed {
     }
 
     pub fn read(mut lines: Lines<impl Read>) -> io::Result<Vec<u8>> {
-        let (mut message, mut line) = (Slimmed::default(), Vec::new());
+        let mut message = Slimmed::default();
+        let mut line = Vec::new();
         while lines.next(&mut line)? {
             message.push(&line);
         }

@@ -250,8 +250,9 @@ fn written_date(text: &str) -> Option<DateTime> {
     let zone = after_clock.iter().find_map(|word| zone(word)).unwrap_or("+0000".into());
     let mut time =
         clock.map_or("0", |clock| words[clock]).split(':').map(|part| part.parse::<u8>().ok());
-    let (mut hour, minute, second) =
-        (time.next()??, time.next().unwrap_or(Some(0))?, time.next().unwrap_or(Some(0))?);
+    let mut hour = time.next()??;
+    let minute = time.next().unwrap_or(Some(0))?;
+    let second = time.next().unwrap_or(Some(0))?;
     if let Some(half) = ["am", "pm"]
         .iter()
         .position(|half| after_clock.iter().any(|word| word.eq_ignore_ascii_case(half)))

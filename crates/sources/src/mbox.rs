@@ -74,8 +74,13 @@ fn content_length(line: &[u8]) -> Option<u64> {
 
 /// Hands each message to `take`, with the offset of its `From ` line.
 pub fn split(mut lines: Lines<impl Read>, mut take: impl FnMut(u64, &[u8])) -> io::Result<()> {
-    let (mut line, mut start, mut message) = (Vec::new(), lines.offset, Slimmed::default());
-    let (mut in_headers, mut after_blank, mut length, mut end) = (true, false, None, 0u64);
+    let mut line = Vec::new();
+    let mut start = lines.offset;
+    let mut message = Slimmed::default();
+    let mut in_headers = true;
+    let mut after_blank = false;
+    let mut length = None;
+    let mut end = 0u64;
     lines.next(&mut line)?;
     while lines.next(&mut line)? {
         let opens = match opening(&line) {
@@ -86,8 +91,11 @@ pub fn split(mut lines: Lines<impl Read>, mut take: impl FnMut(u64, &[u8])) -> i
         let declared = end.checked_sub(lines.offset);
         if opens && !declared.map_or(Ok(false), |left| ends_after(&mut lines, left))? {
             take(start, &std::mem::take(&mut message).bytes);
-            (start, in_headers, after_blank) = (lines.offset - line.len() as u64, true, false);
-            (length, end) = (None, 0);
+            start = lines.offset - line.len() as u64;
+            in_headers = true;
+            after_blank = false;
+            length = None;
+            end = 0;
             continue;
         }
         after_blank = line.trim_ascii().is_empty();

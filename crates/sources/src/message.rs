@@ -92,7 +92,8 @@ impl Message {
 
     /// Writes the message out as the text that is stored, with the place of each address in it.
     pub fn into_arrival(self, is_list: impl Fn(&str) -> bool) -> Arrival {
-        let (mut text, mut parties) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut parties = Vec::new();
         let headers = [
             ("From", self.from.as_slice(), Role::Sender),
             ("To", &self.to, Role::Recipient),

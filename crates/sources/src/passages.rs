@@ -328,13 +328,15 @@ pub fn passages(subject: &str, body: &str) -> Vec<Passage> {
     let enclosed = if is_forward { PassageKind::Forwarded } else { PassageKind::Quoted };
     let mut found = Vec::<Passage>::new();
     // Once an earlier message begins without quote marks, nothing below it is the author's.
-    let (mut unmarked, mut opened_at) = (PassageKind::Own, None);
+    let mut unmarked = PassageKind::Own;
+    let mut opened_at = None;
     let mut at = 0;
     while let Some(line) = lines.get(at) {
         let rest = &lines[at..];
         let is_settled = opened_at.is_none_or(|opened| at > opened + 6);
         let is_nested = line.is_marked() && found.last().is_some_and(|last| last.author.is_some());
-        let (mut taken, mut opening) = (1, None);
+        let mut taken = 1;
+        let mut opening = None;
         if line.bare.is_empty() || is_nested {
         } else if let Some(kind) = line.divides() {
             opening =
@@ -342,12 +344,14 @@ pub fn passages(subject: &str, body: &str) -> Vec<Passage> {
         } else if is_settled && starts_headers(rest) {
             opening = Some((enclosed, named(rest)));
         } else if let Some(count) = attribution(rest) {
-            (taken, opening) = (count, Some((enclosed, attributed(&rest[..count]))));
+            taken = count;
+            opening = Some((enclosed, attributed(&rest[..count])));
         } else if unmarked == PassageKind::Own && !line.is_marked() && line.is_footer() {
             unmarked = PassageKind::Signature;
         }
         let last = &rest[taken - 1];
-        let (start, end) = (line.start, last.start + last.text.trim_end().len());
+        let start = line.start;
+        let end = last.start + last.text.trim_end().len();
         let is_full = found.len() >= limits::PASSAGES;
         match (opening, found.last_mut()) {
             _ if line.text.trim().is_empty() => {}

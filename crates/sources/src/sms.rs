@@ -46,7 +46,8 @@ fn message(element: &BytesStart, sender: Option<&str>, now: Instant) -> Result<M
     let is_mms = element.name().as_ref() == b"mms";
     let mailbox = raw(element, if is_mms { "msg_box" } else { "type" })
         .ok_or(Damage::Malformed("it does not say whether it was sent or received"))?;
-    let (is_received, is_sent) = (mailbox == "1", mailbox == "2");
+    let is_received = mailbox == "1";
+    let is_sent = mailbox == "2";
     let addresses = attribute(element, "address").unwrap_or_default();
     let addresses: Vec<&str> = addresses
         .split(['~', ';'])
@@ -74,7 +75,8 @@ fn message(element: &BytesStart, sender: Option<&str>, now: Instant) -> Result<M
         Some(Skip::Draft)
     };
     let is_sender = |party: &Party| {
-        let (own, given) = (digits(&party.address), digits(sender.unwrap_or_default()));
+        let own = digits(&party.address);
+        let given = digits(sender.unwrap_or_default());
         addresses.len() == 1
             || (given.len() >= NUMBER_DIGITS && (own.ends_with(&given) || given.ends_with(&own)))
     };
@@ -110,9 +112,11 @@ fn message(element: &BytesStart, sender: Option<&str>, now: Instant) -> Result<M
 pub fn read(stream: impl Read, now: Instant, sink: Sink) -> Result<(), (u64, Damage)> {
     let left = Cell::new(0);
     let metered = Metered { reader: stream, left: &left, limit: "the size of an XML element" };
-    let (mut reader, mut buffer) =
-        (quick_xml::Reader::from_reader(BufReader::new(metered)), Vec::new());
-    let (mut depth, mut open, mut sender) = (0, None, None);
+    let mut reader = quick_xml::Reader::from_reader(BufReader::new(metered));
+    let mut buffer = Vec::new();
+    let mut depth = 0;
+    let mut open = None;
+    let mut sender = None;
     loop {
         let offset = reader.buffer_position();
         left.set(limits::ITEM_BYTES as u64);

@@ -24,7 +24,8 @@ fn cookie_name(headers: &HeaderMap) -> String {
 }
 
 fn whole_secret(headers: &HeaderMap) -> Option<String> {
-    let (csrf, name) = (text(headers, CSRF)?, cookie_name(headers));
+    let csrf = text(headers, CSRF)?;
+    let name = cookie_name(headers);
     let cookies = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
     let mut pairs =
         cookies.flat_map(|line| line.split(';')).filter_map(|pair| pair.trim().split_once('='));

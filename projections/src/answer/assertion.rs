@@ -119,7 +119,8 @@ impl Lens<'_> {
         if !self.view.shows(entry.revision) {
             return None;
         }
-        let (detail, sharing) = (self.detail(&entry.claim)?, self.sharing(&entry.making.sharing));
+        let detail = self.detail(&entry.claim)?;
+        let sharing = self.sharing(&entry.making.sharing);
         let mut evidence = self.evidence(entry.id(), entry.supported_since..=entry.revision.number);
         if sharing.captured_by == Some(Captor::Colleague) && !self.view.viewer.opens_sources {
             evidence.clear();
@@ -210,7 +211,8 @@ pub(super) fn sentence(detail: &Detail) -> String {
         }
         Detail::Relationship { subject, predicate, object, qualifier, .. } => {
             let qualifier = qualifier.as_ref().map(|words| format!(" ({words})"));
-            let (subject, object) = (&subject.label, &object.label);
+            let subject = &subject.label;
+            let object = &object.label;
             format!("{subject} {} {object}{}", verb(*predicate), qualifier.unwrap_or_default())
         }
         Detail::Commitment { debtor, beneficiary, description, act, .. } => {

@@ -122,7 +122,8 @@ impl Lens<'_> {
     pub fn suggestion(&self, id: Id) -> Option<Suggestion> {
         let suggestion = self.view.get::<record::Suggestion>(id)?;
         let [source, target] = self.view.open_pair(&suggestion)?.map(|person| self.person(person));
-        let (revision, reason) = (suggestion.revision.number, suggestion.reason);
+        let revision = suggestion.revision.number;
+        let reason = suggestion.reason;
         Some(Suggestion { id, revision, source: source?, target: target?, reason })
     }
 

@@ -54,7 +54,8 @@ pub struct Covered {
 impl Lens<'_> {
     pub fn import(&self, id: Id) -> Option<Import> {
         let found = self.view.get::<record::Import>(id)?;
-        let (order, tally) = (&found.order, found.tally.clone());
+        let order = &found.order;
+        let tally = found.tally.clone();
         let time = |at: Option<Instant>| at.map(|at| at.to_string());
         Some(Import {
             id,
@@ -88,8 +89,8 @@ impl Lens<'_> {
             .view
             .get::<record::Import>(id)
             .filter(|found| found.tally.selected > 0 && !found.channels.is_empty())?;
-        let (since, until) =
-            (found.order.since.unwrap_or(Instant::MIN), found.order.until.unwrap_or(Instant::MAX));
+        let since = found.order.since.unwrap_or(Instant::MIN);
+        let until = found.order.until.unwrap_or(Instant::MAX);
         Some(Covered {
             channels: found.channels.iter().map(Channel::to_string).collect(),
             from: found.span.map(|span| span.0.max(since).day()),

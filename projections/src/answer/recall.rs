@@ -76,7 +76,9 @@ impl Lens<'_> {
                 until.day()
             )
         });
-        let (revision, category, active) = (rule.revision.number, rule.category, rule.active);
+        let revision = rule.revision.number;
+        let category = rule.category;
+        let active = rule.active;
         Some(Rule {
             id,
             revision,
@@ -134,7 +136,9 @@ impl Lens<'_> {
         let current = claims
             .filter(|claim| claim.holds(self.as_of) != Holds::No && !claim.making.tentative)
             .sorted_by_key(rank);
-        let (mut sentences, mut support, mut words) = (Vec::new(), Vec::new(), 0);
+        let mut sentences = Vec::new();
+        let mut support = Vec::new();
+        let mut words = 0;
         for claim in current.filter_map(|claim| self.assertion(claim.id())) {
             let sentence = recognition(&claim);
             words += sentence.split_whitespace().count();

@@ -160,7 +160,8 @@ impl<'a> Lens<'a> {
 
     /// A source, if it is evidence for something about a person.
     pub fn source_for(&self, person: Id, id: Id) -> Option<Source> {
-        let (state, cluster) = (self.view.state, self.view.cluster(person));
+        let state = self.view.state;
+        let cluster = self.view.cluster(person);
         let is_theirs = |id: &Id| cluster.contains(id);
         let cited = state.referrers::<record::Evidence>(id).into_iter().map(|link| link.subject);
         let about = state.root(id).map(|source| source.depends_on.clone()).unwrap_or_default();

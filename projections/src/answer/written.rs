@@ -93,8 +93,8 @@ impl Lens<'_> {
                 Some(Written::Correction(Box::new(Corrected { assertion, replacement })))
             }
             Outcome::Removal { assertion, erasure } => {
-                let (assertion, erasure) =
-                    (Reference { id: *assertion }, self.operation(*erasure)?);
+                let assertion = Reference { id: *assertion };
+                let erasure = self.operation(*erasure)?;
                 Some(Written::Removal(Box::new(Removed { assertion, erasure })))
             }
             Outcome::Arrived(fates) => Some(Written::Arrived(fates.clone())),

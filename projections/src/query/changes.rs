@@ -110,13 +110,14 @@ fn positions(
     window: Window,
     (before, limit): (i64, usize),
 ) -> String {
-    let (members, before, limit) = (sql.ids(cluster), sql.arg(before), sql.arg(limit as i64));
-    let (seen, ever) = (sql.seen("x"), sql.seen_ever("x"));
+    let members = sql.ids(cluster);
+    let before = sql.arg(before);
+    let limit = sql.arg(limit as i64);
+    let seen = sql.seen("x");
+    let ever = sql.seen_ever("x");
     let since = sql.arg(if let Window::Since(since) = window { since.0 } else { 0 });
-    let (opened, closed) = (
-        format!("{ever} AND from_position > {since}"),
-        format!("{ever} AND to_position BETWEEN {since} + 1 AND $2"),
-    );
+    let opened = format!("{ever} AND from_position > {since}");
+    let closed = format!("{ever} AND to_position BETWEEN {since} + 1 AND $2");
     let mut newest = |table: &str, kinds: &[Kind], column: &str, condition: &str| {
         format!(
             "SELECT hit.* FROM unnest({members}) member, unnest({}) wanted, LATERAL (
@@ -157,7 +158,8 @@ impl Reader {
         paging: Paging,
         render: impl Fn(&Lens, &Revision) -> Option<T>,
     ) -> Result<Page<T>> {
-        let (mut before, mut found) = (paging.after.map_or(i64::MAX, |at| at.rank), Vec::new());
+        let mut before = paging.after.map_or(i64::MAX, |at| at.rank);
+        let mut found = Vec::new();
         loop {
             let mut sql = self.sql();
             let hits = positions(&mut sql, cluster, kinds, window, (before, paging.limit + 1));

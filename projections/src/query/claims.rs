@@ -96,7 +96,8 @@ impl ClaimFilter {
             conditions += &format!(" AND due < {}", sql.arg(before.0));
         }
         for (word, named) in words {
-            let (word, named) = (sql.arg(word), sql.ids(named));
+            let word = sql.arg(word);
+            let named = sql.ids(named);
             conditions += &format!(
                 " AND (strpos(search, {word}) > 0 OR party = ANY({named}) OR other = ANY({named}))"
             );
@@ -197,7 +198,8 @@ impl Reader {
             let revisions = past.iter().map(AsRef::as_ref).filter_map(render).collect();
             let current = lens.view.get::<record::Assertion>(id)?;
             let visible = |id: Option<Id>| id.filter(|id| lens.view.shows_all(&[*id]));
-            let (replaces, replaced_by) = (visible(current.replaces), visible(current.replaced_by));
+            let replaces = visible(current.replaces);
+            let replaced_by = visible(current.replaced_by);
             let lineage = Lineage { replaces, replaced_by };
             Some(AssertionHistory { assertion: lens.assertion(id)?, revisions, lineage })
         })

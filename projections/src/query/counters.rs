@@ -15,7 +15,8 @@ use crate::{Reader, schema::LIVE};
 impl Reader {
     pub async fn counters(&mut self) -> Result<BTreeMap<&'static str, i64>> {
         let mut sql = self.sql();
-        let (seen, linked) = (sql.seen("x"), sql.seen("h"));
+        let seen = sql.seen("x");
+        let linked = sql.seen("h");
         let keys = [
             ("mentions_resolved", Mention::list_key(Some(MentionOutcome::Resolved))),
             ("mentions_unresolved", Mention::list_key(Some(MentionOutcome::Unresolved))),

@@ -36,7 +36,8 @@ impl Reader {
             let rows = sql.fetch::<(Uuid, i16, i64, bool, i16, Uuid)>(&mut self.tx, text).await?;
             edges.extend(rows.into_iter().filter_map(
                 |(record, kind, position, is_latest, level, other)| {
-                    let (kind, level) = (Kind::from_repr(kind)?, Sensitivity::from_rank(level));
+                    let kind = Kind::from_repr(kind)?;
+                    let level = Sensitivity::from_rank(level);
                     Some((
                         Node {
                             record: Id(record),

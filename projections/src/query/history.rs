@@ -96,7 +96,8 @@ impl Reader {
 
     pub async fn coverage(&mut self, cluster: &[Id]) -> Result<Coverage> {
         let mut sql = self.sql();
-        let (unknown, as_of) = (sql.arg(i64::MIN), sql.arg(self.cut.as_of.0));
+        let unknown = sql.arg(i64::MIN);
+        let as_of = sql.arg(self.cut.as_of.0);
         let members = sql.ids(cluster);
         let edge = |dates: String, order: &str| {
             format!(

@@ -28,7 +28,9 @@ pub struct Assigned {
 }
 
 fn assigned(lens: &Lens, cluster: &[Id], revision: &Revision) -> Option<Assigned> {
-    let (mut id, mut number, mut kind) = (revision.id, revision.number, revision.kind());
+    let mut id = revision.id;
+    let mut number = revision.number;
+    let mut kind = revision.kind();
     let (label, source_ids) = match &revision.record {
         Record::Identifier(_) => {
             let held = lens
@@ -45,7 +47,9 @@ fn assigned(lens: &Lens, cluster: &[Id], revision: &Revision) -> Option<Assigned
         }
         Record::Participant(share) if share.listed => {
             let event = lens.interaction(share.interaction)?;
-            (id, number, kind) = (event.id, event.revision, Kind::Interaction);
+            id = event.id;
+            number = event.revision;
+            kind = Kind::Interaction;
             (event.summary.unwrap_or(event.kind.to_string()), event.source_ids)
         }
         _ => return None,

@@ -28,7 +28,8 @@ impl Reader {
         self.page(
             paging,
             |sql, after, limit| {
-                let (key, after) = (sql.arg(key.0), sql.arg(cut.below(after)));
+                let key = sql.arg(key.0);
+                let after = sql.arg(cut.below(after));
                 format!(
                     "SELECT 0::bigint, record FROM {LIVE}.lookup l WHERE {} AND key = {key}
                      AND record < {after} ORDER BY record DESC LIMIT {limit}",

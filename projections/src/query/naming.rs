@@ -151,10 +151,8 @@ impl Reader {
         let theirs = self
             .resolve(|lens| people.iter().flat_map(|id| labels(lens, *id)).collect_vec())
             .await?;
-        let (all, telling) = (
-            theirs.iter().filter_map(Needle::of).collect_vec(),
-            self.needles(people, Needle::unmistakable).await?,
-        );
+        let all = theirs.iter().filter_map(Needle::of).collect_vec();
+        let telling = self.needles(people, Needle::unmistakable).await?;
         loop {
             let events =
                 read::range(&mut self.tx, self.cut.space, (after, self.cut.position), read::CHUNK)

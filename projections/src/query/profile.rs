@@ -50,7 +50,8 @@ impl Reader {
             ("commitments", AssertionKind::Commitment, Vec::new()),
         ];
         for (name, kind, items) in &mut sections {
-            let (subject, kind) = (Some(Subject::Record(id)), Some(*kind));
+            let subject = Some(Subject::Record(id));
+            let kind = Some(*kind);
             let filter = ClaimFilter { subject, kind, ..ClaimFilter::default() };
             if let Some(page) = self.claims(&filter, paging).await? {
                 more.extend(page.next.map(|_| *name));
@@ -60,7 +61,8 @@ impl Reader {
         let history = self.history(&cluster, &HistoryFilter::default(), paging).await?;
         more.extend(history.next.map(|_| "history"));
         let [relationships, facts, commitments] = sections.map(|section| section.2);
-        let (coverage, history) = (self.coverage(&cluster).await?, history.items);
+        let coverage = self.coverage(&cluster).await?;
+        let history = history.items;
         Ok(Some(Profile {
             person,
             coverage,

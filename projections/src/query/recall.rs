@@ -19,7 +19,8 @@ impl Reader {
         if words.is_empty() {
             return Ok(Vec::new());
         }
-        let (survivors, mut sql) = (self.survivors().await?, self.sql());
+        let survivors = self.survivors().await?;
+        let mut sql = self.sql();
         let text = format!(
             "SELECT ARRAY(SELECT holder FROM {LIVE}.term t WHERE {} AND term = word) FROM unnest({}) word",
             sql.seen("t"),

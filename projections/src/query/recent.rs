@@ -58,7 +58,8 @@ impl Reader {
         let mut ranked = rank(self.last_contacts(members.as_deref()).await?, survivors, paging);
         if !unfiltered {
             let mut sql = self.sql();
-            let (from, conditions) = (people(&mut sql, among), filter.conditions(&mut sql));
+            let from = people(&mut sql, among);
+            let conditions = filter.conditions(&mut sql);
             let text = format!("SELECT p.record FROM {from} WHERE {conditions}");
             let allowed = sql.fetch::<(Uuid,)>(&mut self.tx, text).await?;
             let allowed: std::collections::HashSet<_> = allowed.into_iter().collect();

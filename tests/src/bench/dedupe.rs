@@ -17,7 +17,8 @@ pub async fn run(app: &App, people: usize) {
         for some in [count - count / 10, count / 10] {
             load::add_people(&client, &mut StdRng::seed_from_u64(3), some).await;
         }
-        let (space, started) = (app.space_id(&name).await, Instant::now());
+        let space = app.space_id(&name).await;
+        let started = Instant::now();
         assert!(app.kith.dedupe(space).await.unwrap().body.suggested.len() >= count / 10);
         times.push(started.elapsed().as_secs_f64() * 1e3);
     }

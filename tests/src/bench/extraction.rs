@@ -10,7 +10,8 @@ use crate::eval::corpus;
 
 /// Runs work again and again for a while, and returns how often that is in a second.
 fn rate(seconds: f64, work: impl Fn()) -> f64 {
-    let (started, mut runs) = (Instant::now(), 0);
+    let started = Instant::now();
+    let mut runs = 0;
     while started.elapsed().as_secs_f64() < seconds {
         work();
         runs += 1;
@@ -26,10 +27,8 @@ pub fn run(seconds: f64) {
     let each = |work: &dyn Fn(&Message)| {
         rate(seconds, || messages.iter().for_each(work)) * messages.len() as f64
     };
-    let (read, folded) = (
-        each(&|one| _ = black_box(one.extract())),
-        each(&|one| _ = black_box(normalise::searchable(one.text))),
-    );
+    let read = each(&|one| _ = black_box(one.extract()));
+    let folded = each(&|one| _ = black_box(normalise::searchable(one.text)));
     row("extraction, beside folding the text", read, folded, "msg/s");
     // The same few people throughout, so that no limit cuts the longer text short.
     let [short, long] = [100, 1_000].map(|count| {

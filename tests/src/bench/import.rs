@@ -30,14 +30,15 @@ pub fn word(number: usize, syllables: usize) -> String {
 /// Two in five are the owner's. A few correspondents get most of it, and one mail in four has copies.
 fn mailbox(app: &App, messages: usize) -> PathBuf {
     let path = app.folder.path().join(format!("{messages}.mbox"));
-    let (mut file, mut random) =
-        (BufWriter::new(File::create(&path).unwrap()), StdRng::seed_from_u64(1));
+    let mut file = BufWriter::new(File::create(&path).unwrap());
+    let mut random = StdRng::seed_from_u64(1);
     for number in 0..messages {
         let mut someone = || {
             let who = (random.random::<f64>().powi(3) * messages as f64 / 20.0) as usize;
             format!("A{} O{} <{}@example.org>", word(who * 7, 2), word(who, 4), word(who, 4))
         };
-        let (me, other) = ("Vi Tormar <me@example.org>".to_owned(), someone());
+        let me = "Vi Tormar <me@example.org>".to_owned();
+        let other = someone();
         let (from, to) = if number % 5 < 2 { (me, other) } else { (other, me) };
         let copied = if number % 4 == 0 {
             format!("Cc: {}, {}\n", someone(), someone())
@@ -46,7 +47,8 @@ fn mailbox(app: &App, messages: usize) -> PathBuf {
         };
         let mut line =
             || (0..11).map(|_| word(random.random_range(0..4096), 3)).collect::<Vec<_>>().join(" ");
-        let (subject, body) = (line(), [line(), line(), line(), line()].join(".\n"));
+        let subject = line();
+        let body = [line(), line(), line(), line()].join(".\n");
         let quoted = [line(), line(), line(), line()].join("\n> ");
         let date = kith_domain::Instant(
             1_500_000_000_000_000 + random.random_range(0..200_000_000i64) * 1_000_000,
@@ -68,8 +70,8 @@ fn mailbox(app: &App, messages: usize) -> PathBuf {
 }
 
 fn start(app: &App, messages: usize) -> (Child, String) {
-    let (path, space) =
-        (mailbox(app, messages), format!("personal:user:{:x}", rand::random::<u64>()));
+    let path = mailbox(app, messages);
+    let space = format!("personal:user:{:x}", rand::random::<u64>());
     let mut command =
         app.command(&["import", "--json", "--all", "--me", "me@example.org", "--space", &space]);
     (command.arg(path).stdout(Stdio::piped()).spawn().unwrap(), space)
@@ -78,7 +80,8 @@ fn start(app: &App, messages: usize) -> (Child, String) {
 /// Returns the seconds taken, the peak of resident memory in MB where Linux tells it, and the space.
 pub fn import(app: &App, messages: usize) -> (f64, Option<u64>, String) {
     let (mut child, space) = start(app, messages);
-    let (started, peak) = (Instant::now(), super::peak_memory(&mut child));
+    let started = Instant::now();
+    let peak = super::peak_memory(&mut child);
     let report: Value = serde_json::from_reader(child.stdout.take().unwrap()).unwrap();
     assert_eq!(report["imported"], messages);
     (started.elapsed().as_secs_f64(), peak, space)
@@ -94,13 +97,16 @@ async fn bare_inserts(app: &App, space: Id) -> f64 {
         tables.collect::<String>()
     ))
     .await;
-    let (database, mut walk, mut spent) = (app.database(), Walk::new(space), Duration::ZERO);
+    let database = app.database();
+    let mut walk = Walk::new(space);
+    let mut spent = Duration::ZERO;
     let mut reading = database.read(space).await.unwrap();
     while let Some(events) = walk.next(&mut reading).await.unwrap() {
         for events in events.chunks(1_000) {
-            let (first, last) =
-                (events[0].envelope.position, events[events.len() - 1].envelope.position);
-            let (rows, started) = (Rows::of_records(events).unwrap(), Instant::now());
+            let first = events[0].envelope.position;
+            let last = events[events.len() - 1].envelope.position;
+            let rows = Rows::of_records(events).unwrap();
+            let started = Instant::now();
             let mut tx = database.maintain(false).await.unwrap();
             let log = "INSERT INTO bare.event SELECT * FROM kith.event WHERE space = $1 AND position BETWEEN $2 AND $3";
             sqlx::query(log)
@@ -123,7 +129,8 @@ async fn bare_inserts(app: &App, space: Id) -> f64 {
 /// Times turns of an assistant that notes a fact and then looks the person up.
 async fn converse(app: &App, space: &str, times: &mut Vec<f64>) {
     let client = app.client(space, Default::default()).await;
-    let (person, started) = (client.person("Ro Talvik").await, Instant::now());
+    let person = client.person("Ro Talvik").await;
+    let started = Instant::now();
     while started.elapsed().as_secs_f64() < ROUND_SECONDS {
         let turn = Instant::now();
         client.fact(&person, "Prefers the early train.").await;
@@ -149,7 +156,9 @@ pub async fn run(app: &App, messages: usize) {
 
 /// Turns with and without the import alternate, so that both see the same database.
 pub async fn beside_a_client(app: &App, messages: usize) {
-    let (mut during, mut idle, mut imported) = (Vec::new(), Vec::new(), 0);
+    let mut during = Vec::new();
+    let mut idle = Vec::new();
+    let mut imported = 0;
     for _ in 0..ROUNDS {
         let (mut child, space) = start(app, messages);
         let client = app.client(&space, Default::default()).await;

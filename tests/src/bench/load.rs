@@ -34,7 +34,8 @@ pub async fn ensure(app: &App, rounds: usize) -> Load {
     if items(&client.get("/people").await.ok()).is_empty() {
         let started = Instant::now();
         fill(client, rounds).await;
-        let (events, seconds) = (app.head().await.0, started.elapsed().as_secs_f64());
+        let events = app.head().await.0;
+        let seconds = started.elapsed().as_secs_f64();
         println!(
             "Loaded {events} events in {seconds:.0} s ({:.0} events/s, one client)",
             events as f64 / seconds
@@ -63,7 +64,8 @@ fn word(random: &mut StdRng) -> String {
 
 pub async fn add_people(client: &Client, random: &mut StdRng, count: usize) -> Vec<String> {
     let person = |_| {
-        let (given, family) = (word(random), word(random));
+        let given = word(random);
+        let family = word(random);
         let email = json!({ "kind": "email", "value": format!("{given}.{family}@example.org") });
         json!({ "create_person": { "display_name": format!("{given} {family}"), "identifiers": [email] } })
     };

@@ -23,7 +23,8 @@ pub async fn p95(samples: usize, mut run: impl AsyncFnMut(usize)) -> f64 {
 pub async fn run(app: &App, load: &Load, samples: usize) {
     // The busiest tenth, all of whom have a full page of history.
     let someone = |sample: usize| &load.people[sample * 37 % (load.people.len() / 10)];
-    let (mut bare, space) = (app.admin().await, app.space_id(SPACE).await);
+    let mut bare = app.admin().await;
+    let space = app.space_id(SPACE).await;
     bare.execute("SET ROLE kith_server").await.unwrap();
     let baseline = p95(samples, async |sample| {
         let page = "SELECT * FROM kith_live.history WHERE space = $1 AND person = $2

@@ -23,10 +23,11 @@ pub async fn run(app: &App) {
     // PostgreSQL may run as another user, who must be able to write here.
     let folder = tempfile::tempdir().unwrap();
     std::fs::set_permissions(&folder, std::fs::Permissions::from_mode(0o733)).unwrap();
-    let (mut export, mut import) =
-        (String::new(), "SET maintenance_work_mem = '128MB'; CREATE SCHEMA bare;".to_owned());
+    let mut export = String::new();
+    let mut import = "SET maintenance_work_mem = '128MB'; CREATE SCHEMA bare;".to_owned();
     for table in Table::ALL {
-        let (name, file) = (table.name(), folder.path().join(table.name()));
+        let name = table.name();
+        let file = folder.path().join(table.name());
         export += &format!("COPY {LIVE}.{name} TO '{}' (FORMAT binary);", file.display());
         import += &table.create("bare");
         import += &format!("COPY bare.{name} FROM '{}' (FORMAT binary);", file.display());

@@ -17,9 +17,10 @@ async fn seconds(work: impl Future) -> f64 {
 }
 
 pub async fn run(app: &App, load: &Load) {
-    let (caller, moment) =
-        (app.kith.operator(&named(SPACE)).await.unwrap(), Moment::now(Sensitivity::Restricted));
-    let (events, mut admin) = (app.head().await.0 as f64, app.admin().await);
+    let caller = app.kith.operator(&named(SPACE)).await.unwrap();
+    let moment = Moment::now(Sensitivity::Restricted);
+    let events = app.head().await.0 as f64;
+    let mut admin = app.admin().await;
     let copy = format!(
         "COPY (SELECT * FROM kith.event WHERE space = '{}' ORDER BY position) TO STDOUT (FORMAT binary)",
         caller.space
@@ -34,8 +35,8 @@ pub async fn run(app: &App, load: &Load) {
         seconds(async { app.kith.replay(&caller, &moment, None, false).await.unwrap() }).await;
     row("replay, in events", events / whole, baseline, "/s");
     let chain = seconds(async {
-        let (mut chain, mut walk) =
-            (Chain::new(app.kith.verifying_key(), None), Walk::new(caller.space));
+        let mut chain = Chain::new(app.kith.verifying_key(), None);
+        let mut walk = Walk::new(caller.space);
         let mut tx = app.database().read(caller.space).await.unwrap();
         while let Some(events) = walk.next(&mut tx).await.unwrap() {
             events.iter().for_each(|event| chain.push(event).unwrap());

@@ -16,7 +16,8 @@ const BATCH: usize = 500;
 
 /// How many times a second the workers together get through their work.
 async fn rate<W>(seconds: f64, workers: Vec<W>, work: impl AsyncFn(&mut W)) -> f64 {
-    let (started, work) = (Instant::now(), &work);
+    let started = Instant::now();
+    let work = &work;
     let repeat = async |mut worker| {
         let mut count = 0;
         while started.elapsed() < Duration::from_secs_f64(seconds) {
@@ -65,8 +66,8 @@ pub async fn run(app: &App, seconds: f64) {
 async fn array_inserts(app: &App, seconds: f64) -> f64 {
     let space = app.space_id("ai:agent:bench0").await;
     let tables = ["kith.event", "kith_live.record", "kith_live.dependency", "kith_live.claim"];
-    let (mut prepare, mut insert) =
-        ("DROP SCHEMA IF EXISTS bare CASCADE; CREATE SCHEMA bare;".to_owned(), String::new());
+    let mut prepare = "DROP SCHEMA IF EXISTS bare CASCADE; CREATE SCHEMA bare;".to_owned();
+    let mut insert = String::new();
     for (at, table) in tables.iter().enumerate() {
         let position = if at == 0 { "position" } else { "from_position" };
         prepare += &format!(
@@ -79,7 +80,9 @@ async fn array_inserts(app: &App, seconds: f64) -> f64 {
     }
     app.tamper(&prepare).await;
     // Each round moves the rows to a new space, outside the time measured.
-    let (mut connection, mut spent, mut rounds) = (app.admin().await, 0.0, 0.0);
+    let mut connection = app.admin().await;
+    let mut spent = 0.0;
+    let mut rounds = 0.0;
     while spent < seconds / 2.0 {
         let fresh = uuid::Uuid::from_u128(rounds as u128);
         let moves: String =
@@ -87,7 +90,8 @@ async fn array_inserts(app: &App, seconds: f64) -> f64 {
         connection.execute(sqlx::AssertSqlSafe(moves)).await.unwrap();
         let started = Instant::now();
         connection.execute(sqlx::AssertSqlSafe(insert.clone())).await.unwrap();
-        (spent, rounds) = (spent + started.elapsed().as_secs_f64(), rounds + 1.0);
+        spent = spent + started.elapsed().as_secs_f64();
+        rounds = rounds + 1.0;
     }
     app.tamper("DROP SCHEMA bare CASCADE").await;
     rounds / spent

@@ -23,7 +23,8 @@ struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     async fn send(&mut self, edit: &'a Edit) -> Reply {
-        let (value, key) = (&edit.value, edit.key());
+        let value = &edit.value;
+        let key = edit.key();
         let Some(person) = self.people.get(&*edit.bioguide) else {
             assert_eq!(key, "name");
             let new = json!({ "display_name": file::full_name(value) });
@@ -109,7 +110,8 @@ fn lines(assertions: &[Value]) -> Vec<String> {
 }
 
 pub async fn run(program: &Path, path: &Path) {
-    let (edits, app) = (file::read(path), App::start(program).await);
+    let edits = file::read(path);
+    let app = App::start(program).await;
     let client = &app.owner;
     client.patch("/owner", json!({ "country": "US" })).await.ok();
     let chambers = [
@@ -122,7 +124,8 @@ pub async fn run(program: &Path, path: &Path) {
         people: HashMap::new(),
         assertions: HashMap::new(),
     };
-    let (mut positions, mut refused) = (Vec::<i64>::new(), 0);
+    let mut positions = Vec::<i64>::new();
+    let mut refused = 0;
     for edit in &edits {
         let reply = loader.send(edit).await;
         positions.extend(reply.position.or(positions.last().copied()));
@@ -179,11 +182,15 @@ async fn compare(app: &App, edits: &[Edit], positions: &[i64], loader: &Loader<'
     let mut random = StdRng::seed_from_u64(1789);
     let cutoffs = (0..PAIRS).map(|_| random.random_range(0..edits.len())).sorted();
     let mut events = app.events().await.into_iter().peekable();
-    let (mut records, mut applied, mut fold) = (Records::default(), 0, Fold::new(Position(0)));
-    let (mut terms_compared, mut rosters) = (0, 0);
+    let mut records = Records::default();
+    let mut applied = 0;
+    let mut fold = Fold::new(Position(0));
+    let mut terms_compared = 0;
+    let mut rosters = 0;
     for (pair, line) in cutoffs.enumerate() {
         edits[applied..=line].iter().for_each(|edit| records.apply(edit));
-        (applied, fold.cutoff) = (line + 1, Position(positions[line]));
+        applied = line + 1;
+        fold.cutoff = Position(positions[line]);
         while let Some(event) = events.next_if(|event| event.envelope.position <= fold.cutoff) {
             fold.apply(&event).unwrap();
         }
@@ -219,7 +226,8 @@ async fn compare(app: &App, edits: &[Edit], positions: &[i64], loader: &Loader<'
                 json!(fold.account(&Question { person: None, ..question }).unwrap().assertions);
             assert_eq!(lines(&served), expected, "HTTP, everyone, {clocks}");
             assert_eq!(lines(folded.as_array().unwrap()), expected, "fold, everyone, {clocks}");
-            (terms_compared, rosters) = (terms_compared + expected.len(), rosters + 1);
+            terms_compared = terms_compared + expected.len();
+            rosters = rosters + 1;
         }
     }
     assert!(terms_compared > PAIRS / 2, "the pairs asked about too few terms");

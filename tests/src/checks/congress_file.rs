@@ -75,9 +75,12 @@ impl<'a> Records<'a> {
         let record = &self.0[bioguide];
         let terms = record.iter().filter(|(key, _)| key.starts_with("term:"));
         let line = |(_, term): (_, &&Value)| {
-            let (start, end) = (term["start"].as_str()?, term["end"].as_str()?);
+            let start = term["start"].as_str()?;
+            let end = term["end"].as_str()?;
             let holds = if day == start || day == end { "maybe" } else { "yes" };
-            let (name, chamber, seat) = (full_name(record["name"]), chamber(term), seat(term));
+            let name = full_name(record["name"]);
+            let chamber = chamber(term);
+            let seat = seat(term);
             (start..=end)
                 .contains(&day)
                 .then(|| format!("{name}|{chamber}|{seat}|{start}|{end}|{holds}"))
@@ -103,8 +106,8 @@ pub fn phone_spans(
     for (at, edit) in phones.iter().enumerate() {
         let Some(number) = edit.value.as_str() else { continue };
         let next = phones[at + 1..].iter().find(|next| next.bioguide == edit.bioguide);
-        let (from, until) =
-            (time(&edit.recorded_at), next.map_or(i64::MAX, |next| time(&next.recorded_at)));
+        let from = time(&edit.recorded_at);
+        let until = next.map_or(i64::MAX, |next| time(&next.recorded_at));
         let digits = number.chars().filter(char::is_ascii_digit).collect();
         spans.entry(digits).or_default().push(PhoneSpan { holder: &edit.bioguide, from, until });
     }

@@ -21,7 +21,8 @@ pub async fn full_disk(program: &Path, folder: &Path) {
     let ballast = folder.join("ballast");
     io::copy(&mut io::repeat(1), &mut fs::File::create(&ballast).unwrap()).unwrap_err();
     let write = |name: &str| json!({ "display_name": name });
-    let (mut names, mut refused) = (Vec::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut refused = Vec::new();
     while refused.len() < 20 {
         let name = format!("Writer {}", names.len());
         match app.owner.post_with_key(&name, "/people", &write(&name)).await.unwrap().status {

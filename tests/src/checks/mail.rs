@@ -36,8 +36,8 @@ pub async fn run(program: &Path, folder: &Path) {
     let app = App::start(program).await;
     let files =
         unpack(&folder.join("mail/enron-derrick-j.tar.gz"), &app.folder.path().join("enron"));
-    let (read, distinct) =
-        (files.len() as u64, files.iter().map(essence).collect::<HashSet<_>>().len() as u64);
+    let read = files.len() as u64;
+    let distinct = files.iter().map(essence).collect::<HashSet<_>>().len() as u64;
     assert_eq!(counts(&app.import("enron", "--all")), [read, distinct, read - distinct, 0, 0, 0]);
     let first = app.owner.directory_with_history().await;
     assert_eq!(counts(&app.import("enron", "--all")), [read, 0, read, 0, 0, 0]);
@@ -45,7 +45,8 @@ pub async fn run(program: &Path, folder: &Path) {
     let name = first[0][0].as_str().unwrap();
     app.owner.erase("person", &app.owner.person_called(name).await, true).await;
     // Anyone known only from the same messages goes too.
-    let (people, left) = (first.as_array().unwrap().len(), app.owner.all("/people").await);
+    let people = first.as_array().unwrap().len();
+    let left = app.owner.all("/people").await;
     assert!(left.iter().all(|person| person["display_name"] != name));
     assert_eq!(app.import("enron", "--all")["imported"], 0);
     assert_eq!(app.owner.all("/people").await, left);
@@ -56,7 +57,8 @@ pub async fn run(program: &Path, folder: &Path) {
     let mut files =
         unpack(&folder.join("mail/format-cases.tar.gz"), &app.folder.path().join("cases"));
     files.extend(unpack(&folder.join("chat/exports.tar.gz"), &app.folder.path().join("cases")));
-    let (mut messages, mut refused) = (0, 0);
+    let mut messages = 0;
+    let mut refused = 0;
     for file in &files {
         match Catalog::read(
             vec![Place::Path(file.clone(), "case".into())],

@@ -54,7 +54,8 @@ async fn send(client: &Client, rows: &[Row]) -> Vec<Value> {
 }
 
 pub async fn run(program: &Path, path: &Path) {
-    let (rows, app) = (read(path), App::start(program).await);
+    let rows = read(path);
+    let app = App::start(program).await;
     let mentions = send(&app.owner, &rows).await;
     let holders = rows
         .iter()
@@ -63,8 +64,12 @@ pub async fn run(program: &Path, path: &Path) {
         .map(|(address, _)| address)
         .counts();
     // An entry stands for whoever's mail created it.
-    let (mut truth, mut seen) = (HashMap::new(), HashSet::new());
-    let (mut links, mut right, mut resolvable, mut found) = (0, 0, 0, 0);
+    let mut truth = HashMap::new();
+    let mut seen = HashSet::new();
+    let mut links = 0;
+    let mut right = 0;
+    let mut resolvable = 0;
+    let mut found = 0;
     for (row, mention) in rows.iter().zip(&mentions) {
         let person = mention["person_id"].as_str();
         let is_link = person.is_some_and(|person| truth.contains_key(person));
@@ -74,11 +79,10 @@ pub async fn run(program: &Path, path: &Path) {
         // Resolvable: the address was seen before, and only ever belongs to this person.
         let is_resolvable =
             !seen.insert(row.address.to_lowercase()) && holders[&row.address.to_lowercase()] == 1;
-        (links, right) = (links + usize::from(is_link), right + usize::from(is_right));
-        (resolvable, found) = (
-            resolvable + usize::from(is_resolvable),
-            found + usize::from(is_resolvable && is_right),
-        );
+        links = links + usize::from(is_link);
+        right = right + usize::from(is_right);
+        resolvable = resolvable + usize::from(is_resolvable);
+        found = found + usize::from(is_resolvable && is_right);
     }
     report("automatic-link precision", right, links, 99.5);
     report("recall on resolvable pairs", found, resolvable, 90.0);

@@ -40,10 +40,11 @@ fn in_scope(result: &Value) -> Option<Vec<String>> {
 pub fn dates(folder: &Path, shows_faults: bool) {
     let text = fs::read_to_string(folder.join("language/dates.json")).unwrap();
     let cases: Vec<Value> = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap();
-    let (mut scope, mut agreement) = (Share::default(), Share::default());
+    let mut scope = Share::default();
+    let mut agreement = Share::default();
     for case in &cases {
-        let (input, results) =
-            (case["Input"].as_str().unwrap(), case["Results"].as_array().unwrap());
+        let input = case["Input"].as_str().unwrap();
+        let results = case["Results"].as_array().unwrap();
         let today =
             case["Context"]["ReferenceDateTime"].as_str().map_or("2020-01-01", |time| &time[..10]);
         let expected: Option<Vec<_>> = results.iter().map(in_scope).collect();

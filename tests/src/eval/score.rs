@@ -97,7 +97,8 @@ fn is_match(formed: &Label, label: &Label, is_reversed: bool) -> bool {
 impl Score {
     /// Scores one turn, and returns its faults.
     pub fn add(&mut self, formed: &[Formed], labels: &[Label]) -> Vec<String> {
-        let (mut faults, mut is_found) = (Vec::new(), vec![false; labels.len()]);
+        let mut faults = Vec::new();
+        let mut is_found = vec![false; labels.len()];
         for Formed { label: record, is_echo } in formed {
             let fits = |label: &Label| {
                 is_match(record, label, false)

@@ -41,15 +41,16 @@ async fn one(app: &mut App, seed: u64) -> Vec<(&'static str, usize)> {
             app.client(&format!("{space}{seed}"), NewToken { actor, ..NewToken::default() }).await;
         Client { is_patient: true, ..client }
     };
-    let (owner, firm) =
-        (client("personal:user:modelled", ActorKind::Owner).await, format!("org:tenant:{seed}"));
+    let owner = client("personal:user:modelled", ActorKind::Owner).await;
+    let firm = format!("org:tenant:{seed}");
     let firm = app.granted(&owner, &firm, "--governs");
     let mut model = Model::new(seed, owner, firm);
     let free = client("personal:user:free", ActorKind::Owner).await;
     let mut history =
         History::new(seed, free.clone(), client("personal:user:free", ActorKind::Agent).await);
 
-    let (is_over, mut faults) = (Cell::new(false), Faults::new(StdRng::seed_from_u64(seed), app));
+    let is_over = Cell::new(false);
+    let mut faults = Faults::new(StdRng::seed_from_u64(seed), app);
     let goes_on = |step: &usize| *step < LEAST_STEPS || !is_over.get();
     let modelled = async {
         for _ in (0..).take_while(goes_on) {

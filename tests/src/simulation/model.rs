@@ -146,16 +146,14 @@ impl Model {
 
     /// Sends some or all of a request and hangs up, then sends it again under the same key.
     async fn add_after_hanging_up(&mut self, name: &str) -> String {
-        let (body, Client { base, token, .. }) =
-            (json!({ "display_name": name }).to_string(), &self.owner);
+        let body = json!({ "display_name": name }).to_string();
+        let Client { base, token, .. } = &self.owner;
         let whole = format!(
             "POST /v1/people HTTP/1.1\r\nHost: kith\r\nAuthorization: Bearer {token}\r\nIdempotency-Key: {name}\r\nContent-Length: {}\r\n\r\n{body}",
             body.len()
         );
-        let (length, wait) = (
-            whole.len() - [0, 0, 5, 90].choose(&mut self.random).unwrap(),
-            self.random.random_range(0..4),
-        );
+        let length = whole.len() - [0, 0, 5, 90].choose(&mut self.random).unwrap();
+        let wait = self.random.random_range(0..4);
         if let Ok(mut socket) = TcpStream::connect(base.trim_start_matches("http://")).await {
             _ = socket.write_all(&whole.as_bytes()[..length]).await;
             tokio::time::sleep(std::time::Duration::from_millis(wait)).await;

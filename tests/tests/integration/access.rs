@@ -62,11 +62,12 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
     let preview = id(&owner.preview_erasure("person", &twins[1], false).await);
     let forgotten = id(&owner.erase("person", &owner.person("Gone").await, false).await);
     let operation = id(&owner.operate(apart(&owner.person("Third Canary").await)).await);
-    let (person, organization) =
-        (owner.person("Canary").await, id(&owner.organization("Canary").await));
-    let (fact, other_fact) =
-        (owner.fact(&person, "Canary").await, id(&owner.fact(&person, "Canary").await));
-    let (source, fact) = (fact["evidence"][0]["source_id"].as_str().unwrap().to_owned(), id(&fact));
+    let person = owner.person("Canary").await;
+    let organization = id(&owner.organization("Canary").await);
+    let fact = owner.fact(&person, "Canary").await;
+    let other_fact = id(&owner.fact(&person, "Canary").await);
+    let source = fact["evidence"][0]["source_id"].as_str().unwrap().to_owned();
+    let fact = id(&fact);
     let meeting = id(&owner.meeting(&[&person], "2024", "Canary").await);
     let promise = json!({ "kind": "commitment", "debtor": person_ref(&person), "beneficiary": { "kind": "owner" }, "description": "Canary" });
     owner.post("/assertions", promise.clone()).await.ok();
@@ -87,7 +88,8 @@ async fn table(app: &App) -> (Vec<Route>, Vec<String>) {
         json!({ "expected_revision": 0, "text": "Canary", "reason": "Canary", "claims": [cited] });
     let turn = json!({ "platform": "chat", "community": "1", "channel": "1", "user": "1" });
     let mut said = turn.clone();
-    (said["statement"], said["sensitivity"]) = (json!("Canary"), json!("sensitive"));
+    said["statement"] = json!("Canary");
+    said["sensitivity"] = json!("sensitive");
     let room_fact = id(&owner.post("/rooms/facts", said.clone()).await.body);
     let room_person = owner.list("/rooms/people", "id").await.remove(0);
     said["statement"] = json!("New");
@@ -362,7 +364,8 @@ async fn every_route_checks_token_scope_space_and_ceiling() {
     app.run(&format!("token revoke {}", revoked.token)).ok();
     let nameless = Client { token: String::new(), ..app.owner.clone() };
     for route in &routes {
-        let (name, head) = (route.name, app.head().await);
+        let name = route.name;
+        let head = app.head().await;
         for stranger in [&nameless, &revoked] {
             assert_eq!(route.send(stranger, &[]).await.status, 401, "{name}");
         }

@@ -14,9 +14,11 @@ fn file(app: &App, name: &str) -> String {
 #[tokio::test]
 async fn a_diff_tells_what_was_learned_corrected_and_merged() {
     let app = app().await;
-    let (client, ana, twin) =
-        (&app.owner, app.owner.person("Ana").await, app.owner.person("A.").await);
-    let (fact, from) = (client.fact(&ana, "Sials").await, app.head().await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
+    let twin = app.owner.person("A.").await;
+    let fact = client.fact(&ana, "Sials").await;
+    let from = app.head().await;
     client
         .correct(&fact, json!({ "operation": "correct", "replacement": { "statement": "Sails" } }))
         .await
@@ -67,7 +69,8 @@ async fn a_checkpoint_catches_truncation_and_a_log_rewritten_whole() {
     app.run(&verify).ok();
 
     let cut_to = async |position: usize, hash: [u8; 32]| {
-        let (hash, rest) = (hex::encode(hash), format!("position > {position}"));
+        let hash = hex::encode(hash);
+        let rest = format!("position > {position}");
         app.tamper(&format!("DELETE FROM kith.event WHERE {rest}; UPDATE kith.head SET position = {position}, hash = '\\x{hash}'")).await;
         app.run("rebuild").ok();
         app.run("verify").ok();
@@ -91,13 +94,15 @@ async fn a_checkpoint_catches_truncation_and_a_log_rewritten_whole() {
 #[tokio::test]
 async fn a_bundle_verifies_and_replays_with_no_database() {
     let app = app().await;
-    let (ana, bo) = (app.owner.person("Ana").await, app.owner.person("Bo").await);
+    let ana = app.owner.person("Ana").await;
+    let bo = app.owner.person("Bo").await;
     app.owner.meeting(&[&ana, &bo], "2024", "Lunch").await;
     let position = app.head().await;
     app.owner.erase("person", &bo, false).await;
     let export = app.run(&format!("log export --space {SPACE} --out {}", file(&app, "log")));
     assert!(export.code == 0 && export.stderr.contains("beyond the reach of any later erasure"));
-    let (key, text) = (app.run("key show").ok(), fs::read_to_string(file(&app, "log")).unwrap());
+    let key = app.run("key show").ok();
+    let text = fs::read_to_string(file(&app, "log")).unwrap();
     let offline = |command: &str, key: &str, text: &str| {
         fs::write(file(&app, "copy"), text).unwrap();
         let nowhere = format!("--database-url none --data {}", file(&app, "nowhere"));

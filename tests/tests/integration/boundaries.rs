@@ -106,7 +106,8 @@ fn draw(random: &mut StdRng, near: usize) -> Canary {
 }
 
 async fn plant(owner: &Client, canary: &mut Canary) {
-    let (word, level) = (&canary.word, canary.level);
+    let word = &canary.word;
+    let level = canary.level;
     let mut write = async |path: &str, mut body: Value| {
         body["sensitivity"] = json!(level);
         let reply = owner.post(path, body).await;
@@ -140,7 +141,8 @@ async fn plant(owner: &Client, canary: &mut Canary) {
         }
         Spot::Room { community, channel, audience } => {
             let mut fact = turn(community, channel);
-            (fact["statement"], fact["audience"]) = (json!(statement), json!(audience));
+            fact["statement"] = json!(statement);
+            fact["audience"] = json!(audience);
             write("/rooms/facts", fact).await;
         }
     }
@@ -153,7 +155,8 @@ async fn read_all(
     clocks: &str,
     whole: bool,
 ) -> Vec<(Way, String, Value)> {
-    let (document, mut replies) = (serde_json::to_value(kith_http::openapi()).unwrap(), Vec::new());
+    let document = serde_json::to_value(kith_http::openapi()).unwrap();
+    let mut replies = Vec::new();
     let paths = document["paths"]
         .as_object()
         .unwrap()
@@ -215,8 +218,11 @@ async fn read_all(
 }
 
 async fn check(seed: u64) {
-    let (app, mut random) = (app().await, StdRng::seed_from_u64(seed));
-    let (mut owners, mut canaries, mut seen) = (Vec::new(), Vec::<Canary>::new(), 0);
+    let app = app().await;
+    let mut random = StdRng::seed_from_u64(seed);
+    let mut owners = Vec::new();
+    let mut canaries = Vec::<Canary>::new();
+    let mut seen = 0;
     for index in 0..SPACES.len() {
         owners.push(client(&app, index, &NewToken::default()).await);
     }
@@ -226,10 +232,8 @@ async fn check(seed: u64) {
         (ActorKind::Owner, true),
         (ActorKind::Agent, true),
     ] {
-        let (home, ceiling) = (
-            if is_guest { 1 } else { random.random_range(0..3) },
-            *Sensitivity::VARIANTS[1..].choose(&mut random).unwrap(),
-        );
+        let home = if is_guest { 1 } else { random.random_range(0..3) };
+        let ceiling = *Sensitivity::VARIANTS[1..].choose(&mut random).unwrap();
         let token = NewToken { actor, ceiling, ..NewToken::default() };
         let mut caller = Caller {
             client: client(&app, home, &token).await,
@@ -246,7 +250,8 @@ async fn check(seed: u64) {
                 )
                 .await
                 .unwrap();
-            (caller.client, caller.space) = (caller.client.inside(SPACES[0].1), 0);
+            caller.client = caller.client.inside(SPACES[0].1);
+            caller.space = 0;
         }
         let (shown, mut hidden): (Vec<_>, Vec<_>) =
             (0..30).map(|_| draw(&mut random, caller.space)).partition(|one| {

@@ -97,7 +97,8 @@ async fn a_session_ends_with_its_token_and_the_page_allows_no_other_host() {
 #[tokio::test]
 async fn links_and_sessions_expire() {
     let app = app().await;
-    let (client, space) = (&app.owner, app.space_id(SPACE).await);
+    let client = &app.owner;
+    let space = app.space_id(SPACE).await;
     let wait = async |minutes: usize| {
         let sql = format!(
             "UPDATE kith.session SET expires_at = expires_at - {minutes} * 60000000::bigint"

@@ -77,7 +77,8 @@ async fn plant(app: &App) -> Planted {
     let bystander = client.person("Bo Lund").await;
     client.fact(&bystander, "Bo sails").await;
     client.change(&person, json!({ "display_name": "Qzxrenamed Qzxlast" })).await.ok();
-    let (them, bo) = (person_ref(&person), person_ref(&bystander));
+    let them = person_ref(&person);
+    let bo = person_ref(&bystander);
     let fact = write(
         "/assertions",
         json!({ "kind": "fact", "subject": person_ref(&twin), "statement": "qzx fact" }),
@@ -351,8 +352,8 @@ async fn an_erased_space_leaves_only_envelopes_and_receipts_and_frees_its_name()
     );
     app.owner.post("/people", json!({ "display_name": "Ana" })).await.refused(404, "space");
     assert!(app.client(SPACE, Default::default()).await.all("/people").await.is_empty());
-    let (space, file) =
-        (&erased["receipt"]["attestation"]["space"], app.folder.path().join("receipts"));
+    let space = &erased["receipt"]["attestation"]["space"];
+    let file = app.folder.path().join("receipts");
     let export = format!(
         "erasure export --space-id {} --out {} --json",
         space.as_str().unwrap(),

@@ -10,9 +10,11 @@ use crate::app;
 #[tokio::test]
 async fn late_correction_does_not_change_earlier_answer() {
     let app = app().await;
-    let (client, ana) = (&app.owner, app.owner.person("Ana").await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
     let fact = client.fact(&ana, "Lives in Oslo").await;
-    let (position, time) = (app.head().await, fact["recorded_at"].as_str().unwrap());
+    let position = app.head().await;
+    let time = fact["recorded_at"].as_str().unwrap();
     let paths = [format!("known_position={position}"), format!("known_at={time}")]
         .map(|cut| format!("/people/{ana}?{cut}"));
     let before = client.get(&paths[0]).await.ok();
@@ -36,7 +38,8 @@ async fn late_correction_does_not_change_earlier_answer() {
 #[tokio::test]
 async fn a_position_inside_a_command_rounds_down_and_a_future_cutoff_is_refused() {
     let app = app().await;
-    let (client, before) = (&app.owner, app.head().await.0);
+    let client = &app.owner;
+    let before = app.head().await.0;
     client.person("Ana").await;
     let after = app.head().await.0;
     let inside = client.get(&format!("/people?known_position={}", after - 1)).await;
@@ -59,7 +62,8 @@ async fn a_cutoff_at_the_present_waits_for_writes_in_flight() {
         }
     }));
     let reader = async {
-        let (mut admin, mut seen) = (app.admin().await, Vec::new());
+        let mut admin = app.admin().await;
+        let mut seen = Vec::new();
         for _ in 0..40 {
             let now =
                 sqlx::query_scalar("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::bigint");
@@ -77,7 +81,8 @@ async fn a_cutoff_at_the_present_waits_for_writes_in_flight() {
 #[tokio::test]
 async fn a_raised_sensitivity_hides_the_past_too() {
     let app = app().await;
-    let (client, ana) = (&app.owner, app.owner.person("Ana").await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
     let fact = client.fact(&ana, "Sees a therapist").await;
     let past = format!("ceiling=sensitive&known_position={}", app.head().await);
     assert_eq!(client.all(&format!("/memories?{past}")).await.len(), 1);
@@ -100,8 +105,9 @@ async fn a_raised_sensitivity_hides_the_past_too() {
 #[tokio::test]
 async fn a_hidden_person_hides_what_would_reveal_them() {
     let app = app().await;
-    let (client, ana, secret) =
-        (&app.owner, app.owner.person("Ana").await, app.owner.person("Quill").await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
+    let secret = app.owner.person("Quill").await;
     client.fact(&secret, "Quill sails").await;
     client.meeting(&[&ana, &secret], "2024", "Dinner with Quill").await;
     client.change(&secret, json!({ "sensitivity": "restricted" })).await.ok();

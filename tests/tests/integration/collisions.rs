@@ -88,7 +88,8 @@ impl Memory {
 fn faults(case: &Value, order: &[usize]) -> Vec<String> {
     let mut memory = Memory { state: State::complete(), now: "2026-01-01".parse().unwrap() };
     memory.decide(Command::OpenSpace);
-    let (owner, arrivals) = (&case["owner"], case["arrivals"].as_array().unwrap());
+    let owner = &case["owner"];
+    let arrivals = case["arrivals"].as_array().unwrap();
     let addresses = Vec::from_iter(owner["email"].as_str().map(|value| json!({ "value": value })));
     let names = Vec::from_iter(owner["name"].as_str());
     memory.write(json!({ "update_owner": { "names": names, "addresses": addresses, "country": owner["country"] } })).unwrap();

@@ -167,7 +167,8 @@ async fn remembered_text_cannot_leave_its_fence_and_a_brief_keeps_its_budget() {
 #[tokio::test]
 async fn lines_show_staleness_and_conflict_and_the_owners_own_memories_come_too() {
     let app = app().await;
-    let (ana, agent) = (app.owner.person("Ana").await, agent(&app).await);
+    let ana = app.owner.person("Ana").await;
+    let agent = agent(&app).await;
     app.owner.fact(&ana, "Ana eats fish").await;
     agent.fact(&ana, "Ana never eats fish").await;
     for statement in ["Keeps dinner plans short", "Runs on Sundays"] {
@@ -232,7 +233,8 @@ async fn diagnose_gives_each_of_the_seven_causes() {
     circle(&app).await;
     app.owner.tell("2024-03-01", "Tove works at Acme.").await;
     app.owner.say("chat", "My aunt Ines sails.", &[], false).await;
-    let (gone, busy) = (app.owner.person("Gus").await, app.owner.person("Ida").await);
+    let gone = app.owner.person("Gus").await;
+    let busy = app.owner.person("Ida").await;
     app.owner.erase("person", &gone, false).await;
     let fact = |number| json!({ "create_assertion": { "kind": "fact", "subject": person_ref(&busy), "statement": format!("Goat {number}") } });
     app.owner.post("/batch", json!({ "writes": (0..30).map(fact).collect::<Vec<_>>() })).await.ok();

@@ -42,7 +42,9 @@ async fn progress(done: &Cell<usize>) {
 #[tokio::test]
 async fn every_acknowledged_write_survives_kill_9_exactly_once() {
     let mut app = App::private(program(), None).await;
-    let (client, done, stop) = (app.owner.clone(), Cell::new(0), Cell::new(false));
+    let client = app.owner.clone();
+    let done = Cell::new(0);
+    let stop = Cell::new(false);
     let writers = join_all((0..16).map(|number| writer(&client, number, &done, &stop)));
     let killer = async {
         for _ in 0..2 {
@@ -65,8 +67,8 @@ async fn every_acknowledged_write_survives_kill_9_exactly_once() {
 #[tokio::test]
 async fn with_the_database_down_requests_get_503_until_it_is_back() {
     let app = crate::app().await;
-    let (name, mut admin) =
-        (app.database_url.rsplit(['/', '?']).nth(1).unwrap(), app.admin_of_cluster().await);
+    let name = app.database_url.rsplit(['/', '?']).nth(1).unwrap();
+    let mut admin = app.admin_of_cluster().await;
     let mut allow = async |allowed: bool| {
         let sql = format!(
             "ALTER DATABASE {name} ALLOW_CONNECTIONS {allowed};

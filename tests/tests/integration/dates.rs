@@ -12,7 +12,8 @@ fn at(time: &str) -> Instant {
 #[test]
 fn a_claim_holds_between_its_bounds_and_maybe_inside_them() {
     use Holds::{Maybe, No, Yes};
-    let (utc, tokyo) = (None, Some("Asia/Tokyo"));
+    let utc = None;
+    let tokyo = Some("Asia/Tokyo");
     let cases = [
         (Some("2024"), None, utc, "2023-12-31T23:59:59Z", No),
         (Some("2024"), None, utc, "2024-01-01", Maybe),

@@ -15,8 +15,8 @@ async fn forgetting_leaves_messages_bystanders_and_namesakes_and_says_so() {
     let app = app().await;
     let client = &app.owner;
     let said = client.say("chat", "Maya Lind bakes", &["Maya Lind"], true).await;
-    let (maya, bo) =
-        (said["mentions"][0]["person_id"].as_str().unwrap(), client.person("Bo").await);
+    let maya = said["mentions"][0]["person_id"].as_str().unwrap();
+    let bo = client.person("Bo").await;
     client.claim_from(&said, "bakes").await;
     client.meeting(&[maya, &bo], "2024", "Lunch with Maya").await;
     client.meeting(&[maya], "2023", "Tea").await;
@@ -69,7 +69,8 @@ async fn forgetting_leaves_messages_bystanders_and_namesakes_and_says_so() {
 #[tokio::test]
 async fn a_forgotten_correspondent_stays_forgotten_until_readmitted() {
     let app = app().await;
-    let (client, old) = (&app.owner, mail("owner", "Ana Ruiz", "ana@example.org", "2024-01-01"));
+    let client = &app.owner;
+    let old = mail("owner", "Ana Ruiz", "ana@example.org", "2024-01-01");
     let ana = client.post("/sources", old.clone()).await.ok()["mentions"][0]["person_id"].clone();
     let preview = client.preview_erasure("person", ana.as_str().unwrap(), true).await;
     let erasure = client.apply_erasure(&preview).await.ok();
@@ -157,10 +158,11 @@ async fn a_correspondent_goes_with_their_last_message() {
 #[tokio::test]
 async fn remove_erases_one_fact_in_one_step_and_keeps_it_from_being_drawn_again() {
     let app = app().await;
-    let (client, ana) = (&app.owner, app.owner.person("Ana").await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
     let said = client.say("chat", "Ana is ill and Ana sails", &["Ana"], false).await;
-    let (ill, direct) =
-        (client.claim_from(&said, "is ill").await, client.fact(&ana, "Is in debt").await);
+    let ill = client.claim_from(&said, "is ill").await;
+    let direct = client.fact(&ana, "Is in debt").await;
     let remove = json!({ "operation": "remove" });
     agent(&app).await.correct(&direct, remove.clone()).await.refused(403, "operation");
     for fact in [&ill, &direct] {
@@ -181,7 +183,8 @@ async fn what_was_split_off_outlives_the_person_it_came_from() {
     let client = &app.owner;
     let alex = json!({ "display_name": "Alex", "identifiers": [{ "kind": "email", "value": "runner@example.org" }] });
     let alex = client.post("/people", alex).await.ok();
-    let (fact, before) = (client.fact(&id(&alex), "Runs").await, app.head().await);
+    let fact = client.fact(&id(&alex), "Runs").await;
+    let before = app.head().await;
     let selected = [&fact["id"], &alex["identifiers"][0]["id"]];
     let split = client.operate(json!({ "operation": "split", "source_id": alex["id"], "selected_ids": selected, "display_name": "Runner" })).await;
     client.erase("person", &id(&alex), true).await;
@@ -197,12 +200,11 @@ async fn what_was_split_off_outlives_the_person_it_came_from() {
 #[tokio::test]
 async fn a_stale_preview_is_a_conflict_and_erases_nothing() {
     let app = app().await;
-    let (client, ana, bo) =
-        (&app.owner, app.owner.person("Ana").await, app.owner.person("Bo").await);
-    let (stale, unaffected) = (
-        client.preview_erasure("person", &ana, false).await,
-        client.preview_erasure("person", &bo, false).await,
-    );
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
+    let bo = app.owner.person("Bo").await;
+    let stale = client.preview_erasure("person", &ana, false).await;
+    let unaffected = client.preview_erasure("person", &bo, false).await;
     let space = client.preview_erasure("space", SPACE, false).await;
     client.fact(&ana, "Something that the preview did not show").await;
     let head = app.head().await;
@@ -219,10 +221,8 @@ async fn a_stale_preview_is_a_conflict_and_erases_nothing() {
     client.apply_erasure(&unaffected).await.ok();
 
     // Each of two messages leaves the fact supported, so the second preview no longer tells the truth.
-    let (one, two) = (
-        client.say("chat", "Ana rows", &["Ana"], false).await,
-        client.say("chat", "Yes, Ana rows", &["Ana"], false).await,
-    );
+    let one = client.say("chat", "Ana rows", &["Ana"], false).await;
+    let two = client.say("chat", "Yes, Ana rows", &["Ana"], false).await;
     let more =
         json!({ "operation": "affirm", "evidence": [{ "source_id": two["id"], "quote": "rows" }] });
     client.correct(&client.claim_from(&one, "rows").await, more).await.ok();
@@ -235,8 +235,9 @@ async fn a_stale_preview_is_a_conflict_and_erases_nothing() {
 /// and returns what is left of the bystander.
 async fn forget_a_busy_person(stormy: bool) -> Vec<Value> {
     let mut app = app().await;
-    let (client, ana, bo) =
-        (app.owner.clone(), app.owner.person("Ana").await, app.owner.person("Bo").await);
+    let client = app.owner.clone();
+    let ana = app.owner.person("Ana").await;
+    let bo = app.owner.person("Bo").await;
     let meeting = |n: usize| {
         let participants = [&ana, &bo].map(|id| json!({ "person_id": id }));
         json!({ "create_interaction": { "kind": "call", "summary": "A call", "participants": participants[n % 3 / 2..2 - n % 3 % 2] } })
@@ -245,7 +246,8 @@ async fn forget_a_busy_person(stormy: bool) -> Vec<Value> {
         client.post("/batch", json!({ "writes": (0..900).map(meeting).collect_vec() })).await.ok();
     }
     let preview = client.preview_erasure("person", &ana, false).await;
-    let (kith, stop) = (app.kith.clone(), Cell::new(!stormy));
+    let kith = app.kith.clone();
+    let stop = Cell::new(!stormy);
     let rebuild =
         tokio::spawn(async move { kith.rebuild(&|_| ()).await.unwrap().differing_tables });
     // Her first event is in the last batch, which so cannot end while this lock is held.

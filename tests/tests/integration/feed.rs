@@ -74,13 +74,15 @@ async fn consumed(app: &App, url: &str) -> Vec<Value> {
 
 #[tokio::test]
 async fn writes_go_on_while_nats_is_down_and_a_lost_feed_can_be_republished() {
-    let (mut app, port) = (app().await, free_port());
+    let mut app = app().await;
+    let port = free_port();
     let url = format!("nats://127.0.0.1:{port}");
     app.restart(&["--nats-url", &url]);
     app.owner.person("Qzx Ana").await;
     app.run(&format!("feed republish --from 9999 --space {SPACE}")).ok();
     let server = nats(&port, &app.folder.path().join("first"));
-    let (published, events) = (consumed(&app, &url).await, app.owner.all("/events").await);
+    let published = consumed(&app, &url).await;
+    let events = app.owner.all("/events").await;
     assert!(published == events && !json!(published).to_string().contains("Qzx"));
 
     drop(server);
@@ -91,7 +93,8 @@ async fn writes_go_on_while_nats_is_down_and_a_lost_feed_can_be_republished() {
 
 #[tokio::test]
 async fn two_servers_and_two_workers_lose_nothing_as_each_is_killed_in_turn() {
-    let (mut app, ports) = (app().await, [free_port(), free_port(), free_port()]);
+    let mut app = app().await;
+    let ports = [free_port(), free_port(), free_port()];
     app.stop(Signal::SIGTERM);
     let url = format!("nats://127.0.0.1:{}", ports[2]);
     let start = |which: usize| match which {
@@ -111,9 +114,11 @@ async fn two_servers_and_two_workers_lose_nothing_as_each_is_killed_in_turn() {
         base: format!("http://127.0.0.1:{}", ports[which]),
         ..app.owner.clone()
     });
-    let (done, stop) = (Cell::new(0), Cell::new(false));
+    let done = Cell::new(0);
+    let stop = Cell::new(false);
     let writers = join_all((0..4).map(async |writer| {
-        let (mut names, mut turns) = (Vec::new(), clients.iter().cycle());
+        let mut names = Vec::new();
+        let mut turns = clients.iter().cycle();
         while !stop.get() {
             let name = format!("Writer {writer} write {}", names.len());
             if let Ok(Reply { status: 201, .. }) = turns
@@ -132,7 +137,8 @@ async fn two_servers_and_two_workers_lose_nothing_as_each_is_killed_in_turn() {
     let killer = async {
         for (which, process) in processes.iter_mut().enumerate() {
             *process = None;
-            let (goal, head) = (done.get() + 20, app.kith.feed_positions().await.unwrap()[0].head);
+            let goal = done.get() + 20;
+            let head = app.kith.feed_positions().await.unwrap()[0].head;
             // With NATS up, the feed must get past the moment of the kill without the victim.
             eventually("the others carried on", async || {
                 done.get() > goal
@@ -170,7 +176,8 @@ async fn events_stream_and_resume_from_the_last_id() {
             .await
             .unwrap()
     };
-    let (mut stream, mut text) = (open("1:1").await, String::new());
+    let mut stream = open("1:1").await;
+    let mut text = String::new();
     client.person("Ana").await;
     while !text.contains("id: 1:5\n") {
         text += std::str::from_utf8(&stream.chunk().await.unwrap().unwrap()).unwrap();

@@ -20,9 +20,10 @@ fn project_file(path: &str) -> String {
 /// Reads a row of `kith.event`, as `row_to_json` prints it but with its content as text.
 fn stored_event(line: &str) -> Event {
     let row: Value = serde_json::from_str(line).unwrap();
-    let (text, number) = (|name| row[name].as_str().unwrap(), |name| row[name].as_i64().unwrap());
-    let (id, bytes) =
-        (|name| text(name).parse::<Id>().unwrap(), |name| hex::decode(&text(name)[2..]).unwrap());
+    let text = |name| row[name].as_str().unwrap();
+    let number = |name| row[name].as_i64().unwrap();
+    let id = |name| text(name).parse::<Id>().unwrap();
+    let bytes = |name| hex::decode(&text(name)[2..]).unwrap();
     let envelope = Envelope {
         space: id("space"),
         epoch: number("epoch"),

@@ -54,8 +54,8 @@ async fn a_claim_takes_over_only_from_its_own_subject_and_topic() {
 async fn dates_are_read_in_the_zone_of_the_message() {
     let app = app().await;
     let mut late = message("chat", "2024-03-04", "I had lunch with Ana yesterday.");
-    (late["sent_at"], late["timezone"]) =
-        (json!("2024-03-04T23:30:00Z"), json!("Pacific/Auckland"));
+    late["sent_at"] = json!("2024-03-04T23:30:00Z");
+    late["timezone"] = json!("Pacific/Auckland");
     assert_eq!(
         formed(&app.owner.post("/messages", late).await.ok())[0]["occurred_at"],
         "2024-03-04"

@@ -7,7 +7,8 @@ use crate::{agent, app, stories::formed};
 
 #[tokio::test]
 async fn the_examples_in_the_docs_form_what_they_say() {
-    let (app, page) = (app().await, include_str!("../../../docs/formation.md"));
+    let app = app().await;
+    let page = include_str!("../../../docs/formation.md");
     let bodies = page
         .split("```json\n")
         .skip(1)
@@ -62,7 +63,8 @@ async fn a_bad_proposal_is_rejected_alone_with_its_reason() {
     );
     assert_eq!(app.owner.list("/people", "display_name").await, ["Bo"]);
 
-    (body["key"], body["role"]) = (json!("other"), json!("assistant"));
+    body["key"] = json!("other");
+    body["role"] = json!("assistant");
     let reply = app.owner.post("/messages", body).await.ok();
     assert_eq!(
         (formed(&reply).len(), &reply["rejected"][12]["reason"]),

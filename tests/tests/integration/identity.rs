@@ -25,8 +25,9 @@ async fn refusal(client: &Client, request: Value) -> String {
 #[tokio::test]
 async fn a_merge_joins_two_profiles_from_then_on_and_undo_gives_them_back() {
     let app = app().await;
-    let (client, bob, robert) =
-        (&app.owner, app.owner.person("Bob").await, app.owner.person("Robert Lund").await);
+    let client = &app.owner;
+    let bob = app.owner.person("Bob").await;
+    let robert = app.owner.person("Robert Lund").await;
     client.fact(&bob, "Sails").await;
     client.fact(&robert, "Bakes").await;
     client.meeting(&[&bob, &robert], "2023", "Both").await;
@@ -37,7 +38,8 @@ async fn a_merge_joins_two_profiles_from_then_on_and_undo_gives_them_back() {
             client.get(&format!("/people/{robert}")).await.ok(),
         ]
     };
-    let (before, position) = (profiles().await, app.head().await);
+    let before = profiles().await;
+    let position = app.head().await;
     let cursor =
         client.get("/people?limit=1").await.ok()["next_cursor"].as_str().unwrap().to_owned();
 
@@ -77,7 +79,8 @@ async fn a_merge_joins_two_profiles_from_then_on_and_undo_gives_them_back() {
 #[tokio::test]
 async fn a_hidden_half_of_a_merge_stays_hidden() {
     let app = app().await;
-    let (client, open) = (&app.owner, app.owner.person("Ana").await);
+    let client = &app.owner;
+    let open = app.owner.person("Ana").await;
     let secret = id(&client
         .post("/people", json!({ "display_name": "Quill", "sensitivity": "restricted" }))
         .await
@@ -107,7 +110,9 @@ async fn a_hidden_half_of_a_merge_stays_hidden() {
 async fn bad_operations_are_refused_and_change_nothing() {
     let app = app().await;
     let client = &app.owner;
-    let (a, b, c) = (client.person("A").await, client.person("B").await, client.person("C").await);
+    let a = client.person("A").await;
+    let b = client.person("B").await;
+    let c = client.person("C").await;
     let foreign = app.client("ai:agent:other", NewToken::default()).await.person("D").await;
     let merge = client.operate(pair("merge", &a, &b)).await;
     let stale = client.post(OPERATIONS, pair("merge", &c, &b)).await.ok();
@@ -144,7 +149,8 @@ async fn bad_operations_are_refused_and_change_nothing() {
 #[tokio::test]
 async fn a_split_moves_what_was_chosen_and_leaves_shared_claims_unresolved() {
     let app = app().await;
-    let (client, alex) = (&app.owner, app.owner.person("Alex").await);
+    let client = &app.owner;
+    let alex = app.owner.person("Alex").await;
     let board = client.say("chat", "Alex chairs the board and likes tea", &["Alex"], false).await;
     let club = client.say("chat", "Alex runs and likes tea", &["Alex"], false).await;
     client.claim_from(&board, "chairs the board").await;
@@ -193,7 +199,8 @@ async fn a_split_moves_what_was_chosen_and_leaves_shared_claims_unresolved() {
 #[tokio::test]
 async fn the_owner_assigns_mentions_and_dismisses_entries_in_bulk_and_can_undo_both() {
     let app = app().await;
-    let (client, samantha) = (&app.owner, app.owner.person("Samantha Okafor").await);
+    let client = &app.owner;
+    let samantha = app.owner.person("Samantha Okafor").await;
     let said = client.say("chat", "Sammy and Sam", &["Sammy", "Sam"], false).await;
     let mentions = client.list("/mentions", "id").await;
     let assigned = client
@@ -331,8 +338,9 @@ async fn mail_follows_its_address_through_a_split_a_merge_and_their_undoing() {
     let whose = async |source: &str| {
         client.get(&format!("/sources/{source}")).await.ok()["mentions"][0]["person_id"].clone()
     };
-    let (al, bo, first) =
-        (holder("Al Bee").await, client.person("Bo").await, receive("", "2024-01-01").await);
+    let al = holder("Al Bee").await;
+    let bo = client.person("Bo").await;
+    let first = receive("", "2024-01-01").await;
     let selected = [&al["identifiers"][0]["id"]];
     let split = client.operate(json!({ "operation": "split", "source_id": al["id"], "selected_ids": selected, "target_id": bo })).await;
     let second = receive("", "2024-01-02").await;
@@ -342,7 +350,8 @@ async fn mail_follows_its_address_through_a_split_a_merge_and_their_undoing() {
 
     let cy = holder("Cy Dee").await;
     let merge = client.operate(pair("merge", &id(&al), &id(&cy))).await;
-    let (als, cys) = (receive("Al Bee", "2024-02-01").await, receive("Cy Dee", "2024-02-01").await);
+    let als = receive("Al Bee", "2024-02-01").await;
+    let cys = receive("Cy Dee", "2024-02-01").await;
     client.operate(undo(&merge)).await;
     assert_eq!([whose(&als).await, whose(&cys).await], [al["id"].clone(), cy["id"].clone()]);
 }

@@ -42,8 +42,9 @@ async fn dovecot(app: &App, port: u16) -> Dovecot {
         if getuid().is_root() { User::from_name("nobody") } else { User::from_uid(getuid()) }
             .unwrap()
             .unwrap();
-    let (name, group, at) =
-        (&user.name, Group::from_gid(user.gid).unwrap().unwrap().name, home.display());
+    let name = &user.name;
+    let group = Group::from_gid(user.gid).unwrap().unwrap().name;
+    let at = home.display();
     let settings = format!(
         "base_dir = {at}/run\nstate_dir = {at}/run\nlog_path = {at}/dovecot.log\nprotocols = imap\nlisten = 127.0.0.1
          ssl = required\nssl_cert = <{at}/cert.pem\nssl_key = <{at}/key.pem\nmail_location = maildir:{at}/Maildir
@@ -84,8 +85,8 @@ async fn imap_is_read_over_tls_unchanged_and_resumed_with_no_password_stored() {
     app.file("Maildir/cur/2:2,D", letter(2, ME, "cy@example.org", "", "Draft"));
     app.file("Maildir/.Entw&APw-rfe/cur/1:2,", letter(2, ME, "cy@example.org", "", "Entwurf"));
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let (server, url) =
-        (dovecot(&app, port).await, format!("imaps://vi%40example.org@127.0.0.1:{port}"));
+    let server = dovecot(&app, port).await;
+    let url = format!("imaps://vi%40example.org@127.0.0.1:{port}");
     let command = |what: &[&str], password: &str, trusted: &str| {
         let mut command = app.command(
             &[&["import"], what, &["--space", SPACE, "--json", "--log", "trace"]].concat(),

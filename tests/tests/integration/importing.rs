@@ -191,7 +191,8 @@ async fn a_killed_import_resumes_to_the_same_directory_and_history() {
 #[tokio::test]
 async fn an_upload_is_previewed_yields_to_writes_and_is_cancelled_and_resumed() {
     let app = app().await;
-    let (client, upload) = (&app.owner, app.owner.upload(many(900)).await);
+    let client = &app.owner;
+    let upload = app.owner.upload(many(900)).await;
     let order =
         json!({ "upload_id": upload, "file_name": "Sent.mbox", "all": true, "phase": "preview" });
     agent(&app).await.post("/people/imports", order.clone()).await.refused(403, "Authorization");
@@ -271,7 +272,8 @@ async fn undo_takes_an_import_back_keeps_corrections_and_suppresses_nothing() {
     ];
     app.file("box", mbox(&to.map(|to| letter(1, ME, to, "", "Hello"))));
     app.file("other/1.eml", letter(1, ME, to[4], "", "Hello"));
-    let (import, client) = (app.import("box", ALL), &app.owner);
+    let import = app.import("box", ALL);
+    let client = &app.owner;
     app.import("other", ALL);
     client
         .change(

@@ -15,7 +15,8 @@ async fn filled() -> App {
 }
 
 async fn server(app: &App) -> PgConnection {
-    let (mut connection, space) = (app.admin().await, app.space_id(SPACE).await);
+    let mut connection = app.admin().await;
+    let space = app.space_id(SPACE).await;
     connection
         .execute(AssertSqlSafe(format!("SET ROLE kith_server; SET kith.spaces = '{space}'")))
         .await
@@ -106,8 +107,9 @@ async fn the_serving_role_cannot_rewrite_the_log() {
 async fn row_security_and_keys_keep_spaces_apart() {
     let app = filled().await;
     let stranger = app.client("ai:agent:other", NewToken::default()).await.person("Dee").await;
-    let (own, other, mut server) =
-        (app.space_id(SPACE).await, app.space_id("ai:agent:other").await, server(&app).await);
+    let own = app.space_id(SPACE).await;
+    let other = app.space_id("ai:agent:other").await;
+    let mut server = server(&app).await;
     // Credentials are read to learn the space, so they cannot be confined to one.
     let tables = "SELECT attrelid::regclass::text, relforcerowsecurity FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
                   WHERE attname = 'space' AND relkind = 'r' AND relname NOT IN ('token', 'token_grant', 'session')";

@@ -61,7 +61,8 @@ async fn every_dialect_of_mbox_gives_the_same_messages() {
 
 #[tokio::test]
 async fn a_damaged_message_is_named_by_its_offset_and_the_rest_is_read() {
-    let (first, broken) = (mbox(&[note("One")]), mbox(&["\0\u{1} no headers\n".into()]));
+    let first = mbox(&[note("One")]);
+    let broken = mbox(&["\0\u{1} no headers\n".into()]);
     let catalog = catalog([&first[..], &broken, &first].concat()).await.unwrap();
     assert_eq!((catalog.entries.len(), catalog.failed), (2, 1));
     assert_eq!(

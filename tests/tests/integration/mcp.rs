@@ -121,7 +121,8 @@ async fn the_official_client_drives_every_tool_over_http() {
 
 #[tokio::test]
 async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
-    let (app, space) = (app().await, "org:tenant:acme");
+    let app = app().await;
+    let space = "org:tenant:acme";
     let client = app.client(space, NewToken::default()).await;
     let mut people = Vec::new();
     for count in 0..=limits::SEARCH_PEOPLE {

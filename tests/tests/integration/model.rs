@@ -92,7 +92,8 @@ fn reextract(app: &App, endpoint: &Endpoint, options: &str) -> Value {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_model_follows_new_messages_and_is_sent_nothing_but_their_usable_words() {
-    let (mut app, endpoint) = (app().await, endpoint(&[Turn::Status(429, "1")]).await);
+    let mut app = app().await;
+    let endpoint = endpoint(&[Turn::Status(429, "1")]).await;
     app.owner.tell("2024-03-03", "My aunt Ada lives in Leeds.").await;
     app.restart(&["--model-url", &endpoint.url, "--model", "m"]);
     let mut private = message("chat", "2024-03-04", "Ada has a secret past.");
@@ -116,7 +117,8 @@ async fn a_model_follows_new_messages_and_is_sent_nothing_but_their_usable_words
 
 #[tokio::test(flavor = "multi_thread")]
 async fn switching_people_off_stops_extraction_imports_and_the_duplicate_pass() {
-    let (mut app, endpoint) = (app().await, endpoint(&[]).await);
+    let mut app = app().await;
+    let endpoint = endpoint(&[]).await;
     let options = ["--model-url", &endpoint.url, "--model", "m", "--disable-people"];
     for (options, jobs) in [
         (&options[..4], json!(["cleanup", "dedupe", "extraction", "import"])),
@@ -132,7 +134,8 @@ async fn switching_people_off_stops_extraction_imports_and_the_duplicate_pass() 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_server_that_refuses_everything_pauses_the_job_and_resuming_loses_nothing() {
     let failures = [Turn::Status(401, ""), Turn::Status(401, ""), Turn::Status(503, "3600")];
-    let (app, endpoint) = (app().await, endpoint(&failures).await);
+    let app = app().await;
+    let endpoint = endpoint(&failures).await;
     let first = app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
     app.owner.tell("2024-03-05", "Bo is a dab hand at darts.").await;
     for (options, calls) in [("--extractor model", 2), ("--resume", 3)] {
@@ -158,7 +161,8 @@ async fn a_message_that_the_model_will_not_read_is_skipped_and_recorded() {
         vec![Turn::Content("", "content_filter")],
         vec![Turn::Stall, cut_short, Turn::Well, Turn::Content("Sure!", "stop")],
     ] {
-        let (app, endpoint) = (app().await, endpoint(&script).await);
+        let app = app().await;
+        let endpoint = endpoint(&script).await;
         let first = app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
         app.owner.tell("2024-03-05", "Bo is a dab hand at darts.").await;
         let job = reextract(&app, &endpoint, "--extractor model");
@@ -172,7 +176,8 @@ async fn a_message_that_the_model_will_not_read_is_skipped_and_recorded() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_server_goes_on_by_itself_after_an_outage_longer_than_its_patience() {
-    let (mut app, endpoint) = (app().await, endpoint(&[Turn::Status(503, ""); 3]).await);
+    let mut app = app().await;
+    let endpoint = endpoint(&[Turn::Status(503, ""); 3]).await;
     app.restart(&["--model-url", &endpoint.url, "--model", "m", "--model-patience", "1"]);
     app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
     eventually("the model's fact formed", async || {
@@ -185,7 +190,8 @@ async fn a_server_goes_on_by_itself_after_an_outage_longer_than_its_patience() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn each_preset_sends_only_what_its_server_accepts() {
-    let (app, endpoint) = (app().await, endpoint(&[]).await);
+    let app = app().await;
+    let endpoint = endpoint(&[]).await;
     app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
     let url = format!("{}?api-version=2024-10-21", endpoint.url);
     for (options, fields, header) in [
@@ -225,7 +231,8 @@ async fn a_pronoun_is_read_from_the_earlier_turn_and_what_the_words_do_not_bear_
                           {"subject": "Ada", "predicate": "employment", "organization": "Acme"}],
         "commitments": [{"debtor": "Bo", "beneficiary": "Ada", "description": "beats at sums"}]}"#;
     let script = [Turn::Content("{}", "stop"), Turn::Content(answer, "stop")];
-    let (app, endpoint) = (app().await, endpoint(&script).await);
+    let app = app().await;
+    let endpoint = endpoint(&script).await;
     app.owner.tell("2024-03-03", "My aunt Ada is here.").await;
     app.owner.tell("2024-03-04", "She is a whizz at sums and beats Bo.").await;
     assert_eq!(reextract(&app, &endpoint, "--extractor model")["formed"], 1);
@@ -235,7 +242,8 @@ async fn a_pronoun_is_read_from_the_earlier_turn_and_what_the_words_do_not_bear_
 
 #[tokio::test(flavor = "multi_thread")]
 async fn no_call_is_made_that_the_budget_could_not_pay_for() {
-    let (app, endpoint) = (app().await, endpoint(&[Turn::Status(500, "")]).await);
+    let app = app().await;
+    let endpoint = endpoint(&[Turn::Status(500, "")]).await;
     app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
     // At this price a call is reserved at 4.096, and one that is answered costs 0.1.
     let priced = |options| reextract(&app, &endpoint, &format!("--model-price 0,1000 {options}"));
@@ -251,7 +259,8 @@ async fn no_call_is_made_that_the_budget_could_not_pay_for() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_spent_budget_for_new_messages_is_renewed_the_next_day() {
-    let (mut app, endpoint) = (app().await, endpoint(&[]).await);
+    let mut app = app().await;
+    let endpoint = endpoint(&[]).await;
     // Enough to reserve one call, and then no longer once that call is paid for.
     let model = ["--model-url", &endpoint.url, "--model", "m"];
     app.restart(&[model, ["--model-price", "0,1000", "--model-budget", "4.1"]].concat());

@@ -11,7 +11,9 @@ use crate::{app, eventually, program};
 #[tokio::test]
 async fn a_rebuild_under_writes_fails_no_request_and_a_killed_one_changes_nothing() {
     let app = app().await;
-    let (client, ana, stop) = (&app.owner, app.owner.person("Ana").await, Cell::new(false));
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
+    let stop = Cell::new(false);
     let people = vec![json!({ "create_person": { "display_name": "Bo" } }); 1_000];
     client.post("/batch", json!({ "writes": people })).await.ok();
     let users = join_all((0..4).map(async |_| {
@@ -25,7 +27,8 @@ async fn a_rebuild_under_writes_fails_no_request_and_a_killed_one_changes_nothin
     }));
     let operator = async {
         // A long reader holds the swap off, so the kill finds the second schema in place.
-        let (mut reader, mut admin) = (app.admin().await, app.admin().await);
+        let mut reader = app.admin().await;
+        let mut admin = app.admin().await;
         let mut killed = app.command(&["rebuild"]).spawn().unwrap();
         let exists = "SELECT to_regclass('kith_next.record') IS NOT NULL";
         eventually("the rebuild began", async || {
@@ -62,7 +65,8 @@ async fn older_projections_are_rebuilt_at_start_and_newer_ones_stop_writes() {
 #[tokio::test]
 async fn switching_people_off_keeps_the_data_and_lets_cleanup_go_on() {
     let mut app = app().await;
-    let (_, bo) = (app.owner.person("Qzx Ana").await, app.owner.person("Qzx Bo").await);
+    let _ = app.owner.person("Qzx Ana").await;
+    let bo = app.owner.person("Qzx Bo").await;
     app.owner.say("qzx", "Qzx Cy", &["Qzx Cy"], false).await;
     app.pause_cleanup().await;
     let erasure =
@@ -99,7 +103,8 @@ async fn switching_people_off_keeps_the_data_and_lets_cleanup_go_on() {
 async fn the_runbook_works_as_written() {
     let app = App::private(program(), None).await;
     let bo = (app.owner.person("Ana").await, app.owner.person("Bo").await).1;
-    let (bin, backup) = (app.folder.path().join("bin"), app.folder.path().join("backup"));
+    let bin = app.folder.path().join("bin");
+    let backup = app.folder.path().join("backup");
     fs::create_dir(&bin).unwrap();
     std::os::unix::fs::symlink(program(), bin.join("kith")).unwrap();
     let blocks = include_str!("../../../docs/runbook.md").split("```sh\n").skip(1);

@@ -56,7 +56,8 @@ async fn a_stalled_space_turns_its_own_excess_away_and_starves_no_other() {
 #[tokio::test]
 async fn large_bodies_have_a_budget_that_small_ones_do_not_need() {
     let app = app().await;
-    let (mut stalled, mut replies) = (Vec::new(), FuturesUnordered::new());
+    let mut stalled = Vec::new();
+    let mut replies = FuturesUnordered::new();
     for _ in 0..=(limits::BODIES_MEBIBYTES << 20) / limits::BODY_BYTES {
         let mut socket =
             TcpStream::connect(app.owner.base.trim_start_matches("http://")).await.unwrap();

@@ -29,7 +29,8 @@ async fn hidden_people_never_shorten_a_page() {
 #[tokio::test]
 async fn a_walk_sees_one_snapshot_and_every_item_once() {
     let app = app().await;
-    let (client, all) = (&app.owner, people(&app.owner, 11, |_| "sensitive").await);
+    let client = &app.owner;
+    let all = people(&app.owner, 11, |_| "sensitive").await;
     let first = client.get("/people?limit=3").await.ok();
     client.change(&all[2], json!({ "display_name": "Zz" })).await.ok();
     client.person("P004 and a half").await;
@@ -52,7 +53,8 @@ async fn a_walk_sees_one_snapshot_and_every_item_once() {
 #[tokio::test]
 async fn history_pages_through_ties_and_unknown_dates() {
     let app = app().await;
-    let (client, ana) = (&app.owner, app.owner.person("Ana").await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
     let mut made = Vec::new();
     for date in
         [Value::Null, Value::Null, json!("2020"), json!("2021"), json!("2021"), json!("2021")]
@@ -69,7 +71,8 @@ async fn history_pages_through_ties_and_unknown_dates() {
 #[tokio::test]
 async fn recent_contact_orders_everyone_and_ignores_mere_mentions() {
     let app = app().await;
-    let (client, all) = (&app.owner, people(&app.owner, 30, |_| "sensitive").await);
+    let client = &app.owner;
+    let all = people(&app.owner, 30, |_| "sensitive").await;
     // The last two people fill more than the first window of history that the query tries.
     let meetings = (1..30).chain([28, 29].repeat(210)).enumerate().map(|(minute, n)| {
         let participants = json!([{ "person_id": all[n] }, { "person_id": all[0], "role": "mentioned" }]);

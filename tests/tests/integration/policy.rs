@@ -32,7 +32,8 @@ async fn an_upgrade_changes_the_present_as_planned_and_leaves_the_past_and_the_o
     let claim = json!({ "kind": "fact", "subject": person_ref(&client.person("Ana").await), "statement": "Is in Oslo", "evidence_at": last_week });
     let claim =
         format!("/assertions/{}", id(&agent(&app).await.post("/assertions", claim).await.ok()));
-    let (head, former) = (app.head().await, app.run("policy show").ok());
+    let head = app.head().await;
+    let former = app.run("policy show").ok();
     let replay = || app.run(&format!("replay --position {head} --json")).ok();
     let present = async || {
         (
@@ -40,7 +41,8 @@ async fn an_upgrade_changes_the_present_as_planned_and_leaves_the_past_and_the_o
             client.get(&claim).await.ok()["freshness"].clone(),
         )
     };
-    let (past, before) = (replay(), present().await);
+    let past = replay();
+    let before = present().await;
     assert_eq!(run(&app, "plan", &former).json()["spaces"][0]["plan"]["changed"], false);
 
     let new = former.replace("\"press\"", "\"Rota\"").replace("fact = 30", "fact = 3");
@@ -98,7 +100,8 @@ async fn an_edited_person_outlasts_a_policy_and_a_dismissed_one_can_be_forgotten
         let sent = app.owner.post("/sources", mail("owner", "", address, "2024-01-01")).await.ok();
         sent["mentions"][0]["person_id"].as_str().unwrap().to_owned()
     };
-    let (edited, dismissed) = (admit("rota@example.org").await, admit("rota@example.net").await);
+    let edited = admit("rota@example.org").await;
+    let dismissed = admit("rota@example.net").await;
     app.owner.change(&edited, json!({ "sensitivity": "restricted" })).await.ok();
     run(&app, &format!("apply --space {SPACE}"), "role_mailboxes = [\"rota\"]").ok();
     assert_eq!(app.owner.list("/people", "id").await, [edited]);

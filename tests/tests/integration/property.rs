@@ -219,7 +219,8 @@ async fn merge_and_undo(client: &Client, people: &[String], seed: u64) {
     for (source, target) in people.iter().tuples().take(3) {
         let answers = async || {
             let position = client.get("/people").await.position.unwrap();
-            let (as_of, ceiling) = ("2100-01-01".parse().unwrap(), Sensitivity::Restricted);
+            let as_of = "2100-01-01".parse().unwrap();
+            let ceiling = Sensitivity::Restricted;
             let question = |id: &String| Question {
                 as_of,
                 ceiling,

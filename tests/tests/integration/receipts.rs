@@ -27,10 +27,8 @@ impl Scene {
             .post("/sources", mail("owner", "Ana Ruiz", "ana@example.org", "2024-01-01"))
             .await
             .ok();
-        let (ana, bo) = (
-            sent["mentions"][0]["person_id"].as_str().unwrap().to_owned(),
-            app.owner.person("Bo").await,
-        );
+        let ana = sent["mentions"][0]["person_id"].as_str().unwrap().to_owned();
+        let bo = app.owner.person("Bo").await;
         app.owner.fact(&bo, "Sails").await;
         app.owner.meeting(&[&ana, &bo], "2024", "Lunch").await;
         // Only a name that she gains after the backup ties this message to her.
@@ -104,7 +102,8 @@ async fn a_forged_foreign_or_incomplete_file_is_refused_whole() {
     let mut scene = Scene::new().await;
     fs::remove_dir_all(scene.app.data.join("receipts")).unwrap();
     scene.restore_backup();
-    let (app, text) = (&scene.app, fs::read_to_string(scene.file("receipts")).unwrap());
+    let app = &scene.app;
+    let text = fs::read_to_string(scene.file("receipts")).unwrap();
     let edited = |pointer, value| {
         let mut bundle: Value = serde_json::from_str(&text).unwrap();
         *bundle.pointer_mut(pointer).unwrap() = value;
@@ -130,7 +129,8 @@ async fn a_forged_foreign_or_incomplete_file_is_refused_whole() {
 #[tokio::test]
 async fn an_erasure_is_not_complete_until_its_receipt_is_on_disk() {
     let app = app().await;
-    let (client, receipts) = (&app.owner, app.data.join("receipts"));
+    let client = &app.owner;
+    let receipts = app.data.join("receipts");
     fs::write(&receipts, "a file in the folder's way").unwrap();
     let erasure = client
         .apply_erasure(&client.preview_erasure("person", &client.person("Ana").await, false).await)

@@ -8,8 +8,9 @@ use crate::{agent, app};
 #[tokio::test]
 async fn one_assertion_is_read_from_both_sides() {
     let app = app().await;
-    let (client, mother, son) =
-        (&app.owner, app.owner.person("Ana").await, app.owner.person("Bo").await);
+    let client = &app.owner;
+    let mother = app.owner.person("Ana").await;
+    let son = app.owner.person("Bo").await;
     let tie = |subject, object| json!({ "kind": "relationship", "subject": subject, "predicate": "child", "object": object });
     let stored = client.post("/assertions", tie(person_ref(&son), person_ref(&mother))).await.ok();
     assert_eq!(
@@ -30,7 +31,8 @@ async fn one_assertion_is_read_from_both_sides() {
 #[tokio::test]
 async fn a_direct_write_is_its_own_evidence() {
     let app = app().await;
-    let (client, zoe) = (&app.owner, app.owner.person("Zoë").await);
+    let client = &app.owner;
+    let zoe = app.owner.person("Zoë").await;
     let cited = client.fact(&zoe, "Zoë läuft gern.").await["evidence"][0].clone();
     let source = cited["source_id"].as_str().unwrap();
     let text = client.get(&format!("/people/{zoe}/evidence/{source}")).await.ok()["text"].clone();
@@ -43,8 +45,10 @@ async fn a_direct_write_is_its_own_evidence() {
 #[tokio::test]
 async fn changed_ends_one_assertion_and_starts_another() {
     let app = app().await;
-    let (client, ana) = (&app.owner, app.owner.person("Ana").await);
-    let (first, second) = (client.organization("First").await, client.organization("Second").await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
+    let first = client.organization("First").await;
+    let second = client.organization("Second").await;
     let job = json!({
         "kind": "relationship", "subject": person_ref(&ana), "predicate": "employment", "object": first,
         "valid_from": "2019", "statement": "Ana is at First",
@@ -70,7 +74,8 @@ async fn changed_ends_one_assertion_and_starts_another() {
 #[tokio::test]
 async fn a_rejected_assertion_is_listed_only_as_inactive_until_affirmed() {
     let app = app().await;
-    let (client, ana) = (&app.owner, app.owner.person("Ana").await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
     let fact = client.fact(&ana, "Keeps bees").await;
     let rejected =
         client.correct(&fact, json!({ "operation": "reject" })).await.ok()["assertion"].clone();
@@ -91,7 +96,8 @@ async fn a_rejected_assertion_is_listed_only_as_inactive_until_affirmed() {
 #[tokio::test]
 async fn an_agents_claims_go_stale_by_category_and_an_owners_never_do() {
     let app = app().await;
-    let (agent, ana) = (agent(&app).await, person_ref(&app.owner.person("Ana").await));
+    let agent = agent(&app).await;
+    let ana = person_ref(&app.owner.person("Ana").await);
     let cases = [
         (json!({ "kind": "fact", "statement": "Is in Oslo" }), "2020-01-31", "2020-02-01"),
         (
@@ -110,7 +116,8 @@ async fn an_agents_claims_go_stale_by_category_and_an_owners_never_do() {
             .clone()
     };
     for (mut fields, last_fresh, first_stale) in cases {
-        (fields["subject"], fields["evidence_at"]) = (ana.clone(), json!("2020-01-01"));
+        fields["subject"] = ana.clone();
+        fields["evidence_at"] = json!("2020-01-01");
         let agents = agent.post("/assertions", fields.clone()).await.ok();
         let owners = app.owner.post("/assertions", fields).await.ok();
         assert_eq!(freshness(&agents, last_fresh).await, "current");
@@ -131,7 +138,8 @@ async fn an_agents_claims_go_stale_by_category_and_an_owners_never_do() {
 #[tokio::test]
 async fn a_commitment_has_the_state_of_the_time_asked() {
     let app = app().await;
-    let (client, ana) = (&app.owner, app.owner.person("Ana").await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
     let promise = json!({
         "kind": "commitment", "debtor": { "kind": "owner" }, "beneficiary": person_ref(&ana),
         "description": "lend the ladder", "due": "2024-03",
@@ -150,8 +158,9 @@ async fn a_commitment_has_the_state_of_the_time_asked() {
 #[tokio::test]
 async fn an_interaction_can_be_corrected_and_retracted() {
     let app = app().await;
-    let (client, ana, bo) =
-        (&app.owner, app.owner.person("Ana").await, app.owner.person("Bo").await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
+    let bo = app.owner.person("Bo").await;
     let history =
         async |person: &str| client.list(&format!("/people/{person}/history"), "summary").await;
     client.meeting(&[&ana], Value::Null, "undated").await;
@@ -185,7 +194,8 @@ async fn an_interaction_can_be_corrected_and_retracted() {
 #[tokio::test]
 async fn people_identifiers_and_organizations_can_be_changed_and_retracted() {
     let app = app().await;
-    let (client, ana) = (&app.owner, app.owner.person("Ana Ruiz").await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana Ruiz").await;
     let add = json!({ "add_identifier": { "kind": "email", "value": "ana@example.org", "valid_from": "2020" } });
     let address = client.change(&ana, add).await.ok()["identifiers"][1]["id"].clone();
     let ended = client
@@ -217,9 +227,11 @@ async fn people_identifiers_and_organizations_can_be_changed_and_retracted() {
 #[tokio::test]
 async fn the_text_of_a_claim_that_was_moved_stays_hidden_with_its_first_subject() {
     let app = app().await;
-    let (client, ana, bo) =
-        (&app.owner, app.owner.person("Ana").await, app.owner.person("Bo").await);
-    let (fact, since) = (client.fact(&ana, "Ana is ill").await, app.head().await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
+    let bo = app.owner.person("Bo").await;
+    let fact = client.fact(&ana, "Ana is ill").await;
+    let since = app.head().await;
     let replacement = json!({ "subject": person_ref(&bo), "statement": "Bo sails" });
     client.correct(&fact, json!({ "operation": "correct", "replacement": replacement })).await.ok();
     assert_eq!(
@@ -233,7 +245,8 @@ async fn the_text_of_a_claim_that_was_moved_stays_hidden_with_its_first_subject(
 #[tokio::test]
 async fn a_correction_changes_only_what_it_names() {
     let app = app().await;
-    let (client, ana) = (&app.owner, app.owner.person("Ana").await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
     let path = format!(
         "/interactions/{}/corrections",
         id(&client.meeting(&[&ana], "2024", "Lunch").await)

@@ -134,14 +134,15 @@ async fn a_stranger_joins_on_the_owners_reply_and_their_earlier_mail_is_adopted(
 #[tokio::test]
 async fn admitting_a_person_gives_them_the_claims_about_their_earlier_mentions() {
     let app = app().await;
-    let (client, said) =
-        (&app.owner, app.owner.say("chat", "Maya's partner Jules bakes", &["Jules"], false).await);
+    let client = &app.owner;
+    let said = app.owner.say("chat", "Maya's partner Jules bakes", &["Jules"], false).await;
     let fact = client.claim_from(&said, "Jules bakes").await;
     assert_eq!(
         (&fact["subject"]["kind"], &fact["authority"], &fact["freshness"]),
         (&json!("mention"), &json!("owner_stated"), &json!("last_known"))
     );
-    let (before, jules) = (app.head().await, client.person("Jules").await);
+    let before = app.head().await;
+    let jules = client.person("Jules").await;
     assert_eq!(client.list(&format!("/people/{jules}/facts"), "id").await, [id(&fact)]);
     assert_eq!(
         client.list(&format!("/mentions?known_position={before}"), "outcome").await,
@@ -177,8 +178,9 @@ async fn unnamed_people_stay_distinct_need_review_and_can_gain_a_name() {
     let brother = async |chat| {
         client.say(chat, "I saw my brother", &["my brother"], true).await["mentions"][0]["person_id"].clone()
     };
-    let (first, again, other) =
-        (brother("monday").await, brother("monday").await, brother("friday").await);
+    let first = brother("monday").await;
+    let again = brother("monday").await;
+    let other = brother("friday").await;
     assert!(first == again && first != other);
     let by_hand = client.person("My brother").await;
     app.kith.dedupe(app.space_id(kith_tests::SPACE).await).await.unwrap();

@@ -24,7 +24,8 @@ async fn recalled(bot: &Client, turn: Value) -> Vec<String> {
 
 #[tokio::test]
 async fn the_turn_in_the_docs_recalls_what_it_proposed() {
-    let (app, page) = (app().await, include_str!("../../../docs/sharing.md"));
+    let app = app().await;
+    let page = include_str!("../../../docs/sharing.md");
     let blocks = page.split("```json\n").skip(1).map(|block| block.split("```").next().unwrap());
     let bodies: Vec<Value> = blocks.map(|json| serde_json::from_str(json).unwrap()).collect();
     let bot = agent(&app).await;
@@ -118,10 +119,8 @@ async fn the_operator_inspects_edits_exports_and_deletes() {
     of_turn(bot.post("/rooms/facts", turn("g1", "a", json!({ "statement": "qzx two" }))).await);
     let person =
         app.owner.list("/rooms/people?platform=discord&community=g1&user=42", "id").await.remove(0);
-    let (path, edit) = (
-        format!("/rooms/facts/{}", id(&fact)),
-        json!({ "expected_revision": 1, "statement": "qzx edited", "audience": "operator" }),
-    );
+    let path = format!("/rooms/facts/{}", id(&fact));
+    let edit = json!({ "expected_revision": 1, "statement": "qzx edited", "audience": "operator" });
     let before = app.run(&format!("rooms show {person} --json")).json();
     bot.patch(&path, edit.clone()).await.refused(404, "id");
     let edited = app.owner.patch(&path, edit).await.ok();

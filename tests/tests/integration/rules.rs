@@ -28,8 +28,8 @@ async fn delete(client: &Client, rule: &str) -> Reply {
 #[tokio::test]
 async fn every_write_path_obeys_a_rule_until_the_owner_deletes_it() {
     let app = app().await;
-    let (agent, plain) =
-        (agent(&app).await, app.owner.post("/assertions", memory("fact")).await.ok());
+    let agent = agent(&app).await;
+    let plain = app.owner.post("/assertions", memory("fact")).await.ok();
     let rule = id(&app.owner.post("/rules", json!({ "category": "preference" })).await.ok());
     let refusals = [
         app.owner.post("/assertions", memory("preference")).await,
@@ -73,7 +73,8 @@ async fn every_write_path_obeys_a_rule_until_the_owner_deletes_it() {
 #[tokio::test]
 async fn a_rule_is_learned_once_and_only_from_deletions_of_what_agents_made() {
     let app = app().await;
-    let (agent, sweep) = (agent(&app).await, format!("rules sweep --space {SPACE}"));
+    let agent = agent(&app).await;
+    let sweep = format!("rules sweep --space {SPACE}");
     make(&app, &agent, "preference", (5, 3)).await;
     make(&app, &agent, "entity", (4, 4)).await;
     make(&app, &agent, "fact", (5, 2)).await;

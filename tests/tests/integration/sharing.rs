@@ -52,11 +52,13 @@ async fn a_token_picks_one_granted_space_for_each_request() {
 #[tokio::test]
 async fn a_promotion_shows_nothing_until_a_human_who_governs_the_target_approves_it() {
     let app = app().await;
-    let (firm, agent) = (firm(&app).await, agent(&app).await);
+    let firm = firm(&app).await;
+    let agent = agent(&app).await;
     let memory = agent.fact(&app.owner.person("Maya").await, "Signs for Acme").await;
     let asking = json!({ "assertion_id": memory["id"], "target": FIRM });
     agent.post("/promotions", asking).await.refused(403, "target");
-    let (visiting, member) = (app.granted(&agent, FIRM, ""), app.granted(&app.owner, FIRM, ""));
+    let visiting = app.granted(&agent, FIRM, "");
+    let member = app.granted(&app.owner, FIRM, "");
     let promotion = propose(&agent, &memory, FIRM).await;
     assert_eq!(id(&propose(&agent, &memory, FIRM).await), id(&promotion));
     assert!(firm.all("/memories").await.is_empty() && member.all("/promotions").await.is_empty());
@@ -95,15 +97,13 @@ async fn a_promotion_shows_nothing_until_a_human_who_governs_the_target_approves
 #[tokio::test]
 async fn correcting_an_origin_flags_its_copy_and_voids_what_is_pending() {
     let app = app().await;
-    let (firm, other) =
-        (firm(&app).await, app.granted(&app.owner, "org:tenant:other", "--governs"));
+    let firm = firm(&app).await;
+    let other = app.granted(&app.owner, "org:tenant:other", "--governs");
     let member = app.granted(&app.owner, FIRM, "");
     let memory = app.owner.fact(&app.owner.person("Maya").await, "Maya signs for Acme").await;
     decide(&firm, &propose(&app.owner, &memory, FIRM).await, "approve").await.ok();
-    let (pending, before) = (
-        propose(&app.owner, &memory, "org:tenant:other").await,
-        firm.get("/owner").await.position.unwrap(),
-    );
+    let pending = propose(&app.owner, &memory, "org:tenant:other").await;
+    let before = firm.get("/owner").await.position.unwrap();
     let change = json!({ "statement": "Maya signs for Globex", "sensitivity": "restricted" });
     app.owner.correct(&memory, json!({ "operation": "correct", "replacement": change })).await.ok();
 
@@ -126,7 +126,8 @@ async fn correcting_an_origin_flags_its_copy_and_voids_what_is_pending() {
 async fn erasing_an_origin_erases_every_copy_with_its_own_receipt_before_it_completes() {
     for kind in ["assertion", "person", "space"] {
         let app = app().await;
-        let (firm, maya) = (firm(&app).await, app.owner.person("Qzx").await);
+        let firm = firm(&app).await;
+        let maya = app.owner.person("Qzx").await;
         let memory = app.owner.fact(&maya, "Qzx signs").await;
         app.granted(&app.owner, FIRM, "");
         let onward = app.granted(&firm, "org:tenant:group", "--governs");
@@ -204,13 +205,12 @@ async fn colleagues_share_a_matter_and_nothing_of_their_own() {
 #[tokio::test]
 async fn a_change_reaches_a_copy_of_a_copy_and_a_later_merge_crosses_nowhere() {
     let app = app().await;
-    let (firm, bob) = (firm(&app).await, app.owner.person("Bob").await);
-    let (memory, other) =
-        (app.owner.fact(&bob, "Bobsleighs").await, app.owner.fact(&bob, "Rows").await);
-    let (member, onward) = (
-        app.granted(&app.owner, FIRM, ""),
-        app.granted(&firm, "org:tenant:group", "--governs --ceiling restricted"),
-    );
+    let firm = firm(&app).await;
+    let bob = app.owner.person("Bob").await;
+    let memory = app.owner.fact(&bob, "Bobsleighs").await;
+    let other = app.owner.fact(&bob, "Rows").await;
+    let member = app.granted(&app.owner, FIRM, "");
+    let onward = app.granted(&firm, "org:tenant:group", "--governs --ceiling restricted");
     decide(&firm, &propose(&app.owner, &memory, FIRM).await, "approve").await.ok();
     let passed_on = propose(&firm, &firm.all("/memories").await[0], "org:tenant:group").await;
     decide(&member, &passed_on, "withdraw").await.refused(404, "id");

@@ -187,7 +187,8 @@ async fn a_bystander_completes_nothing_and_an_agent_splits_nobody() {
     let app = app().await;
     app.owner.tell("2024-03-04", "I'll send Tom the report.").await;
     let mut aside = kith_tests::message("chat", "2024-03-05", "You sent Tom the report.");
-    (aside["role"], aside["author"]) = (json!("other"), json!("Eve"));
+    aside["role"] = json!("other");
+    aside["author"] = json!("Eve");
     app.owner.post("/messages", aside).await.ok();
     assert_eq!(app.owner.list("/commitments", "state").await, ["open"]);
 

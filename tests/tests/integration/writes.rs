@@ -11,7 +11,8 @@ use crate::app;
 #[tokio::test]
 async fn a_retry_gives_the_first_result_and_other_content_conflicts() {
     let app = app().await;
-    let (client, ana) = (&app.owner, json!({ "display_name": "Ana" }));
+    let client = &app.owner;
+    let ana = json!({ "display_name": "Ana" });
     let racing = join_all((0..8).map(|_| client.post_with_key("k", "/people", &ana))).await;
     let first = racing
         .into_iter()
@@ -90,7 +91,8 @@ async fn a_failing_write_does_not_fail_its_neighbours() {
 #[tokio::test]
 async fn clients_that_hang_up_leave_no_transaction_open() {
     let app = app().await;
-    let (client, ana) = (&app.owner, app.owner.person("Ana").await);
+    let client = &app.owner;
+    let ana = app.owner.person("Ana").await;
     for round in 0..40 {
         let patience = std::time::Duration::from_micros(round * 200);
         let read = client.reading(&format!("/people/{ana}")).timeout(patience).send();

@@ -103,7 +103,8 @@ impl Heard {
         user: &str,
     ) -> Result<Option<Heard>> {
         let id = |field, text| checked_line(field, text, limits::NAME_CHARS);
-        let (platform, user) = (id("platform", platform)?, id("user", user)?);
+        let platform = id("platform", platform)?;
+        let user = id("user", user)?;
         let Some(community) = community.filter(|id| !id.is_empty()) else { return Ok(None) };
         let channel = id("channel", channel.ok_or(Refusal::required("channel"))?)?;
         Ok(Some(Heard {

@@ -29,7 +29,8 @@ struct Addressed<'a> {
 
 impl<'a> Addressed<'a> {
     fn new(draft: &Draft, arrival: &'a Arrival) -> Self {
-        let (owner, country) = (draft.state.owner(), draft.state.country());
+        let owner = draft.state.owner();
+        let country = draft.state.country();
         let labelled = arrival.parties.iter().filter_map(|party| {
             Some((party, normalise::contact(arrival.text.get(party.span.clone())?, country)?))
         });
@@ -58,7 +59,8 @@ pub fn receive_all(
 
 /// Asks for what nearly every slice needs, so that it is seldom decided more than once.
 fn look_ahead(draft: &Draft, account: Option<Id>, all: &[Addressed]) {
-    let (state, view) = (&*draft.state, draft.view());
+    let state = &*draft.state;
+    let view = draft.view();
     state.policy();
     for one in all {
         state.suppresses(&one.print);
@@ -89,7 +91,8 @@ fn look_ahead(draft: &Draft, account: Option<Id>, all: &[Addressed]) {
 }
 
 fn receive(draft: &mut Draft, import: &Held<Import>, one: &Addressed) -> Result<Fate> {
-    let (arrival, sensitivity) = (one.arrival, import.sensitivity);
+    let arrival = one.arrival;
+    let sensitivity = import.sensitivity;
     let stored =
         draft.state.keyed::<Source>(Message::imported_key(&one.print.hash)).pop().map(Held::from);
     let is_forgotten = |label: &Label| draft.state.suppresses(&draft.context.secret.address(label));
@@ -185,7 +188,9 @@ fn add_exchange(
     mentions: &[Id],
     summary: Option<&String>,
 ) {
-    let (channel, occurred, status) = (one.arrival.channel, one.arrival.at.known(), Status::Active);
+    let channel = one.arrival.channel;
+    let occurred = one.arrival.at.known();
+    let status = Status::Active;
     let kind = if channel == Some(Channel::Email) {
         InteractionKind::Email
     } else {
@@ -210,8 +215,8 @@ fn add_exchange(
     let mut about = vec![source];
     for mention in mentions.iter().copied() {
         let Some(found) = draft.state.get::<Mention>(mention) else { continue };
-        let (party, role) =
-            (Party::Mention { mention, person: found.resolution.person }, found.role);
+        let party = Party::Mention { mention, person: found.resolution.person };
+        let role = found.role;
         about.extend(party.person());
         draft.add(
             sensitivity,
@@ -262,7 +267,8 @@ fn claim_for_owner(draft: &mut Draft, mut stored: Held<Source>, one: &Addressed)
     for (_, label) in one.others.iter().filter(|(party, _)| party.may_join) {
         let mut mentions = held(draft.state.referrers::<Mention>(source)).into_iter();
         if let Some(mut found) = mentions.find(|found| found.body.label.same_as(label)) {
-            (found.body.by_owner, found.body.admits) = (true, true);
+            found.body.by_owner = true;
+            found.body.admits = true;
             let is_open = found.body.resolution.person.is_none();
             draft.revise(found);
             if is_open {

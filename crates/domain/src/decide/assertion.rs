@@ -21,7 +21,8 @@ use crate::{
 
 pub fn create(draft: &mut Draft, fields: &AssertionFields) -> Result<Id> {
     let cited = source::citations(draft, &fields.evidence);
-    let (assertion, cited) = (compose(draft, None, fields)?, cited?);
+    let assertion = compose(draft, None, fields)?;
+    let cited = cited?;
     // A claim gives away what its sources say, so it is as private as they are unless told.
     let usual = cited.iter().map(|cited| cited.sensitivity).max();
     let sensitivity = draft.classify(fields.sensitivity.or(usual))?;
@@ -38,7 +39,8 @@ pub fn add(
     source::check_not_removed(draft, &assertion, &cited)?;
     let words = assertion.words();
     if let Some((first, last)) = cited.iter().map(|cited| cited.at).minmax().into_option() {
-        (assertion.first_evidence_at, assertion.evidence_at) = (first, last);
+        assertion.first_evidence_at = first;
+        assertion.evidence_at = last;
         assertion.authority =
             cited.iter().map(|cited| cited.authority).max().unwrap_or(assertion.authority);
     }
@@ -241,7 +243,8 @@ fn pair(
     base: Option<&Claim>,
 ) -> Result<(Party, Party)> {
     let ends = (party(draft, first, base, 0), party(draft, second, base, 1));
-    let (one, other) = (ends.0?, ends.1?);
+    let one = ends.0?;
+    let other = ends.1?;
     let who = |party: Party| party.id().map(|id| draft.view().survivor(id));
     let is_new = first.1.is_some() || second.1.is_some();
     if is_new && (one == other || (who(one).is_some() && who(one) == who(other))) {

@@ -58,7 +58,8 @@ fn target(draft: &Draft, asked: &Correction) -> Result<Held<Assertion>> {
     let id = asked.assertion_id.ok_or_else(|| Refusal::required("assertion_id"))?;
     let person = asked.person.map(|person| draft.person("id", person)).transpose();
     let held = draft.find::<Assertion>("assertion_id", id);
-    let (person, held) = (person?, held?);
+    let person = person?;
+    let held = held?;
     let people = held.body.claim.parties().into_iter().filter_map(|party| party.person());
     let mut people = people.chain(held.body.about.clone());
     match person {
@@ -105,8 +106,8 @@ fn append(draft: &mut Draft, mut next: Held<Assertion>, cause: Cause) -> Id {
     if cause != Cause::Reclassified {
         next.body.authority = next.body.authority.max(authority(draft));
         if draft.by_owner() {
-            (next.body.making.corrected_at, next.body.making.tentative) =
-                (Some(draft.now()), false);
+            next.body.making.corrected_at = Some(draft.now());
+            next.body.making.tentative = false;
         }
     }
     draft.revise(next)
@@ -137,7 +138,8 @@ fn settle_conflicts(draft: &mut Draft, affirmed: &Held<Assertion>) {
 
 /// Adds messages as evidence. Old words do not make a claim fresh.
 fn corroborate(draft: &mut Draft, mut held: Held<Assertion>, asked: &Correction) -> Result<()> {
-    let (cited, claim) = (source::citations(draft, &asked.evidence)?, &mut held.body);
+    let cited = source::citations(draft, &asked.evidence)?;
+    let claim = &mut held.body;
     source::check_not_removed(draft, claim, &cited)?;
     for cited in &cited {
         claim.first_evidence_at = claim.first_evidence_at.min(cited.at);
@@ -167,7 +169,8 @@ fn correct(draft: &mut Draft, mut held: Held<Assertion>, fields: &AssertionField
         }
         return Ok(());
     }
-    let (mut next, old) = (compose(draft, Some(&held.body), fields)?, &held.body.making);
+    let mut next = compose(draft, Some(&held.body), fields)?;
+    let old = &held.body.making;
     let [said, says] = [&held.body, &next].map(|claim| formation::print_of(draft, claim));
     let overruled = old.overrules.iter().cloned().chain(draft.by_owner().then_some(said));
     next.making = Making {

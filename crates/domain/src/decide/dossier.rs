@@ -53,7 +53,8 @@ impl<'a> View<'a> {
 
 pub fn step(draft: &mut Draft, person: Id, step: &DossierStep) -> Result<Id> {
     let person = draft.person("id", person).map(|id| draft.view().survivor(id))?;
-    let (level, by) = (draft.find::<Person>("id", person)?.sensitivity, draft.context.actor.kind);
+    let level = draft.find::<Person>("id", person)?.sensitivity;
+    let by = draft.context.actor.kind;
     let old = draft.view().dossier_of(person).map(Held::from);
     let (sensitivity, body) = match step {
         DossierStep::Pause(paused) => {
@@ -114,10 +115,11 @@ fn replacement(
     let as_fact =
         Claim::Fact { subject: Party::Person(person), category: Category::Entity, birthday: None };
     rule::check(draft, &as_fact, !draft.by_owner())?;
-    let (view, mut footing) = (draft.view(), Vec::new());
+    let view = draft.view();
+    let mut footing = Vec::new();
     for cited in claims.iter().flat_map(|claim| &claim.evidence) {
-        let (source, secret) =
-            (draft.find::<Source>("source_id", cited.source_id)?, draft.context.secret);
+        let source = draft.find::<Source>("source_id", cited.source_id)?;
+        let secret = draft.context.secret;
         sensitivity = sensitivity.max(source.sensitivity);
         if secret
             .source(&source.body)

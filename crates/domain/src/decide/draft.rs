@@ -260,10 +260,13 @@ impl<'a> Draft<'a> {
         support: Support,
     ) -> Option<Id> {
         let cited = self.state.record(subject)?;
-        let (number, sensitivity) = (cited.number, cited.sensitivity);
+        let number = cited.number;
+        let sensitivity = cited.sensitivity;
         let about = [subject].iter().chain(&cited.depends_on).chain(naming).copied().collect();
         let source = self.direct_source(about, text, sensitivity);
-        let (revision, end, quote) = (number, text.len(), text.to_owned());
+        let revision = number;
+        let end = text.len();
+        let quote = text.to_owned();
         self.add(
             sensitivity,
             Evidence { revision, support, end, quote, ..Evidence::bare(subject, source) },

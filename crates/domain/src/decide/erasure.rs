@@ -127,7 +127,8 @@ fn begin_planned(draft: &mut Draft, planned: &Planned) -> Id {
 }
 
 fn begin(draft: &mut Draft, mut erasure: Held<Erasure>) -> Id {
-    let (roots, prints) = (&erasure.body.roots, prints_of(draft, &erasure.body.roots));
+    let roots = &erasure.body.roots;
+    let prints = prints_of(draft, &erasure.body.roots);
     if roots.kind == TargetKind::Import {
         roots.records.iter().for_each(|import| _ = super::import::take_from_owner(draft, *import));
     }
@@ -143,7 +144,8 @@ fn begin(draft: &mut Draft, mut erasure: Held<Erasure>) -> Id {
             created_at: claim.id().minted_at().to_string(),
         })
     });
-    (erasure.body.state, erasure.body.expires_at) = (OperationState::CleanupPending, None);
+    erasure.body.state = OperationState::CleanupPending;
+    erasure.body.expires_at = None;
     let id = draft.revise(erasure);
     suppress(draft, id, &prints);
     id
@@ -162,7 +164,8 @@ fn blank_labels(draft: &mut Draft, people: &[Id], labelled: &[Id]) {
 /// What must be suppressed from the first instant: a person's addresses, unless someone who stays
 /// has them too; or the drawing of a removed claim from the same words again.
 fn prints_of(draft: &Draft, roots: &Roots) -> Vec<Print> {
-    let (state, secret) = (&*draft.state, draft.context.secret);
+    let state = &*draft.state;
+    let secret = draft.context.secret;
     let mut prints = Vec::new();
     for root in roots.records.iter().copied() {
         let held = if roots.kind == TargetKind::Person {

@@ -18,7 +18,8 @@ pub fn step(draft: &mut Draft, step: &ImportStep) -> Result<Outcome> {
     match step {
         ImportStep::Open(import, sensitivity) => {
             draft.require_owner("Authorization")?;
-            let (sensitivity, by) = (draft.classify(*sensitivity)?, draft.context.actor.kind);
+            let sensitivity = draft.classify(*sensitivity)?;
+            let by = draft.context.actor.kind;
             let held = Held { id: draft.mint(), number: 0, by, sensitivity, body: import.clone() };
             append(draft, held).map(Outcome::Record)
         }
@@ -53,7 +54,8 @@ fn advance(draft: &mut Draft, id: Id, stage: Stage, report: &Option<Report>) -> 
         (Stage::Queued, _) | (_, Stage::Queued) | (Stage::Failed, Stage::Cancelled) => {}
         _ => return Err(not_running()),
     }
-    (import.body.stage, import.body.problem) = (stage, None);
+    import.body.stage = stage;
+    import.body.problem = None;
     if let Some(Report { tally, failures, problem }) = report.clone() {
         import.body = Import { tally, failures, problem, ..import.body };
     }
@@ -74,8 +76,8 @@ fn append(draft: &mut Draft, mut import: Held<Import>) -> Result<Id> {
 
 /// Takes back the addresses and names that an import gave the owner, unless another import has them.
 pub fn take_from_owner(draft: &mut Draft, id: Id) -> Option<Id> {
-    let (mut owner, added) =
-        (Held::from(draft.state.owner()?), &draft.state.get::<Import>(id)?.body.added);
+    let mut owner = Held::from(draft.state.owner()?);
+    let added = &draft.state.get::<Import>(id)?.body.added;
     let others = draft.state.keyed::<Import>(Import::started_key());
     let orders = others.iter().filter(|other| other.id() != id).map(|other| &other.body.order);
     let shared: Vec<String> = orders

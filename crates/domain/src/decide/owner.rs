@@ -52,7 +52,8 @@ fn address(new: &NewOwnerAddress, country: Option<&str>) -> Result<OwnerAddress>
     if !kind.is_contact() {
         return Err(Refusal::invalid("kind", "must be email, phone or handle"));
     }
-    let (from, to) = (new.valid_from.as_deref(), new.valid_to.as_deref());
+    let from = new.valid_from.as_deref();
+    let to = new.valid_to.as_deref();
     Ok(OwnerAddress {
         label: text::label(kind, &new.value, new.namespace.as_deref(), country)?,
         period: Period::parse(from, to, new.timezone.as_deref())?,

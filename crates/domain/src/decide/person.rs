@@ -271,7 +271,8 @@ fn identifier_of(draft: &Draft, person: Id, id: Id) -> Result<Held<Identifier>> 
 /// Ends an assignment, and every observed copy of it that the same person holds.
 fn end_identifier(draft: &mut Draft, person: Id, end: &EndIdentifier) -> Result<Label> {
     let mut identifier = identifier_of(draft, person, end.id)?;
-    let (label, period) = (identifier.body.label.clone(), identifier.body.period.clone());
+    let label = identifier.body.label.clone();
+    let period = identifier.body.period.clone();
     let zone = Zone::parse(period.timezone.as_deref())?;
     identifier.body.period = match &end.valid_to {
         None => period.ending("valid_to", When::at(draft.now()))?,

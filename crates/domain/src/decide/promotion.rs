@@ -190,7 +190,8 @@ fn mirror(draft: &mut Draft, (id, peer): (Id, Id), theirs: &Promotion, level: Se
     for mut copy in held(draft.state.referrers::<Assertion>(id)) {
         mark_untold(draft, copy.id, level, theirs.corrected);
         if copy.sensitivity < level {
-            (copy.body.cause, copy.sensitivity) = (Cause::Reclassified, level);
+            copy.body.cause = Cause::Reclassified;
+            copy.sensitivity = level;
             draft.revise(copy);
         }
     }
@@ -220,7 +221,8 @@ fn mark_untold(draft: &mut Draft, origin: Id, level: Sensitivity, is_corrected: 
     for mut own in held(draft.state.parts::<Promotion>(origin)) {
         let is_live = matches!(own.body.state, PromotionState::Pending | PromotionState::Approved);
         if is_live && (is_corrected && !own.body.corrected || level > own.sensitivity) {
-            (own.body.corrected, own.body.untold) = (own.body.corrected || is_corrected, true);
+            own.body.corrected = own.body.corrected || is_corrected;
+            own.body.untold = true;
             own.sensitivity = own.sensitivity.max(level);
             draft.revise(own);
         }

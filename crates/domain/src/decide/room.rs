@@ -50,7 +50,8 @@ fn person(draft: &mut Draft, heard: &Heard, display_name: Option<String>) -> Id 
 }
 
 pub fn propose(draft: &mut Draft, new: &NewRoomFact) -> Result<Id> {
-    let (heard, usual) = (new.heard()?, draft.context.ceiling.min(Sensitivity::Sensitive));
+    let heard = new.heard()?;
+    let usual = draft.context.ceiling.min(Sensitivity::Sensitive);
     let old = new.replaces.map(|id| draft.find::<RoomFact>("replaces", id)).transpose()?;
     let sensitivity = draft
         .classify(new.sensitivity.or(old.as_ref().map(|old| old.sensitivity)).or(Some(usual)))?;

@@ -38,7 +38,8 @@ pub enum Needle {
 impl Needle {
     /// "My brother" names nobody in particular, and gives no needle.
     pub fn of(label: &Label) -> Option<Needle> {
-        let (value, folded) = (&label.value, normalise::name(&label.value));
+        let value = &label.value;
+        let folded = normalise::name(&label.value);
         match label.kind {
             _ if value.chars().count() < SHORTEST => None,
             IdentifierKind::Role => None,
@@ -150,7 +151,8 @@ fn stands_whole(part: &str, text: &str) -> bool {
     let joins = |c: char| (c.is_alphanumeric() && !normalise::is_unspaced(c)) || c == '@';
     let links: &[char] = if part.contains('@') { &['-', '.', '_', '+'] } else { &['-'] };
     text.match_indices(part).any(|(at, found)| {
-        let (before, after) = (&text[..at], &text[at + found.len()..]);
+        let before = &text[..at];
+        let after = &text[at + found.len()..];
         // The "@" before a handle joins it to nothing, unless it is that of an address.
         let before = before.strip_suffix(links).or(before.strip_suffix('@')).unwrap_or(before);
         !before.ends_with(joins) && !after.strip_prefix(links).unwrap_or(after).starts_with(joins)

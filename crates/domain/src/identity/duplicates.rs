@@ -39,7 +39,8 @@ impl<'a> View<'a> {
     }
 
     fn names_conflict(&self, one: Id, other: Id) -> bool {
-        let (names, policy) = (self.names_of(other), self.state.policy());
+        let names = self.names_of(other);
+        let policy = self.state.policy();
         self.names_of(one)
             .iter()
             .any(|name| name.likeness_to_any(&names, policy) == Likeness::Conflicting)
@@ -74,8 +75,8 @@ impl<'a> View<'a> {
         let targets = givers.map(|given| self.survivor(given.person)).unique().collect_vec();
         let target =
             targets.into_iter().exactly_one().ok().filter(|target| *target != correspondent)?;
-        let (apart, conflict) =
-            (self.separations(correspondent, target), self.names_conflict(correspondent, target));
+        let apart = self.separations(correspondent, target);
+        let conflict = self.names_conflict(correspondent, target);
         (apart.is_empty() && !conflict).then_some(target)
     }
 }
@@ -107,7 +108,8 @@ pub fn find(view: View, history: &HashMap<Id, i64>) -> Vec<Proposal> {
     });
     let rank: HashMap<Id, usize> = people.iter().map(Entry::id).zip(0..).collect();
     let decisive = people.iter().filter_map(|person| {
-        let (source, target) = (person.id(), view.decisive_target(person.id())?);
+        let source = person.id();
+        let target = view.decisive_target(person.id())?;
         Some(Proposal { source, target, reason: None, sensitivity: Sensitivity::Public })
     });
     let blocks = Blocks::of(view, &people);
@@ -133,7 +135,8 @@ impl<'a> Blocks<'a> {
         }
         let mut blocks = Blocks::default();
         for person in people.iter().map(Entry::id) {
-            let (identifiers, names) = (view.identifiers_of(person), view.names_of(person));
+            let identifiers = view.identifiers_of(person);
+            let names = view.names_of(person);
             for identifier in identifiers {
                 let name = Name::parse(&identifier.label.value);
                 let member = || Member { person, identifier, name: name.clone() };
@@ -170,8 +173,8 @@ impl<'a> Blocks<'a> {
         let mut pairs = Vec::new();
         for block in self.addresses.values() {
             let shared = within(view, block, |one, other| {
-                let ((a, b), (c, d)) =
-                    (one.identifier.period.outer(), other.identifier.period.outer());
+                let (a, b) = one.identifier.period.outer();
+                let (c, d) = other.identifier.period.outer();
                 let seen = |member: &Member| {
                     member.identifier.verification != Verification::OwnerConfirmed
                 };

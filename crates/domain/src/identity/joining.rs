@@ -38,7 +38,8 @@ pub(super) fn is_owners_name(state: &State, name: &Label) -> bool {
 
 /// Why a reference cannot stand for a new person, if it cannot.
 pub fn why_not_a_person(state: &State, reference: &Reference) -> Option<Reason> {
-    let (policy, label) = (state.policy(), reference.label);
+    let policy = state.policy();
+    let label = reference.label;
     let name = if label.kind.is_contact() { reference.name } else { Some(label) };
     if label.kind == IdentifierKind::Email && is_role_mailbox(label, name, policy) {
         return Some(Reason::RoleMailbox);

@@ -66,7 +66,8 @@ impl Name {
         let spoken = display_form(before_remark.unwrap_or(text));
         let folded = normalise::searchable(&spoken);
         let mut words: Vec<String> = folded.split_whitespace().map(str::to_owned).collect();
-        let (mut generation, mut title) = (None, None);
+        let mut generation = None;
+        let mut title = None;
         while let [first, .., last] = &words[..] {
             if let Some(group) = group_of(TITLES, first) {
                 title = title.or(Some(group).filter(|group| *group > 0));
@@ -112,7 +113,8 @@ impl Name {
         if is_heir || differ(self.generation, other.generation) || differ(self.title, other.title) {
             return Likeness::Conflicting;
         }
-        let (mine, theirs) = (self.words.concat(), other.words.concat());
+        let mine = self.words.concat();
+        let theirs = other.words.concat();
         if mine == theirs && self.generation == other.generation {
             return Likeness::Same;
         }

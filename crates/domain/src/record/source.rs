@@ -220,7 +220,8 @@ pub struct Evidence {
 impl Evidence {
     /// Cites a source as a whole for a first revision, without quoting it.
     pub fn bare(subject: Id, source: Id) -> Evidence {
-        let (support, quote) = (Support::Whole, String::new());
+        let support = Support::Whole;
+        let quote = String::new();
         Evidence { subject, revision: 1, support, source, start: 0, end: 0, quote, names: None }
     }
 }

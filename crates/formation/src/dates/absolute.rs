@@ -54,7 +54,10 @@ pub fn date(tokens: Tokens, at: usize, calendar: Calendar) -> Read {
     {
         return None;
     }
-    let (mut fields, mut ends, mut marks, mut next) = (Vec::new(), Vec::new(), Vec::new(), at);
+    let mut fields = Vec::new();
+    let mut ends = Vec::new();
+    let mut marks = Vec::new();
+    let mut next = at;
     while let Some((found, end)) =
         field(tokens, next).filter(|(_, end)| fields.len() < 3 && !is_measure(tokens, *end))
     {
@@ -110,8 +113,8 @@ fn read(
     };
     // Two bare numbers are a month and a day in whichever order is possible, or else usual there.
     let pair = |a: Number, b: Number| {
-        let (usual, other) =
-            (month_of(a).map(|month| (month, b)), month_of(b).map(|month| (month, a)));
+        let usual = month_of(a).map(|month| (month, b));
+        let other = month_of(b).map(|month| (month, a));
         let is_numeric = ["/", "-", "."].contains(&mark) && a.digits.and(b.digits).is_some();
         if calendar.is_day_first { other.or(usual) } else { usual.or(other) }.filter(|_| is_numeric)
     };
@@ -205,7 +208,8 @@ static HOLIDAYS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
 
 /// The Gregorian computus.
 fn easter(year: i64) -> Option<Date> {
-    let (golden, century) = (year % 19, year / 100);
+    let golden = year % 19;
+    let century = year / 100;
     let epact = (century - century / 4 - (8 * century + 13) / 25 + 19 * golden + 15) % 30;
     let moon = epact - (epact / 28) * (1 - (29 / (epact + 1)) * ((21 - golden) / 11));
     let weekday = (year + year / 4 + moon + 2 - century + century / 4) % 7;

@@ -106,7 +106,8 @@ pub fn find(text: &str, calendar: Calendar) -> Vec<Dated> {
 }
 
 pub(crate) fn in_sentence(sentence: Tokens, calendar: Calendar) -> Vec<Dated> {
-    let (mut found, mut at) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut at = 0;
     while at < sentence.0.len() {
         let Some(date) = relative::date(sentence, at, calendar) else {
             at += 1;
@@ -154,10 +155,8 @@ fn plus_days(date: Date, days: i64) -> Option<Date> {
 
 fn plus_months(date: Date, months: i64) -> Option<Date> {
     let count = i64::from(date.year()) * 12 + date.month() as i64 - 1 + months;
-    let (year, month) = (
-        i32::try_from(count / 12).ok().filter(|year| *year > 0)?,
-        Month::try_from((count % 12) as u8 + 1).ok()?,
-    );
+    let year = i32::try_from(count / 12).ok().filter(|year| *year > 0)?;
+    let month = Month::try_from((count % 12) as u8 + 1).ok()?;
     Date::from_calendar_date(year, month, date.day().min(month.length(year))).ok()
 }
 

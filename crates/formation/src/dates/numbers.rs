@@ -23,7 +23,8 @@ pub struct Number {
 
 fn word(text: &str) -> Option<(i64, bool)> {
     if let Some((tens, unit)) = text.split_once('-') {
-        let (tens, (unit, is_ordinal)) = (TENS.iter().position(|name| *name == tens)?, word(unit)?);
+        let tens = TENS.iter().position(|name| *name == tens)?;
+        let (unit, is_ordinal) = word(unit)?;
         return Some((20 + 10 * tens as i64 + unit, is_ordinal));
     }
     let small =

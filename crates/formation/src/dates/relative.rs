@@ -66,7 +66,8 @@ pub fn date(tokens: Tokens, at: usize, calendar: Calendar) -> Option<Dated> {
 }
 
 fn length(tokens: Tokens, mut at: usize) -> Read<Length> {
-    let (mut total, mut end) = (Length::default(), None);
+    let mut total = Length::default();
+    let mut end = None;
     while let Some((count, unit)) =
         cardinal(tokens, at).or(tokens.at(at).among(&["a", "an"]).then_some((1, at + 1)))
     {
@@ -79,7 +80,8 @@ fn length(tokens: Tokens, mut at: usize) -> Read<Length> {
             "year" => total.months += 12 * count,
             _ => break,
         }
-        (end, at) = (Some(unit + 1), unit + 1 + usize::from(tokens.at(unit + 1).is("and")));
+        end = Some(unit + 1);
+        at = unit + 1 + usize::from(tokens.at(unit + 1).is("and"));
     }
     Some((total, end?))
 }
@@ -150,7 +152,8 @@ fn step(tokens: Tokens, at: usize) -> Read<Step> {
 
 /// A week, a month or a year. A week has no precision of its own, so it takes its month's.
 fn period(tokens: Tokens, at: usize, step: Step, today: Date) -> Read<Option<Readings>> {
-    let (count, at) = (step as i64, at + usize::from(tokens.at(at).is("calendar")));
+    let count = step as i64;
+    let at = at + usize::from(tokens.at(at).is("calendar"));
     let monday = plus_days(monday_of(today)?, 7 * count)?;
     let readings = match &*tokens.at(at).text {
         "week" => match weekday_named(

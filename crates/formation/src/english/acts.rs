@@ -46,7 +46,9 @@ impl Sentence<'_> {
 
     /// "Ana promised me a cake", "I asked Bo to call", "he owes me £20".
     pub(super) fn speech_act(&self, clause: &Clause) -> Option<Undertaking> {
-        let (verb, end, speaker) = (clause.verb, clause.range.end, one(&clause.subject)?);
+        let verb = clause.verb;
+        let end = clause.range.end;
+        let speaker = one(&clause.subject)?;
         let is_stated = matches!(clause.tense, Tense::Past | Tense::Present)
             && !clause.is_negated
             && !clause.has_ceased;
@@ -92,7 +94,8 @@ impl Sentence<'_> {
             .is_some_and(|(people, _)| people == [Ref::Author])
             || self.tokens.at(at).is("my") && self.has_deadline(&(at..end));
         let of_author = |task: Option<Range<usize>>| {
-            let (debtor, beneficiary) = (Some(Ref::Author), Some(speaker));
+            let debtor = Some(Ref::Author);
+            let beneficiary = Some(speaker);
             Some(Undertaking { act: Act::Request, debtor, beneficiary, task: task? })
         };
         match () {
@@ -104,7 +107,8 @@ impl Sentence<'_> {
             () if verb.lemma == "wait" && is_stated && clause.is_progressive => {
                 let (people, next) = self.people_after(at..end, &["on", "for"])?;
                 let wanted = self.tokens.at(next).among(&["for", "to"]).then_some(next + 1..end);
-                let (debtor, beneficiary) = (one(&people), Some(speaker));
+                let debtor = one(&people);
+                let beneficiary = Some(speaker);
                 let task = wanted.filter(|task| {
                     [debtor, beneficiary].contains(&Some(Ref::Author))
                         && (self.tokens.at(next).is("for")
@@ -207,8 +211,8 @@ impl Sentence<'_> {
                 let task = self
                     .infinitive(at, end)
                     .filter(|task| {
-                        let (verb, next) =
-                            (self.tokens.at(task.start), self.tokens.at(task.start + 1));
+                        let verb = self.tokens.at(task.start);
+                        let next = self.tokens.at(task.start + 1);
                         !verb.among(&["not", "forget"])
                             && (!verb.is("keep") || next.among(&["a", "an"]))
                     })
@@ -226,15 +230,14 @@ impl Sentence<'_> {
 
     /// "Ana said she'd send it", "Bo asked if I could cover", "I told him he can stay".
     pub(super) fn reported(&self, clause: &Clause, parent: &Clause) -> Option<Undertaking> {
-        let (speaker, doer) = (one(&parent.subject)?, one(&clause.subject)?);
+        let speaker = one(&parent.subject)?;
+        let doer = one(&clause.subject)?;
         let hearer = self
             .object(parent)
             .or_else(|| self.people_after(parent.rest(), &["to", "with"]))
             .and_then(|(people, _)| one(&people));
-        let (task, is_able) = (
-            clause.head..clause.range.end,
-            clause.modal.is_some_and(|at| self.tokens.at(at).among(&["can", "could"])),
-        );
+        let task = clause.head..clause.range.end;
+        let is_able = clause.modal.is_some_and(|at| self.tokens.at(at).among(&["can", "could"]));
         let is_real = matches!(parent.tense, Tense::Past | Tense::Present)
             && !parent.is_negated
             && !clause.is_negated
@@ -291,7 +294,8 @@ impl Sentence<'_> {
 
     /// "I'll send Ana the photos", "he's going to get me a quote", "I can take you through it".
     pub(super) fn declared(&self, clause: &Clause) -> Option<Undertaking> {
-        let (doer, task) = (one(&clause.subject)?, clause.head..clause.range.end);
+        let doer = one(&clause.subject)?;
+        let task = clause.head..clause.range.end;
         let modal = clause.modal.map(|at| &*self.tokens.at(at).text);
         let is_future = clause.tense == Tense::Future && modal != Some("would");
         let has = |who: Ref| {

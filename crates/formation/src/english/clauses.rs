@@ -75,7 +75,8 @@ pub(super) fn is_aside(token: &Token) -> bool {
 
 impl Sentence<'_> {
     pub(super) fn clauses(&self) -> Vec<Clause> {
-        let (mut clauses, mut at) = (Vec::<Clause>::new(), 0);
+        let mut clauses = Vec::<Clause>::new();
+        let mut at = 0;
         while at < self.length() {
             let skipped = self
                 .phrase_at(at)
@@ -150,7 +151,8 @@ impl Sentence<'_> {
     }
 
     fn clause_at(&self, at: usize, earlier: &[Clause]) -> Option<Clause> {
-        let (tokens, token) = (self.tokens, self.tokens.at(at));
+        let tokens = self.tokens;
+        let token = self.tokens.at(at);
         let floor = earlier.last().map_or(0, |last| last.head + 1);
         let mut group = at;
         while group > floor && is_aside(tokens.before(group)) {
@@ -171,14 +173,18 @@ impl Sentence<'_> {
             clause.verb = crate::lexicon::word("promised");
         }
         let lead = self.lead(group, at, earlier)?;
-        let (mut start, previous) = (group, earlier.last());
+        let mut start = group;
+        let previous = earlier.last();
         match lead {
             Lead::People(people, first, core) => {
-                (clause.subject, start, clause.core) = (people, first, core);
+                clause.subject = people;
+                start = first;
+                clause.core = core;
                 clause.is_we = tokens.at(first).is("we");
             }
             Lead::Shared(people) => {
-                (clause.subject, clause.core) = (people, group);
+                clause.subject = people;
+                clause.core = group;
                 (clause.is_we, clause.is_guessed) =
                     previous.map_or((false, false), |last| (last.is_we, last.is_guessed));
                 // "She is a nurse and studying law".
@@ -192,14 +198,18 @@ impl Sentence<'_> {
                     && tokens.at(clause.head + 1).among(&["he", "she"])
                     && matches!(self.discourse.subject[..], [Ref::Entity(_)]) =>
             {
-                (clause.subject, clause.core) = (self.discourse.subject.clone(), group);
+                clause.subject = self.discourse.subject.clone();
+                clause.core = group;
             }
             Lead::Purpose(people) => {
-                (clause.subject, clause.core, clause.tense) = (people, group, Tense::Past);
+                clause.subject = people;
+                clause.core = group;
+                clause.tense = Tense::Past;
                 start -= usize::from(tokens.before(start).is("to"));
             }
             Lead::Dropped => {
-                (clause.subject, clause.core) = (vec![Ref::Author], group);
+                clause.subject = vec![Ref::Author];
+                clause.core = group;
                 let is_of_another = self
                     .discourse
                     .subject

@@ -66,7 +66,8 @@ impl Sentence<'_> {
         may_ask: bool,
     ) -> Option<Proposal> {
         let task = task.start..self.tail(task.clone());
-        let (debtor, beneficiary) = (debtor?, beneficiary?);
+        let debtor = debtor?;
+        let beneficiary = beneficiary?;
         let range = start..task.end;
         let proposal = if may_ask {
             self.asking(ProposalKind::Commitment, range)

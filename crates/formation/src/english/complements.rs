@@ -54,9 +54,11 @@ impl Sentence<'_> {
 
     /// Where the words that belong to a verb end: before a comment, a reason or a further clause.
     pub(super) fn tail(&self, range: Range<usize>) -> usize {
-        let (tokens, limit) = (self.tokens, range.end);
+        let tokens = self.tokens;
+        let limit = range.end;
         let ends = |at: &usize| {
-            let (token, next) = (tokens.at(*at), tokens.at(at + 1));
+            let token = tokens.at(*at);
+            let next = tokens.at(at + 1);
             let is_tight = tokens.before(*at).span.end == token.span.start
                 && token.span.end == next.span.start;
             let is_list = token.is(",")

@@ -16,7 +16,8 @@ use crate::{
 impl Sentence<'_> {
     /// "The Alex from the board is not Alex from my club", "they are two different Sams".
     pub(super) fn namesakes(&mut self) -> Option<()> {
-        let (tokens, length) = (self.tokens, self.length());
+        let tokens = self.tokens;
+        let length = self.length();
         let named = |who: &Ref| {
             self.discourse
                 .cast
@@ -154,7 +155,8 @@ impl Sentence<'_> {
 
     /// "Forget Maya", "delete everything you know about her". Not "forget Maya's address".
     pub(super) fn forgetting(&mut self) -> Option<()> {
-        let (tokens, length) = (self.tokens, self.length());
+        let tokens = self.tokens;
+        let length = self.length();
         let verb = tokens
             .find(0..length, |token| token.has(Class::Forget) && token.is_form(form::BASE))?;
         let lead = (0..verb).rfind(|at| tokens.at(*at).is_break()).map_or(0, |mark| mark + 1)..verb;

@@ -122,7 +122,8 @@ impl Sentence<'_> {
             occurred_at: day.map(|day| day.to_string()),
             ..proposal
         });
-        (self.discourse.companions, self.discourse.day) = (others, day);
+        self.discourse.companions = others;
+        self.discourse.day = day;
         self.propose(proposal);
     }
 
@@ -145,10 +146,8 @@ impl Sentence<'_> {
         range: Range<usize>,
         day: Option<Day>,
     ) -> Option<()> {
-        let (met, by) = (
-            self.people_after(clause.rest(), &["to", "with"]),
-            self.people_after(clause.rest(), &["by"]),
-        );
+        let met = self.people_after(clause.rest(), &["to", "with"]);
+        let by = self.people_after(clause.rest(), &["by"]);
         let (introducers, introduced) = if clause.is_passive {
             (by?.0, clause.subject.clone())
         } else {

@@ -35,7 +35,8 @@ impl Sentence<'_> {
             }
             None => return None,
         };
-        let (first, next) = (self.tokens.at(from), self.tokens.at(from + 1));
+        let first = self.tokens.at(from);
+        let next = self.tokens.at(from + 1);
         let verb = match &*first.text {
             "'s" if clause.is_perfect || next.is("got") => "has",
             "'s" => "is",
@@ -190,8 +191,8 @@ impl Sentence<'_> {
             .zip(name)
             .filter(|_| is_job)
             .map(|(proposal, name)| {
-                let (article, rest) =
-                    (&self.tokens.at(words.start).text, self.text(&(words.start + 1..words.end)));
+                let article = &self.tokens.at(words.start).text;
+                let rest = self.text(&(words.start + 1..words.end));
                 Proposal {
                     subject: subject.id(),
                     statement: Some(format!("{} is {article} {rest}", &self.message.text[name])),
@@ -203,7 +204,8 @@ impl Sentence<'_> {
 
     /// "Ana's birthday is 4 May", "her favourite flowers are tulips".
     fn possession(&mut self, clause: &Clause, end: usize) -> Option<()> {
-        let (tokens, words) = (self.tokens, clause.core..clause.group);
+        let tokens = self.tokens;
+        let words = clause.core..clause.group;
         let is_named = clause.is_passive && clause.is(Class::Name);
         let noun = tokens.find(words.clone(), |token| {
             token.word.is_any(&[Class::Birthday, Class::Favourite, Class::Detail])

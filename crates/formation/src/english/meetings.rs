@@ -28,7 +28,9 @@ impl Sentence<'_> {
 
     pub(super) fn meeting(&self, clause: &Clause) -> Option<Meeting> {
         use InteractionKind::{Call, Decision, Disagreement, Message, Trip, Visit};
-        let (tokens, rest, verb) = (self.tokens, clause.rest(), clause.verb);
+        let tokens = self.tokens;
+        let rest = clause.rest();
+        let verb = clause.verb;
         let next = tokens.at(clause.head + 1);
         let is_group = clause.subject.len() > 1 || clause.is_we;
         let with = |prepositions: &[&str]| {

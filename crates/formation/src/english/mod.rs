@@ -102,8 +102,11 @@ pub fn propose(reading: &Reading) -> (Proposals, Vec<Remark>) {
                         && (token.is("i")
                             || token.word.is_given_name() && !token.word.is_ordinary())
                 }));
-        let (message, dates) = (reading.message, reading.dates_in(range));
-        let (phrases, ties, discourse) = (Vec::new(), Vec::new(), &mut discourse);
+        let message = reading.message;
+        let dates = reading.dates_in(range);
+        let phrases = Vec::new();
+        let ties = Vec::new();
+        let discourse = &mut discourse;
         Sentence {
             message,
             tokens,

@@ -98,7 +98,8 @@ impl Sentence<'_> {
 
     /// `is_expected` says that a role, a title or "called" comes before it.
     fn first_name_word(&self, at: usize, is_expected: bool) -> Option<Sureness> {
-        let (token, next) = (self.tokens.at(at), self.tokens.at(at + 1));
+        let token = self.tokens.at(at);
+        let next = self.tokens.at(at + 1);
         let is_marked = token.shape == Shape::Capital && !self.is_opening(at);
         let is_lone_month = self
             .date_at(at)
@@ -189,7 +190,8 @@ impl Sentence<'_> {
         let mut end = first + 1;
         while end - first < NAME_WORDS && self.date_at(end).is_none() && !tokens.at(end).starts_line
         {
-            let (token, next) = (tokens.at(end), tokens.at(end + 1));
+            let token = tokens.at(end);
+            let next = tokens.at(end + 1);
             let is_capital = |token: &Token| {
                 token.shape == Shape::Capital && !token.word.is_grammar() && !token.is_auxiliary()
             };
@@ -240,7 +242,8 @@ impl Sentence<'_> {
     }
 
     pub(super) fn named(&self, name: &Range<usize>, sureness: Sureness) -> Entity {
-        let (first, span) = (self.tokens.at(name.start), self.tokens.span(name));
+        let first = self.tokens.at(name.start);
+        let span = self.tokens.span(name);
         let titled =
             [(["mr", "sir", "lord"], Gender::Male), (["mrs", "ms", "miss"], Gender::Female)];
         Entity {

@@ -143,15 +143,19 @@ impl Sentence<'_> {
     fn naming(&mut self, at: usize) -> Option<Phrase> {
         let (name, _) =
             self.name_at(at + 3, true).filter(|_| self.tokens.at(at + 2).among(&["is", "'s"]))?;
-        let (who, named) = (self.pronoun(at)?, self.named(&name, Sureness::Sure));
+        let who = self.pronoun(at)?;
+        let named = self.named(&name, Sureness::Sure);
         let entity = self.discourse.cast.get_mut(who[0]).filter(|entity| entity.name.is_none())?;
-        (entity.quote.end, entity.name, entity.key) = (named.quote.end, named.name, named.key);
+        entity.quote.end = named.quote.end;
+        entity.name = named.name;
+        entity.key = named.key;
         Some(Phrase::new(at..name.end, who))
     }
 
     /// "I told her", and not "her book". After a verb of giving it is taken to be the receiver.
     fn is_object_her(&self, at: usize) -> bool {
-        let (before, next) = (self.tokens.before(at), self.tokens.at(at + 1));
+        let before = self.tokens.before(at);
+        let next = self.tokens.at(at + 1);
         !next.is_content()
             || self.date_at(at + 1).is_some()
             || before.word.is_any(&[Class::Owe, Class::Promise, Class::Ask])
@@ -172,7 +176,8 @@ impl Sentence<'_> {
     }
 
     fn name_phrase(&mut self, at: usize) -> Option<Phrase> {
-        let (tokens, before) = (self.tokens, self.tokens.before(at));
+        let tokens = self.tokens;
+        let before = self.tokens.before(at);
         let is_called = before.among(&["called", "named"]) && at >= 2 && {
             let noun = tokens.at(at - 2);
             noun.has(Class::Job)
@@ -302,8 +307,9 @@ impl Sentence<'_> {
                 }
             });
         if let Some(words) = description {
-            (entity.description, entity.mark, end) =
-                (Some(tokens.span(&words)), Some(self.text(&words).to_lowercase()), words.end);
+            entity.description = Some(tokens.span(&words));
+            entity.mark = Some(self.text(&words).to_lowercase());
+            end = words.end;
         } else if is_pointed {
             entity.mark = Some(format!("{}", tokens.at(at).span.start));
         }
@@ -331,7 +337,8 @@ impl Sentence<'_> {
 
     /// Takes in what follows a phrase and still describes the person.
     fn describe(&mut self, phrase: &mut Phrase) {
-        let (tokens, end) = (self.tokens, phrase.range.end);
+        let tokens = self.tokens;
+        let end = phrase.range.end;
         if tokens.at(phrase.range.start).has(Class::Pronoun) {
             return;
         }
@@ -350,8 +357,8 @@ impl Sentence<'_> {
             });
         if is_aside && is_trade {
             self.discourse.cast.vouch(&phrase.who);
-            (phrase.aside, phrase.range.end) =
-                (Some(comma + 1..close), close + usize::from(tokens.at(close).among(&[",", ")"])));
+            phrase.aside = Some(comma + 1..close);
+            phrase.range.end = close + usize::from(tokens.at(close).among(&[",", ")"]));
         } else if let Some(words) = self
             .description_at(end, &["from", "at", "in"])
             .filter(|words| self.verb_follows(words.end) && phrase.range.start == 0)
@@ -373,7 +380,8 @@ impl Sentence<'_> {
 
     /// Whether "'s" after a phrase makes it an owner, and is not short for "is" or "has".
     fn is_possessive(&self, phrase: &Phrase) -> bool {
-        let (mark, next) = (self.tokens.at(phrase.range.end), self.tokens.at(phrase.range.end + 1));
+        let mark = self.tokens.at(phrase.range.end);
+        let next = self.tokens.at(phrase.range.end + 1);
         let is_verb = next.is_form(form::PARTICIPLE | form::GERUND) && !next.word.is_noun()
             || next.has(Class::Trait) && !next.word.is_noun()
             || next.has(Class::Keen);
@@ -434,7 +442,8 @@ impl Sentence<'_> {
                 .filter(|phrase| !phrase.is_possessor && !phrase.is_predicate && at < limit)
         };
         let first = usable(at)?;
-        let (mut people, mut end) = (first.who.clone(), first.range.end);
+        let mut people = first.who.clone();
+        let mut end = first.range.end;
         loop {
             let next = self.tokens.skip(end, |token| token.among(&[",", "and", "&"]));
             let is_listed = self.tokens.any(end..limit, |token| token.among(&["and", "&"]));

@@ -128,18 +128,16 @@ impl Sentence<'_> {
 
     pub(super) fn posts(&self, clause: &Clause) -> Vec<Post> {
         use Predicate::{BoardMember, Employment, Founder, Investor};
-        let (tokens, rest) =
-            (self.tokens, clause.head + 1..self.tail(clause.rest()).max(clause.head + 1));
+        let tokens = self.tokens;
+        let rest = clause.head + 1..self.tail(clause.rest()).max(clause.head + 1);
         let next = self.past_asides(
             tokens.skip(clause.head + 1, |token| token.among(&["not", "no", "longer"])),
         );
         let post = |predicate, company: Option<Range<usize>>, ends| {
             Vec::from_iter(company.map(|company| Post { predicate, company, ends }))
         };
-        let (direct, after) = (
-            || self.company_at(next),
-            |prepositions: &[&str]| self.company_after(rest.clone(), prepositions),
-        );
+        let direct = || self.company_at(next);
+        let after = |prepositions: &[&str]| self.company_after(rest.clone(), prepositions);
         // In "left Ana a note", the name is not what was left.
         let is_whole = |name: &Range<usize>| {
             let next = tokens.at(name.end);

@@ -129,7 +129,8 @@ impl Sentence<'_> {
 
     /// Thanks for something done, and any way of calling something off.
     pub(super) fn bare_progress(&mut self, clauses: &[Clause]) {
-        let (tokens, length) = (self.tokens, self.length());
+        let tokens = self.tokens;
+        let length = self.length();
         let thanks = tokens
             .find(0..length, |token| token.among(&["thanks", "thank"]))
             .filter(|at| tokens.any(at + 1..at + 5, |token| token.is("for")));
@@ -155,7 +156,8 @@ impl Sentence<'_> {
         }
         let is_after_all = (0..length).any(|at| tokens.spell(at, "after all"));
         let cancels = |clause: &Clause| {
-            let (verb, next) = (clause.verb, tokens.at(clause.head + 1));
+            let verb = clause.verb;
+            let next = tokens.at(clause.head + 1);
             let is_done = matches!(clause.tense, Tense::Past | Tense::Imperative)
                 && !clause.is_negated
                 || clause.is_passive && clause.tense == Tense::Present && !clause.is_negated

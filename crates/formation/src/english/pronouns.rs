@@ -28,7 +28,9 @@ pub struct Seen {
 
 impl Sentence<'_> {
     pub(super) fn notice(&mut self, phrase: &Phrase) {
-        let (sentence, end, is_possessor) = (self.number, phrase.range.end, phrase.is_possessor);
+        let sentence = self.number;
+        let end = phrase.range.end;
+        let is_possessor = phrase.is_possessor;
         let is_subject = !is_possessor && (self.verb_follows(end) || self.tokens.at(end).is("'s"));
         let is_company =
             is_subject || self.tokens.before(phrase.range.start).among(&["with", "to", "met"]);
@@ -108,7 +110,8 @@ impl Sentence<'_> {
         };
         let who = self.antecedent(at, gender);
         if let Some(entity) = who.and_then(|who| self.discourse.cast.get_mut(who)) {
-            (entity.gender, entity.sureness) = (Some(gender), Sureness::Sure);
+            entity.gender = Some(gender);
+            entity.sureness = Sureness::Sure;
             entity.may_be_a_word = false;
         }
         Some(vec![who.unwrap_or(Ref::Unknown)])
@@ -143,7 +146,8 @@ impl Sentence<'_> {
     }
 
     fn antecedent(&self, at: usize, gender: Gender) -> Option<Ref> {
-        let (token, tokens) = (self.tokens.at(at), self.tokens);
+        let token = self.tokens.at(at);
+        let tokens = self.tokens;
         let gender_of = |who: Ref| self.discourse.cast.get(who).and_then(|entity| entity.gender);
         let is_here = |seen: &Seen| seen.sentence == self.number;
         let is_object = token.is("him") || token.is("her") && !tokens.at(at + 1).is_content();

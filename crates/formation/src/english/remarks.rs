@@ -18,8 +18,8 @@ impl Sentence<'_> {
     pub(super) fn remarks(&mut self, clauses: &[Clause]) {
         let mains = clauses.iter().filter(|clause| clause.parent.is_none() && !clause.is_aside);
         let starts = mains.skip(1).map(|clause| clause.range.start);
-        let (tokens, edges) =
-            (self.tokens, [0].into_iter().chain(starts).chain([self.length()]).collect_vec());
+        let tokens = self.tokens;
+        let edges = [0].into_iter().chain(starts).chain([self.length()]).collect_vec();
         let is_person = |who: &Ref| {
             self.discourse.cast.get(*who).is_some_and(|one| {
                 one.kind == MentionKind::Person

@@ -9,7 +9,8 @@ use crate::lexicon::{Class, form};
 impl Sentence<'_> {
     /// What the author asks of, or offers to, the person whom they write to.
     pub(super) fn requests(&mut self) {
-        let (tokens, length) = (self.tokens, self.length());
+        let tokens = self.tokens;
+        let length = self.length();
         let lead = |at: usize| {
             let verb_after = |count: usize| {
                 tokens.skip(at + count, |token| {

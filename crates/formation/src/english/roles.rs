@@ -33,7 +33,8 @@ pub struct Tie {
 }
 
 fn role_word(tokens: Tokens, at: usize) -> Option<(Role, usize)> {
-    let (token, next) = (tokens.at(at), tokens.at(at + 1));
+    let token = tokens.at(at);
+    let next = tokens.at(at + 1);
     let joined =
         || lexicon::word(&format!("{}_{}", token.text, next.text)).role.map(|role| (role, at + 2));
     let in_law =
@@ -304,8 +305,8 @@ impl Sentence<'_> {
         next += usize::from(is_set_off) + 2 * usize::from(tokens.spell(next, "'s name"));
         let after_verb = tokens.skip(next, |token| token.among(&["is", "are", "'s", "now"]));
         let after_verb = after_verb + usize::from(tokens.at(after_verb).is("also"));
-        let (is_equated, is_called) =
-            (after_verb > next, tokens.at(after_verb).among(&["called", "named"]));
+        let is_equated = after_verb > next;
+        let is_called = tokens.at(after_verb).among(&["called", "named"]);
         let is_called = is_called
             && (is_equated
                 || is_set_off
@@ -319,7 +320,8 @@ impl Sentence<'_> {
         let mut names = Vec::new();
         next = after_verb + usize::from(is_called);
         while let Some((name, sureness)) = self.name_at(next, true) {
-            let (first, after) = (tokens.at(name.start), tokens.at(name.end));
+            let first = tokens.at(name.start);
+            let after = tokens.at(name.end);
             let is_adjective = first.has(Class::Place)
                 || first.has(Class::Trait)
                 || ["ian", "an", "ish", "ese"].iter().any(|ending| first.text.ends_with(ending))
@@ -352,8 +354,8 @@ impl Sentence<'_> {
 
     /// The phrase just before, if a role is said of it: after "is", or between commas.
     fn said_of(&self, start: usize, end: usize, role: Role) -> Option<(Phrase, Option<usize>)> {
-        let (tokens, before) =
-            (self.tokens, self.phrases.last().filter(|before| !before.is_predicate)?);
+        let tokens = self.tokens;
+        let before = self.phrases.last().filter(|before| !before.is_predicate)?;
         let between = before.range.end..start;
         let is_link = |token: &Token| {
             token.word.lemma == "be" || token.among(&["'s", "became", "become", "remains"])
@@ -427,9 +429,11 @@ impl Sentence<'_> {
         self.discourse.cast.vouch(&subject.who);
         for who in subject.who.iter().filter(|_| !is_denied) {
             if let Some(entity) = self.discourse.cast.get_mut(*who) {
-                (entity.gender, entity.sureness) = (entity.gender.or(role.gender), Sureness::Sure);
+                entity.gender = entity.gender.or(role.gender);
+                entity.sureness = Sureness::Sure;
                 if entity.mark.is_none() && entity.quote.start == quote.start {
-                    (entity.quote, entity.mark) = (quote.clone(), mark.clone());
+                    entity.quote = quote.clone();
+                    entity.mark = mark.clone();
                 }
             }
         }
@@ -441,7 +445,8 @@ impl Sentence<'_> {
 
     /// "Mum" or "Aunt May", with no "my".
     pub(super) fn kin_name(&mut self, at: usize) -> Option<Phrase> {
-        let (token, before) = (self.tokens.at(at), self.tokens.before(at));
+        let token = self.tokens.at(at);
+        let before = self.tokens.before(at);
         token.word.role.filter(|role| role.is_name && !role.is_plural)?;
         let is_described = before.word.is_any(&[Class::Determiner, Class::Possessive])
             || before.word.is_noun() && before.forms() == 0

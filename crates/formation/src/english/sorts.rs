@@ -40,10 +40,8 @@ impl Sentence<'_> {
     pub(super) fn is_contentful(&self, at: usize, end: usize) -> bool {
         let at =
             self.tokens.skip(at, |token| token.has(Class::Adverb) || token.has(Class::Preposition));
-        let (first, is_person) = (
-            self.tokens.at(at),
-            self.people_at(at, end).is_some_and(|(people, _)| self.is_sure(&people)),
-        );
+        let first = self.tokens.at(at);
+        let is_person = self.people_at(at, end).is_some_and(|(people, _)| self.is_sure(&people));
         let points = first.has(Class::Pronoun) && !first.among(&["anything", "everything"])
             || first.has(Class::QuestionWord)
             || first.is("your");
@@ -69,7 +67,8 @@ impl Sentence<'_> {
     }
 
     fn state(&self, clause: &Clause, at: usize, end: usize) -> Option<Sort> {
-        let (tokens, first) = (self.tokens, self.tokens.at(at));
+        let tokens = self.tokens;
+        let first = self.tokens.at(at);
         let near = at..end.min(at + 4);
         let roughly = usize::from(first.among(&["nearly", "almost", "about", "over"]));
         let is_age = dates::cardinal(tokens, at + roughly).is_some_and(|(age, next)| {

@@ -21,7 +21,9 @@ pub(super) enum Lead {
 impl Sentence<'_> {
     /// What stands before a verb, if it is a finite one.
     pub(super) fn lead(&self, group: usize, at: usize, earlier: &[Clause]) -> Option<Lead> {
-        let (tokens, token, previous) = (self.tokens, self.tokens.at(at), earlier.last());
+        let tokens = self.tokens;
+        let token = self.tokens.at(at);
+        let previous = earlier.last();
         let is_auxiliary = token.is_auxiliary()
             && !token.among(&["be", "being", "having", "doing", "done"])
             || token.is("'s")
@@ -193,12 +195,15 @@ impl Sentence<'_> {
         is_auxiliary: bool,
         previous: Option<&Clause>,
     ) -> Option<Lead> {
-        let (phrase, token) = (&self.phrases[index], self.tokens.at(at));
+        let phrase = &self.phrases[index];
+        let token = self.tokens.at(at);
         let (mut people, mut first) = self.group_ending(index);
         if token.is_form(form::THIRD) && !token.is_form(form::BASE | form::PAST) {
-            (people, first) = (phrase.who.clone(), phrase.range.start);
+            people = phrase.who.clone();
+            first = phrase.range.start;
         }
-        let (word, before) = (self.tokens.at(phrase.range.start), self.tokens.before(first));
+        let word = self.tokens.at(phrase.range.start);
+        let before = self.tokens.before(first);
         let is_nominative = word.among(&["i", "we", "he", "she", "they"]);
         let is_plural = people.len() > 1 || word.among(&["i", "we", "you", "they"]);
         // "Bo supports Leeds": after someone who opens a clause, a noun is a verb.

@@ -42,7 +42,8 @@ impl Sentence<'_> {
         proposal: Proposal,
         ends: bool,
     ) -> Option<Proposal> {
-        let (range, day) = (&clause.range, self.date_of(clause).map(|day| day.to_string()));
+        let range = &clause.range;
+        let day = self.date_of(clause).map(|day| day.to_string());
         let is_event = clause.verb.is_any(&[
             Class::Begin,
             Class::Join,
@@ -209,7 +210,8 @@ impl Sentence<'_> {
         let so = (1..self.length())
             .find(|at| tokens.spell(at - 1, "and so") && tokens.at(at + 1).is_auxiliary())?;
         let (people, end) = self.people_at(so + 2, self.length())?;
-        let (last, first) = (self.discourse.items.last()?.clone(), tokens.at(0).span.start);
+        let last = self.discourse.items.last()?.clone();
+        let first = tokens.at(0).span.start;
         let is_post = matches!(
             last.predicate?,
             Predicate::Employment | Predicate::BoardMember | Predicate::Investor
@@ -272,11 +274,9 @@ impl Sentence<'_> {
 
     /// Says whether the clause was about a tie.
     pub(super) fn tie(&mut self, clause: &Clause) -> bool {
-        let (tokens, next) = (
-            self.tokens,
-            self.past_asides(
-                self.tokens.skip(clause.head + 1, |token| token.among(&["not", "no", "longer"])),
-            ),
+        let tokens = self.tokens;
+        let next = self.past_asides(
+            self.tokens.skip(clause.head + 1, |token| token.among(&["not", "no", "longer"])),
         );
         let after = |prepositions: &[&str]| {
             let at = next + usize::from(tokens.at(next).among(&["up", "out"]));

@@ -25,27 +25,29 @@ fn is_state(token: &Token) -> bool {
 impl Sentence<'_> {
     /// Reads auxiliaries up to the main verb.
     pub(super) fn verb_group(&self, group: usize, mut at: usize) -> Clause {
-        let (tokens, mut clause) = (self.tokens, self.plain(at));
+        let tokens = self.tokens;
+        let mut clause = self.plain(at);
         let first = tokens.at(at);
         // "Put" and "quit" are past unless a habit is plain.
         if first.is_form(form::PAST) && !(first.is("read") && group < at)
             || first.is_form(form::PARTICIPLE) && !first.is_form(form::BASE)
         {
-            (clause.tense, clause.is_perfect) = (Tense::Past, first.is("been"));
+            clause.tense = Tense::Past;
+            clause.is_perfect = first.is("been");
         }
         loop {
-            let (token, next) = (tokens.at(at), tokens.skip(at + 1, is_aside));
-            let (verb, is_to) = (
-                tokens.at(next),
-                tokens.at(next).is("to")
-                    && self.phrase_at(next + 1).is_none()
-                    && tokens.at(next + 1).is_word(),
-            );
+            let token = tokens.at(at);
+            let next = tokens.skip(at + 1, is_aside);
+            let verb = tokens.at(next);
+            let is_to = tokens.at(next).is("to")
+                && self.phrase_at(next + 1).is_none()
+                && tokens.at(next + 1).is_word();
             let is_participle = verb.is_form(form::PARTICIPLE) && verb.shape != Shape::Capital;
             let is_be = token.word.lemma == "be" || token.is("'s");
             at = match &*token.text {
                 "would" if token.is_clitic && is_participle && !verb.is_form(form::BASE) => {
-                    (clause.tense, clause.is_perfect) = (Tense::Past, true);
+                    clause.tense = Tense::Past;
+                    clause.is_perfect = true;
                     next
                 }
                 _ if token.has(Class::Modal)
@@ -65,10 +67,9 @@ impl Sentence<'_> {
                         && tokens.at(next + 1).is_form(form::BASE)
                         && !tokens.at(next + 1).among(&["work", "school"]) =>
                 {
-                    (clause.tense, clause.is_progressive) = (
-                        if clause.tense == Tense::Past { Tense::Possible } else { Tense::Future },
-                        false,
-                    );
+                    clause.tense =
+                        if clause.tense == Tense::Past { Tense::Possible } else { Tense::Future };
+                    clause.is_progressive = false;
                     next + 1
                 }
                 "am" if is_to && tokens.at(next + 1).is_form(form::BASE) => {
@@ -76,7 +77,8 @@ impl Sentence<'_> {
                     next + 1
                 }
                 "used" if is_to && !clause.is_passive => {
-                    (clause.tense, clause.has_ceased) = (Tense::Present, true);
+                    clause.tense = Tense::Present;
+                    clause.has_ceased = true;
                     next + 1
                 }
                 "have" | "has" | "had" | "got" if is_to => {
@@ -119,10 +121,9 @@ impl Sentence<'_> {
                 _ => break,
             };
         }
-        (clause.head, clause.verb) = (
-            at,
-            if tokens.at(at).is("'s") { crate::lexicon::word("is") } else { tokens.at(at).word },
-        );
+        clause.head = at;
+        clause.verb =
+            if tokens.at(at).is("'s") { crate::lexicon::word("is") } else { tokens.at(at).word };
         let end = if clause.is_copula() { tokens.skip(at + 1, is_aside) } else { at };
         clause.has_ceased |= (group..end).any(|at| tokens.spell(at, "no longer"));
         clause.is_negated =

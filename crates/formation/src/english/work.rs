@@ -23,7 +23,8 @@ impl Sentence<'_> {
         {
             return self.post_as_subject(clause);
         }
-        let (mut posts, end) = (self.posts(clause), self.tail(clause.rest()));
+        let mut posts = self.posts(clause);
+        let end = self.tail(clause.rest());
         let is_no_employee = self.tokens.any(clause.range.clone(), |token| {
             token.word.lemma == "volunteer" || token.is("freelance") && clause.is(Class::Land)
         });
@@ -198,7 +199,8 @@ impl Sentence<'_> {
 
     /// "My internship at Acme ended", "Acme hired Maya", "Acme was founded by Bo".
     fn post_as_subject(&mut self, clause: &Clause) -> bool {
-        let (tokens, subject) = (self.tokens, clause.core..clause.group);
+        let tokens = self.tokens;
+        let subject = clause.core..clause.group;
         let is_mine = tokens.at(clause.core).is("my")
             && tokens.any(subject.clone(), |token| {
                 token.has(Class::Position) && !token.among(&["day", "week", "shift"])
@@ -235,7 +237,8 @@ impl Sentence<'_> {
             () => return false,
         };
         let Some((people, company)) = people.zip(company) else { return false };
-        let (company, end) = (self.company(&company), self.tail(clause.rest()));
+        let company = self.company(&company);
+        let end = self.tail(clause.rest());
         if predicate != Predicate::Investor
             || people.iter().all(|who| {
                 self.discourse.cast.get(*who).is_some_and(|entity| entity.key.contains(' '))
@@ -262,10 +265,8 @@ impl Sentence<'_> {
         let is_last = self.tokens.spell(at, "last day at");
         let name = (is_last || self.tokens.spell(at, "first day at"))
             .then(|| self.company_at(at + 3))??;
-        let (company, day) = (
-            self.company(&name),
-            self.dates.first().and_then(|date| date.readings).map(|day| day.past.to_string()),
-        );
+        let company = self.company(&name);
+        let day = self.dates.first().and_then(|date| date.readings).map(|day| day.past.to_string());
         let proposal = self.relation(at..name.end, Ref::Author, Predicate::Employment, company)?;
         self.propose(Some(match is_last {
             true => Proposal { stance: Some(Stance::Ended), valid_to: day, ..proposal },

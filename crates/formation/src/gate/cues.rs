@@ -18,7 +18,8 @@ use crate::{
 
 /// The tokens of a quote, with those before it in its clause: a quote cannot leave out a "not".
 fn with_lead(reading: &Reading, tokens: &Range<usize>) -> Range<usize> {
-    let (all, sentence) = (reading.all(), reading.around(tokens));
+    let all = reading.all();
+    let sentence = reading.around(tokens);
     let is_lead = |token: &Token| {
         token.is_auxiliary()
             || token.word.is_any(&[Class::Negation, Class::Adverb, Class::Possessive])
@@ -89,7 +90,8 @@ pub fn is_drawn_from(
 
 /// Whether a party can be meant by the quote's sentence: by name, by a pronoun, or as its speaker.
 fn is_present(reading: &Reading, mentions: &Mentions, sentence: &Range<usize>, who: Who) -> bool {
-    let (all, text) = (reading.all(), reading.message.text);
+    let all = reading.all();
+    let text = reading.message.text;
     let opens_bare = || {
         let first = all.at(all.skip(sentence.start, |token| {
             !token.is_content() && !token.is_auxiliary()
@@ -135,13 +137,13 @@ pub fn bear_out(
     found: &Found,
     stance: Stance,
 ) -> Verdict<bool> {
-    let (all, lead, sentence) = (reading.all(), with_lead(reading, tokens), reading.around(tokens));
+    let all = reading.all();
+    let lead = with_lead(reading, tokens);
+    let sentence = reading.around(tokens);
     let has = |classes: &[Class]| all.any(lead.clone(), |token| token.word.is_any(classes));
     let says = |words: &[&str]| all.any(lead.clone(), |token| token.among(words));
-    let (is_negated, is_unreal) = (
-        is_negated(all, &lead),
-        says(&["would", "could", "should"]) && !says(&["rather", "prefer"]),
-    );
+    let is_negated = is_negated(all, &lead);
+    let is_unreal = says(&["would", "could", "should"]) && !says(&["rather", "prefer"]);
     let is_denied = is_negated && stance == Stance::Holds;
     let is_cued = match found {
         Found::Relationship { .. } if is_denied => return Err(Objection::Negated),
@@ -279,7 +281,8 @@ pub fn bear_out(
 
 /// Whether a claim stands in what someone else is said to have said.
 pub fn is_hearsay(reading: &Reading, tokens: &Range<usize>, found: &Found) -> bool {
-    let (all, sentence) = (reading.all(), reading.around(tokens));
+    let all = reading.all();
+    let sentence = reading.around(tokens);
     let is_own_tie = all.any(tokens.clone(), |token| token.among(&["my", "our"]))
         && matches!(found, Found::Relationship { .. });
     let reports = |at: usize| {
@@ -322,14 +325,18 @@ pub fn progress(
     [debtor, beneficiary]: [Option<Who>; 2],
     involved: Vec<Who>,
 ) -> Progress {
-    let (all, is_cancelled) = (reading.all(), state == CommitmentState::Cancelled);
+    let all = reading.all();
+    let is_cancelled = state == CommitmentState::Cancelled;
     let dates = reading.dates_in(tokens);
-    let (mut deeds, mut things, mut is_outright) = (Gist::new(), Gist::new(), is_cancelled);
+    let mut deeds = Gist::new();
+    let mut things = Gist::new();
+    let mut is_outright = is_cancelled;
     for at in tokens
         .clone()
         .filter(|at| !dates.iter().any(|date| date.range.contains(&(at - tokens.start))))
     {
-        let (token, before) = (all.at(at), all.before(at));
+        let token = all.at(at);
+        let before = all.before(at);
         let is_thanked = token.is_form(form::GERUND) && before.is("for");
         let is_verb = token.is_form(form::PAST | form::PARTICIPLE)
             && !before.word.is_any(&[Class::Determiner, Class::Possessive])

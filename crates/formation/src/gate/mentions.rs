@@ -26,7 +26,8 @@ pub struct Mentions {
 
 impl Mentions {
     pub fn check(reading: &Reading, proposed: &[Option<ProposedMention>]) -> Mentions {
-        let (mut figures, mut by_id) = (Vec::new(), Vec::new());
+        let mut figures = Vec::new();
+        let mut by_id = Vec::new();
         for mention in proposed.iter().flatten().take(limits::PROPOSALS) {
             let is_repeated = proposed
                 .iter()
@@ -103,7 +104,8 @@ fn bound_figure(reading: &Reading, span: Range<usize>, binding: Binding) -> Verd
 }
 
 fn figure(reading: &Reading, mention: &ProposedMention) -> Verdict<Figure> {
-    let (text, all) = (reading.message.text, reading.all());
+    let text = reading.message.text;
+    let all = reading.all();
     let whole = locate(text, &mention.quote, mention.start)?;
     let tokens = reading.covering(&whole);
     if let Some(binding) = binding(reading, mention, &tokens)? {

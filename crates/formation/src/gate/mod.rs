@@ -31,7 +31,8 @@ pub fn check(
     extractor: &str,
 ) -> Findings {
     let mentions = Mentions::check(reading, &proposals.mentions);
-    let (mut found, mut rejected) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut rejected = Vec::new();
     for (index, proposal) in proposals.items.iter().enumerate() {
         let verdict = match proposal {
             _ if reading.message.author == Author::Assistant => Err(Objection::AssistantText),
@@ -118,7 +119,8 @@ struct Check<'a> {
 
 impl Check<'_> {
     fn finding(&self, index: usize) -> Verdict<Finding> {
-        let (reading, proposal) = (self.reading, self.proposal);
+        let reading = self.reading;
+        let proposal = self.proposal;
         words(&proposal.quote, limits::STATEMENT_CHARS)?;
         let span = locate(reading.message.text, &proposal.quote, proposal.start)?;
         let tokens = reading.covering(&span);
@@ -225,7 +227,8 @@ impl Check<'_> {
                 }
             }
             ProposalKind::Relationship => {
-                let (subject, object) = (party(&proposal.subject)?, maybe(&proposal.object)?);
+                let subject = party(&proposal.subject)?;
+                let object = maybe(&proposal.object)?;
                 let predicate = proposal.predicate.ok_or(Objection::Malformed)?;
                 let is_company = |who: Who| matches!(who, Who::Figure(at) if self.mentions.figures[at].kind == FigureKind::Organization);
                 let is_personal = predicate.is_kinship() || predicate == Predicate::Spouse;
@@ -302,7 +305,8 @@ impl Check<'_> {
         let fits_tie = named_role.is_some_and(|role| role.predicate == predicate || role.is_trade);
         let is_reworded = !self.is_built_in
             && (fits_tie || predicate == Predicate::Employment || !self.is_english(tokens));
-        let (all, text) = (self.reading.all(), self.reading.message.text);
+        let all = self.reading.all();
+        let text = self.reading.message.text;
         let mut roles = (0..all.0.len())
             .flat_map(|at| [role_at(all, at).map(|found| found.0), all.at(at).word.role])
             .flatten();
@@ -320,7 +324,9 @@ impl Check<'_> {
 
     /// Whether it gives a day other than the message's own, where the message has no word of time.
     fn has_stray_date(&self) -> bool {
-        let (reading, proposal, at) = (self.reading, self.proposal, self.reading.message.at);
+        let reading = self.reading;
+        let proposal = self.proposal;
+        let at = self.reading.message.at;
         let given =
             [&proposal.valid_from, &proposal.valid_to, &proposal.occurred_at, &proposal.due]
                 .into_iter()

@@ -55,7 +55,8 @@ pub fn is_anothers_role(
     tokens: &Range<usize>,
     found: &Found,
 ) -> bool {
-    let (all, parties) = (reading.all(), found.parties());
+    let all = reading.all();
+    let parties = found.parties();
     let Found::Relationship { predicate, .. } = found else { return false };
     let roles =
         tokens.clone().filter(|at| all.at(*at).is("my")).filter_map(|at| role_at(all, at + 1));

@@ -27,7 +27,8 @@ pub fn routes() -> Routes {
 /// Upload a file to import, as the whole body. Like all import routes it also needs `sources.read`.
 #[utoipa::path(post, path = "/v1/people/imports/uploads", request_body(content = String, content_type = "application/octet-stream"), responses((status = 201, body = Upload)))]
 async fn upload(State(kith): State<Kith>, headers: HeaderMap, body: Body) -> Reply {
-    let (caller, key) = (caller(&headers, &kith).await?, idempotency_key(&headers)?);
+    let caller = caller(&headers, &kith).await?;
+    let key = idempotency_key(&headers)?;
     with_status(StatusCode::CREATED, kith.upload(&caller, &key, body.into_data_stream()).await)
 }
 

@@ -70,7 +70,8 @@ struct HistoryParams {
 async fn list_history(List(read, listing): List<HistoryParams>) -> Reply {
     let HistoryParams { ref since, ref until, kind, channel, role, undated, include_inactive } =
         read.params;
-    let (since, until) = (parsed("since", since)?, parsed("until", until)?);
+    let since = parsed("since", since)?;
+    let until = parsed("until", until)?;
     let include_inactive = include_inactive.unwrap_or(false);
     let filter = HistoryFilter { since, until, kind, channel, role, undated, include_inactive };
     ok(read.kith.history(&read.caller, &listing, read.id(), &filter).await)

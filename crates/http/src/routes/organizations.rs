@@ -33,7 +33,8 @@ struct OrganizationParams {
 /// List organizations, newest first.
 #[utoipa::path(get, path = "/v1/organizations", params(OrganizationParams, PageParams), responses((status = 200, body = Paged<Organization>)))]
 async fn list_organizations(List(read, listing): List<OrganizationParams>) -> Reply {
-    let (text, inactive) = (read.params.text.as_deref(), read.params.include_inactive);
+    let text = read.params.text.as_deref();
+    let inactive = read.params.include_inactive;
     ok(read.kith.organizations(&read.caller, &listing, text, inactive.unwrap_or(false)).await)
 }
 

@@ -97,7 +97,8 @@ impl Cluster {
         let claim = layout.open("users.lock")?;
         claim.lock_shared().context("cannot lock the data directory")?;
         let cluster = Cluster { layout, program: program.to_owned(), claim };
-        let (started, mut supervisor) = (Instant::now(), None::<Child>);
+        let started = Instant::now();
+        let mut supervisor = None::<Child>;
         loop {
             match supervisor.as_mut().map(Child::try_wait).transpose()? {
                 Some(Some(status)) if !status.success() => bail!(cluster.failure()),
@@ -184,7 +185,8 @@ fn reap(mut child: Child) {
 impl Drop for Cluster {
     /// The last user waits for the shutdown, so that the directory is at rest when it exits.
     fn drop(&mut self) {
-        let (started, layout) = (Instant::now(), &self.layout);
+        let started = Instant::now();
+        let layout = &self.layout;
         if self.claim.unlock().is_err() || layout.run("lease").exists() {
             return;
         }

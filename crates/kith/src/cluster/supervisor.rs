@@ -22,8 +22,10 @@ pub async fn supervise(data: &Path) -> Result<()> {
     let postgres = Postgres::prepare(&layout)?;
     let ready = layout.open("ready.lock")?;
     ready.lock()?;
-    let (users, mut server) = (layout.open("users.lock")?, None::<Child>);
-    let (mut started, mut failures) = (None::<Instant>, 0);
+    let users = layout.open("users.lock")?;
+    let mut server = None::<Child>;
+    let mut started = None::<Instant>;
+    let mut failures = 0;
     loop {
         if !is_wanted_by_outsiders(&layout).await && users.try_lock().is_ok() {
             let stopping = layout.open("stopping.lock")?;
@@ -35,7 +37,8 @@ pub async fn supervise(data: &Path) -> Result<()> {
         {
             failures =
                 if started.is_some_and(|at| at.elapsed() < QUICK_EXIT) { failures + 1 } else { 0 };
-            (server, started) = (None, Some(Instant::now()));
+            server = None;
+            started = Some(Instant::now());
             if failures >= FAILED_STARTS {
                 bail!("PostgreSQL keeps exiting");
             }

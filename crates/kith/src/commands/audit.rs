@@ -20,7 +20,8 @@ use crate::{
 };
 
 pub async fn replay(session: &Session<'_>, asked: &Replay) -> Result<()> {
-    let (caller, moment) = (session.reader().await?, asked.clocks.moment());
+    let caller = session.reader().await?;
+    let moment = asked.clocks.moment();
     let account =
         session.kith.replay(&caller, &moment, asked.person, asked.include_inactive).await?;
     session.print(&account.body, describe)
@@ -67,7 +68,8 @@ pub fn replay_bundle(cli: &Cli, path: &Path, asked: &Replay) -> Result<()> {
 
 fn describe(lines: &mut Lines, account: &Account) {
     lines.add(format!("Known at position {}, as of {}", account.position, account.as_of));
-    let (policy, days) = (&account.policy, &account.policy.freshness);
+    let policy = &account.policy;
+    let days = &account.policy.freshness;
     lines.add(format!(
             "Policy: resolver {}, normalisation {}; facts stay fresh for {} days, preferences {}, relationships {}",
             policy.resolver_version, policy.normalisation_version, days.fact, days.preference, days.relationship,
@@ -163,7 +165,8 @@ fn expected(asked: &Verify, key: &VerifyingKey) -> Result<Option<Checkpoint>> {
 
 pub async fn verify(session: &Session<'_>, asked: &Verify) -> Result<()> {
     let key = asked.offline.public_key.unwrap_or(session.kith.verifying_key());
-    let (checkpoint, chosen) = (expected(asked, &key)?, session.chosen_space().await?);
+    let checkpoint = expected(asked, &key)?;
+    let chosen = session.chosen_space().await?;
     let chosen = chosen.or(checkpoint.as_ref().map(|checkpoint| checkpoint.space));
     let mut verdicts = Vec::new();
     for (id, space) in session.kith.spaces().await? {

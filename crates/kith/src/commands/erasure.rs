@@ -127,8 +127,9 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             );
         }
         Command::Readmit { operation, value, kind, namespace } => {
-            let (kind, value, namespace) =
-                (value.as_ref().map(|_| *kind), value.clone(), namespace.clone());
+            let kind = value.as_ref().map(|_| *kind);
+            let value = value.clone();
+            let namespace = namespace.clone();
             let asked =
                 NewReadmission { operation_id: *operation, kind, value, namespace, country: None };
             let written = kith.write(&session.writer().await?, None, Write::Readmit(asked)).await?;

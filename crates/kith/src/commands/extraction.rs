@@ -114,7 +114,8 @@ async fn report_on(
 
 pub async fn run(session: &Session<'_>, asked: &Arguments) -> Result<()> {
     let caller = if asked.status { session.reader().await? } else { session.writer().await? };
-    let (kith, bar) = (&session.kith, ProgressBar::new_spinner());
+    let kith = &session.kith;
+    let bar = ProgressBar::new_spinner();
     let report = |job: &Extraction| bar.set_message(format!("{} messages read", job.read));
     let jobs = match () {
         () if asked.status => kith.extractions(caller.space).await?,

@@ -207,7 +207,8 @@ fn about(verb: IdentityVerb, operation: Id) -> IdentityRequest {
 }
 
 async fn write(session: &Session<'_>, command: Write, then_apply: bool) -> Result<()> {
-    let (kith, caller) = (&session.kith, session.writer().await?);
+    let kith = &session.kith;
+    let caller = session.writer().await?;
     let mut written = kith.write(&caller, None, command).await?.body;
     if let (Written::Operation(preview), true) = (&written, then_apply) {
         written = kith
@@ -247,7 +248,8 @@ async fn dedupe(session: &Session<'_>) -> Result<()> {
 }
 
 async fn read(session: &Session<'_>, command: &Command) -> Result<()> {
-    let (kith, caller) = (&session.kith, &session.reader().await?);
+    let kith = &session.kith;
+    let caller = &session.reader().await?;
     match command {
         Command::Resolve { kind, value, namespace, country, clocks } => {
             let wanted = Wanted {

@@ -83,7 +83,8 @@ enum Command {
 }
 
 pub async fn run(session: &Session<'_>, asked: &Arguments) -> Result<()> {
-    let (kith, now) = (&session.kith, Moment::now(Sensitivity::Restricted));
+    let kith = &session.kith;
+    let now = Moment::now(Sensitivity::Restricted);
     let import = match &asked.command {
         None => start(session, asked).await?,
         Some(Command::List(page)) => {
@@ -151,8 +152,10 @@ async fn read(
 }
 
 async fn start(session: &Session<'_>, asked: &Arguments) -> Result<Import> {
-    let (kith, space) = (&session.kith, session.named_space()?);
-    let (mut inputs, mut logins) = (Vec::new(), Vec::new());
+    let kith = &session.kith;
+    let space = session.named_space()?;
+    let mut inputs = Vec::new();
+    let mut logins = Vec::new();
     for (number, path) in asked.paths.iter().enumerate() {
         if path.contains("://") {
             let login = questions::login(path)?;

@@ -83,7 +83,9 @@ pub fn own_addresses(options: &mut ImportOptions, survey: &Survey, known: &[Stri
 pub fn range(options: &mut ImportOptions, survey: &Survey) -> Result<()> {
     let is_open = !options.all && options.since.is_none() && options.until.is_none();
     let Some((first, last)) = survey.span.filter(|_| is_open && can_ask()) else { return Ok(()) };
-    let (first, last, days) = (first.day(), last.day(), limits::DEFAULT_IMPORT_DAYS);
+    let first = first.day();
+    let last = last.day();
+    let days = limits::DEFAULT_IMPORT_DAYS;
     loop {
         let question = format!(
             "The messages run from {first} to {last}. Type `all`, `recent` for the last {days} days, or the first date to import:"

@@ -66,7 +66,8 @@ pub async fn policy(session: &Session<'_>, command: &Policy) -> Result<()> {
             });
         }
     };
-    let (text, mut spaces) = (read_text(&upgrade.file)?, session.living_spaces().await?);
+    let text = read_text(&upgrade.file)?;
+    let mut spaces = session.living_spaces().await?;
     if !upgrade.all_spaces {
         let chosen = if applies { session.writer().await? } else { session.reader().await? };
         spaces.retain(|(id, _)| *id == chosen.space);
@@ -133,7 +134,8 @@ fn describe(lines: &mut Lines, space: &str, plan: &PolicyPlan, applied: bool) {
 }
 
 pub async fn status(session: &Session<'_>) -> Result<()> {
-    let (mut status, names) = (session.kith.status().await?, session.living_spaces().await?);
+    let mut status = session.kith.status().await?;
+    let names = session.living_spaces().await?;
     let chosen = session.chosen_space().await?;
     status.spaces.retain(|space| chosen.is_none_or(|chosen| chosen == space.id));
     session.print(&status, |lines, status| {
@@ -194,7 +196,9 @@ async fn rebuild_with_progress(session: &Session<'_>) -> Result<Rebuilt> {
 }
 
 fn describe_rebuild(lines: &mut Lines, rebuilt: &Rebuilt) {
-    let (rows, events, spaces) = (rebuilt.rows, rebuilt.events, rebuilt.spaces);
+    let rows = rebuilt.rows;
+    let events = rebuilt.events;
+    let spaces = rebuilt.spaces;
     lines.add(format!("Rebuilt {rows} rows from {events} events in {spaces} space(s)."));
     match rebuilt.differing_tables.as_deref() {
         Some([]) => lines.add("They matched the projections that they replaced."),

@@ -213,7 +213,8 @@ async fn get(session: &Session<'_>, person: &str, clocks: &Clocks) -> Result<()>
 
 async fn history(session: &Session<'_>, person: &str, page: &PageArgs) -> Result<()> {
     let id = session.person_at(person, &page.listing().moment).await?;
-    let (caller, filter) = (session.reader().await?, HistoryFilter::default());
+    let caller = session.reader().await?;
+    let filter = HistoryFilter::default();
     let history = session.kith.history(&caller, &page.listing(), id, &filter).await?;
     session.print(&history.body, |lines, history| {
         history.items.iter().for_each(|interaction| lines.interaction(interaction));

@@ -17,8 +17,8 @@ use crate::{cli::Serve, cluster::Cluster, demo};
 const GRACE: Duration = Duration::from_secs(10);
 
 pub async fn run(session: &Session<'_>, serve: &Serve, cluster: Option<&Cluster>) -> Result<()> {
-    let (signal, upkeep) =
-        (work::stop_signal()?, Upkeep::new(session, &serve.background, cluster).await?);
+    let signal = work::stop_signal()?;
+    let upkeep = Upkeep::new(session, &serve.background, cluster).await?;
     let listener = TcpListener::bind(serve.listen).await;
     let listener = listener.with_context(|| format!("cannot listen on {}", serve.listen))?;
     let url = format!("http://{}", listener.local_addr()?);
@@ -47,7 +47,8 @@ pub async fn run(session: &Session<'_>, serve: &Serve, cluster: Option<&Cluster>
     session.kith.expect_embedding_model(session.cli.embedding_model.is_on());
     let (stop, stopped) = oneshot::channel::<()>();
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    let (kith, people_enabled) = (&session.kith, !serve.background.disable_people);
+    let kith = &session.kith;
+    let people_enabled = !serve.background.disable_people;
     let api = kith_http::router(kith.clone(), people_enabled, kith_mcp::router(kith.clone()));
     let server = axum::serve(listener, kith_web::around(api, kith.clone()));
     let server =

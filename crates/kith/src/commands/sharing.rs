@@ -67,8 +67,8 @@ pub enum Rooms {
 }
 
 fn describe(lines: &mut Lines, one: &Promotion) {
-    let (space, words) =
-        (one.space.as_deref().unwrap_or("(erased)"), one.statement.as_deref().unwrap_or_default());
+    let space = one.space.as_deref().unwrap_or("(erased)");
+    let words = one.statement.as_deref().unwrap_or_default();
     lines.add(format!("{}  {}  {} {space}  {words}", one.id, one.state, one.direction).trim_end());
 }
 

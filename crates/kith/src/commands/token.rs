@@ -91,7 +91,9 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
                 for token in tokens {
                     let space = token.space.as_deref().unwrap_or("(erased)");
                     let revoked = if token.revoked_at.is_some() { "  revoked" } else { "" };
-                    let (id, actor, ceiling) = (token.id, &token.actor, &token.ceiling);
+                    let id = token.id;
+                    let actor = &token.actor;
+                    let ceiling = &token.ceiling;
                     lines.add(format!(
                         "{id}  {space}  {actor}  {ceiling}  {}{revoked}",
                         token.scopes.join(",")
@@ -111,10 +113,8 @@ async fn grant(session: &Session<'_>, token: &str, grant: Option<&Grant>) -> Res
     let id = session.kith.grant(token, &session.named_space()?, grant).await?;
     session.print(&session.kith.reachable(id).await?, |lines, spaces| {
         for one in spaces {
-            let (space, right) = (
-                one.space.as_deref().unwrap_or("(erased)"),
-                if one.governs { "  governs" } else { "" },
-            );
+            let space = one.space.as_deref().unwrap_or("(erased)");
+            let right = if one.governs { "  governs" } else { "" };
             lines.add(format!("{space}  {}  {}{right}", one.ceiling, one.scopes.join(",")));
         }
     })

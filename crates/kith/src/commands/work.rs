@@ -11,8 +11,8 @@ use crate::{cli::Background, cluster::Cluster};
 
 /// Resolves on SIGINT or SIGTERM. The handlers are in place as soon as this returns.
 pub fn stop_signal() -> Result<impl Future<Output = ()>> {
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
     })
@@ -47,7 +47,8 @@ impl<'a> Upkeep<'a> {
 
     /// Keeps the private database and the link to NATS going, and with `jobs` the jobs, until `stop`.
     pub async fn run_until(&self, stop: impl Future<Output = ()>, jobs: bool) {
-        let (kith, feed) = (&self.session.kith, self.feed.as_ref());
+        let kith = &self.session.kith;
+        let feed = self.feed.as_ref();
         let interval = Duration::from_secs(self.settings.dedupe_every);
         let forms = jobs && !self.settings.disable_people;
         tokio::select! {
@@ -71,7 +72,8 @@ pub async fn run(
     settings: &Background,
     cluster: Option<&Cluster>,
 ) -> Result<()> {
-    let (stop, upkeep) = (stop_signal()?, Upkeep::new(session, settings, cluster).await?);
+    let stop = stop_signal()?;
+    let upkeep = Upkeep::new(session, settings, cluster).await?;
     session.print(&serde_json::json!({ "working": true }), |lines, _| {
         lines.add("Kith's worker is running")
     })?;

@@ -119,10 +119,9 @@ impl Kith {
         };
         let secret = self.secret();
         let states = whole.resolve(|lens| {
-            let (state, prints) = (
-                lens.view.state,
-                label.iter().flat_map(|label| [secret.address(label), secret.stored_name(label)]),
-            );
+            let state = lens.view.state;
+            let prints =
+                label.iter().flat_map(|label| [secret.address(label), secret.stored_name(label)]);
             let imports = state.keyed::<Import>(Kind::Import.key());
             let has = |test: fn(&Import) -> bool| imports.iter().any(|import| test(import));
             (

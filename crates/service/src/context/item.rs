@@ -142,14 +142,13 @@ fn event_words(event: &Interaction) -> String {
 
 pub fn of_line(lens: &Lens, line: &Line) -> Option<Item> {
     let stored = lens.view.state.record(line.id).filter(|stored| lens.view.shows(stored))?;
-    let (mut freshness, mut evidence) = (None, Vec::new());
+    let mut freshness = None;
+    let mut evidence = Vec::new();
     let (words, attribution, mut notes) = match &stored.record {
         Record::Assertion(own) => {
             let claim = lens.assertion(line.id)?;
-            (freshness, evidence) = (
-                Some(claim.freshness),
-                claim.evidence[claim.evidence.len().saturating_sub(CITATIONS)..].to_vec(),
-            );
+            freshness = Some(claim.freshness);
+            evidence = claim.evidence[claim.evidence.len().saturating_sub(CITATIONS)..].to_vec();
             (
                 claim.statement.clone(),
                 claim.authority.to_string(),
@@ -202,10 +201,8 @@ pub fn of_line(lens: &Lens, line: &Line) -> Option<Item> {
         .iter_mut()
         .for_each(|cited| cited.quote.truncate(cited.quote.floor_char_boundary(LINE_CHARS)));
     evidence.iter_mut().for_each(|cited| cited.end = cited.start + cited.quote.len());
-    let (flagged, conflicts_with) = (
-        reads_like_an_instruction(&words),
-        line.conflicts_with.filter(|id| lens.view.shows_all(&[*id])),
-    );
+    let flagged = reads_like_an_instruction(&words);
+    let conflicts_with = line.conflicts_with.filter(|id| lens.view.shows_all(&[*id]));
     notes.extend(line.is_new.then(|| "new since the last interaction".into()));
     notes.extend(conflicts_with.map(|other| format!("unresolved conflict with {}", short(other))));
     notes.extend(flagged.then(|| FLAG.into()));

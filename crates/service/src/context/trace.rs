@@ -129,7 +129,8 @@ impl Kith {
         let ((text, items), before) = rendered.await?;
         drop(reader);
         let mut reader = self.reader(caller, &Moment { ceiling: plan.ceiling, ..*moment }).await?.0;
-        let (after, mut has_news) = (reader.resolve(standings).await?, false);
+        let after = reader.resolve(standings).await?;
+        let mut has_news = false;
         for person in &plan.subjects {
             if let Some(cluster) = reader.cluster(*person).await? {
                 has_news |= !reader

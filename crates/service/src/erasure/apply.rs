@@ -29,7 +29,8 @@ impl Kith {
         let Some(Operation { id, erasure: Some(erasure), .. }) = done.operation() else {
             return Ok(done);
         };
-        let (staged, roots) = (Staged { space, erasure: *id }, &erasure.roots);
+        let staged = Staged { space, erasure: *id };
+        let roots = &erasure.roots;
         let made_at = staged.made_at(&mut commit.tx).await?.ok_or(Refusal::stale_preview())?;
         let later = since(&mut commit.tx, staged, (made_at, before)).await?;
         let whole_space = roots.kind == TargetKind::Space;

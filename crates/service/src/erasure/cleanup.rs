@@ -50,7 +50,8 @@ impl Kith {
     pub(crate) async fn clean_up_round(&self, only: Option<Id>) -> Result<bool> {
         let mut plans = erasure::all(&self.database).await?;
         plans.retain(|(staged, ..)| only.is_none_or(|space| space == staged.space));
-        let (mut worked, mut failure) = (false, None);
+        let mut worked = false;
+        let mut failure = None;
         for (staged, has_begun, expiry) in plans {
             if has_begun {
                 match self.clean_up_batch(staged).await {

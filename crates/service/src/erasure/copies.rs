@@ -33,8 +33,8 @@ impl Kith {
                 continue;
             };
             // Its id follows from the promotion's, so that every attempt finds the same erasure.
-            let (promotion, erasure) =
-                (own.id(), Id(uuid::Uuid::from_u128(own.id().0.as_u128() ^ 1)));
+            let promotion = own.id();
+            let erasure = Id(uuid::Uuid::from_u128(own.id().0.as_u128() ^ 1));
             let mut reader = self.planner(own.peer).await?;
             // One that has begun there may hide the copy, and still be on its way to the copy's copies.
             // Only earlier ones are waited for, so that no two wait for each other.

@@ -84,9 +84,10 @@ impl Kith {
             .resolve(|lens| lens.operation(erasure))
             .await?
             .ok_or(Refusal::not_found("id"))?;
-        let (staged, limit) = (Staged { space: caller.space, erasure }, walk.paging.limit);
-        let (mut below, mut found) =
-            (Position(walk.paging.after.unwrap_or(Place::TOP).rank), Vec::new());
+        let staged = Staged { space: caller.space, erasure };
+        let limit = walk.paging.limit;
+        let mut below = Position(walk.paging.after.unwrap_or(Place::TOP).rank);
+        let mut found = Vec::new();
         while found.len() <= limit {
             let positions = staged.below(&mut walk.reader.tx, below, limit + 1).await?;
             let Some(lowest) = positions.last() else { break };
@@ -97,7 +98,9 @@ impl Kith {
             let visible = walk.reader.resolve(|lens| {
                 let shown = past.iter().filter(|revision| lens.lists_for_erasure(revision));
                 let item = |revision: &kith_domain::Revision| {
-                    let (id, kind, text) = (revision.id, revision.kind(), words(&revision.record));
+                    let id = revision.id;
+                    let kind = revision.kind();
+                    let text = words(&revision.record);
                     (
                         Place { rank: revision.position.0, id },
                         Doomed { kind, id, revision: revision.number, text },

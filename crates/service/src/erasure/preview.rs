@@ -97,7 +97,8 @@ impl Kith {
         };
         let mut plan = reader.plan(&roots, &messages).await?;
         reader.mark_unseen(&mut plan, ceiling).await?;
-        let ([mut counts, stays], mut sensitivity) = (plan.counts(ceiling), plan.level(ceiling));
+        let [mut counts, stays] = plan.counts(ceiling);
+        let mut sensitivity = plan.level(ceiling);
         if roots.kind == TargetKind::Space {
             let goes = reader
                 .census()
@@ -110,7 +111,8 @@ impl Kith {
         let people =
             plan.erased().filter(|node| node.kind == Kind::Person && plan.is_seen(node, ceiling));
         let people = people.map(|node| node.record).take(limits::PAGE_MAX).collect();
-        let (now, state) = (reader.cut.as_of, OperationState::Preview);
+        let now = reader.cut.as_of;
+        let state = OperationState::Preview;
         let expires_at = Some(now.plus_minutes(limits::PREVIEW_MINUTES));
         let surroundings = kept_surroundings(&plan, &roots);
         let erasure = Erasure {

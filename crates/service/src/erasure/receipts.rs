@@ -68,7 +68,8 @@ impl ReceiptBundle {
 fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     let bytes = fs::read(path).map_err(|cause| Error::File { path: path.to_owned(), cause })?;
     serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes)).map_err(|error| {
-        let (path, line) = (path.display(), error.line());
+        let path = path.display();
+let line = error.line();
         Error::Setup(format!("{path} is not a whole file of receipts in UTF-8 JSON (line {line}); nothing was applied"))
     })
 }
@@ -131,9 +132,10 @@ impl Kith {
         erasure: Id,
         roots: Roots,
     ) -> Result<Receipt> {
-        let (space, completed_at) = (reader.cut.space, reader.cut.as_of.to_string());
-        let (folder, whole_space) =
-            (self.receipts.join(space.to_string()), roots.kind == TargetKind::Space);
+        let space = reader.cut.space;
+        let completed_at = reader.cut.as_of.to_string();
+        let folder = self.receipts.join(space.to_string());
+        let whole_space = roots.kind == TargetKind::Space;
         let suppressions = prints_of(reader, erasure).await?;
         let removed = reader
             .resolve(|lens| {
@@ -218,7 +220,8 @@ impl Kith {
         for (space, folder) in
             folders.into_iter().filter(|(id, _)| spaces.iter().any(|space| space.0 == *id))
         {
-            let (mut reader, mut newer) = (self.planner(space).await?, Vec::new());
+            let mut reader = self.planner(space).await?;
+            let mut newer = Vec::new();
             for (erasure, path) in named_by_id(&folder)? {
                 if !has_begun(&mut reader, erasure).await? {
                     let file = Some(read_json(&path)?).filter(|file| self.is_genuine(file, space));

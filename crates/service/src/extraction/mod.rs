@@ -130,7 +130,8 @@ impl Kith {
 
     /// Has the model read new messages, in every space in turn. Never returns.
     pub async fn extract_forever(&self) {
-        let (mut alarm, mut caught_up) = (self.alarm(), HashMap::new());
+        let mut alarm = self.alarm();
+        let mut caught_up = HashMap::new();
         loop {
             let due = sqlx::query_as::<_, (Uuid, i64)>("SELECT * FROM kith.followed_spaces()");
             let mut is_idle = true;
@@ -173,8 +174,8 @@ impl Kith {
         if job.state == ExtractionState::Paused {
             return Ok(None);
         }
-        (job.spent_micros, job.budget_micros) =
-            (if job.day == today { job.spent_micros } else { 0 }, *budget);
+        job.spent_micros = if job.day == today { job.spent_micros } else { 0 };
+        job.budget_micros = *budget;
         job.day = today;
         let more = run.step(Some(model)).await?;
         if let Some(problem) = &run.job.problem {

@@ -61,7 +61,8 @@ impl<'a> Run<'a> {
     pub async fn step(&mut self, model: Option<&Model>) -> Result<bool> {
         let size = if model.is_some() { MODEL_PAGE } else { limits::SLICE_MESSAGES };
         let page = self.kith.planner(self.space).await?.sources_after(self.job.after, size).await?;
-        let (zone, mut found) = (self.kith.owner_record(self.space).await?.timezone, Vec::new());
+        let zone = self.kith.owner_record(self.space).await?.timezone;
+        let mut found = Vec::new();
         let mut is_done = page.next.is_none();
         for (id, source, level) in &page.items {
             if *id > self.job.last || self.job.max_records.is_some_and(|most| self.job.read >= most)
@@ -81,7 +82,8 @@ impl<'a> Run<'a> {
                 }
                 self.job.read += 1;
             }
-            (self.job.after, self.job.segments) = (*id, 0);
+            self.job.after = *id;
+            self.job.segments = 0;
         }
         self.form(found).await?;
         if is_done && !self.job.follows {

@@ -213,7 +213,8 @@ impl Kith {
         attempt: Option<(Hash, Hash)>,
         mut step: ImportStep,
     ) -> Result<Answer<Import>> {
-        let (space, mut commit) = (caller.space, self.commit(&[caller.space]).await?);
+        let space = caller.space;
+        let mut commit = self.commit(&[caller.space]).await?;
         let mut is_portable = matches!(&step, ImportStep::Open(import, _) if import.is_portable());
         if let ImportStep::Move { id, report, .. } = &mut step {
             let stored = commit

@@ -108,7 +108,8 @@ impl Kith {
                 && moment.known.is_none()
                 && let Some(Row { progress, state }) = Row::read(&mut tx, space, import.id).await?
             {
-                (import.state, import.remaining) = (state, progress.tally.remaining());
+                import.state = state;
+                import.remaining = progress.tally.remaining();
                 import.tally = progress.tally;
             }
         }

@@ -151,10 +151,13 @@ impl Kith {
         };
         while run.progress.done < entries.len() {
             run.progress.yielding = self.database.is_in_demand().await?;
-            let (started, rest) = (Instant::now(), &entries[run.progress.done..]);
+            let started = Instant::now();
+            let rest = &entries[run.progress.done..];
             let size =
                 if run.progress.yielding { YIELDING_MESSAGES } else { limits::SLICE_MESSAGES };
-            let (mut arrivals, mut taken, mut parties) = (Vec::new(), 0, 0);
+            let mut arrivals = Vec::new();
+            let mut taken = 0;
+            let mut parties = 0;
             for message in catalog.messages(&rest[..size.min(rest.len())]).await? {
                 taken += 1;
                 arrivals.extend(message.map(|message| {
@@ -181,7 +184,9 @@ impl Kith {
 
     /// Runs the imports that are left to workers, a few at once. Never returns.
     pub async fn import_forever(&self) {
-        let (mut alarm, mut tasks, mut running) = (self.alarm(), JoinSet::new(), HashMap::new());
+        let mut alarm = self.alarm();
+        let mut tasks = JoinSet::new();
+        let mut running = HashMap::new();
         let mut swept = None;
         loop {
             while let Some(ended) = tasks.try_join_next_with_id() {
@@ -228,7 +233,8 @@ impl<'a> Run<'a> {
         entries: &[Entry],
         tally: Tally,
     ) -> Result<Option<Self>> {
-        let (holder, mut commit) = (random_id(), kith.commit(&[space]).await?);
+        let holder = random_id();
+        let mut commit = kith.commit(&[space]).await?;
         Row::claim(&mut commit.tx, space, id, holder).await?;
         let Some(Row { progress: before, .. }) = Row::read(&mut commit.tx, space, id).await? else {
             return Ok(None);
@@ -266,7 +272,9 @@ impl<'a> Run<'a> {
 
     /// Says whether the import was still this run's.
     async fn commit(&mut self, entries: &[Entry], arrivals: Vec<Arrival>) -> Result<bool> {
-        let (kith, space, id) = (self.kith, self.space, self.id);
+        let kith = self.kith;
+        let space = self.space;
+        let id = self.id;
         let job =
             Job::internal(space, Command::Import(Box::new(ImportStep::Slice { id, arrivals })));
         let (mut commit, written) = loop {
@@ -291,7 +299,8 @@ impl<'a> Run<'a> {
         *lost += entries.len() - fates.len();
         tally.failed += entries.len() - fates.len();
         entries.iter().for_each(|entry| _ = self.behind.update(&entry.mark.to_le_bytes()));
-        (*done, *behind) = (*done + entries.len(), self.behind.finalize().to_string());
+        *done = *done + entries.len();
+        *behind = self.behind.finalize().to_string();
         if !Row::save(&mut commit.tx, space, id, self.holder, &self.progress).await? {
             return Ok(false);
         }

@@ -76,7 +76,8 @@ impl Kith {
         catalog: &Catalog,
         options: &ImportOptions,
     ) -> Result<Import> {
-        let (owner, survey) = (self.owner_record(caller.space).await?, &catalog.survey);
+        let owner = self.owner_record(caller.space).await?;
+        let survey = &catalog.survey;
         let country = owner.country.as_deref();
         for (field, list) in
             [("me", &options.me), ("exclude", &options.exclude), ("with", &options.with)]
@@ -125,7 +126,8 @@ impl Kith {
             );
         }
         let excluded = options.exclude.iter().map(|text| self.tag(text, country)).collect();
-        let (account, max_records) = (options.account.clone().or(usual), options.max_records);
+        let account = options.account.clone().or(usual);
+        let max_records = options.max_records;
         let order = Order { inputs, account, me, names, since, until, only, excluded, max_records };
         let tally = self.select(catalog, &order, country)?.1;
         let mut own = order.me.iter().chain(owner.addresses.iter().map(|own| &own.label.value));
@@ -181,7 +183,8 @@ impl Kith {
             let has = |wanted: &[String]| wanted.iter().any(|tag| tags.contains(tag));
             Ok(has(&order.excluded) || !(order.only.is_empty() || has(&order.only)))
         };
-        let (mut taken, mut distinct) = (Vec::new(), HashSet::new());
+        let mut taken = Vec::new();
+        let mut distinct = HashSet::new();
         for entry in &catalog.entries {
             if let Some(skip) = entry.skip {
                 tally.bulk += 1;
@@ -201,8 +204,8 @@ impl Kith {
             }
         }
         tally.out_of_range += tally.excluded + tally.over_cap;
-        (tally.selected, tally.distinct) =
-            (taken.len(), catalog.knows_copies().then_some(distinct.len()));
+        tally.selected = taken.len();
+        tally.distinct = catalog.knows_copies().then_some(distinct.len());
         Ok((taken, tally))
     }
 }

@@ -68,8 +68,8 @@ impl Kith {
         }
         let seed = self.keys.hash("upload", &[caller.actor.id.0.as_bytes(), key.as_bytes()]);
         let id = Id(uuid::Builder::from_random_bytes(seed.as_chunks().0[0]).into_uuid());
-        let (path, folder) =
-            (self.upload_path(caller.space, id), self.uploads.join(caller.space.to_string()));
+        let path = self.upload_path(caller.space, id);
+        let folder = self.uploads.join(caller.space.to_string());
         let is_full = || files_in(&folder).count() >= limits::UPLOADS && !path.exists();
         if is_full() {
             delete_older(files_in(&folder), LIFETIME - TIME_TO_CORRECT);
@@ -82,10 +82,10 @@ impl Kith {
         fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder).map_err(failed)?;
         let (file, temporary) =
             tempfile::NamedTempFile::new_in(&folder).map_err(failed)?.into_parts();
-        let (mut file, mut hasher) = (tokio::fs::File::from_std(file), blake3::Hasher::new());
-        let (patience, cut) = (Duration::from_secs(limits::BODY_SECONDS as u64), || {
-            Refusal::invalid("body", "did not arrive whole")
-        });
+        let mut file = tokio::fs::File::from_std(file);
+        let mut hasher = blake3::Hasher::new();
+        let patience = Duration::from_secs(limits::BODY_SECONDS as u64);
+        let cut = || Refusal::invalid("body", "did not arrive whole");
         while let Some(chunk) =
             tokio::time::timeout(patience, body.next()).await.map_err(|_| cut())?
         {
@@ -100,7 +100,8 @@ impl Kith {
             file.write_all(chunk.as_ref()).await.map_err(failed)?;
         }
         file.flush().await.and(file.sync_all().await).map_err(failed)?;
-        let (hash, bytes) = (hasher.finalize(), hasher.count());
+        let hash = hasher.finalize();
+        let bytes = hasher.count();
         let keeping = tokio::task::spawn_blocking(move || match fs::File::open(&path) {
             Ok(earlier) => Ok(blake3::Hasher::new().update_reader(earlier)?.finalize() == hash),
             Err(_) => Ok(temporary.persist(&path).map(|()| true)?),

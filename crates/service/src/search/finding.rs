@@ -230,7 +230,8 @@ async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<
     let mut holders = holders.into_iter();
     let mut unknown = Vec::new();
     for run in &runs {
-        let (holders, mut start) = (holders.by_ref().take(run.len()).collect_vec(), 0);
+        let holders = holders.by_ref().take(run.len()).collect_vec();
+        let mut start = 0;
         while start < run.len() {
             // The longest stretch of words that someone has all of.
             let shared =
@@ -243,10 +244,8 @@ async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<
                 start = end;
                 continue;
             }
-            let (words, candidates) = (
-                spelled(&run[start..end]),
-                candidates.into_iter().sorted().take(limits::PAGE_MAX).collect_vec(),
-            );
+            let words = spelled(&run[start..end]);
+            let candidates = candidates.into_iter().sorted().take(limits::PAGE_MAX).collect_vec();
             let asked = Name::parse(&words).words;
             let is_called = |lens: &Lens, id: &Id| {
                 let shown = lens.person(*id).map(|person| Name::parse(&person.display_name));

@@ -93,7 +93,9 @@ impl<'a> Cast<'a> {
     /// The people whom a finding's words name besides its own parties. Words that name someone
     /// forgotten form nothing.
     pub fn bystanders(&mut self, draft: &mut Draft, finding: &Finding) -> Verdict<Vec<Id>> {
-        let (own, span, mut people) = (finding.found.parties(), &finding.span, Vec::new());
+        let own = finding.found.parties();
+        let span = &finding.span;
+        let mut people = Vec::new();
         for (index, figure) in self.scene.findings.figures.iter().enumerate() {
             let is_named = figure.kind == FigureKind::Name
                 && !own.contains(&Who::Figure(index))
@@ -120,12 +122,11 @@ impl<'a> Cast<'a> {
         finding: &Finding,
         (subject, revision, support): (Id, u32, Support),
     ) -> Verdict<()> {
-        let (scene, names) = (self.scene, self.bystanders(draft, finding)?);
+        let scene = self.scene;
+        let names = self.bystanders(draft, finding)?;
         let claim = draft.state.get::<Assertion>(subject).ok_or(Objection::Unclear)?;
-        let (sensitivity, is_wordless) = (
-            claim.revision.level.max(scene.sensitivity),
-            claim.claim.kind() == AssertionKind::Relationship,
-        );
+        let sensitivity = claim.revision.level.max(scene.sensitivity);
+        let is_wordless = claim.claim.kind() == AssertionKind::Relationship;
         let is_linked = |link: &Entry<Evidence>| {
             (link.source, link.body.revision, link.support) == (scene.source, revision, support)
         };
@@ -137,14 +138,16 @@ impl<'a> Cast<'a> {
         if is_wordless && self.names_others(finding) {
             draft.add(sensitivity, bare.clone());
         }
-        let (start, end, quote) =
-            (finding.span.start, finding.span.end, scene.quote(&finding.span).into());
+        let start = finding.span.start;
+        let end = finding.span.end;
+        let quote = scene.quote(&finding.span).into();
         draft.add(sensitivity, Evidence { start, end, quote, names: Some(names), ..bare });
         Ok(())
     }
 
     fn names_others(&self, finding: &Finding) -> bool {
-        let (own, quote) = (finding.found.parties(), self.scene.quote(&finding.span));
+        let own = finding.found.parties();
+        let quote = self.scene.quote(&finding.span);
         self.scene.findings.figures.iter().enumerate().any(|(index, figure)| {
             figure.kind == FigureKind::Name
                 && !own.contains(&Who::Figure(index))
@@ -160,7 +163,8 @@ fn organization(draft: &mut Draft, name: &str, sensitivity: Sensitivity) -> Verd
         Some(known) if known.status == Status::Active => Ok(known.id()),
         Some(_) => Err(Objection::Corrected),
         None => {
-            let (terms, status) = (normalise::terms(&name), Status::Active);
+            let terms = normalise::terms(&name);
+            let status = Status::Active;
             Ok(draft.add(sensitivity, Organization { name, terms, status, source: None }))
         }
     }

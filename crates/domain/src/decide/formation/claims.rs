@@ -30,7 +30,8 @@ const TERMS: usize = 8;
 const LONG_AGO_DAYS: u32 = 730;
 
 pub fn record(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<Vec<Id>> {
-    let (scene, mut new) = (cast.scene, compose(draft, cast, finding)?);
+    let scene = cast.scene;
+    let mut new = compose(draft, cast, finding)?;
     let near = stored::near(draft, scene, &new.claim.parties());
     if let Some(drawn) = stored::drawn_before(draft, scene, finding, &new)? {
         return Ok(vec![drawn]);
@@ -129,7 +130,8 @@ fn repeat(
     mut old: Held<Assertion>,
     new: &Assertion,
 ) -> Verdict<Vec<Id>> {
-    let (before, claim) = (old.body.clone(), &mut old.body);
+    let before = old.body.clone();
+    let claim = &mut old.body;
     // What a more private message says must not show in a less private claim.
     if cast.scene.sensitivity <= old.sensitivity && !finding.is_tentative {
         if stored::may_change(draft, cast.scene, finding, claim)
@@ -150,7 +152,8 @@ fn repeat(
                 *due = due.take().or(given.clone());
                 // A request or an offer binds once it is promised.
                 if *now == Act::Promise {
-                    (*act, *state) = (*now, *next);
+                    *act = *now;
+                    *state = *next;
                 }
             }
         }
@@ -195,7 +198,8 @@ pub fn withdraw(
     cast.bystanders(draft, finding)?;
     let claim = &mut old.body;
     if finding.stance == Stance::Never {
-        (claim.status, claim.cause) = (Status::Retracted, Cause::Rejected);
+        claim.status = Status::Retracted;
+        claim.cause = Cause::Rejected;
     } else {
         let given = if successor.is_some() { &finding.from } else { &finding.to };
         let end = given.clone().unwrap_or(cast.scene.by_then());
@@ -225,7 +229,8 @@ fn compose(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<Ass
             (Claim::Fact { subject: party(subject)?, category, birthday }, Some(statement))
         }
         Found::Relationship { subject, predicate, object, qualifier } => {
-            let (subject, object) = (party(subject)?, object.map(party).transpose()?);
+            let subject = party(subject)?;
+            let object = object.map(party).transpose()?;
             let object =
                 object.or_else(|| stored::only_object(draft, scene, finding, subject, predicate));
             let object = object.ok_or(Objection::NothingToChange)?;
@@ -240,8 +245,9 @@ fn compose(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<Ass
                 if act == Act::Promise { CommitmentState::Open } else { CommitmentState::Proposed };
             let terms = gist::of(&description).into_iter().filter(|_| !scene.is_mail());
             making.terms = terms.take(TERMS).collect();
-            let (debtor, beneficiary, transitions) =
-                (party(debtor)?, party(beneficiary)?, Vec::new());
+            let debtor = party(debtor)?;
+            let beneficiary = party(beneficiary)?;
+            let transitions = Vec::new();
             (
                 Claim::Commitment {
                     debtor,

@@ -68,7 +68,8 @@ fn form_from(draft: &mut Draft, source: Id, findings: &Findings) -> Formation {
         _ => 3,
     };
     for finding in findings.found.iter().sorted_by_key(turn) {
-        let (start, before) = (draft.state.mark(), cast.clone());
+        let start = draft.state.mark();
+        let before = cast.clone();
         let verdict = apply(draft, &mut cast, finding);
         if matches!(verdict, Err(Objection::NeverRemember | Objection::Suppressed)) {
             withheld.push(finding.span.clone());

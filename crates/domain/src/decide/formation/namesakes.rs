@@ -57,7 +57,8 @@ pub fn tell_apart(draft: &mut Draft, cast: &mut Cast, pair: [usize; 2]) -> Verdi
         let person = |id| super::cast::party_of(draft, id).person().ok_or(Objection::Unclear);
         return keep_apart(draft, [person(one?)?, person(other?)?]);
     }
-    let (view, label) = (draft.view(), &found[0].label);
+    let view = draft.view();
+    let label = &found[0].label;
     let holders = view.only(draft.state.keyed::<Identifier>(label.key(Kind::Identifier)));
     let mut holders = holders.iter().map(|held| view.survivor(held.person)).unique().collect_vec();
     let mut earlier = view.only(draft.state.keyed::<Mention>(label.key(Kind::Mention)));
@@ -115,8 +116,8 @@ fn gather(draft: &mut Draft, mentions: Vec<Held<Mention>>, target: Id) -> Vec<Id
     for (person, mentions) in groups.filter(|(person, _)| *person != Some(target)) {
         match person {
             Some(source) => {
-                let (selected, to) =
-                    (mentions.iter().map(|old| old.id).collect(), Destination::Person(target));
+                let selected = mentions.iter().map(|old| old.id).collect();
+                let to = Destination::Person(target);
                 let split = Action::Split { source, selected, to };
                 splits.extend(if draft.by_owner() {
                     at_once(draft, split, false)

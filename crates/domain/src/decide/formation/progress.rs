@@ -132,8 +132,8 @@ pub fn record(
         {
             return None;
         }
-        let (deeds, things) =
-            (words.intersection(&report.deeds).count(), words.intersection(&report.things).count());
+        let deeds = words.intersection(&report.deeds).count();
+        let things = words.intersection(&report.things).count();
         // "I called Bo" keeps a promise to call, but "I sent Bo a card" none to send the report.
         let is_whole = !named.is_empty()
             && deeds > 0

@@ -15,7 +15,8 @@ pub fn record(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<
     let Found::Interaction { kind, channel, ref participants } = finding.found else {
         return Err(Objection::Malformed);
     };
-    let (scene, span) = (cast.scene, &finding.span);
+    let scene = cast.scene;
+    let span = &finding.span;
     let parties: Vec<_> = participants.iter().map(|who| cast.party(draft, *who, finding)).collect();
     if parties.contains(&Err(Objection::Suppressed)) {
         return Err(Objection::Suppressed);
@@ -34,7 +35,8 @@ pub fn record(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<
     if let Some(old) = read.find(|old| old.kind == kind || old.revision.number > 1) {
         return Ok(vec![old.id()]);
     }
-    let (text, occurred) = (scene.quote(span).to_owned(), finding.from.clone());
+    let text = scene.quote(span).to_owned();
+    let occurred = finding.from.clone();
     let day = occurred.as_ref().map_or(scene.at.day(), |day| day.text.clone());
     let who = others.iter().map(|party| stored::token(draft, *party)).sorted();
     let report = draft
@@ -57,8 +59,9 @@ pub fn record(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<
         draft.add(level.max(scene.sensitivity), link(id));
         return Ok(vec![id]);
     }
-    let (status, start, sensitivity) =
-        (Status::Active, occurred.as_ref().map(|day| day.from), scene.sensitivity);
+    let status = Status::Active;
+    let start = occurred.as_ref().map(|day| day.from);
+    let sensitivity = scene.sensitivity;
     let event = Interaction {
         kind,
         channel,

@@ -84,7 +84,8 @@ pub fn print_of(draft: &Draft, claim: &Assertion) -> String {
 
 /// The visible claims about the first of some parties who is not the owner.
 pub fn near(draft: &Draft, scene: &Scene, parties: &[Party]) -> Vec<Held<Assertion>> {
-    let (state, view) = (&*draft.state, draft.view());
+    let state = &*draft.state;
+    let view = draft.view();
     let party = parties
         .iter()
         .filter(|party| party.id().is_some())
@@ -220,7 +221,9 @@ pub fn drawn_before(
     finding: &Finding,
     new: &Assertion,
 ) -> Verdict<Option<Id>> {
-    let (state, secret, span) = (&*draft.state, draft.context.secret, &finding.span);
+    let state = &*draft.state;
+    let secret = draft.context.secret;
+    let span = &finding.span;
     let prints = [
         secret.claim(new, scene.at, scene.quote(span)),
         secret.drawing(new, &scene.print, span.end),

@@ -58,7 +58,9 @@ pub fn run(draft: &mut Draft, action: &Action) -> Result<Option<Id>> {
 /// Two visible people who are not the same one.
 pub fn distinct(draft: &Draft, source: Id, target: Id) -> Result<[Id; 2]> {
     let found = (draft.person("source_id", source), draft.person("target_id", target));
-    let (source, target, view) = (found.0?, found.1?, draft.view());
+    let source = found.0?;
+    let target = found.1?;
+    let view = draft.view();
     if source == target {
         Err(Refusal::conflict(
             "target_id",
@@ -81,7 +83,8 @@ pub fn keep_apart(draft: &mut Draft, people: [Id; 2], cause: SeparationCause) {
 }
 
 fn merge(draft: &mut Draft, source: Id, target: Id, overriding: bool) -> Result<()> {
-    let ([from, to], view) = (distinct(draft, source, target)?, draft.view());
+    let [from, to] = distinct(draft, source, target)?;
+    let view = draft.view();
     for (field, person) in [("source_id", from), ("target_id", to)] {
         if view.survivor(person) != person {
             return Err(Refusal::merged(field));
@@ -190,7 +193,8 @@ fn undo(draft: &mut Draft, id: Id) -> Result<()> {
 
 /// Whether later edits would be lost or contradicted by taking an operation back.
 fn conflicts(draft: &Draft, done: &Held<Operation>) -> bool {
-    let (state, view) = (&*draft.state, draft.view());
+    let state = &*draft.state;
+    let view = draft.view();
     let edited = done.body.changes.iter().filter(|change| {
         // A record that was erased since has nothing to restore.
         let Some(current) = state.record(change.record) else { return false };

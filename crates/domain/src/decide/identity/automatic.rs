@@ -55,7 +55,8 @@ pub fn repair_admissions(draft: &mut Draft, owner: &Owner) {
     let is_own = |held: &Identifier| owner.has_address(&held.label, held.evidence_at);
     for own in &owner.addresses {
         for copy in held(draft.state.keyed::<Identifier>(own.label.key(Kind::Identifier))) {
-            let (view, Identifier { person, source, .. }) = (draft.view(), copy.body.clone());
+            let view = draft.view();
+            let Identifier { person, source, .. } = copy.body.clone();
             let is_admitted = view.get::<Person>(view.survivor(person)).is_some_and(|entry| {
                 entry.standing == Standing::Provisional
                     && !entry.pinned

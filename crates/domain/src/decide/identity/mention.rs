@@ -45,8 +45,8 @@ pub fn revisit(draft: &mut Draft, label: &Label) {
         mentions.sort_by_key(|mention| mention.at);
         let mut admitted = false;
         for mention in held(mentions) {
-            let (before, after) =
-                (&mention.body.resolution, settle(draft, mention.sensitivity, &mention.body));
+            let before = &mention.body.resolution;
+            let after = settle(draft, mention.sensitivity, &mention.body);
             admitted |= after.reason == Reason::Admitted;
             let who =
                 |resolution: &Resolution| resolution.person.map(|id| draft.view().survivor(id));
@@ -88,7 +88,8 @@ pub fn revisit_person(draft: &mut Draft, person: Id) {
 /// Resolves a mention against everything known, whoever is writing, so that a hidden namesake
 /// still makes it ambiguous.
 fn settle(draft: &mut Draft, sensitivity: Sensitivity, mention: &Mention) -> Resolution {
-    let (view, reference) = (draft.view().unrestricted(), Reference::from(mention));
+    let view = draft.view().unrestricted();
+    let reference = Reference::from(mention);
     let resolution = resolve(view, &reference);
     if let Some(person) = resolution.person {
         note_name(draft, sensitivity, person, mention);
@@ -138,7 +139,8 @@ pub fn sighting(
     verification: Verification,
 ) -> Identifier {
     let context = (verification == Verification::Stated).then_some(mention.context);
-    let (evidence_at, seen_in) = (mention.at, Some(mention.source));
+    let evidence_at = mention.at;
+    let seen_in = Some(mention.source);
     Identifier {
         verification,
         evidence_at,
@@ -149,7 +151,8 @@ pub fn sighting(
 }
 
 pub fn admit(draft: &mut Draft, sensitivity: Sensitivity, mention: &Mention) -> Id {
-    let (label, name) = (&mention.label, usable_name(draft, mention));
+    let label = &mention.label;
+    let name = usable_name(draft, mention);
     let stand_in = || name_label(label.value.trim_start_matches('@').split('@').next()?);
     let (shown, admission, verification) = match label.kind.is_contact() {
         true => (

@@ -148,7 +148,8 @@ impl Seen {
 
 /// The people whom an action names and, for a merge, all that it brings together.
 fn survey(draft: &Draft, action: &Action, named: &[Id]) -> Vec<Seen> {
-    let (view, state) = (draft.view(), &*draft.state);
+    let view = draft.view();
+    let state = &*draft.state;
     let mut seen = Vec::new();
     for member in named.iter().flat_map(|person| view.members(*person)) {
         seen.extend(state.root(member).map(Seen::of));
@@ -195,8 +196,8 @@ pub(super) fn preview(draft: &mut Draft, action: Action) -> Result<Id> {
     draft.state.roll_back(start);
     // A person whom it would create does not exist yet.
     operation.people.retain(|person| draft.state.record(*person).is_some());
-    let (state, expires_at) =
-        (OperationState::Preview, Some(draft.now().plus_minutes(limits::PREVIEW_MINUTES)));
+    let state = OperationState::Preview;
+    let expires_at = Some(draft.now().plus_minutes(limits::PREVIEW_MINUTES));
     Ok(draft.add(
         sensitivity,
         Operation { state, expires_at, created: None, changes: Vec::new(), ..operation },

@@ -71,7 +71,9 @@ impl Assignment {
         match (self, record) {
             (Assignment::Standing(standing), Record::Person(person)) => person.standing = standing,
             (Assignment::Identifier { person, source, status }, Record::Identifier(held)) => {
-                (held.person, held.source, held.status) = (person, source, status);
+                held.person = person;
+                held.source = source;
+                held.status = status;
             }
             (Assignment::Mention(resolution), Record::Mention(mention)) => {
                 mention.resolution = resolution
@@ -108,8 +110,9 @@ pub fn dismissal() -> Resolution {
 /// Appends a revision of any record that differs only in its assignment.
 pub fn set(draft: &mut Draft, id: Id, assignment: Assignment) {
     let Some(current) = draft.state.record(id) else { return };
-    let (mut record, number, sensitivity) =
-        (current.record.clone(), current.number, current.sensitivity);
+    let mut record = current.record.clone();
+    let number = current.number;
+    let sensitivity = current.sensitivity;
     assignment.apply(&mut record);
     if record != current.record {
         draft.append(id, number + 1, sensitivity, record);

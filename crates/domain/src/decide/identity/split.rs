@@ -171,7 +171,8 @@ impl Split<'_> {
     /// Whether a claim has support from the side that moves, and from the side that stays.
     fn sides(&self, draft: &Draft, claim: &Held<Assertion>, parties: &[Party]) -> (bool, bool) {
         let own: Vec<Id> = parties.iter().filter_map(|party| party.mention()).collect();
-        let (mut moves, mut stays) = (own.iter().any(|id| self.selected.contains(id)), false);
+        let mut moves = own.iter().any(|id| self.selected.contains(id));
+        let mut stays = false;
         for link in draft.state.parts::<Evidence>(claim.id) {
             let mut mentions = draft.state.referrers::<Mention>(link.source);
             mentions.retain(|found| {
