@@ -2,14 +2,21 @@
 
 use itertools::Itertools;
 use kith_domain::{
-    Id,
-    gist::{self, Gist},
-    limits,
+    Id, limits,
     record::{Assertion, AssertionKind},
+    stem_set::{self, StemSet},
 };
 use kith_log::Result;
 
-use crate::{Paging, Reader, query::ClaimFilter};
+use crate::{Paging, Reader, Snapshot, answer::Renderer, query::ClaimFilter};
+
+#[doc(hidden)]
+#[deprecated(note = "use `Snapshot`")]
+pub type Cut = Snapshot;
+
+#[doc(hidden)]
+#[deprecated(note = "use `Renderer`")]
+pub type Lens<'a> = Renderer<'a>;
 
 impl Reader {
     #[doc(hidden)]
@@ -18,7 +25,7 @@ impl Reader {
         &mut self,
         parties: Option<&[Id]>,
         kinds: &[AssertionKind],
-        stems: &Gist,
+        stems: &StemSet,
         each: usize,
     ) -> Result<Vec<Id>> {
         let mut best = Vec::new();
@@ -33,9 +40,9 @@ impl Reader {
                     page.into_iter().flat_map(|page| page.items).map(|claim| claim.id).collect()
                 }
             };
-            let scored = self.resolve(|lens| {
-                let claims = ids.iter().filter_map(|id| lens.view.get::<Assertion>(*id));
-                let shared = |search: &str| gist::of_folded(search).intersection(stems).count();
+            let scored = self.resolve(|renderer| {
+                let claims = ids.iter().filter_map(|id| renderer.view.get::<Assertion>(*id));
+                let shared = |search: &str| stem_set::of_folded(search).intersection(stems).count();
                 claims.map(|claim| (shared(&claim.search), claim.id())).sorted().rev().collect_vec()
             });
             let fitting =

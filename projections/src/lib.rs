@@ -15,7 +15,10 @@ mod sql;
 pub mod store;
 pub mod vectors;
 
-pub use reader::{Cut, Page, Paging, Place, Reader};
+#[allow(deprecated)]
+#[doc(hidden)]
+pub use compat::Cut;
+pub use reader::{Page, Paging, Place, Reader, Snapshot};
 
 /// Raised whenever a table or a fold changes. A binary that finds an older version rebuilds.
 pub const VERSION: i32 = 3;

@@ -5,7 +5,7 @@ use kith_log::{Result, Tx, erasure::Hidden};
 use uuid::Uuid;
 
 use crate::{
-    answer::Lens,
+    answer::Renderer,
     load::{self, Wanted},
     sql::Sql,
 };
@@ -15,7 +15,7 @@ const MAX_FETCH: usize = 2_000;
 
 /// Both clocks and the ceiling: all that an answer depends on.
 #[derive(Clone, Debug)]
-pub struct Cut {
+pub struct Snapshot {
     pub space: Id,
     /// What was known.
     pub position: Position,
@@ -28,7 +28,7 @@ pub struct Cut {
     pub hidden: Hidden,
 }
 
-impl Cut {
+impl Snapshot {
     /// Where a list by id, newest first, goes on. Ids sort by time, so a past cutoff starts
     /// at its own newest record instead of skipping all later ones.
     pub(crate) fn below(&self, after: Option<Place>) -> Uuid {
@@ -79,21 +79,21 @@ impl<T> Page<T> {
 
 pub struct Reader {
     pub tx: Tx,
-    pub cut: Cut,
+    pub cut: Snapshot,
     state: State,
 }
 
 impl Reader {
-    pub fn new(tx: Tx, cut: Cut) -> Reader {
+    pub fn new(tx: Tx, cut: Snapshot) -> Reader {
         Reader { tx, state: State::partial(cut.position), cut }
     }
 
     /// Runs a pure function of the records, loading what it looks for until it has all of it.
-    pub async fn resolve<T>(&mut self, answer: impl Fn(&Lens) -> T) -> Result<T> {
+    pub async fn resolve<T>(&mut self, answer: impl Fn(&Renderer) -> T) -> Result<T> {
         loop {
             let view =
                 View { state: &self.state, ceiling: self.cut.ceiling, viewer: self.cut.viewer };
-            let result = answer(&Lens { view, as_of: self.cut.as_of });
+            let result = answer(&Renderer { view, as_of: self.cut.as_of });
             let wanted = vec![Wanted {
                 space: self.cut.space,
                 hidden: &self.cut.hidden,
@@ -116,7 +116,7 @@ impl Reader {
         &mut self,
         paging: Paging,
         candidates: impl Fn(&mut Sql, Option<Place>, &str) -> String,
-        render: impl Fn(&Lens, Place) -> Option<T>,
+        render: impl Fn(&Renderer, Place) -> Option<T>,
     ) -> Result<Page<T>> {
         let mut after = paging.after;
         let mut fetch = paging.limit + 1;
@@ -130,8 +130,8 @@ impl Reader {
             let mut places: Vec<_> =
                 rows.into_iter().map(|(rank, id)| Place { rank, id: Id(id) }).collect();
             places.dedup();
-            let placed = |lens: &Lens| {
-                let items = places.iter().filter_map(|at| Some((*at, render(lens, *at)?)));
+            let placed = |renderer: &Renderer| {
+                let items = places.iter().filter_map(|at| Some((*at, render(renderer, *at)?)));
                 items.collect::<Vec<_>>()
             };
             found.extend(self.resolve(placed).await?);

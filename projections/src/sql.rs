@@ -9,7 +9,7 @@ use sqlx::{
     postgres::{PgArguments, PgRow},
 };
 
-use crate::Cut;
+use crate::Snapshot;
 
 #[derive(Default)]
 pub struct Sql {
@@ -22,7 +22,7 @@ pub struct Sql {
 
 impl Sql {
     /// A statement about one cut. Its space is `$1`, its position `$2` and its ceiling `$3`.
-    pub fn at(cut: &Cut) -> Sql {
+    pub fn at(cut: &Snapshot) -> Sql {
         let mut sql = Sql { matters: cut.viewer.matters, ..Sql::default() };
         sql.arg(cut.space.0);
         sql.arg(cut.position.0);

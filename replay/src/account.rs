@@ -7,7 +7,7 @@ use kith_domain::{
     record::{self, Status},
 };
 use kith_projections::answer::{
-    Assertion, IdentifiedPerson, Interaction, Lens, Organization, Owner,
+    Assertion, IdentifiedPerson, Interaction, Organization, Owner, Renderer,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -42,8 +42,8 @@ pub struct Account {
 }
 
 impl Fold {
-    pub fn lens(&self, question: &Question) -> Lens<'_> {
-        Lens {
+    pub fn renderer(&self, question: &Question) -> Renderer<'_> {
+        Renderer {
             view: View { state: &self.state, ceiling: question.ceiling, viewer: Viewer::default() },
             as_of: question.as_of,
         }
@@ -51,14 +51,14 @@ impl Fold {
 
     /// `None` if the question names a person who was not known, or is not to be seen.
     pub fn account(&self, question: &Question) -> Option<Account> {
-        let account = Account::of(self.lens(question), question)?;
+        let account = Account::of(self.renderer(question), question)?;
         Some(Account { position: self.cutoff, erased_events: self.erased, ..account })
     }
 }
 
 impl Account {
-    pub(crate) fn of(lens: Lens, question: &Question) -> Option<Account> {
-        let state = lens.view.state;
+    pub(crate) fn of(renderer: Renderer, question: &Question) -> Option<Account> {
+        let state = renderer.view.state;
         let mut account = Account {
             position: state.position(),
             as_of: question.as_of.to_string(),
@@ -72,8 +72,8 @@ impl Account {
         };
         let (mut assertions, interactions): (Vec<Id>, Vec<Id>) = match question.person {
             Some(person) => {
-                account.people.push(lens.identified_person(person)?);
-                let members = lens.view.cluster(person);
+                account.people.push(renderer.identified_person(person)?);
+                let members = renderer.view.cluster(person);
                 let claims =
                     members.iter().flat_map(|id| state.referrers::<record::Assertion>(*id));
                 let shares =
@@ -82,13 +82,15 @@ impl Account {
                 (claims.map(|claim| claim.id()).collect(), shares.map(|s| s.interaction).collect())
             }
             None => {
-                account.owner = lens.owner();
+                account.owner = renderer.owner();
                 let mut people = state.all::<record::Person>();
                 people.sort_by(|a, b| a.sort_key.cmp(&b.sort_key));
-                account.people.extend(people.iter().filter_map(|p| lens.identified_person(p.id())));
+                account
+                    .people
+                    .extend(people.iter().filter_map(|p| renderer.identified_person(p.id())));
                 let organizations = ids(state.all::<record::Organization>()).into_iter().rev();
                 account.organizations.extend(
-                    (organizations.filter_map(|id| lens.organization(id))).filter(|found| {
+                    (organizations.filter_map(|id| renderer.organization(id))).filter(|found| {
                         question.include_inactive || found.status == Status::Active
                     }),
                 );
@@ -97,15 +99,15 @@ impl Account {
         };
         assertions.sort_unstable();
         assertions.dedup();
-        let viewpoint = question.person.map(|person| lens.view.survivor(person));
-        for assertion in assertions.into_iter().rev().filter_map(|id| lens.assertion(id)) {
+        let viewpoint = question.person.map(|person| renderer.view.survivor(person));
+        for assertion in assertions.into_iter().rev().filter_map(|id| renderer.assertion(id)) {
             if question.include_inactive || assertion.holds != Holds::No {
                 account
                     .assertions
                     .push(viewpoint.into_iter().fold(assertion, Assertion::seen_from));
             }
         }
-        account.interactions = timeline(&lens, question, interactions);
+        account.interactions = timeline(&renderer, question, interactions);
         Some(account)
     }
 }
@@ -114,9 +116,9 @@ fn ids<T: record::Body>(entries: Vec<Entry<T>>) -> Vec<Id> {
     entries.iter().map(Entry::id).collect()
 }
 
-fn timeline(lens: &Lens, question: &Question, interactions: Vec<Id>) -> Vec<Interaction> {
+fn timeline(renderer: &Renderer, question: &Question, interactions: Vec<Id>) -> Vec<Interaction> {
     let dated = |id| {
-        let found = lens.view.get::<record::Interaction>(id)?;
+        let found = renderer.view.get::<record::Interaction>(id)?;
         let occurred = found.occurred.as_ref().map_or(Instant::MIN, |when| when.from);
         let listed = question.include_inactive || found.status == Status::Active;
         (listed && occurred <= question.as_of).then_some((occurred, id))
@@ -124,5 +126,5 @@ fn timeline(lens: &Lens, question: &Question, interactions: Vec<Id>) -> Vec<Inte
     let mut dated: Vec<_> = interactions.into_iter().filter_map(dated).collect();
     dated.sort_unstable();
     dated.dedup();
-    dated.into_iter().rev().filter_map(|(_, id)| lens.interaction(id)).collect()
+    dated.into_iter().rev().filter_map(|(_, id)| renderer.interaction(id)).collect()
 }

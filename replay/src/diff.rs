@@ -96,7 +96,7 @@ impl Fold {
             dropped: before.into_values().map(|(_, record)| record).collect(),
             merged: operations
                 .iter()
-                .filter_map(|done| later.lens(&question).operation(done.id()))
+                .filter_map(|done| later.renderer(&question).operation(done.id()))
                 .collect(),
             policy_changed: self.state.policy() != later.state.policy(),
             erased_events: later.erased - self.erased,

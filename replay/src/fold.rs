@@ -69,8 +69,8 @@ impl Fold {
         if question.person.is_none() || cut.hidden.everything || !cut.hidden.erasures.is_empty() {
             return Fold::of_log(&mut reader.tx, cut.space, cut.position, &cut.hidden).await;
         }
-        reader.resolve(|lens| Account::of(*lens, question).is_some()).await?;
-        let records = reader.resolve(|lens| lens.view.state.ids()).await?;
+        reader.resolve(|renderer| Account::of(*renderer, question).is_some()).await?;
+        let records = reader.resolve(|renderer| renderer.view.state.ids()).await?;
         let mut fold = Fold::new(cut.position);
         for some in records.chunks(read::CHUNK) {
             let events = read::of_records(&mut reader.tx, cut.space, some, Position::END).await?;

@@ -1,6 +1,32 @@
 //! Public items of earlier releases that nothing here uses any more.
 
-use crate::erasure::Needle;
+use crate::{
+    command::{EntityKind, IngestMessage, MentionedEntity},
+    erasure::Needle,
+    record::Fingerprint,
+};
+
+#[doc(hidden)]
+#[deprecated(note = "use `MentionedEntity`")]
+pub type Figure = MentionedEntity;
+
+#[doc(hidden)]
+#[deprecated(note = "use `EntityKind`")]
+pub type FigureKind = EntityKind;
+
+#[doc(hidden)]
+#[deprecated(note = "use `IngestMessage`")]
+pub type Telling = IngestMessage;
+
+#[doc(hidden)]
+#[deprecated(note = "use `Fingerprint`")]
+pub type Print = Fingerprint;
+
+#[doc(hidden)]
+#[deprecated(note = "use `stem_set`")]
+pub mod gist {
+    pub use crate::stem_set::{NOT, StemSet as Gist, of, of_folded, stem};
+}
 
 impl Needle {
     /// Lower-case ASCII that any text holding the needle has too. It may be empty.

@@ -11,7 +11,6 @@ pub mod dates;
 mod decide;
 pub mod erasure;
 mod event;
-pub mod gist;
 pub mod hashed;
 mod id;
 pub mod identity;
@@ -22,10 +21,14 @@ pub mod policy_file;
 pub mod record;
 mod refusal;
 mod state;
+pub mod stem_set;
 mod viewer;
 mod visibility;
 pub mod wording;
 
+#[allow(deprecated)]
+#[doc(hidden)]
+pub use compat::gist;
 pub use dates::{Instant, When};
 pub use decide::{Context, Decision, Outcome, decide, span_of};
 pub use event::{Actor, ActorKind, ContentError, Revision, Sensitivity};

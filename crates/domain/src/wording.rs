@@ -1,11 +1,11 @@
 //! The words of a claim in their order, for telling whether two statements are one claim.
 //!
-//! A [`gist`](crate::gist) is a set of rough stems, so it finds the claims that may be alike. A wording then
+//! A [`stem_set`](crate::stem_set) is a set of rough stems, so it finds the claims that may be alike. A wording then
 //! confirms it: order, prepositions, numbers and units all count. Nothing here is stored.
 
 use crate::{
-    gist::{self, Gist},
     normalise,
+    stem_set::{self, StemSet},
 };
 
 /// Words that change nothing about what is claimed.
@@ -25,15 +25,15 @@ fn singular(word: &str) -> &str {
 
 impl Wording {
     /// `names` are the stems of the claim's own parties, whose names are left out.
-    pub fn of(text: &str, names: &Gist) -> Wording {
+    pub fn of(text: &str, names: &StemSet) -> Wording {
         let mut words = Vec::new();
         for part in text.split_inclusive(UNITS) {
             let plain = part.trim_end_matches(UNITS);
             for word in normalise::searchable(plain).split([' ', '—', '–', '…', '“', '”'])
             {
-                let stem = gist::stem(word);
-                if gist::of_folded(word).contains(gist::NOT) {
-                    words.push(gist::NOT.to_owned());
+                let stem = stem_set::stem(word);
+                if stem_set::of_folded(word).contains(stem_set::NOT) {
+                    words.push(stem_set::NOT.to_owned());
                 } else if !word.is_empty()
                     && !names.contains(&stem)
                     && !FILLERS.split(' ').any(|filler| filler == word)
@@ -55,7 +55,9 @@ impl Wording {
         self.0.iter().enumerate().all(|(place, word)| {
             theirs.any(|their| {
                 singular(their) == singular(word)
-                    || place == 0 && self.0.len() > 1 && gist::stem(their) == gist::stem(word)
+                    || place == 0
+                        && self.0.len() > 1
+                        && stem_set::stem(their) == stem_set::stem(word)
             })
         })
     }
@@ -66,7 +68,8 @@ impl Wording {
 
     /// The words from the first one that has any of some stems.
     pub fn starting_at(&self, stems: &[&str]) -> Vec<&str> {
-        let words = self.0.iter().skip_while(|word| !stems.contains(&gist::stem(word).as_str()));
+        let words =
+            self.0.iter().skip_while(|word| !stems.contains(&stem_set::stem(word).as_str()));
         words.map(|word| singular(word)).collect()
     }
 }
@@ -88,7 +91,7 @@ mod tests {
             ("Tove really loves peanuts", "She loves peanut", true),
             ("send Tove the report", "send the report to Tove", true),
         ] {
-            let [first, second] = [one, other].map(|text| Wording::of(text, &gist::of("Tove")));
+            let [first, second] = [one, other].map(|text| Wording::of(text, &stem_set::of("Tove")));
             assert_eq!(first.is_same_as(&second), is_same, "{one}; {other}");
         }
     }

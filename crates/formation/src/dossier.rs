@@ -5,8 +5,8 @@ use std::ops::Range;
 use kith_domain::{
     Instant,
     command::Objection,
-    gist::{self, Gist},
     record::Author,
+    stem_set::{self, StemSet},
 };
 
 use crate::{
@@ -85,21 +85,22 @@ pub fn is_in_scope(text: &str) -> bool {
 }
 
 /// The stems of some words, with a role and its predicate standing for each other.
-fn meaning(text: &str) -> Gist {
+fn meaning(text: &str) -> StemSet {
     let (tokens, _) = token::whole(text);
     let roles = tokens
         .iter()
         .filter_map(|token| token.word.role)
         .flat_map(|role| [role.word.to_owned(), role.predicate.to_string()]);
     let lemmas = tokens.iter().map(|token| token.word.lemma.to_owned());
-    roles.chain(lemmas).flat_map(|word| gist::of(&word)).chain(gist::of(text)).collect()
+    roles.chain(lemmas).flat_map(|word| stem_set::of(&word)).chain(stem_set::of(text)).collect()
 }
 
 /// Whether some words say nothing beyond others, and the person's names.
 pub fn is_covered(words: &str, by: &str, names: &str) -> bool {
-    let said = gist::of(words);
+    let said = stem_set::of(words);
     let known = meaning(&format!("{by} {names} {FRAME}"));
-    said.is_subset(&known) && said.contains(gist::NOT) >= gist::of(by).contains(gist::NOT)
+    said.is_subset(&known)
+        && said.contains(stem_set::NOT) >= stem_set::of(by).contains(stem_set::NOT)
 }
 
 fn is_over<'a>(mut tokens: impl Iterator<Item = &'a Token<'a>>) -> bool {
@@ -112,7 +113,7 @@ fn is_over<'a>(mut tokens: impl Iterator<Item = &'a Token<'a>>) -> bool {
 /// Whether the name nearest before a quote's first verb, in its sentence, is someone else's.
 fn is_of_another(reading: &Reading, tokens: &Range<usize>, names: &str) -> bool {
     let all = reading.all();
-    let own = gist::of(names);
+    let own = stem_set::of(names);
     let is_verb = |token: &Token| {
         token.is_auxiliary()
             || token.shape == token::Shape::Lower
@@ -126,7 +127,10 @@ fn is_of_another(reading: &Reading, tokens: &Range<usize>, names: &str) -> bool 
     };
     let last = (reading.around(tokens).start..verb).rfind(is_name);
     last.is_some_and(|last| {
-        (0..=last).rev().take_while(is_name).all(|at| gist::of(&all.at(at).text).is_disjoint(&own))
+        (0..=last)
+            .rev()
+            .take_while(is_name)
+            .all(|at| stem_set::of(&all.at(at).text).is_disjoint(&own))
     })
 }
 

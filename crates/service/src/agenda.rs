@@ -14,7 +14,7 @@ use kith_domain::{
 };
 use kith_projections::{
     Paging, Reader,
-    answer::{Assertion, Lens, Person},
+    answer::{Assertion, Person, Renderer},
     query::{ClaimFilter, Contact, Subject},
 };
 use serde::{Deserialize, Serialize};
@@ -80,7 +80,7 @@ fn within(field: &str, days: usize, least: usize, most: usize) -> Result<usize, 
 }
 
 async fn owners_zone(reader: &mut Reader) -> Result<Zone> {
-    let timezone = reader.resolve(|lens| lens.view.state.owner()?.timezone.clone()).await?;
+    let timezone = reader.resolve(|renderer| renderer.view.state.owner()?.timezone.clone()).await?;
     Ok(Zone::parse(timezone.as_deref())?)
 }
 
@@ -91,16 +91,16 @@ fn falls_on(birthday: &str, date: Date) -> bool {
     date.to_string().ends_with(birthday) || birthday == "02-29" && is_leap_days_stand_in
 }
 
-fn birthdays(lens: &Lens, dates: &[Date]) -> Vec<Birthday> {
+fn birthdays(renderer: &Renderer, dates: &[Date]) -> Vec<Birthday> {
     let months = dates.iter().map(|date| format!("{:02}", u8::from(date.month()))).unique();
     let claims = months.flat_map(|month| {
-        lens.view.state.keyed::<record::Assertion>(Making::birthdays_key(&month))
+        renderer.view.state.keyed::<record::Assertion>(Making::birthdays_key(&month))
     });
-    let mut claims = lens.view.only(claims.collect());
+    let mut claims = renderer.view.only(claims.collect());
     claims.retain(|claim| {
-        claim.holds(lens.as_of) != Holds::No
+        claim.holds(renderer.as_of) != Holds::No
             && !claim.making.tentative
-            && lens.view.disputed_by(claim).is_empty()
+            && renderer.view.disputed_by(claim).is_empty()
     });
     claims.sort_by_key(|claim| Reverse((claim.authority, claim.id())));
     let coming = claims.iter().filter_map(|claim| {
@@ -109,7 +109,7 @@ fn birthdays(lens: &Lens, dates: &[Date]) -> Vec<Birthday> {
             .find(|date| claim.claim.birthday_in_year().is_some_and(|day| falls_on(day, **date)))?;
         let born = claim.claim.birthday()?.get(..4)?.parse::<i32>().ok();
         Some(Birthday {
-            person: lens.person(lens.view.survivor(claim.claim.parties()[0].person()?))?,
+            person: renderer.person(renderer.view.survivor(claim.claim.parties()[0].person()?))?,
             date: date.to_string(),
             age: born.map(|year| date.year() - year),
             assertion_id: claim.id(),
@@ -120,11 +120,15 @@ fn birthdays(lens: &Lens, dates: &[Date]) -> Vec<Birthday> {
 }
 
 /// Where a commitment stands in the agenda, or `None` if it does not belong there.
-fn urgency(lens: &Lens, claim: &Assertion, window_end: Instant) -> Option<(Instant, Reverse<Id>)> {
-    let stored = lens.view.get::<record::Assertion>(claim.id)?;
+fn urgency(
+    renderer: &Renderer,
+    claim: &Assertion,
+    window_end: Instant,
+) -> Option<(Instant, Reverse<Id>)> {
+    let stored = renderer.view.get::<record::Assertion>(claim.id)?;
     let Claim::Commitment { due, .. } = &stored.claim else { return None };
     let was_made = stored.period.from.is_some()
-        || stored.first_evidence_at <= lens.as_of
+        || stored.first_evidence_at <= renderer.as_of
         || stored.authority == Authority::Owner;
     // Nobody reports on the small promises of old mail, so an undated one ages out.
     let has_aged_out =
@@ -151,15 +155,16 @@ async fn commitments(reader: &mut Reader, window_end: Instant) -> Result<Vec<Ass
             break;
         }
     }
-    let places = reader
-        .resolve(|lens| open.iter().map(|claim| urgency(lens, claim, window_end)).collect_vec());
+    let places = reader.resolve(|renderer| {
+        open.iter().map(|claim| urgency(renderer, claim, window_end)).collect_vec()
+    });
     let placed =
         places.await?.into_iter().zip(open).filter_map(|(place, claim)| Some((place?, claim)));
     Ok(placed.sorted_by_key(|(place, _)| *place).map(|(_, claim)| claim).collect())
 }
 
-fn lapsed_person(lens: &Lens, contact: &Contact, is_favoured: bool) -> Option<Lapsed> {
-    let entry = lens.view.get::<record::Person>(contact.person)?;
+fn lapsed_person(renderer: &Renderer, contact: &Contact, is_favoured: bool) -> Option<Lapsed> {
+    let entry = renderer.view.get::<record::Person>(contact.person)?;
     let is_one_off = entry.admission == Admission::Correspondence
         && entry.standing == Standing::Provisional
         && contact.count < CORRESPONDENCE;
@@ -167,8 +172,8 @@ fn lapsed_person(lens: &Lens, contact: &Contact, is_favoured: bool) -> Option<La
         return None;
     }
     Some(Lapsed {
-        person: lens.person(contact.person)?,
-        last_contact: lens.interaction(contact.interaction)?.occurred_at?,
+        person: renderer.person(contact.person)?,
+        last_contact: renderer.interaction(contact.interaction)?.occurred_at?,
         interaction_id: contact.interaction,
     })
 }
@@ -185,12 +190,14 @@ async fn lapsed(reader: &mut Reader, since: Instant) -> Result<Vec<Lapsed>> {
     });
     let mut found = Vec::new();
     for some in contacts.chunks(limits::PAGE_MAX) {
-        let render = |lens: &Lens, one: &Contact| {
-            lapsed_person(lens, one, one.is_pinned || tied.contains(&one.person))
+        let render = |renderer: &Renderer, one: &Contact| {
+            lapsed_person(renderer, one, one.is_pinned || tied.contains(&one.person))
         };
         found.extend(
             reader
-                .resolve(|lens| some.iter().filter_map(|one| render(lens, one)).collect_vec())
+                .resolve(|renderer| {
+                    some.iter().filter_map(|one| render(renderer, one)).collect_vec()
+                })
                 .await?,
         );
         if found.len() > limits::LAPSED_PEOPLE {
@@ -224,7 +231,7 @@ impl Kith {
         let dates =
             std::iter::successors(Some(today), |date| date.next_day()).take(days + 1).collect_vec();
         let last_day = When::parse("as_of", &dates[dates.len() - 1].to_string(), zone)?;
-        let mut birthdays = reader.resolve(|lens| birthdays(lens, &dates)).await?;
+        let mut birthdays = reader.resolve(|renderer| birthdays(renderer, &dates)).await?;
         let mut commitments = commitments(&mut reader, last_day.until).await?;
         let mut lapsed = lapsed(&mut reader, as_of.minus_days(lapsed_days)).await?;
         let truncated = birthdays.len().max(commitments.len()) > limits::AGENDA_ITEMS

@@ -13,7 +13,7 @@ use kith_domain::{
 use kith_formation::task;
 use kith_projections::{
     Reader,
-    answer::{Lens, Person},
+    answer::{Person, Renderer},
     query::Contact,
 };
 use serde::Serialize;
@@ -44,12 +44,19 @@ pub struct NamedParty {
     pub is_likely: bool,
 }
 
-fn candidate(lens: &Lens, id: Id, claims: &[Id], contact: Option<&Contact>) -> Option<Candidate> {
-    let identified = lens.identified_person(id)?;
-    let dossier = lens.dossier(id).filter(|dossier| !dossier.paused && !dossier.text.is_empty());
+fn candidate(
+    renderer: &Renderer,
+    id: Id,
+    claims: &[Id],
+    contact: Option<&Contact>,
+) -> Option<Candidate> {
+    let identified = renderer.identified_person(id)?;
+    let dossier =
+        renderer.dossier(id).filter(|dossier| !dossier.paused && !dossier.text.is_empty());
     let is_in_dossier =
         |id: &Id| dossier.iter().flat_map(|own| &own.support).any(|cited| cited.id == *id);
-    let others = claims.iter().filter(|id| !is_in_dossier(id)).filter_map(|id| lens.assertion(*id));
+    let others =
+        claims.iter().filter(|id| !is_in_dossier(id)).filter_map(|id| renderer.assertion(*id));
     let others = others.filter(|claim| claim.holds != Holds::No);
     let others = others.sorted_by_key(|claim| Reverse((claim.kind, claim.id))).take(CLAIMS_SHOWN);
     let description = dossier
@@ -63,7 +70,7 @@ fn candidate(lens: &Lens, id: Id, claims: &[Id], contact: Option<&Contact>) -> O
         description,
         addresses: addresses.map(|held| held.value).take(ADDRESSES_SHOWN).collect(),
         last_contact: contact
-            .and_then(|contact| lens.interaction(contact.interaction)?.occurred_at),
+            .and_then(|contact| renderer.interaction(contact.interaction)?.occurred_at),
     })
 }
 
@@ -75,7 +82,8 @@ pub(crate) async fn describe(reader: &mut Reader, people: &[Id]) -> Result<Vec<C
         let kinds = [AssertionKind::Relationship, AssertionKind::Fact];
         let claims = reader.newest_claims(&cluster, &kinds, 3 * CLAIMS_SHOWN).await?;
         let contact = contacts.iter().find(|contact| contact.person == *id);
-        described.extend(reader.resolve(|lens| candidate(lens, *id, &claims, contact)).await?);
+        described
+            .extend(reader.resolve(|renderer| candidate(renderer, *id, &claims, contact)).await?);
     }
     Ok(described)
 }
@@ -97,9 +105,9 @@ pub(crate) async fn people_called(
     reader: &mut Reader,
     typed: &str,
 ) -> Result<Option<(NameFit, Vec<Id>)>> {
-    let by_address = reader.resolve(|lens| {
-        let label = normalise::contact(typed, lens.view.state.country())?;
-        Some(lens.resolved(&label).candidates.iter().map(|person| person.id).collect_vec())
+    let by_address = reader.resolve(|renderer| {
+        let label = normalise::contact(typed, renderer.view.state.country())?;
+        Some(renderer.resolved(&label).candidates.iter().map(|person| person.id).collect_vec())
     });
     let people = match by_address.await? {
         Some(people) => people,
@@ -109,7 +117,7 @@ pub(crate) async fn people_called(
     if !people.is_empty() {
         return Ok(Some((NameFit::Sure, people)));
     }
-    Ok(reader.resolve(|lens| lens.view.people_called(typed)).await?)
+    Ok(reader.resolve(|renderer| renderer.view.people_called(typed)).await?)
 }
 
 pub(crate) async fn only_one(

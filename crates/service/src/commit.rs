@@ -11,7 +11,7 @@ use kith_log::{
     idempotency::{self, Attempt},
 };
 use kith_projections::{
-    answer::{Lens, Written},
+    answer::{Renderer, Written},
     load::{self, Wanted},
     store,
 };
@@ -217,8 +217,8 @@ impl Book {
             Context { actor, ceiling, viewer, now, seed, secret },
             &job.command,
         )?;
-        let lens = Lens { view: View { state: &self.state, ceiling, viewer }, as_of: now };
-        let Some(body) = lens.written(&decision.outcome) else {
+        let renderer = Renderer { view: View { state: &self.state, ceiling, viewer }, as_of: now };
+        let Some(body) = renderer.written(&decision.outcome) else {
             self.state.roll_back(start);
             return Err(Refusal::not_found("id"));
         };

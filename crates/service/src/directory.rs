@@ -57,7 +57,9 @@ fn dated(tie: Assertion) -> String {
 pub(crate) async fn organizations(reader: &mut Reader, typed: &str) -> Result<Vec<Id>> {
     Ok(match typed.parse::<Id>() {
         Ok(id) => {
-            reader.resolve(|lens| lens.organization(id).map(|_| id).into_iter().collect()).await?
+            reader
+                .resolve(|renderer| renderer.organization(id).map(|_| id).into_iter().collect())
+                .await?
         }
         Err(_) => reader.organizations_called(typed).await?,
     })
@@ -144,12 +146,15 @@ impl Kith {
         let truncated = page.next_cursor.is_some() || people.len() > limit;
         people.truncate(limit);
         let described = candidates::describe(&mut reader, &people).await?;
-        let items = reader.resolve(|lens| {
+        let items = reader.resolve(|renderer| {
             let items = described.iter().map(|candidate| {
                 let theirs = jobs.iter().filter(|job| job.ends.contains(&candidate.person.id));
                 PersonFound {
                     likely: found.likely.contains(&candidate.person.id),
-                    ties: theirs.filter_map(|job| lens.assertion(job.claim)).map(dated).collect(),
+                    ties: theirs
+                        .filter_map(|job| renderer.assertion(job.claim))
+                        .map(dated)
+                        .collect(),
                     candidate: candidate.clone(),
                 }
             });

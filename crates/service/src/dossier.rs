@@ -9,7 +9,7 @@ use kith_domain::{
     span_of, vocabulary,
 };
 use kith_formation::dossier::{self, Doubt};
-use kith_projections::answer::{Dossier, DossierRevision, Lens, Written};
+use kith_projections::answer::{Dossier, DossierRevision, Renderer, Written};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -94,12 +94,12 @@ type Problems = Vec<(ReviewOutcome, String)>;
 
 /// Finds each claim's words in their sources, and reviews them.
 fn ground(
-    lens: &Lens,
+    renderer: &Renderer,
     person: Id,
     new: &NewDossier,
 ) -> Result<(Vec<DossierClaim>, Problems), Refusal> {
     use ReviewOutcome::{NeedsReview, ReviewUnavailable};
-    let shown = lens.identified_person(person).ok_or(Refusal::not_found("id"))?;
+    let shown = renderer.identified_person(person).ok_or(Refusal::not_found("id"))?;
     let names = shown
         .identifiers
         .iter()
@@ -123,7 +123,7 @@ fn ground(
         let mut evidence = Vec::new();
         let mut texts = Vec::new();
         for cited in &claim.evidence {
-            let source = lens
+            let source = renderer
                 .source_for(person, cited.source_id)
                 .filter(|source| source.role != Some(Author::Assistant));
             let source = source
@@ -160,7 +160,7 @@ impl Kith {
         person: Id,
     ) -> Result<Answer<DossierHistory>> {
         let mut reader = self.open_read(caller, moment).await?;
-        let dossier = reader.resolve(|lens| lens.dossier(person)).await?;
+        let dossier = reader.resolve(|renderer| renderer.dossier(person)).await?;
         let history = reader.dossier_history(person).await?;
         found(&reader, dossier.map(|dossier| DossierHistory { dossier, history }))
     }
@@ -177,8 +177,12 @@ impl Kith {
         caller.require(Scope::SourcesRead)?;
         check_limits(&new)?;
         let now = Moment::now(caller.ceiling);
-        let (claims, problems) =
-            self.reader(caller, &now).await?.0.resolve(|lens| ground(lens, person, &new)).await??;
+        let (claims, problems) = self
+            .reader(caller, &now)
+            .await?
+            .0
+            .resolve(|renderer| ground(renderer, person, &new))
+            .await??;
         let mut outcome =
             problems.iter().map(|problem| problem.0).min().unwrap_or(ReviewOutcome::Ok);
         let mut problems = problems.into_iter().map(|problem| problem.1).collect_vec();
@@ -210,8 +214,10 @@ impl Kith {
             .as_ref()
             .map(|written| Known::Position(kith_domain::Position(written.position.0 - 1)));
         let mut reader = self.reader(caller, &Moment { known, ..now }).await?.0;
-        let before =
-            reader.resolve(|lens| lens.dossier(person)).await?.ok_or(Refusal::not_found("id"))?;
+        let before = reader
+            .resolve(|renderer| renderer.dossier(person))
+            .await?
+            .ok_or(Refusal::not_found("id"))?;
         let Answer { position, body: after } =
             written.unwrap_or(Answer { position: reader.cut.position, body: before.clone() });
         Ok(Answer { position, body: Reviewed { outcome, problems, before: before.text, after } })

@@ -8,7 +8,7 @@ use kith_domain::{
     record::{self, IdentifierKind, MentionOutcome},
 };
 use kith_projections::{
-    answer::{Lens, Mention, Operation, Resolved, Suggestion, Written},
+    answer::{Mention, Operation, Renderer, Resolved, Suggestion, Written},
     query::Assigned,
 };
 use serde::Serialize;
@@ -44,16 +44,16 @@ impl Kith {
     ) -> Result<Answer<Resolved>> {
         check_search("value", Some(&wanted.value))?;
         wanted.country.as_deref().map(normalise::country).transpose()?;
-        let resolved = |lens: &Lens| {
+        let resolved = |renderer: &Renderer| {
             let under = |country| {
                 normalise::label(wanted.kind, &wanted.value, wanted.namespace.as_deref(), country)
             };
-            let found =
-                lens.resolved(&under(wanted.country.as_deref().or(lens.view.state.country()))?);
+            let found = renderer
+                .resolved(&under(wanted.country.as_deref().or(renderer.view.state.country()))?);
             // A number stored before the owner's country was known has only its national digits.
             Ok::<_, Refusal>(match under(None) {
                 Ok(national) if found.candidates.is_empty() && wanted.country.is_none() => {
-                    Some(lens.resolved(&national))
+                    Some(renderer.resolved(&national))
                         .filter(|other| !other.candidates.is_empty())
                         .unwrap_or(found)
                 }
@@ -61,7 +61,7 @@ impl Kith {
             })
         };
         let Answer { position, body } =
-            self.show(caller, moment, |lens| Some(resolved(lens))).await?;
+            self.show(caller, moment, |renderer| Some(resolved(renderer))).await?;
         Ok(Answer { position, body: body? })
     }
 
@@ -73,8 +73,10 @@ impl Kith {
         outcome: Option<MentionOutcome>,
     ) -> Result<Answer<Paged<Mention>>> {
         let key = record::Mention::list_key(outcome);
-        self.keyed((caller, Scope::PeopleRead), listing, key, |lens, id| {
-            lens.mention(id).filter(|mention| outcome.is_none_or(|asked| asked == mention.outcome))
+        self.keyed((caller, Scope::PeopleRead), listing, key, |renderer, id| {
+            renderer
+                .mention(id)
+                .filter(|mention| outcome.is_none_or(|asked| asked == mention.outcome))
         })
         .await
     }
@@ -85,7 +87,10 @@ impl Kith {
         listing: &Listing,
     ) -> Result<Answer<Paged<Suggestion>>> {
         let key = Kind::Suggestion.key();
-        self.keyed((caller, Scope::PeopleRead), listing, key, |lens, id| lens.suggestion(id)).await
+        self.keyed((caller, Scope::PeopleRead), listing, key, |renderer, id| {
+            renderer.suggestion(id)
+        })
+        .await
     }
 
     /// The identity operations that were applied.
@@ -95,7 +100,8 @@ impl Kith {
         listing: &Listing,
     ) -> Result<Answer<Paged<Operation>>> {
         let key = record::Operation::upheaval_key();
-        self.keyed((caller, Scope::PeopleRead), listing, key, |lens, id| lens.operation(id)).await
+        self.keyed((caller, Scope::PeopleRead), listing, key, |renderer, id| renderer.operation(id))
+            .await
     }
 
     pub async fn operation(
@@ -104,7 +110,7 @@ impl Kith {
         moment: &Moment,
         id: Id,
     ) -> Result<Answer<Operation>> {
-        self.show(caller, moment, |lens| lens.operation(id)).await
+        self.show(caller, moment, |renderer| renderer.operation(id)).await
     }
 
     pub async fn identity_evidence(

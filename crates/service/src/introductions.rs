@@ -6,7 +6,7 @@ use itertools::Itertools;
 use kith_domain::{Id, Refusal, Scope, identity::NameFit, limits};
 use kith_projections::{
     Reader,
-    answer::{Assertion, Lens},
+    answer::{Assertion, Renderer},
     query::Tie,
 };
 use serde::Serialize;
@@ -123,8 +123,8 @@ impl Kith {
         let reader = &mut walk.reader;
         let targets = targets(reader, to.trim()).await?;
         let chains = Network::around(reader, &targets).await?.chains();
-        let render = |lens: &Lens, chain: &Vec<Tie>| {
-            let path = chain.iter().map(|tie| lens.assertion(tie.claim)).collect_vec();
+        let render = |renderer: &Renderer, chain: &Vec<Tie>| {
+            let path = chain.iter().map(|tie| renderer.assertion(tie.claim)).collect_vec();
             Some(Introduction { path: path.into_iter().collect::<Option<_>>()? })
         };
         let page = search::page_of(

@@ -10,7 +10,7 @@ use kith_domain::{
 };
 use kith_projections::{
     Paging,
-    answer::{Assertion, Lens, Written},
+    answer::{Assertion, Renderer, Written},
     query::{ClaimFilter, Subject},
 };
 
@@ -157,11 +157,11 @@ impl Kith {
         from.last_vector = Some(retrieval.last_vector);
         let ids = exact.chain(retrieval.found_ids()).unique().collect_vec();
         drop(retrieval);
-        let render = |lens: &Lens, id: &Id| {
-            let stored = lens.view.get::<record::Assertion>(*id)?;
-            let is_wanted = (filter.include_inactive || stored.holds(lens.as_of) != Holds::No)
+        let render = |renderer: &Renderer, id: &Id| {
+            let stored = renderer.view.get::<record::Assertion>(*id)?;
+            let is_wanted = (filter.include_inactive || stored.holds(renderer.as_of) != Holds::No)
                 && filter.category.is_none_or(|wanted| stored.claim.category() == Some(wanted));
-            lens.assertion(*id).filter(|claim| is_wanted && filter.admits(claim))
+            renderer.assertion(*id).filter(|claim| is_wanted && filter.admits(claim))
         };
         let page = search::page_of(reader, &ids, from, walk.paging.limit, render).await?;
         Ok(walk.finish(page))

@@ -2,7 +2,7 @@
 
 use kith_domain::{
     Instant, Refusal, Scope, Sensitivity,
-    command::{Command, NewSource, Telling},
+    command::{Command, IngestMessage, NewSource},
     dates::{Zone, offset_of},
     limits,
     record::Author,
@@ -83,7 +83,7 @@ impl Kith {
         };
         self.follow_with_model(caller.space).await?;
         let telling =
-            Telling { source, speaker: author, is_proposed: proposals.is_some(), findings };
+            IngestMessage { source, speaker: author, is_proposed: proposals.is_some(), findings };
         let Answer { mut position, body } =
             self.write(caller, idempotency, Command::Tell(Box::new(telling))).await?;
         let Written::Formed(mut formed) = body else { return Err(Error::Crashed) };

@@ -111,6 +111,7 @@ impl Kith {
         listing: &Listing,
     ) -> Result<Answer<Paged<Conflict>>> {
         let key = Making::disputing_key(None);
-        self.keyed((caller, Scope::PeopleRead), listing, key, |lens, id| lens.conflict(id)).await
+        self.keyed((caller, Scope::PeopleRead), listing, key, |renderer, id| renderer.conflict(id))
+            .await
     }
 }

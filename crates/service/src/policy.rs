@@ -80,13 +80,17 @@ impl PolicyPlan {
 
 impl Kith {
     pub async fn policy(&self, space: Id) -> Result<Policy> {
-        Ok(self.planner(space).await?.resolve(|lens| lens.view.state.policy().clone()).await?)
+        Ok(self
+            .planner(space)
+            .await?
+            .resolve(|renderer| renderer.view.state.policy().clone())
+            .await?)
     }
 
     /// Makes the decisions of an upgrade on a snapshot, and stores none of them.
     pub async fn plan_policy(&self, space: Id, policy: &Policy) -> Result<PolicyPlan> {
         let mut reader = self.planner(space).await?;
-        let current = reader.resolve(|lens| lens.view.state.policy().clone()).await?;
+        let current = reader.resolve(|renderer| renderer.view.state.policy().clone()).await?;
         if current == *policy {
             return Ok(PolicyPlan::default());
         }
@@ -99,9 +103,10 @@ impl Kith {
             && let Some(page) = reader.claims(&ClaimFilter::default(), paging).await?
         {
             for claim in page.items {
-                let then = reader.resolve(|lens| {
+                let then = reader.resolve(|renderer| {
                     Some(
-                        lens.view
+                        renderer
+                            .view
                             .get::<record::Assertion>(claim.id)?
                             .freshness(now, &policy.freshness),
                     )

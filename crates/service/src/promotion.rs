@@ -6,7 +6,7 @@ use kith_domain::{
     limits, normalise,
     record::{self, PromotionState, Side},
 };
-use kith_projections::answer::{Detail, Lens, Promotion, Written};
+use kith_projections::answer::{Detail, Promotion, Renderer, Written};
 
 use crate::{
     Answer, Caller, Error, Idempotency, Kith, Listing, Moment, Paged, Result, Space,
@@ -21,17 +21,17 @@ fn command(step: PromotionStep) -> Command {
 
 /// Whatever an origin is, its copy is a fact in words: nobody in one space is anybody in another.
 /// `level` is the sensitivity that the reader's side knows of.
-fn offered(lens: &Lens, id: Id, level: Sensitivity) -> Option<Offered> {
-    let lens = Lens { view: View { ceiling: level, ..lens.view }, ..*lens };
-    let own = lens
+fn offered(renderer: &Renderer, id: Id, level: Sensitivity) -> Option<Offered> {
+    let renderer = Renderer { view: View { ceiling: level, ..renderer.view }, ..*renderer };
+    let own = renderer
         .promotion(id)
         .filter(|own| !own.origin_corrected && own.state == PromotionState::Pending)?;
-    let origin = lens.assertion(own.assertion_id?)?;
+    let origin = renderer.assertion(own.assertion_id?)?;
     // A merge since then would put someone else's name in it.
     own.stored
         .about
         .iter()
-        .all(|id| own.stored.about.contains(&lens.view.survivor(*id)))
+        .all(|id| own.stored.about.contains(&renderer.view.survivor(*id)))
         .then_some(())?;
     let names = |label: &str| {
         format!(" {} ", normalise::searchable(&origin.statement))
@@ -136,14 +136,15 @@ impl Kith {
             .reader(caller, &Moment::now(caller.ceiling))
             .await?
             .0
-            .resolve(|lens| shown(lens, caller, id))
+            .resolve(|renderer| shown(renderer, caller, id))
             .await?;
         let (peer, level) =
             own.map(|own| (own.stored.peer, own.sensitivity)).ok_or(Refusal::not_found("id"))?;
         let _turn = self.erasing.acquire().await;
         let commit = self.commit(&[caller.space, peer]).await?;
         // Read under the lock, so that an erasure or correction of the origin comes wholly before or after.
-        let origin = self.planner(peer).await?.resolve(|lens| offered(lens, id, level)).await?;
+        let origin =
+            self.planner(peer).await?.resolve(|renderer| offered(renderer, id, level)).await?;
         self.settle(commit, caller, idempotency, PromotionStep::Decide(id, asked, origin)).await
     }
 
@@ -181,7 +182,7 @@ impl Kith {
             let origin = self
                 .planner(home)
                 .await?
-                .resolve(|lens| offered(lens, own.id, own.sensitivity))
+                .resolve(|renderer| offered(renderer, own.id, own.sensitivity))
                 .await?;
             (own.statement, own.matter) =
                 origin.map_or((None, None), |origin| (Some(origin.statement), origin.matter));
@@ -196,8 +197,8 @@ impl Kith {
         listing: &Listing,
         state: Option<PromotionState>,
     ) -> Result<Answer<Paged<Promotion>>> {
-        let wanted = |lens: &Lens, id| {
-            shown(lens, caller, id).filter(|own| state.is_none_or(|state| own.state == state))
+        let wanted = |renderer: &Renderer, id| {
+            shown(renderer, caller, id).filter(|own| state.is_none_or(|state| own.state == state))
         };
         let mut page =
             self.keyed((caller, Scope::PeopleRead), listing, Kind::Promotion.key(), wanted).await?;
@@ -218,8 +219,9 @@ impl Kith {
 
     /// Returns the spaces that it told, whose copies may have copies of their own.
     async fn tell_next_copies(&self, space: Id) -> Result<Vec<Id>> {
-        let untold = |lens: &Lens| {
-            let all = lens.view.state.keyed::<record::Promotion>(record::Promotion::untold_key());
+        let untold = |renderer: &Renderer| {
+            let all =
+                renderer.view.state.keyed::<record::Promotion>(record::Promotion::untold_key());
             all.iter().map(|own| (own.id(), own.peer)).collect::<Vec<_>>()
         };
         let untold = self.planner(space).await?.resolve(untold).await?;
@@ -238,8 +240,8 @@ impl Kith {
 }
 
 /// One member's promotions are not another's business, for they name their other spaces.
-fn shown(lens: &Lens, caller: &Caller, id: Id) -> Option<Promotion> {
-    lens.promotion(id).filter(|own| {
+fn shown(renderer: &Renderer, caller: &Caller, id: Id) -> Option<Promotion> {
+    renderer.promotion(id).filter(|own| {
         let is_theirs = own.stored.proposer == caller.principal;
         caller.viewer.seat == Seat::Operator
             || match own.direction {

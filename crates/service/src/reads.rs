@@ -6,8 +6,8 @@ use kith_domain::{
 };
 use kith_log::{Head, Tx, read};
 use kith_projections::{
-    Cut, Reader,
-    answer::{Assertion, Interaction, Lens, Organization, Origin, Owner, Person, Source},
+    Reader, Snapshot,
+    answer::{Assertion, Interaction, Organization, Origin, Owner, Person, Renderer, Source},
     query::{
         AssertionHistory, Change, ClaimFilter, Coverage, DirectoryFilter, HistoryFilter, Profile,
         Subject,
@@ -108,7 +108,7 @@ impl Kith {
         Ok((
             Reader::new(
                 tx,
-                Cut {
+                Snapshot {
                     space,
                     position,
                     known_until: time,
@@ -139,7 +139,7 @@ impl Kith {
         &self,
         caller: &Caller,
         moment: &Moment,
-        render: impl Fn(&Lens) -> Option<T>,
+        render: impl Fn(&Renderer) -> Option<T>,
     ) -> Result<Answer<T>> {
         let mut reader = self.open_read(caller, moment).await?;
         let body = reader.resolve(render).await?;
@@ -152,7 +152,7 @@ impl Kith {
         caller: (&Caller, Scope),
         listing: &Listing,
         key: Key,
-        render: impl Fn(&Lens, Id) -> Option<T>,
+        render: impl Fn(&Renderer, Id) -> Option<T>,
     ) -> Result<Answer<Paged<T>>> {
         let mut walk = self.walk(caller, listing, &key).await?;
         let page = walk.reader.keyed(key, walk.paging, render).await?;
@@ -166,11 +166,12 @@ impl Kith {
         kind: OriginKind,
     ) -> Result<Answer<Paged<Origin>>> {
         let key = record::Origin::list_key(kind);
-        self.keyed((caller, Scope::SourcesRead), listing, key, |lens, id| lens.origin(id)).await
+        self.keyed((caller, Scope::SourcesRead), listing, key, |renderer, id| renderer.origin(id))
+            .await
     }
 
     pub async fn owner(&self, caller: &Caller, moment: &Moment) -> Result<Answer<Owner>> {
-        self.show(caller, moment, |lens| lens.owner()).await
+        self.show(caller, moment, |renderer| renderer.owner()).await
     }
 
     pub async fn directory(
@@ -266,7 +267,7 @@ impl Kith {
         moment: &Moment,
         id: Id,
     ) -> Result<Answer<Interaction>> {
-        self.show(caller, moment, |lens| lens.interaction(id)).await
+        self.show(caller, moment, |renderer| renderer.interaction(id)).await
     }
 
     pub async fn organization(
@@ -275,7 +276,7 @@ impl Kith {
         moment: &Moment,
         id: Id,
     ) -> Result<Answer<Organization>> {
-        self.show(caller, moment, |lens| lens.organization(id)).await
+        self.show(caller, moment, |renderer| renderer.organization(id)).await
     }
 
     pub async fn organizations(
@@ -305,7 +306,7 @@ impl Kith {
     pub async fn source(&self, caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Source>> {
         caller.require(Scope::SourcesRead)?;
         let mut reader = self.reader(caller, moment).await?.0;
-        let source = reader.resolve(|lens| lens.source(id)).await?;
+        let source = reader.resolve(|renderer| renderer.source(id)).await?;
         found(&reader, source)
     }
 
@@ -318,6 +319,6 @@ impl Kith {
         source: Id,
     ) -> Result<Answer<Source>> {
         caller.require(Scope::SourcesRead)?;
-        self.show(caller, moment, |lens| lens.source_for(person, source)).await
+        self.show(caller, moment, |renderer| renderer.source_for(person, source)).await
     }
 }

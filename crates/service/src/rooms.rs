@@ -6,12 +6,13 @@ use itertools::Itertools;
 use kith_domain::{
     Id, Kind, Refusal, Scope, Seat,
     command::{Command, NewRoomFact},
-    gist, limits,
+    limits,
     record::{self, Audience, Heard},
+    stem_set,
 };
 use kith_projections::{
     Paging,
-    answer::{Lens, RoomFact, RoomPerson, Written},
+    answer::{Renderer, RoomFact, RoomPerson, Written},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -90,15 +91,17 @@ impl Kith {
         };
         let mut reader =
             self.open_read(&in_turn(caller, &heard), &Moment::now(caller.ceiling)).await?;
-        let stems = turn.text.as_deref().map(gist::of);
+        let stems = turn.text.as_deref().map(stem_set::of);
         let mut items = Vec::new();
-        let fitting = |lens: &Lens, id| {
-            let fact =
-                lens.view.get::<record::RoomFact>(id).filter(|fact| fact.stands(lens.as_of))?;
+        let fitting = |renderer: &Renderer, id| {
+            let fact = renderer
+                .view
+                .get::<record::RoomFact>(id)
+                .filter(|fact| fact.stands(renderer.as_of))?;
             stems
                 .as_ref()
-                .is_none_or(|stems| !stems.is_disjoint(&gist::of_folded(&fact.search)))
-                .then(|| lens.room_fact(id))?
+                .is_none_or(|stems| !stems.is_disjoint(&stem_set::of_folded(&fact.search)))
+                .then(|| renderer.room_fact(id))?
         };
         for audience in [Audience::Community, Audience::Channel] {
             items.extend(
@@ -134,8 +137,8 @@ impl Kith {
                 .zip(wanted)
                 .all(|(own, wanted)| wanted.is_none_or(|wanted| wanted == own))
         };
-        self.keyed((caller, Scope::PeopleRead), listing, key, |lens, id| {
-            lens.room_person(id).filter(fits)
+        self.keyed((caller, Scope::PeopleRead), listing, key, |renderer, id| {
+            renderer.room_person(id).filter(fits)
         })
         .await
     }
@@ -147,12 +150,17 @@ impl Kith {
         id: Id,
     ) -> Result<Answer<RoomExport>> {
         let mut reader = self.open_read(caller, moment).await?;
-        let export = reader.resolve(|lens| {
-            let person = lens.room_person(id)?;
-            let facts = lens.view.state.keyed::<record::RoomFact>(record::RoomFact::list_key(id));
+        let export = reader.resolve(|renderer| {
+            let person = renderer.room_person(id)?;
+            let facts =
+                renderer.view.state.keyed::<record::RoomFact>(record::RoomFact::list_key(id));
             Some(RoomExport {
                 person,
-                facts: facts.iter().rev().filter_map(|fact| lens.room_fact(fact.id())).collect(),
+                facts: facts
+                    .iter()
+                    .rev()
+                    .filter_map(|fact| renderer.room_fact(fact.id()))
+                    .collect(),
             })
         });
         let export = export.await?;

@@ -17,8 +17,8 @@ const SMALLEST_SAMPLE: usize = 5;
 
 impl Kith {
     pub async fn rules(&self, caller: &Caller, listing: &Listing) -> Result<Answer<Paged<Rule>>> {
-        self.keyed((caller, Scope::PeopleRead), listing, Kind::Rule.key(), |lens, id| {
-            lens.rule(id).filter(|rule| rule.active)
+        self.keyed((caller, Scope::PeopleRead), listing, Kind::Rule.key(), |renderer, id| {
+            renderer.rule(id).filter(|rule| rule.active)
         })
         .await
     }
@@ -32,8 +32,8 @@ impl Kith {
         let from = reader.cut.as_of.minus_days(WINDOW_DAYS);
         let until = reader.cut.as_of;
         // What was made in the window, and is gone by its end, was also deleted in it.
-        let deleted = reader.resolve(|lens| {
-            let removed = lens
+        let deleted = reader.resolve(|renderer| {
+            let removed = renderer
                 .view
                 .state
                 .keyed::<Erasure>(Kind::Erasure.key())

@@ -140,7 +140,7 @@ impl Kith {
             return Err(Refusal::conflict("Idempotency-Key", "idempotency_conflict", advice).into());
         }
         let outcome: Outcome = serde_json::from_str(&first.outcome).map_err(|_| Error::Crashed)?;
-        let body = reader.resolve(|lens| lens.written(&outcome)).await?.ok_or_else(gone)?;
+        let body = reader.resolve(|renderer| renderer.written(&outcome)).await?.ok_or_else(gone)?;
         Ok(Answer { position: first.last, body })
     }
 }

@@ -12,7 +12,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Captor, Evidence, Lens, Sharing, date};
+use super::{Captor, Evidence, Renderer, Sharing, date};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Endpoint {
@@ -107,7 +107,7 @@ impl Assertion {
     }
 }
 
-impl Lens<'_> {
+impl Renderer<'_> {
     pub fn assertion(&self, id: Id) -> Option<Assertion> {
         // Asked for first, so that it loads together with the record.
         self.view.state.policy();

@@ -9,7 +9,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Assertion, Interaction, Lens, Operation, Person};
+use super::{Assertion, Interaction, Operation, Person, Renderer};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Formed {
@@ -38,7 +38,7 @@ pub struct ToForget {
     pub preview: Option<Operation>,
 }
 
-impl Lens<'_> {
+impl Renderer<'_> {
     pub fn formed(&self, done: &Formation) -> Option<Formed> {
         let render = |id: &Id| {
             (self.assertion(*id).map(Box::new).map(FormedRecord::Assertion))

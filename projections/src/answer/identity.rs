@@ -13,7 +13,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Lens, Operation, Person};
+use super::{Operation, Person, Renderer};
 
 vocabulary! {
     pub enum ResolveStatus { Matched, Ambiguous, Unresolved }
@@ -60,7 +60,7 @@ pub struct Suggestion {
     pub reason: SuggestionReason,
 }
 
-impl Lens<'_> {
+impl Renderer<'_> {
     fn people(&self, ids: &[Id]) -> Vec<Person> {
         ids.iter()
             .map(|id| self.view.survivor(*id))

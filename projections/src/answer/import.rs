@@ -8,7 +8,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Lens;
+use super::Renderer;
 
 vocabulary! {
     /// `yielding` goes on slowly beside interactive work. `interrupted` waits for `kith import resume`.
@@ -51,7 +51,7 @@ pub struct Covered {
     pub whole: bool,
 }
 
-impl Lens<'_> {
+impl Renderer<'_> {
     pub fn import(&self, id: Id) -> Option<Import> {
         let found = self.view.get::<record::Import>(id)?;
         let order = &found.order;

@@ -8,7 +8,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Lens, date};
+use super::{Renderer, date};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Interaction {
@@ -39,7 +39,7 @@ pub struct Participant {
     pub label: String,
 }
 
-impl Lens<'_> {
+impl Renderer<'_> {
     pub fn interaction(&self, id: Id) -> Option<Interaction> {
         let entry = self.view.get::<record::Interaction>(id)?;
         let summary = self.view.only(self.view.state.parts::<record::Summary>(id)).pop();

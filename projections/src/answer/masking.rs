@@ -8,12 +8,12 @@ use kith_domain::{
 };
 use kith_recall::withholding::sentences_about;
 
-use super::Lens;
+use super::Renderer;
 
 /// Each byte of hidden words becomes this, so that all offsets stay as they are.
 const MASK: &str = "*";
 
-impl Lens<'_> {
+impl Renderer<'_> {
     /// Whether the preview of an erasure may count and list a revision.
     pub fn lists_for_erasure(&self, revision: &Revision) -> bool {
         let is_readable =

@@ -34,9 +34,13 @@ pub use source::*;
 pub use surroundings::*;
 pub use written::*;
 
+#[allow(deprecated)]
+#[doc(hidden)]
+pub use crate::compat::Lens;
+
 /// What a caller may see, and the time asked about.
 #[derive(Clone, Copy)]
-pub struct Lens<'a> {
+pub struct Renderer<'a> {
     pub view: View<'a>,
     pub as_of: Instant,
 }

@@ -8,7 +8,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Assertion, Detail, Lens};
+use super::{Assertion, Detail, Renderer};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Noted {
@@ -73,7 +73,7 @@ fn with_dates(claim: &Assertion) -> String {
     }
 }
 
-impl Lens<'_> {
+impl Renderer<'_> {
     pub fn noted(&self, done: &NoteResult) -> Option<Noted> {
         let formed =
             done.formed.iter().filter_map(|(id, outcome)| self.noted_record(*id, Some(*outcome)));

@@ -10,7 +10,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Lens, Person};
+use super::{Person, Renderer};
 
 vocabulary! {
     pub enum OperationKind { Merge, Split, Assign, NotAPerson, KeepApart, Undo, Forget, Erase }
@@ -93,7 +93,7 @@ fn note(roots: &Roots) -> &'static str {
     }
 }
 
-impl Lens<'_> {
+impl Renderer<'_> {
     pub fn operation(&self, id: Id) -> Option<Operation> {
         self.identity_operation(id).or_else(|| self.erasure(id))
     }

@@ -10,7 +10,7 @@ use kith_domain::{
 };
 use kith_recall::{document::mail_sender, text::overlap};
 
-use super::{Evidence, Lens};
+use super::{Evidence, Renderer};
 
 vocabulary! {
     /// What has become of a claim that was drawn from some words.
@@ -64,7 +64,7 @@ impl<'a> QuotedMessage<'a> {
     }
 }
 
-impl<'a> Lens<'a> {
+impl<'a> Renderer<'a> {
     /// Only the search index knows which of its words may be shown.
     pub fn quoted_message(&self, id: Id) -> Option<QuotedMessage<'a>> {
         let stored = self.view.state.record(id).filter(|stored| self.view.shows(stored))?;

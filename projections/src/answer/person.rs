@@ -9,7 +9,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Lens, date};
+use super::{Renderer, date};
 
 vocabulary! {
     pub enum PersonState { Provisional, Active, Merged }
@@ -83,7 +83,7 @@ pub struct OwnerAddress {
     pub timezone: Option<String>,
 }
 
-impl Lens<'_> {
+impl Renderer<'_> {
     pub fn person(&self, id: Id) -> Option<Person> {
         let person = self.view.get::<record::Person>(id)?;
         let merged_into = Some(self.view.survivor(id)).filter(|survivor| *survivor != id);

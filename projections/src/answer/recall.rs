@@ -11,7 +11,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Assertion, Detail, Lens};
+use super::{Assertion, Detail, Renderer};
 
 vocabulary! {
     pub enum DossierOrigin { Composed, Written }
@@ -65,7 +65,7 @@ pub struct Rule {
     pub reason: Option<String>,
 }
 
-impl Lens<'_> {
+impl Renderer<'_> {
     pub fn rule(&self, id: Id) -> Option<Rule> {
         let rule = self.view.get::<record::Rule>(id)?;
         let reason = rule.learned.map(|lesson| {

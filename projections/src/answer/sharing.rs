@@ -8,7 +8,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Lens;
+use super::Renderer;
 
 vocabulary! {
     pub enum Captor { You, Colleague }
@@ -83,7 +83,7 @@ pub struct RoomFact {
     pub provenance: Option<Heard>,
 }
 
-impl Lens<'_> {
+impl Renderer<'_> {
     pub(super) fn sharing(&self, own: &record::Sharing) -> Sharing {
         let captured_by =
             self.view.viewer.member.map(|me| {

@@ -11,7 +11,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Lens, Mention};
+use super::{Mention, Renderer};
 
 vocabulary! {
     pub enum SourceKind { Direct, Message }
@@ -70,7 +70,7 @@ pub struct Origin {
     pub name: String,
 }
 
-impl<'a> Lens<'a> {
+impl<'a> Renderer<'a> {
     /// The visible links that some revisions of a record cited.
     pub(super) fn citations(
         &self,

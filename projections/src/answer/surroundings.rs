@@ -10,7 +10,7 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Lens, Person};
+use super::{Person, Renderer};
 
 const SENTENCE_CHARS: usize = 300;
 
@@ -37,7 +37,7 @@ pub struct Offer {
     pub text: String,
 }
 
-impl Lens<'_> {
+impl Renderer<'_> {
     pub(super) fn surroundings(&self, preview: &Erasure) -> Surroundings {
         let around = &preview.surroundings;
         let needles = self.view.possible_names(&preview.roots.records);

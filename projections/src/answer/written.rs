@@ -5,8 +5,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Assertion, Dossier, Formed, FormedRecord, IdentifiedPerson, Import, Interaction, Lens, Noted,
-    Operation, Organization, Owner, Promotion, Readmission, RoomFact, Rule, Source, Suggestion,
+    Assertion, Dossier, Formed, FormedRecord, IdentifiedPerson, Import, Interaction, Noted,
+    Operation, Organization, Owner, Promotion, Readmission, Renderer, RoomFact, Rule, Source,
+    Suggestion,
 };
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -83,7 +84,7 @@ pub struct BatchResults {
     pub results: Vec<Written>,
 }
 
-impl Lens<'_> {
+impl Renderer<'_> {
     pub fn written(&self, outcome: &Outcome) -> Option<Written> {
         match outcome {
             Outcome::Record(id) => self.record(*id),

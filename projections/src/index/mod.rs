@@ -14,7 +14,7 @@ use kith_recall::{
 pub(crate) use rows::{document_cells, link_cells};
 use uuid::Uuid;
 
-use crate::{Cut, Reader, load, schema::LIVE, sql::Sql, vectors};
+use crate::{Reader, Snapshot, load, schema::LIVE, sql::Sql, vectors};
 
 /// The kinds of record that give a document or a link.
 const INDEXED: [Kind; 10] = [
@@ -254,7 +254,7 @@ impl LoadedIndex {
 
 /// A statement about all that the snapshot holds and no erasure dooms, whoever is asking.
 fn everything(reader: &Reader, version: &Version) -> Sql {
-    Sql::at(&Cut {
+    Sql::at(&Snapshot {
         position: version.position,
         ceiling: Sensitivity::Restricted,
         ..reader.cut.clone()

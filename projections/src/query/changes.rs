@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use crate::{
     Page, Paging, Place, Reader,
-    answer::{Assertion, Identifier, Interaction, Lens, Operation},
+    answer::{Assertion, Identifier, Interaction, Operation, Renderer},
     load,
     schema::LIVE,
     sql::Sql,
@@ -44,7 +44,7 @@ pub struct Change {
 const KINDS: [Kind; 5] =
     [Kind::Identifier, Kind::Assertion, Kind::Participant, Kind::Summary, Kind::Operation];
 
-fn change(lens: &Lens, revision: &Revision) -> Option<Change> {
+fn change(renderer: &Renderer, revision: &Revision) -> Option<Change> {
     let cause = |status| match status {
         Status::Retracted => Cause::Rejected,
         Status::Active if revision.number == 1 => Cause::Created,
@@ -66,28 +66,28 @@ fn change(lens: &Lens, revision: &Revision) -> Option<Change> {
         Record::Person(person) => change.display_name = Some(person.display_name.clone()),
         Record::Identifier(identifier) => {
             // An identifier that has since been raised, or moved to someone hidden, is hidden here too.
-            lens.view.shows_in_full(revision).then_some(())?;
+            renderer.view.shows_in_full(revision).then_some(())?;
             change.cause = cause(identifier.status);
-            change.identifier = Some(lens.identifier(Entry::of(revision)?)?);
+            change.identifier = Some(renderer.identifier(Entry::of(revision)?)?);
         }
         Record::Assertion(assertion) => {
             // The record in force brings the evidence with it, and decides what may be seen.
-            lens.assertion(revision.id)?;
+            renderer.assertion(revision.id)?;
             change.cause = assertion.cause;
-            change.assertion = Some(lens.assertion_revision(Entry::of(revision)?)?);
+            change.assertion = Some(renderer.assertion_revision(Entry::of(revision)?)?);
         }
         Record::Participant(share) => {
             change.kind = Kind::Interaction;
             change.cause = cause(if share.listed { share.status } else { Status::Retracted });
-            change.interaction = Some(lens.interaction(share.interaction)?);
+            change.interaction = Some(renderer.interaction(share.interaction)?);
         }
         Record::Summary(summary) if revision.number > 1 => {
             change.kind = Kind::Interaction;
-            change.interaction = Some(lens.interaction(summary.interaction)?);
+            change.interaction = Some(renderer.interaction(summary.interaction)?);
         }
         Record::Operation(operation) if operation.state == OperationState::Completed => {
             change.cause = Cause::Reassigned;
-            change.operation = Some(lens.operation(revision.id)?);
+            change.operation = Some(renderer.operation(revision.id)?);
         }
         _ => return None,
     }
@@ -156,7 +156,7 @@ impl Reader {
         kinds: &[Kind],
         window: Window,
         paging: Paging,
-        render: impl Fn(&Lens, &Revision) -> Option<T>,
+        render: impl Fn(&Renderer, &Revision) -> Option<T>,
     ) -> Result<Page<T>> {
         let mut before = paging.after.map_or(i64::MAX, |at| at.rank);
         let mut found = Vec::new();
@@ -175,12 +175,12 @@ impl Reader {
             // The revision that moved a record away may itself be hidden or erased.
             let present = rows.iter().filter(|row| row.try_get::<i16, _>("kind").is_ok());
             let revisions = present.map(load::revision).collect::<Result<Vec<_>>>()?;
-            let placed = |lens: &Lens| {
+            let placed = |renderer: &Renderer| {
                 let place =
                     |revision: &Revision| Place { rank: revision.position.0, id: revision.id };
                 revisions
                     .iter()
-                    .filter_map(|one| Some((place(one), render(lens, one)?)))
+                    .filter_map(|one| Some((place(one), render(renderer, one)?)))
                     .collect::<Vec<_>>()
             };
             found.extend(self.resolve(placed).await?);

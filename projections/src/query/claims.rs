@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 
 use crate::{
     Page, Paging, Place, Reader,
-    answer::{Assertion, Detail, Lens},
+    answer::{Assertion, Detail, Renderer},
     fold::party_id,
     load,
     schema::LIVE,
@@ -128,10 +128,12 @@ impl Reader {
             None => None,
             Some(Subject::Owner) => Some(vec![party_id(Party::Owner)]),
             Some(Subject::Agent) => Some(vec![party_id(Party::Agent)]),
-            Some(Subject::Record(id)) => match self.resolve(|lens| parties(lens, id)).await? {
-                None => return Ok(None),
-                parties => parties,
-            },
+            Some(Subject::Record(id)) => {
+                match self.resolve(|renderer| parties(renderer, id)).await? {
+                    None => return Ok(None),
+                    parties => parties,
+                }
+            }
         };
         let words = self.words_and_names(filter.text.as_deref()).await?;
         let cut = self.cut.clone();
@@ -151,8 +153,8 @@ impl Reader {
             )
         };
         let viewpoint = parties.as_ref().and_then(|ids| ids.first().copied());
-        let render = |lens: &Lens, place: Place| {
-            let assertion = lens.assertion(place.id).filter(|found| filter.admits(found))?;
+        let render = |renderer: &Renderer, place: Place| {
+            let assertion = renderer.assertion(place.id).filter(|found| filter.admits(found))?;
             Some(match (filter.subject, viewpoint) {
                 (Some(Subject::Record(_)), Some(viewpoint)) => assertion.seen_from(viewpoint),
                 _ => assertion,
@@ -193,22 +195,22 @@ impl Reader {
 
     pub async fn assertion_history(&mut self, id: Id) -> Result<Option<AssertionHistory>> {
         let past = self.revisions_of(id).await?;
-        self.resolve(|lens| {
-            let render = |revision| lens.assertion_revision(Entry::of(revision)?);
+        self.resolve(|renderer| {
+            let render = |revision| renderer.assertion_revision(Entry::of(revision)?);
             let revisions = past.iter().map(AsRef::as_ref).filter_map(render).collect();
-            let current = lens.view.get::<record::Assertion>(id)?;
-            let visible = |id: Option<Id>| id.filter(|id| lens.view.shows_all(&[*id]));
+            let current = renderer.view.get::<record::Assertion>(id)?;
+            let visible = |id: Option<Id>| id.filter(|id| renderer.view.shows_all(&[*id]));
             let replaces = visible(current.replaces);
             let replaced_by = visible(current.replaced_by);
             let lineage = Lineage { replaces, replaced_by };
-            Some(AssertionHistory { assertion: lens.assertion(id)?, revisions, lineage })
+            Some(AssertionHistory { assertion: renderer.assertion(id)?, revisions, lineage })
         })
         .await
     }
 }
 
 /// The ids under which a visible person's or organization's assertions are filed.
-fn parties(lens: &Lens, id: Id) -> Option<Vec<Id>> {
-    let cluster = lens.view.cluster(id);
-    lens.person(id).map(|_| cluster).or_else(|| lens.organization(id).map(|_| vec![id]))
+fn parties(renderer: &Renderer, id: Id) -> Option<Vec<Id>> {
+    let cluster = renderer.view.cluster(id);
+    renderer.person(id).map(|_| cluster).or_else(|| renderer.organization(id).map(|_| vec![id]))
 }

@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use crate::{
     Page, Paging, Place, Reader,
-    answer::{Lens, Person, PersonState},
+    answer::{Person, PersonState, Renderer},
     schema::LIVE,
     sql::Sql,
 };
@@ -43,12 +43,14 @@ pub struct DirectoryFilter {
 }
 
 impl DirectoryFilter {
-    fn render(&self, lens: &Lens, id: Id) -> Option<Person> {
-        let listed = lens.person(id).filter(|person| match self.states.is_empty() {
+    fn render(&self, renderer: &Renderer, id: Id) -> Option<Person> {
+        let listed = renderer.person(id).filter(|person| match self.states.is_empty() {
             true => person.state != PersonState::Merged,
             false => self.states.contains(&person.state),
         });
-        listed.filter(|person| self.review.is_none_or(|review| lens.needs_review(person) == review))
+        listed.filter(|person| {
+            self.review.is_none_or(|review| renderer.needs_review(person) == review)
+        })
     }
 
     /// The conditions that the `person` table `p` can check.
@@ -140,7 +142,7 @@ impl Reader {
                 false => among.into_iter().collect(),
             });
         if recent {
-            let render = |lens: &Lens, id| filter.render(lens, id);
+            let render = |renderer: &Renderer, id| filter.render(renderer, id);
             return self
                 .by_recent_contact(filter, among.as_deref(), &survivors, paging, render)
                 .await;
@@ -170,7 +172,7 @@ impl Reader {
                 and_named_after(sql, after),
             )
         };
-        self.page(paging, candidates, |lens, place| filter.render(lens, place.id)).await
+        self.page(paging, candidates, |renderer, place| filter.render(renderer, place.id)).await
     }
 
     /// The first of many people in the order of names, enough for a page if few are filtered out.

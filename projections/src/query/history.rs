@@ -55,9 +55,9 @@ impl HistoryFilter {
 impl Reader {
     /// The ids of a visible person's cluster.
     pub async fn cluster(&mut self, person: Id) -> Result<Option<Vec<Id>>> {
-        self.resolve(|lens| {
-            let cluster = lens.view.cluster(person);
-            lens.person(person).map(|_| cluster)
+        self.resolve(|renderer| {
+            let cluster = renderer.view.cluster(person);
+            renderer.person(person).map(|_| cluster)
         })
         .await
     }
@@ -91,7 +91,7 @@ impl Reader {
                 sql.arg(below.id.0),
             )
         };
-        self.page(paging, candidates, |lens, place| lens.interaction(place.id)).await
+        self.page(paging, candidates, |renderer, place| renderer.interaction(place.id)).await
     }
 
     pub async fn coverage(&mut self, cluster: &[Id]) -> Result<Coverage> {
@@ -116,8 +116,8 @@ impl Reader {
         let edges = sql.fetch::<(Option<i64>, Option<i64>, bool)>(&mut self.tx, text).await?;
         let (earliest, latest, has_undated) = edges.into_iter().next().unwrap_or_default();
         let imports =
-            self.keyed(Import::started_key(), Paging::first(IMPORTS_SHOWN), |lens, id| {
-                lens.covered(id)
+            self.keyed(Import::started_key(), Paging::first(IMPORTS_SHOWN), |renderer, id| {
+                renderer.covered(id)
             });
         let imports = imports.await?.items.into_iter().unique().collect_vec();
         let caveat = match earliest.is_some() || has_undated {

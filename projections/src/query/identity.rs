@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::changes::Window;
-use crate::{Page, Paging, Reader, answer::Lens, load, schema::LIVE};
+use crate::{Page, Paging, Reader, answer::Renderer, load, schema::LIVE};
 
 /// One record that is assigned to a person. A split takes these ids.
 #[derive(Debug, Serialize, ToSchema)]
@@ -27,26 +27,26 @@ pub struct Assigned {
     pub source_ids: Vec<Id>,
 }
 
-fn assigned(lens: &Lens, cluster: &[Id], revision: &Revision) -> Option<Assigned> {
+fn assigned(renderer: &Renderer, cluster: &[Id], revision: &Revision) -> Option<Assigned> {
     let mut id = revision.id;
     let mut number = revision.number;
     let mut kind = revision.kind();
     let (label, source_ids) = match &revision.record {
         Record::Identifier(_) => {
-            let held = lens
+            let held = renderer
                 .identifier(Entry::of(revision)?)
                 .filter(|held| held.status == Status::Active)?;
             (held.value, Vec::from_iter(held.source_id))
         }
         Record::Mention(_) => {
-            lens.mention(id).map(|mention| (mention.quote, vec![mention.source_id]))?
+            renderer.mention(id).map(|mention| (mention.quote, vec![mention.source_id]))?
         }
         Record::Assertion(_) => {
-            let claim = lens.assertion(id)?;
+            let claim = renderer.assertion(id)?;
             (claim.statement, claim.evidence.iter().map(|cited| cited.source_id).collect())
         }
         Record::Participant(share) if share.listed => {
-            let event = lens.interaction(share.interaction)?;
+            let event = renderer.interaction(share.interaction)?;
             id = event.id;
             number = event.revision;
             kind = Kind::Interaction;
@@ -65,7 +65,8 @@ impl Reader {
         paging: Paging,
     ) -> Result<Page<Assigned>> {
         let kinds = [Kind::Identifier, Kind::Mention, Kind::Assertion, Kind::Participant];
-        let render = |lens: &Lens, revision: &Revision| assigned(lens, cluster, revision);
+        let render =
+            |renderer: &Renderer, revision: &Revision| assigned(renderer, cluster, revision);
         self.revisions(cluster, &kinds, Window::InForce, paging, render).await
     }
 

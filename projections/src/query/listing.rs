@@ -8,7 +8,7 @@ use kith_log::Result;
 
 use crate::{
     Page, Paging, Place, Reader,
-    answer::{Lens, Organization, Source},
+    answer::{Organization, Renderer, Source},
     schema::LIVE,
     sql::Sql,
 };
@@ -22,7 +22,7 @@ impl Reader {
         &mut self,
         key: Key,
         paging: Paging,
-        render: impl Fn(&Lens, Id) -> Option<T>,
+        render: impl Fn(&Renderer, Id) -> Option<T>,
     ) -> Result<Page<T>> {
         let cut = self.cut.clone();
         self.page(
@@ -36,7 +36,7 @@ impl Reader {
                     sql.seen("l")
                 )
             },
-            |lens, place| render(lens, place.id),
+            |renderer, place| render(renderer, place.id),
         )
         .await
     }
@@ -48,9 +48,9 @@ impl Reader {
         paging: Paging,
     ) -> Result<Page<Organization>> {
         let matching = self.holders_matching(text, |holder| holder).await?;
-        self.keyed(Kind::Organization.key(), paging, |lens, id| {
+        self.keyed(Kind::Organization.key(), paging, |renderer, id| {
             let matches = matching.as_ref().is_none_or(|matching| matching.contains(&id));
-            let organization = matches.then(|| lens.organization(id))??;
+            let organization = matches.then(|| renderer.organization(id))??;
             (include_inactive || organization.status == Status::Active).then_some(organization)
         })
         .await
@@ -71,8 +71,8 @@ impl Reader {
                 Kind::Source as i16,
             )
         };
-        self.page(Paging::first(limit), candidates, |lens, place| {
-            let source = lens.view.state.get::<record::Source>(place.id)?;
+        self.page(Paging::first(limit), candidates, |renderer, place| {
+            let source = renderer.view.state.get::<record::Source>(place.id)?;
             Some((place.id, source.body.clone(), source.revision.level))
         })
         .await
@@ -90,8 +90,8 @@ impl Reader {
             sql.arg(id.0),
         );
         let earlier = sql.fetch::<(uuid::Uuid,)>(&mut self.tx, text).await?;
-        self.resolve(|lens| {
-            let state = lens.view.state;
+        self.resolve(|renderer| {
+            let state = renderer.view.state;
             let all: Vec<_> =
                 earlier.iter().filter_map(|(id,)| state.get::<record::Source>(Id(*id))).collect();
             let Some(own) = state.get::<record::Source>(id) else { return Vec::new() };
@@ -128,7 +128,7 @@ impl Reader {
                     Kind::Source as i16,
                 )
             },
-            |lens, place| lens.source(place.id),
+            |renderer, place| renderer.source(place.id),
         )
         .await
     }

@@ -9,8 +9,8 @@ use kith_domain::{
     erasure::{Needle, Plan, Secret, names_them},
     normalise,
     record::{
-        Evidence, Identifier, IdentifierKind, Label, Organization, Origin, OriginKind, Person,
-        Print, Provenance, Roots, Source, Status,
+        Evidence, Fingerprint, Identifier, IdentifierKind, Label, Organization, Origin, OriginKind,
+        Person, Provenance, Roots, Source, Status,
     },
 };
 use kith_log::{Result, read};
@@ -20,11 +20,11 @@ use super::{
     offers::{self, Candidates},
     reach::records,
 };
-use crate::{Reader, answer::Lens};
+use crate::{Reader, answer::Renderer};
 
 /// The labels that someone or something goes by.
-pub(super) fn labels(lens: &Lens, holder: Id) -> Vec<Label> {
-    let state = lens.view.state;
+pub(super) fn labels(renderer: &Renderer, holder: Id) -> Vec<Label> {
+    let state = renderer.view.state;
     // An address that was given up may be anyone's by now.
     let is_theirs = |held: &Entry<Identifier>| {
         held.status == Status::Active && !(held.label.kind.is_contact() && held.period.to.is_some())
@@ -59,7 +59,7 @@ impl Reader {
     ) -> Result<Vec<Needle>> {
         let mut needles = BTreeSet::new();
         for label in self
-            .resolve(|lens| people.iter().flat_map(|id| labels(lens, *id)).collect_vec())
+            .resolve(|renderer| people.iter().flat_map(|id| labels(renderer, *id)).collect_vec())
             .await?
         {
             let Some(needle) = needle_of(&label) else { continue };
@@ -68,12 +68,12 @@ impl Reader {
                 _ => label.value.clone(),
             };
             let similar = self.holders_matching(Some(&search), |id| id).await?.unwrap_or_default();
-            let is_shared = self.resolve(|lens| {
+            let is_shared = self.resolve(|renderer| {
                 let others = similar
                     .iter()
                     .filter(|id| !people.contains(id))
-                    .flat_map(|id| labels(lens, *id));
-                let owner = lens.view.state.owner().into_iter().map(|owner| owner.body);
+                    .flat_map(|id| labels(renderer, *id));
+                let owner = renderer.view.state.owner().into_iter().map(|owner| owner.body);
                 let own = owner.flat_map(|owner| {
                     owner.names.iter().chain(owner.addresses.iter().map(|own| &own.label))
                 });
@@ -103,7 +103,8 @@ impl Reader {
         ];
         kinds.extend([Kind::Delivery, Kind::Import].into_iter().filter(|_| is_first_release));
         kinds.extend((!is_first_release && roots.with_sources).then_some(Kind::Assertion));
-        let possible = self.resolve(|lens| lens.view.possible_names(&roots.records)).await?;
+        let possible =
+            self.resolve(|renderer| renderer.view.possible_names(&roots.records)).await?;
         let all_kinds = [&kinds[..], &offers::WORDS, &offers::LABELS].concat();
         let found = self.containing(&all_kinds, &[&needles[..], &possible].concat()).await?;
         let mut hits = found.iter().filter(|hit| kinds.contains(&hit.kind)).copied().collect_vec();
@@ -149,7 +150,7 @@ impl Reader {
     /// Whether anything written after a position names these people, or shares a name with them.
     pub async fn is_named_since(&mut self, people: &[Id], mut after: Position) -> Result<bool> {
         let theirs = self
-            .resolve(|lens| people.iter().flat_map(|id| labels(lens, *id)).collect_vec())
+            .resolve(|renderer| people.iter().flat_map(|id| labels(renderer, *id)).collect_vec())
             .await?;
         let all = theirs.iter().filter_map(Needle::of).collect_vec();
         let telling = self.needles(people, Needle::unmistakable).await?;
@@ -173,12 +174,16 @@ impl Reader {
     }
 
     /// The stored messages whose prints are among some. This reads every message of the space.
-    pub async fn messages_among(&mut self, prints: &[Print], secret: Secret) -> Result<Vec<Id>> {
-        let prints: BTreeSet<&Print> = prints.iter().collect();
-        let origins = self.resolve(|lens| {
+    pub async fn messages_among(
+        &mut self,
+        prints: &[Fingerprint],
+        secret: Secret,
+    ) -> Result<Vec<Id>> {
+        let prints: BTreeSet<&Fingerprint> = prints.iter().collect();
+        let origins = self.resolve(|renderer| {
             let kinds = [OriginKind::Conversation, OriginKind::Account].into_iter();
             kinds
-                .flat_map(|kind| lens.view.state.keyed::<Origin>(Origin::list_key(kind)))
+                .flat_map(|kind| renderer.view.state.keyed::<Origin>(Origin::list_key(kind)))
                 .map(|found| found.id())
                 .collect_vec()
         });

@@ -73,9 +73,9 @@ impl Reader {
             plan.reach(stored.id);
         }
         // The direct write that gave a summary has the same words.
-        let writes = self.resolve(|lens| {
+        let writes = self.resolve(|renderer| {
             let sources =
-                summary_sources.iter().filter_map(|id| lens.view.state.get::<Source>(*id));
+                summary_sources.iter().filter_map(|id| renderer.view.state.get::<Source>(*id));
             sources
                 .filter(|source| source.message().is_none())
                 .map(|source| source.id())

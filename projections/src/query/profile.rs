@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::{ClaimFilter, Coverage, HistoryFilter, Subject};
 use crate::{
     Paging, Reader,
-    answer::{Assertion, IdentifiedPerson, Interaction, Lens, Operation, Suggestion},
+    answer::{Assertion, IdentifiedPerson, Interaction, Operation, Renderer, Suggestion},
 };
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -29,12 +29,12 @@ pub struct Profile {
 
 impl Reader {
     pub async fn profile(&mut self, id: Id) -> Result<Option<Profile>> {
-        let identity = |lens: &Lens| {
+        let identity = |renderer: &Renderer| {
             (
-                lens.identified_person(id),
-                lens.view.cluster(id),
-                lens.automatic_merges(id),
-                lens.suggestions_for(id),
+                renderer.identified_person(id),
+                renderer.view.cluster(id),
+                renderer.automatic_merges(id),
+                renderer.suggestions_for(id),
             )
         };
         let (Some(person), cluster, automatic_merges, merge_suggestions) =

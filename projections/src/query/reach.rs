@@ -14,7 +14,7 @@ use kith_domain::{
 use kith_log::Result;
 
 use super::graph::AT_ONCE;
-use crate::{Reader, answer::Lens};
+use crate::{Reader, answer::Renderer};
 
 pub(super) fn records<'a>(edges: impl IntoIterator<Item = &'a Edge>, kinds: &[Kind]) -> Vec<Id> {
     let wanted = edges.into_iter().filter(|(node, _)| kinds.contains(&node.kind));
@@ -126,8 +126,9 @@ impl Reader {
         let within = plan.touched().filter(|node| node.level <= ceiling).copied().collect_vec();
         for some in within.chunks(AT_ONCE) {
             let revisions = self.contents(some).await?;
-            let unseen = self.resolve(|lens| {
-                let lower = Lens { view: View { ceiling, ..lens.view }, as_of: lens.as_of };
+            let unseen = self.resolve(|renderer| {
+                let lower =
+                    Renderer { view: View { ceiling, ..renderer.view }, as_of: renderer.as_of };
                 let unseen = revisions.iter().filter(|one| !lower.lists_for_erasure(one));
                 unseen.map(|one| one.position).collect_vec()
             });

@@ -130,14 +130,15 @@ impl Reader {
 
     /// Every visible writing of a person's dossier, oldest first.
     pub async fn dossier_history(&mut self, person: Id) -> Result<Vec<DossierRevision>> {
-        let Some(id) =
-            self.resolve(|lens| lens.view.dossier_of(person).map(|stored| stored.id())).await?
+        let Some(id) = self
+            .resolve(|renderer| renderer.view.dossier_of(person).map(|stored| stored.id()))
+            .await?
         else {
             return Ok(Vec::new());
         };
         let past = self.revisions_of(id).await?;
-        self.resolve(|lens| {
-            let visible = past.iter().filter(|revision| lens.view.shows(revision));
+        self.resolve(|renderer| {
+            let visible = past.iter().filter(|revision| renderer.view.shows(revision));
             let each =
                 visible.filter_map(|revision| Entry::<record::Dossier>::of(revision)).map(|one| {
                     DossierRevision {

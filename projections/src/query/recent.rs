@@ -14,7 +14,7 @@ use uuid::Uuid;
 use super::directory::{DirectoryFilter, Survivors, people};
 use crate::{
     Page, Paging, Place, Reader,
-    answer::{Lens, Person},
+    answer::{Person, Renderer},
     schema::LIVE,
     sql::Sql,
 };
@@ -39,7 +39,7 @@ impl Reader {
         among: Option<&[Id]>,
         survivors: &Survivors,
         paging: Paging,
-        render: impl Fn(&Lens, Id) -> Option<Person>,
+        render: impl Fn(&Renderer, Id) -> Option<Person>,
     ) -> Result<Page<Person>> {
         let unfiltered = among.is_none() && filter.pinned.is_none() && filter.states.is_empty();
         for window in WINDOWS.into_iter().filter(|_| unfiltered) {
@@ -102,12 +102,12 @@ impl Reader {
         &mut self,
         ranked: &[Place],
         paging: Paging,
-        render: &impl Fn(&Lens, Id) -> Option<Person>,
+        render: &impl Fn(&Renderer, Id) -> Option<Person>,
     ) -> Result<Page<Person>> {
         let mut found = Vec::new();
         for places in ranked.chunks(paging.limit + 1) {
-            let placed = |lens: &Lens| {
-                let people = places.iter().filter_map(|at| Some((*at, render(lens, at.id)?)));
+            let placed = |renderer: &Renderer| {
+                let people = places.iter().filter_map(|at| Some((*at, render(renderer, at.id)?)));
                 people.collect::<Vec<_>>()
             };
             found.extend(self.resolve(placed).await?);

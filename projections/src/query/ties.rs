@@ -9,7 +9,7 @@ use kith_domain::{
 use kith_log::Result;
 use uuid::Uuid;
 
-use crate::{Reader, answer::Lens, fold::party_id, schema::LIVE};
+use crate::{Reader, answer::Renderer, fold::party_id, schema::LIVE};
 
 /// A visible relationship that is not tentative. The owner's id is [`Id::NIL`].
 #[derive(Clone, Copy, Debug)]
@@ -20,15 +20,15 @@ pub struct Tie {
     pub has_organization: bool,
 }
 
-fn tie(lens: &Lens, claim: Id, with_past: bool) -> Option<Tie> {
-    let stored = lens.view.get::<Assertion>(claim)?;
+fn tie(renderer: &Renderer, claim: Id, with_past: bool) -> Option<Tie> {
+    let stored = renderer.view.get::<Assertion>(claim)?;
     let parties = stored.claim.parties();
     let is_usable =
         |party: &Party| !matches!(party, Party::Agent | Party::Mention { person: None, .. });
-    let is_wanted = with_past || stored.holds(lens.as_of) != Holds::No;
+    let is_wanted = with_past || stored.holds(renderer.as_of) != Holds::No;
     let ends = parties
         .iter()
-        .map(|party| party.person().map_or(party_id(*party), |id| lens.view.survivor(id)));
+        .map(|party| party.person().map_or(party_id(*party), |id| renderer.view.survivor(id)));
     (is_wanted && !stored.making.tentative && parties.iter().all(is_usable)).then_some(Tie {
         claim,
         ends: ends.collect_array()?,
@@ -59,8 +59,8 @@ impl Reader {
             sql.arg(most as i64),
         );
         let claims = sql.fetch::<(Uuid,)>(&mut self.tx, text).await?;
-        self.resolve(|lens| {
-            claims.iter().filter_map(|(id,)| tie(lens, Id(*id), with_past)).collect()
+        self.resolve(|renderer| {
+            claims.iter().filter_map(|(id,)| tie(renderer, Id(*id), with_past)).collect()
         })
         .await
     }
@@ -70,8 +70,8 @@ impl Reader {
         let words = kith_domain::normalise::search_words(name);
         let holders = self.holders_of(&words).await?.into_iter().reduce(|one, other| &one & &other);
         let holders = holders.into_iter().flatten().sorted().collect_vec();
-        self.resolve(|lens| {
-            holders.iter().copied().filter(|id| lens.organization(*id).is_some()).collect()
+        self.resolve(|renderer| {
+            holders.iter().copied().filter(|id| renderer.organization(*id).is_some()).collect()
         })
         .await
     }

@@ -97,7 +97,7 @@ impl Reader {
         let unmistakable = self.needles(people, Needle::unmistakable).await?;
         let whole_names = self.needles(people, Needle::of).await?;
         let theirs = self
-            .resolve(|lens| people.iter().flat_map(|id| labels(lens, *id)).collect_vec())
+            .resolve(|renderer| people.iter().flat_map(|id| labels(renderer, *id)).collect_vec())
             .await?;
         let where_linked = unmistakable
             .iter()

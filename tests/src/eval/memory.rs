@@ -2,13 +2,13 @@
 
 use kith_domain::{
     Actor, Context, Instant, Outcome, Sensitivity, State, View,
-    command::{Command, Findings, NewSource, Telling},
+    command::{Command, Findings, IngestMessage, NewSource},
     decide,
     erasure::Secret,
     record::{Action, Cause, Operation, Status},
 };
 use kith_formation::Message;
-use kith_projections::answer::{Assertion, Detail, Endpoint, FormedRecord, Lens};
+use kith_projections::answer::{Assertion, Detail, Endpoint, FormedRecord, Renderer};
 
 use super::corpus::{Label, Turn};
 
@@ -79,22 +79,22 @@ impl Memory {
             sensitivity: None,
         };
         let telling =
-            Telling { source, speaker: turn.author.clone(), is_proposed: false, findings };
+            IngestMessage { source, speaker: turn.author.clone(), is_proposed: false, findings };
         let before = self.state.position();
         let Outcome::Formed(done) = self.run(&Command::Tell(Box::new(telling))) else {
             unreachable!()
         };
-        let lens = Lens {
+        let renderer = Renderer {
             view: View::of(&self.state, Sensitivity::Restricted),
             as_of: NOW.parse().unwrap(),
         };
         let named = |kind: &str, person| Label {
             kind: kind.into(),
-            subject: lens.person(person).map(|person| person.display_name),
+            subject: renderer.person(person).map(|person| person.display_name),
             ..Label::default()
         };
         let records =
-            lens.formed(&done).unwrap().formed.into_iter().filter_map(|record| match record {
+            renderer.formed(&done).unwrap().formed.into_iter().filter_map(|record| match record {
                 FormedRecord::Assertion(claim) => {
                     let stored =
                         self.state.get::<kith_domain::record::Assertion>(claim.id).unwrap();

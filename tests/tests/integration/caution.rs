@@ -1,7 +1,7 @@
 //! What the built-in extractor keeps out of memory, and whom it lets into the directory.
 
 use kith_domain::{
-    command::{Command, NewSource, Telling},
+    command::{Command, IngestMessage, NewSource},
     record::Author,
 };
 use kith_tests::{
@@ -135,7 +135,7 @@ async fn formed_by_the_first_release(app: &App, text: &str) {
         mentions: Vec::new(),
         sensitivity: None,
     };
-    let telling = Telling { source, speaker: None, is_proposed: false, findings };
+    let telling = IngestMessage { source, speaker: None, is_proposed: false, findings };
     let space = kith_service::Space { tenant: "default".into(), name: SPACE.parse().unwrap() };
     let caller = app.kith.operator(&space).await.unwrap();
     app.kith.write(&caller, None, Command::Tell(Box::new(telling))).await.unwrap();

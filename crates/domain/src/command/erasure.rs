@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::Correction;
 use crate::{
     Id, Sensitivity,
-    record::{Blanking, Erasure, IdentifierKind, Print, Receipt, TargetKind},
+    record::{Blanking, Erasure, Fingerprint, IdentifierKind, Receipt, TargetKind},
 };
 
 vocabulary! {
@@ -65,7 +65,7 @@ pub enum ErasureStep {
     Outright(Planned),
     Suppress {
         erasure: Id,
-        prints: Vec<Print>,
+        prints: Vec<Fingerprint>,
     },
     Blanked(Blanking),
     Complete(Receipt),

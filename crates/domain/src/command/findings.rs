@@ -8,12 +8,12 @@ use utoipa::ToSchema;
 use super::NewSource;
 use crate::{
     Id, When,
-    gist::Gist,
     record::{Act, Category, Channel, CommitmentState, InteractionKind, Predicate},
+    stem_set::StemSet,
 };
 
 vocabulary! {
-    pub enum FigureKind { Name, Role, Organization }
+    pub enum EntityKind { Name, Role, Organization }
 
     /// Whether something is said to be so, to be so no longer, or never to have been so.
     pub enum Stance { Holds, Ended, Never }
@@ -36,8 +36,8 @@ pub struct Rejection {
 
 /// Someone or something that a message refers to.
 #[derive(Clone, Debug)]
-pub struct Figure {
-    pub kind: FigureKind,
+pub struct MentionedEntity {
+    pub kind: EntityKind,
     /// The name or, for someone unnamed, the phrase.
     pub span: Range<usize>,
     pub role: Option<OwnRole>,
@@ -129,10 +129,10 @@ pub struct Progress {
     /// People on one side of it or the other.
     pub involved: Vec<Who>,
     /// The stems of what was done, and of what it was done to.
-    pub deeds: Gist,
-    pub things: Gist,
+    pub deeds: StemSet,
+    pub things: StemSet,
     /// Things that something else was only about: "a question about the report".
-    pub topics: Gist,
+    pub topics: StemSet,
     /// Each pair of things in a row, such as "sales report".
     pub compounds: Vec<[String; 2]>,
     /// Whether the words say outright that something was finished, handed over or called off.
@@ -180,7 +180,7 @@ pub struct Findings {
     pub extractor: String,
     /// The zone in which their dates were read.
     pub timezone: Option<String>,
-    pub figures: Vec<Figure>,
+    pub figures: Vec<MentionedEntity>,
     pub found: Vec<Finding>,
     pub rejected: Vec<Rejection>,
     /// Plain statements, with those whom they speak of.
@@ -195,7 +195,7 @@ impl Findings {
 
 /// A message to store, with what was found in it.
 #[derive(Clone, Debug)]
-pub struct Telling {
+pub struct IngestMessage {
     pub source: NewSource,
     pub speaker: Option<String>,
     pub is_proposed: bool,

@@ -24,6 +24,9 @@ use serde::{Deserialize, Deserializer};
 pub use sharing::*;
 use utoipa::ToSchema;
 
+#[allow(deprecated)]
+#[doc(hidden)]
+pub use crate::compat::{Figure, FigureKind, Telling};
 use crate::{
     Id, Sensitivity,
     identity::duplicates::Proposal,
@@ -59,7 +62,7 @@ pub enum Command {
     #[serde(skip)]
     ReclassifyConversation(Id, Reclassification),
     #[serde(skip)]
-    Tell(Box<Telling>),
+    Tell(Box<IngestMessage>),
     #[serde(skip)]
     Note(Box<NoteWithRoles>),
     /// What an extractor found in messages that are stored already.

@@ -13,16 +13,16 @@ use crate::{
     command::{Addressee, Arrival, Fate},
     normalise,
     record::{
-        Attribution, Author, Channel, Delivery, Direction, Evidence, Form, Identifier, Import,
-        Interaction, InteractionKind, Label, Mention, Message, OriginKind, Participant, Party,
-        Print, Provenance, Reason, Resolution, Role, Source, Status, Summary, Withholding,
+        Attribution, Author, Channel, Delivery, Direction, Evidence, Fingerprint, Form, Identifier,
+        Import, Interaction, InteractionKind, Label, Mention, Message, OriginKind, Participant,
+        Party, Provenance, Reason, Resolution, Role, Source, Status, Summary, Withholding,
     },
 };
 
 /// An arrival, with its addresses read and the owner's left out.
 struct Addressed<'a> {
     arrival: &'a Arrival,
-    print: Print,
+    print: Fingerprint,
     author: Author,
     others: Vec<(&'a Addressee, Label)>,
 }

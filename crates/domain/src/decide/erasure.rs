@@ -9,9 +9,9 @@ use crate::{
     ActorKind, Entry, Id, Kind, Refusal, Result, Sensitivity, View,
     command::{ErasureRequest, ErasureStep, ErasureTarget, NewReadmission, Planned},
     record::{
-        Assertion, Erasure, Evidence, Identifier, IdentifierKind, Mention, OperationState, Origin,
-        OriginKind, Print, Provenance, Readmission, RemovedMemory, Roots, Source, Status,
-        Suppression, TargetKind,
+        Assertion, Erasure, Evidence, Fingerprint, Identifier, IdentifierKind, Mention,
+        OperationState, Origin, OriginKind, Provenance, Readmission, RemovedMemory, Roots, Source,
+        Status, Suppression, TargetKind,
     },
 };
 
@@ -163,7 +163,7 @@ fn blank_labels(draft: &mut Draft, people: &[Id], labelled: &[Id]) {
 
 /// What must be suppressed from the first instant: a person's addresses, unless someone who stays
 /// has them too; or the drawing of a removed claim from the same words again.
-fn prints_of(draft: &Draft, roots: &Roots) -> Vec<Print> {
+fn prints_of(draft: &Draft, roots: &Roots) -> Vec<Fingerprint> {
     let state = &*draft.state;
     let secret = draft.context.secret;
     let mut prints = Vec::new();
@@ -210,7 +210,7 @@ fn prints_of(draft: &Draft, roots: &Roots) -> Vec<Print> {
     prints
 }
 
-fn suppress(draft: &mut Draft, erasure: Id, prints: &[Print]) {
+fn suppress(draft: &mut Draft, erasure: Id, prints: &[Fingerprint]) {
     for print in prints {
         if draft
             .state

@@ -194,13 +194,13 @@ impl Links for Receipt {
 /// A keyed hash of something erased, by which it is recognised if it is sent again.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Print {
+pub struct Fingerprint {
     pub hash: String,
     pub key_id: String,
     pub normaliser: u32,
 }
 
-impl Print {
+impl Fingerprint {
     pub fn key(&self) -> Key {
         Key::of(&["print", &self.hash])
     }
@@ -209,7 +209,7 @@ impl Print {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suppression {
     pub erasure: Id,
-    pub print: Print,
+    pub print: Fingerprint,
 }
 
 impl Suppression {

@@ -26,6 +26,9 @@ pub use room::*;
 use serde::{Deserialize, Serialize};
 pub use source::*;
 
+#[allow(deprecated)]
+#[doc(hidden)]
+pub use crate::compat::Print;
 use crate::{Id, Key, event::Content, policy::Policy};
 
 vocabulary! {

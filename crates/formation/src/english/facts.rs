@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use kith_domain::{command::Stance, gist, record::Category};
+use kith_domain::{command::Stance, record::Category, stem_set};
 
 use super::sorts::Sort;
 use super::{
@@ -151,7 +151,7 @@ impl Sentence<'_> {
     }
 
     fn taste_topic(&self, words: Range<usize>) -> String {
-        let stems = &gist::of(self.text(&words)) - &gist::of("not fan big huge longer");
+        let stems = &stem_set::of(self.text(&words)) - &stem_set::of("not fan big huge longer");
         format!("taste:{}", stems.iter().join(" "))
     }
 

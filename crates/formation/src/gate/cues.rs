@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use kith_domain::{
     command::{Found, Objection, Progress, Stance, Who},
-    gist::{self, Gist},
     normalise,
     record::{Act, CommitmentState, InteractionKind, Predicate},
+    stem_set::{self, StemSet},
 };
 
 use super::{Verdict, mentions::Mentions, sides};
@@ -73,19 +73,19 @@ pub fn is_drawn_from(
     words: &str,
 ) -> bool {
     let text = reading.message.text;
-    let names = mentions.figures.iter().flat_map(|figure| gist::of(&text[figure.span.clone()]));
+    let names = mentions.figures.iter().flat_map(|figure| stem_set::of(&text[figure.span.clone()]));
     let lemmas = reading.tokens[tokens.clone()]
         .iter()
-        .flat_map(|token| [gist::stem(token.word.lemma), gist::stem(&token.text)]);
-    let said: Gist = gist::of(&text[reading.all().span(tokens)])
+        .flat_map(|token| [stem_set::stem(token.word.lemma), stem_set::stem(&token.text)]);
+    let said: StemSet = stem_set::of(&text[reading.all().span(tokens)])
         .into_iter()
         .chain(names)
         .chain(lemmas)
         .chain(["owner".into(), "user".into()])
         .collect();
-    let stems = gist::of(words);
+    let stems = stem_set::of(words);
     4 * stems.difference(&said).count() <= stems.len()
-        && stems.contains(gist::NOT) <= said.contains(gist::NOT)
+        && stems.contains(stem_set::NOT) <= said.contains(stem_set::NOT)
 }
 
 /// Whether a party can be meant by the quote's sentence: by name, by a pronoun, or as its speaker.
@@ -147,7 +147,9 @@ pub fn bear_out(
     let is_denied = is_negated && stance == Stance::Holds;
     let is_cued = match found {
         Found::Relationship { .. } if is_denied => return Err(Objection::Negated),
-        Found::Fact { statement, .. } if is_denied && !gist::of(statement).contains(gist::NOT) => {
+        Found::Fact { statement, .. }
+            if is_denied && !stem_set::of(statement).contains(stem_set::NOT) =>
+        {
             return Err(Objection::Negated);
         }
         Found::Relationship { .. } | Found::Fact { .. } if is_unreal => {
@@ -199,7 +201,7 @@ pub fn bear_out(
                 token.word.is_any(&[Class::Promise, Class::Offer, Class::Ask, Class::Owe])
             });
             let is_refused = *act != Act::Request
-                && !gist::of(description).contains(gist::NOT)
+                && !stem_set::of(description).contains(stem_set::NOT)
                 && lead.clone().any(|at| {
                     all.at(at).among(&["will", "shall", "can"])
                         && all.at(at + 1).has(Class::Negation)
@@ -328,8 +330,8 @@ pub fn progress(
     let all = reading.all();
     let is_cancelled = state == CommitmentState::Cancelled;
     let dates = reading.dates_in(tokens);
-    let mut deeds = Gist::new();
-    let mut things = Gist::new();
+    let mut deeds = StemSet::new();
+    let mut things = StemSet::new();
     let mut is_outright = is_cancelled;
     for at in tokens
         .clone()
@@ -351,31 +353,32 @@ pub fn progress(
             || all.spell(at, "she would")
             || all.spell(at, "he would");
         if is_verb && token.is_content() {
-            deeds.insert(gist::stem(if token.word.lemma.is_empty() {
+            deeds.insert(stem_set::stem(if token.word.lemma.is_empty() {
                 &token.text
             } else {
                 token.word.lemma
             }));
         } else if token.is_content() {
-            things.extend(gist::of(&token.text));
+            things.extend(stem_set::of(&token.text));
         }
     }
     // An introduction is made by introducing.
     if all.any(tokens.clone(), |token| {
         token.has(Class::Introduce) || token.among(&["intro", "introduction"])
     }) {
-        things.extend(["intro", "introduce"].map(gist::stem));
+        things.extend(["intro", "introduce"].map(stem_set::stem));
         is_outright |= all.any(tokens.clone(), |token| token.among(&["introduced", "made"]));
     }
     is_outright |= debtor != Some(Who::Author) && all.any(tokens.clone(), |token| token.is("got"));
     let about = all.find(tokens.clone(), |token| token.among(&["about", "regarding"]));
     let topics = about
-        .map(|at| gist::of(&reading.message.text[all.span(&(at..tokens.end))]))
+        .map(|at| stem_set::of(&reading.message.text[all.span(&(at..tokens.end))]))
         .unwrap_or_default();
     let pairs = tokens.clone().skip(1).filter(|at| {
         all.before(*at).shape == Shape::Lower && !all.before(*at).word.is_given_name()
     });
-    let pairs = pairs.map(|at| [all.before(at), all.at(at)].map(|token| gist::stem(&token.text)));
+    let pairs =
+        pairs.map(|at| [all.before(at), all.at(at)].map(|token| stem_set::stem(&token.text)));
     let compounds = pairs.filter(|pair| pair.iter().all(|stem| things.contains(stem))).collect();
     Progress { state, debtor, beneficiary, involved, topics, compounds, things, deeds, is_outright }
 }

@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use kith_domain::{
-    command::{Binding, Figure, FigureKind, Objection, OwnRole, Who},
-    gist,
+    command::{Binding, EntityKind, MentionedEntity, Objection, OwnRole, Who},
     identity::is_role_phrase,
-    limits,
+    limits, stem_set,
 };
 
 use super::{Verdict, locate, words};
@@ -20,7 +19,7 @@ use crate::{
 };
 
 pub struct Mentions {
-    pub figures: Vec<Figure>,
+    pub figures: Vec<MentionedEntity>,
     by_id: Vec<(String, Verdict<usize>)>,
 }
 
@@ -83,15 +82,19 @@ fn binding(
     if is_organization { Err(Objection::Malformed) } else { Ok(Some(binding)) }
 }
 
-fn bound_figure(reading: &Reading, span: Range<usize>, binding: Binding) -> Verdict<Figure> {
+fn bound_figure(
+    reading: &Reading,
+    span: Range<usize>,
+    binding: Binding,
+) -> Verdict<MentionedEntity> {
     words(&reading.message.text[span.clone()], limits::NAME_CHARS)?;
     if let Some(why @ (Objection::Secret | Objection::Pasted)) =
         reading.bar(&reading.covering(&span))
     {
         return Err(why);
     }
-    Ok(Figure {
-        kind: FigureKind::Name,
+    Ok(MentionedEntity {
+        kind: EntityKind::Name,
         span,
         role: None,
         anothers: None,
@@ -103,7 +106,7 @@ fn bound_figure(reading: &Reading, span: Range<usize>, binding: Binding) -> Verd
     })
 }
 
-fn figure(reading: &Reading, mention: &ProposedMention) -> Verdict<Figure> {
+fn figure(reading: &Reading, mention: &ProposedMention) -> Verdict<MentionedEntity> {
     let text = reading.message.text;
     let all = reading.all();
     let whole = locate(text, &mention.quote, mention.start)?;
@@ -128,27 +131,27 @@ fn figure(reading: &Reading, mention: &ProposedMention) -> Verdict<Figure> {
         return Err(if own.is_empty() { Objection::Pasted } else { Objection::NotAPerson });
     }
     let kind = match mention.kind {
-        Some(MentionKind::Organization) => FigureKind::Organization,
+        Some(MentionKind::Organization) => EntityKind::Organization,
         // "Mum" says what she is, and is no name that a later one could contradict.
         _ if own.len() == 1
             && all.at(own.start).word.role.is_some_and(|role| role.is_name && role.is_single) =>
         {
-            FigureKind::Role
+            EntityKind::Role
         }
         _ if is_role_phrase(&label)
             || own.len() > 1 && all.at(own.start).among(&["the", "a", "an"]) =>
         {
-            FigureKind::Role
+            EntityKind::Role
         }
-        _ => FigureKind::Name,
+        _ => EntityKind::Name,
     };
     let description = mention
         .description
         .as_ref()
-        .map(|words| locate(text, words, None).map(|_| gist::of(words)));
-    let role = own_role(all, &tokens).filter(|_| kind != FigureKind::Organization);
+        .map(|words| locate(text, words, None).map(|_| stem_set::of(words)));
+    let role = own_role(all, &tokens).filter(|_| kind != EntityKind::Organization);
     let before_name = (tokens.start..own.start).rev().find_map(|at| all.at(at).word.role);
-    Ok(Figure {
+    Ok(MentionedEntity {
         kind,
         anothers: before_name
             .filter(|theirs| {

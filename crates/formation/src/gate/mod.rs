@@ -9,10 +9,11 @@ use std::ops::Range;
 
 use kith_domain::{
     When,
-    command::{FigureKind, Finding, Findings, Found, Objection, Rejection, Stance, Who},
+    command::{EntityKind, Finding, Findings, Found, Objection, Rejection, Stance, Who},
     dates::{Zone, check_birthday},
-    gist, limits,
+    limits,
     record::{Act, Author, Category, CommitmentState, InteractionKind, Predicate},
+    stem_set,
 };
 
 use self::mentions::Mentions;
@@ -55,7 +56,7 @@ pub fn check(
     }
     let timezone = reading.message.timezone.map(str::to_owned);
     let figure = |id: &String| {
-        mentions.who(id).ok().filter(|who| !matches!(who, Who::Figure(at) if mentions.figures[*at].kind == FigureKind::Organization))
+        mentions.who(id).ok().filter(|who| !matches!(who, Who::Figure(at) if mentions.figures[*at].kind == EntityKind::Organization))
     };
     let remarks = remarks
         .iter()
@@ -230,7 +231,7 @@ impl Check<'_> {
                 let subject = party(&proposal.subject)?;
                 let object = maybe(&proposal.object)?;
                 let predicate = proposal.predicate.ok_or(Objection::Malformed)?;
-                let is_company = |who: Who| matches!(who, Who::Figure(at) if self.mentions.figures[at].kind == FigureKind::Organization);
+                let is_company = |who: Who| matches!(who, Who::Figure(at) if self.mentions.figures[at].kind == EntityKind::Organization);
                 let is_personal = predicate.is_kinship() || predicate == Predicate::Spouse;
                 let is_ending = proposal.stance == Some(Stance::Ended);
                 if is_personal && object.into_iter().chain([subject]).any(is_company)
@@ -314,7 +315,7 @@ impl Check<'_> {
             () if crate::holds_a_secret(&words) => Err(Objection::Secret),
             () if is_reworded
                 || roles.any(|role| role.word.replace('_', " ") == words)
-                || gist::of(&words).is_subset(&gist::of(text)) =>
+                || stem_set::of(&words).is_subset(&stem_set::of(text)) =>
             {
                 Ok(words)
             }

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use kith_domain::{
     command::Objection,
-    gist::{self, Gist},
     identity::is_role_phrase,
+    stem_set::{self, StemSet},
     wording::Wording,
 };
 
@@ -76,9 +76,9 @@ impl<'a> Grounds<'a> {
         words: Option<&str>,
     ) -> Option<(Proposal, Vec<String>)> {
         let text = self.reading.message.text;
-        let names: Gist = parties.iter().flat_map(|(name, _)| gist::of(name)).collect();
+        let names: StemSet = parties.iter().flat_map(|(name, _)| stem_set::of(name)).collect();
         let wording = words.map(|words| Wording::of(words, &names));
-        let says_something = words.is_none_or(|words| !gist::of(words).is_subset(&names));
+        let says_something = words.is_none_or(|words| !stem_set::of(words).is_subset(&names));
         let candidates = self.statements.iter().filter_map(|span| {
             let said = Wording::of(&text[span.clone()], &names);
             let has_the_words =

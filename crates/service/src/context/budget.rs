@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use kith_domain::{Id, Refusal, limits};
-use kith_projections::answer::Lens;
+use kith_projections::answer::Renderer;
 use kith_recall::packing::{self, Candidate};
 
 use super::{
@@ -29,7 +29,7 @@ pub struct Budget {
 
 /// A plan while it is being filled.
 struct Filling<'a> {
-    lens: &'a Lens<'a>,
+    renderer: &'a Renderer<'a>,
     plan: Plan,
     spent: usize,
     /// The words of messages that a claim's line already gives as they were said.
@@ -71,21 +71,21 @@ impl Budget {
     /// A task with no topic asks about its people, so there every claim goes before any passage.
     pub fn fill(
         self,
-        lens: &Lens,
+        renderer: &Renderer,
         plan: Plan,
         lines: &[RankedLine],
         offers: &[Offer],
         has_topic: bool,
     ) -> Plan {
         let mut lines = lines.to_vec();
-        conflicts::pair(lens, &mut lines);
+        conflicts::pair(renderer, &mut lines);
         lines.sort_by_key(|one| {
             let pair = one.line.conflicts_with.map_or(one.line.id, |other| other.max(one.line.id));
             std::cmp::Reverse((one.worth, pair, one.line.id))
         });
         let lines = lines.iter().unique_by(|one| one.line.id).collect_vec();
-        let spent = tokens(&wording::render(lens, &plan).0) + CLOSING_TOKENS;
-        let mut filling = Filling { lens, plan, spent, repeated: Vec::new() };
+        let spent = tokens(&wording::render(renderer, &plan).0) + CLOSING_TOKENS;
+        let mut filling = Filling { renderer, plan, spent, repeated: Vec::new() };
         let mut waiting = lines;
         if has_topic && !offers.is_empty() {
             waiting.retain(|one| !(one.is_essential && filling.add_line(one, self.half())));
@@ -97,12 +97,12 @@ impl Budget {
             filling.add_passages(offers, self);
         }
         filling.plan.truncated |= !waiting.is_empty();
-        self.trim(lens, filling.plan)
+        self.trim(renderer, filling.plan)
     }
 
     /// Costs were estimated while filling. This takes out whatever the real text has no room for.
-    fn trim(self, lens: &Lens, mut plan: Plan) -> Plan {
-        while tokens(&wording::render(lens, &plan).0) > self.tokens {
+    fn trim(self, renderer: &Renderer, mut plan: Plan) -> Plan {
+        while tokens(&wording::render(renderer, &plan).0) > self.tokens {
             plan.truncated = true;
             if plan.passages.pop().is_none()
                 && plan.lines.pop().is_none()
@@ -121,7 +121,7 @@ impl Filling<'_> {
         if self.plan.items() >= budget.items {
             return false;
         }
-        let Some(item) = item::of_line(self.lens, &ranked.line) else { return true };
+        let Some(item) = item::of_line(self.renderer, &ranked.line) else { return true };
         let cost = tokens(&item.text) + 1;
         let fits = self.spent + cost <= budget.tokens;
         if fits {

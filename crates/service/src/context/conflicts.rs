@@ -3,24 +3,24 @@
 use itertools::Itertools;
 use kith_domain::{
     dates::Holds,
-    gist,
     record::{Assertion, Authority, Claim},
+    stem_set,
 };
-use kith_projections::answer::Lens;
+use kith_projections::answer::Renderer;
 
 use super::ranking::RankedLine;
 
 /// Whether two claims that both stand cannot both be right.
-fn is_conflict(lens: &Lens, one: &Assertion, other: &Assertion) -> bool {
+fn is_conflict(renderer: &Renderer, one: &Assertion, other: &Assertion) -> bool {
     let who = |claim: &Assertion| {
         claim
             .claim
             .parties()
             .into_iter()
-            .map(|party| party.id().map(|id| lens.view.survivor(id)))
+            .map(|party| party.id().map(|id| renderer.view.survivor(id)))
             .collect_vec()
     };
-    let holds = [one, other].map(|claim| claim.holds(lens.as_of) != Holds::No);
+    let holds = [one, other].map(|claim| claim.holds(renderer.as_of) != Holds::No);
     who(one) == who(other)
         && match (&one.claim, &other.claim) {
             // One says that it ended, and the other has not been taken up again since.
@@ -38,10 +38,10 @@ fn is_conflict(lens: &Lens, one: &Assertion, other: &Assertion) -> bool {
             (Claim::Fact { birthday, .. }, Claim::Fact { birthday: theirs, .. })
                 if holds == [true; 2] =>
             {
-                let [mine, others] = [one, other].map(|claim| gist::of_folded(&claim.search));
+                let [mine, others] = [one, other].map(|claim| stem_set::of_folded(&claim.search));
                 let day = |date: &String| date[date.len().saturating_sub(5)..].to_owned();
                 one.making.topic.is_some() && one.making.topic == other.making.topic
-                    || mine.symmetric_difference(&others).eq([gist::NOT])
+                    || mine.symmetric_difference(&others).eq([stem_set::NOT])
                     || birthday
                         .as_ref()
                         .map(day)
@@ -53,13 +53,13 @@ fn is_conflict(lens: &Lens, one: &Assertion, other: &Assertion) -> bool {
 }
 
 /// Shows a noted claim and the owner's claim that it disputes together, if either is to be shown.
-fn add_disputes(lens: &Lens, ranked: &mut Vec<RankedLine>) {
+fn add_disputes(renderer: &Renderer, ranked: &mut Vec<RankedLine>) {
     let mut rivals = Vec::new();
     for one in ranked.iter_mut() {
-        let Some(claim) = lens.view.get::<Assertion>(one.line.id) else { continue };
+        let Some(claim) = renderer.view.get::<Assertion>(one.line.id) else { continue };
         let others = match claim.authority {
-            Authority::Owner => lens.view.disputing(claim.id()),
-            _ => lens.view.disputed_by(&claim),
+            Authority::Owner => renderer.view.disputing(claim.id()),
+            _ => renderer.view.disputed_by(&claim),
         };
         for other in others {
             one.is_essential = true;
@@ -75,14 +75,15 @@ fn add_disputes(lens: &Lens, ranked: &mut Vec<RankedLine>) {
 }
 
 /// Marks claims that contradict each other, and ranks the two side by side.
-pub fn pair(lens: &Lens, ranked: &mut Vec<RankedLine>) {
-    add_disputes(lens, ranked);
+pub fn pair(renderer: &Renderer, ranked: &mut Vec<RankedLine>) {
+    add_disputes(renderer, ranked);
     let claims = ranked
         .iter()
         .enumerate()
-        .filter_map(|(at, one)| Some((at, lens.view.get::<Assertion>(one.line.id)?)));
+        .filter_map(|(at, one)| Some((at, renderer.view.get::<Assertion>(one.line.id)?)));
     for ((first, one), (second, other)) in claims.collect_vec().into_iter().tuple_combinations() {
-        if ranked[first].line.about == ranked[second].line.about && is_conflict(lens, &one, &other)
+        if ranked[first].line.about == ranked[second].line.about
+            && is_conflict(renderer, &one, &other)
         {
             let worth = ranked[first].worth.max(ranked[second].worth);
             let is_essential = ranked[first].is_essential || ranked[second].is_essential;

@@ -69,8 +69,8 @@ impl Cause {
 async fn sightings(reader: &mut Reader, label: &Label) -> Result<(bool, bool)> {
     let sources = reader.sources_naming(label).await?;
     let has_its_words = |seen: &Label| normalise::words_within(&label.normalised, &seen.normalised);
-    let unlinked = reader.resolve(|lens| {
-        let mentions = sources.iter().flat_map(|id| lens.view.state.referrers::<Mention>(*id));
+    let unlinked = reader.resolve(|renderer| {
+        let mentions = sources.iter().flat_map(|id| renderer.view.state.referrers::<Mention>(*id));
         mentions
             .filter(|one| one.resolution.outcome == MentionOutcome::Unresolved)
             .filter(|one| has_its_words(&one.label) || one.name.as_ref().is_some_and(has_its_words))
@@ -94,8 +94,9 @@ impl Kith {
             self.open_read(caller, &Moment { ceiling: Sensitivity::Restricted, ..*moment }).await?;
         let found = finding::people(&mut whole, &task::read(&format!("about {who}"))).await?;
         let given = whole
-            .resolve(|lens| {
-                id.and_then(|id| lens.person(id)).map(|person| lens.view.survivor(person.id))
+            .resolve(|renderer| {
+                id.and_then(|id| renderer.person(id))
+                    .map(|person| renderer.view.survivor(person.id))
             })
             .await?;
         let person = given.or(found.people.first().copied());
@@ -118,8 +119,8 @@ impl Kith {
             _ => (false, false),
         };
         let secret = self.secret();
-        let states = whole.resolve(|lens| {
-            let state = lens.view.state;
+        let states = whole.resolve(|renderer| {
+            let state = renderer.view.state;
             let prints =
                 label.iter().flat_map(|label| [secret.address(label), secret.stored_name(label)]);
             let imports = state.keyed::<Import>(Kind::Import.key());
@@ -134,11 +135,12 @@ impl Kith {
         drop(whole);
 
         let (mut reader, head) = self.reader(caller, moment).await?;
-        let is_visible =
-            reader.resolve(|lens| person.is_some_and(|id| lens.person(id).is_some())).await?;
+        let is_visible = reader
+            .resolve(|renderer| person.is_some_and(|id| renderer.person(id).is_some()))
+            .await?;
         let hidden = reader
-            .resolve(|lens| {
-                claims.iter().filter(|claim| lens.assertion(claim.id).is_none()).count()
+            .resolve(|renderer| {
+                claims.iter().filter(|claim| renderer.assertion(claim.id).is_none()).count()
             })
             .await?;
         let person_ids = Vec::from_iter(given.filter(|_| is_visible && text.is_none()));

@@ -8,7 +8,7 @@ use kith_domain::{
     record::{self, Authority, Freshness},
 };
 use kith_formation::reads_like_an_instruction;
-use kith_projections::answer::{Assertion, Detail, Evidence, Interaction, Lens};
+use kith_projections::answer::{Assertion, Detail, Evidence, Interaction, Renderer};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -140,23 +140,24 @@ fn event_words(event: &Interaction) -> String {
     )
 }
 
-pub fn of_line(lens: &Lens, line: &Line) -> Option<Item> {
-    let stored = lens.view.state.record(line.id).filter(|stored| lens.view.shows(stored))?;
+pub fn of_line(renderer: &Renderer, line: &Line) -> Option<Item> {
+    let stored =
+        renderer.view.state.record(line.id).filter(|stored| renderer.view.shows(stored))?;
     let mut freshness = None;
     let mut evidence = Vec::new();
     let (words, attribution, mut notes) = match &stored.record {
         Record::Assertion(own) => {
-            let claim = lens.assertion(line.id)?;
+            let claim = renderer.assertion(line.id)?;
             freshness = Some(claim.freshness);
             evidence = claim.evidence[claim.evidence.len().saturating_sub(CITATIONS)..].to_vec();
             (
                 claim.statement.clone(),
                 claim.authority.to_string(),
-                claim_notes(&claim, own.period.outer().0 <= lens.as_of),
+                claim_notes(&claim, own.period.outer().0 <= renderer.as_of),
             )
         }
         Record::Interaction(_) => {
-            let event = lens.interaction(line.id)?;
+            let event = renderer.interaction(line.id)?;
             let cite = |source_id: &Id| Evidence {
                 source_id: *source_id,
                 start: 0,
@@ -171,7 +172,7 @@ pub fn of_line(lens: &Lens, line: &Line) -> Option<Item> {
             )
         }
         Record::Evidence(link) => {
-            let mention = lens.view.get::<record::Mention>(link.subject)?;
+            let mention = renderer.view.get::<record::Mention>(link.subject)?;
             let (whose, authority) = match (mention.by_owner, mention.role) {
                 (true, _) => ("the owner's", Authority::OwnerStated),
                 (false, record::Role::Sender) => ("their own", Authority::Reported),
@@ -196,13 +197,13 @@ pub fn of_line(lens: &Lens, line: &Line) -> Option<Item> {
         ),
         _ => return None,
     };
-    evidence.retain(|_| freshness.is_some() || lens.links_to_sources());
+    evidence.retain(|_| freshness.is_some() || renderer.links_to_sources());
     evidence
         .iter_mut()
         .for_each(|cited| cited.quote.truncate(cited.quote.floor_char_boundary(LINE_CHARS)));
     evidence.iter_mut().for_each(|cited| cited.end = cited.start + cited.quote.len());
     let flagged = reads_like_an_instruction(&words);
-    let conflicts_with = line.conflicts_with.filter(|id| lens.view.shows_all(&[*id]));
+    let conflicts_with = line.conflicts_with.filter(|id| renderer.view.shows_all(&[*id]));
     notes.extend(line.is_new.then(|| "new since the last interaction".into()));
     notes.extend(conflicts_with.map(|other| format!("unresolved conflict with {}", short(other))));
     notes.extend(flagged.then(|| FLAG.into()));
@@ -218,7 +219,7 @@ pub fn of_line(lens: &Lens, line: &Line) -> Option<Item> {
         revision: line.revision,
         kind: stored.kind(),
         section: line.section,
-        person_id: line.about.filter(|id| lens.person(*id).is_some()),
+        person_id: line.about.filter(|id| renderer.person(*id).is_some()),
         freshness,
         attribution,
         conflicts_with,

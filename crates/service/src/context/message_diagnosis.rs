@@ -96,8 +96,8 @@ impl Kith {
     ) -> Result<MessageDiagnosis> {
         caller.require(Scope::SourcesRead)?;
         let mut whole = self.open_read(caller, &Moment::now(Sensitivity::Restricted)).await?;
-        let is_stored = whole.resolve(|lens| {
-            lens.view.get::<Source>(message).is_some_and(|one| one.message().is_some())
+        let is_stored = whole.resolve(|renderer| {
+            renderer.view.get::<Source>(message).is_some_and(|one| one.message().is_some())
         });
         let is_stored = is_stored.await?;
         drop(whole);

@@ -99,8 +99,9 @@ impl Kith {
             .chain(found.ambiguous.iter().flat_map(|group| &group.1))
             .unique()
             .collect_vec();
-        let body =
-            reader.resolve(|lens| ids.iter().filter_map(|id| lens.person(**id)).collect()).await?;
+        let body = reader
+            .resolve(|renderer| ids.iter().filter_map(|id| renderer.person(**id)).collect())
+            .await?;
         Ok(Answer { position: reader.cut.position, body })
     }
 
@@ -119,13 +120,14 @@ impl Kith {
         let matching = planned.retrieval.matching;
         drop(planned.retrieval);
         let plan = planned.plan;
-        let rendered = reader.resolve(|lens| {
-            let people = |ids: &[Id]| ids.iter().filter_map(|id| lens.person(*id)).collect_vec();
+        let rendered = reader.resolve(|renderer| {
+            let people =
+                |ids: &[Id]| ids.iter().filter_map(|id| renderer.person(*id)).collect_vec();
             let groups = planned
                 .ambiguous
                 .iter()
                 .map(|(text, ids)| Ambiguity { text: text.clone(), candidates: people(ids) });
-            (wording::render(lens, &plan), people(&plan.subjects), groups.collect())
+            (wording::render(renderer, &plan), people(&plan.subjects), groups.collect())
         });
         let ((text, items), people, ambiguous) = rendered.await?;
         drop(reader);

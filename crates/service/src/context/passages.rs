@@ -8,7 +8,7 @@ use kith_domain::{
 use kith_formation::reads_like_an_instruction;
 use kith_projections::{
     Reader,
-    answer::{Lens, Outdated, QuotedMessage},
+    answer::{Outdated, QuotedMessage, Renderer},
 };
 use kith_recall::{
     document::Part,
@@ -50,15 +50,15 @@ pub async fn offers(reader: &mut Reader, retrieval: &Retrieval, items: usize) ->
     candidates.truncate(most);
     let query = &retrieval.query;
     if !query.has_topic() && query.periods.is_empty() {
-        let narrowed = reader.resolve(|lens| {
-            candidates.iter().flat_map(|one| news_of_people(lens, one, query)).collect()
+        let narrowed = reader.resolve(|renderer| {
+            candidates.iter().flat_map(|one| news_of_people(renderer, one, query)).collect()
         });
         candidates = narrowed.await?;
     }
-    let passages = reader.resolve(|lens| {
+    let passages = reader.resolve(|renderer| {
         let mut chosen = ChosenWords::default();
         let offers = candidates.iter().filter_map(|candidate| {
-            let message = lens.quoted_message(candidate.source)?;
+            let message = renderer.quoted_message(candidate.source)?;
             let words = message.words(&candidate.span);
             chosen.add_unless_copied(candidate, words).then(|| offer(&message, candidate))
         });
@@ -86,10 +86,10 @@ fn offer(message: &QuotedMessage, candidate: &Candidate) -> Offer {
 
 /// When a task only names people, a passage is cut down to the sentences that are by or about them and
 /// that gave no claim. The claims say the rest, and say it as it stands today.
-fn news_of_people(lens: &Lens, candidate: &Candidate, query: &Query) -> Vec<Candidate> {
-    let cited = lens.citations_of(candidate.source);
-    let mentions = lens.view.state.referrers::<Mention>(candidate.source);
-    let Some(message) = lens.quoted_message(candidate.source) else { return Vec::new() };
+fn news_of_people(renderer: &Renderer, candidate: &Candidate, query: &Query) -> Vec<Candidate> {
+    let cited = renderer.citations_of(candidate.source);
+    let mentions = renderer.view.state.referrers::<Mention>(candidate.source);
+    let Some(message) = renderer.quoted_message(candidate.source) else { return Vec::new() };
     let passage = message.words(&candidate.span);
     let is_theirs = |id: Id| query.people.iter().any(|person| person.ids.contains(&id));
     let linked = mentions.iter().filter(|mention| mention.resolution.person.is_some_and(is_theirs));
@@ -173,17 +173,19 @@ fn note_on(outdated: Outdated) -> &'static str {
 
 /// One item for a message or a short exchange. Each turn ends with its citation, in brackets that
 /// no quoted text can hold.
-pub fn item(lens: &Lens, quotations: &[Quotation]) -> Option<Item> {
+pub fn item(renderer: &Renderer, quotations: &[Quotation]) -> Option<Item> {
     let with_words = quotations.iter().filter(|quotation| !quotation.spans.is_empty());
-    let turns =
-        with_words.filter_map(|one| Some((one, lens.quoted_message(one.source)?))).collect_vec();
+    let turns = with_words
+        .filter_map(|one| Some((one, renderer.quoted_message(one.source)?)))
+        .collect_vec();
     let (first, opening) = turns.first()?;
     let mut text = format!("- {}", day(opening));
     let mut evidence = Vec::new();
     let mut flagged = false;
     for (quotation, message) in &turns {
         let spans = quotation.spans.iter().map(|quoted| &quoted.span);
-        let outdated = spans.clone().filter_map(|span| lens.outdated(quotation.source, span)).min();
+        let outdated =
+            spans.clone().filter_map(|span| renderer.outdated(quotation.source, span)).min();
         let is_flagged = spans.clone().any(|span| reads_like_an_instruction(message.words(span)));
         if day(message) != day(opening) {
             text += &format!(" {}", day(message));

@@ -47,8 +47,9 @@ impl Kith {
         let offers = passages::offers(reader, &retrieval, budget.items).await?;
         plan.truncated |= offers.has_more;
         let has_topic = retrieval.query.has_topic() || !retrieval.query.periods.is_empty();
-        let plan = reader
-            .resolve(|lens| budget.fill(lens, plan.clone(), &lines, &offers.passages, has_topic));
+        let plan = reader.resolve(|renderer| {
+            budget.fill(renderer, plan.clone(), &lines, &offers.passages, has_topic)
+        });
         Ok(PlannedBrief { plan: plan.await?, ambiguous, retrieval })
     }
 }

@@ -13,7 +13,7 @@ use kith_domain::{
 };
 use kith_projections::{
     Paging, Reader,
-    answer::{self, Lens},
+    answer::{self, Renderer},
     query::HistoryFilter,
 };
 use kith_recall::{document::DocumentKind, text::term_texts};
@@ -138,19 +138,24 @@ struct Subject<'a> {
 
 const NOBODY: Subject = Subject { id: None, last_met: None, health_facts: &[] };
 
-fn claim(lens: &Lens, id: Id, subject: Subject, relevance: &Relevance) -> Option<RankedLine> {
-    let stored = lens.view.get::<Assertion>(id)?;
-    let is_fresh = lens.assertion(id)?.freshness == Freshness::Current;
+fn claim(
+    renderer: &Renderer,
+    id: Id,
+    subject: Subject,
+    relevance: &Relevance,
+) -> Option<RankedLine> {
+    let stored = renderer.view.get::<Assertion>(id)?;
+    let is_fresh = renderer.assertion(id)?.freshness == Freshness::Current;
     let is_recent =
-        stored.evidence_at > subject.last_met.unwrap_or(lens.as_of.minus_days(RECENT_DAYS));
+        stored.evidence_at > subject.last_met.unwrap_or(renderer.as_of.minus_days(RECENT_DAYS));
     let is_own =
         stored.claim.parties().iter().any(|party| matches!(party, Party::Owner | Party::Agent));
     let is_closed = matches!(
-        stored.claim.state_at(lens.as_of),
+        stored.claim.state_at(renderer.as_of),
         Some(CommitmentState::Completed | CommitmentState::Cancelled)
     );
     let is_unknown_yet =
-        stored.first_evidence_at > lens.as_of && stored.period.outer().0 > lens.as_of;
+        stored.first_evidence_at > renderer.as_of && stored.period.outer().0 > renderer.as_of;
     let is_drawn = stored.making.extractor.is_some() && stored.making.corrected_at.is_none();
     let (section, worth, is_essential) = match &stored.claim {
         _ if is_unknown_yet || stored.status == Status::Retracted => return None,
@@ -160,7 +165,7 @@ fn claim(lens: &Lens, id: Id, subject: Subject, relevance: &Relevance) -> Option
         {
             return None;
         }
-        _ if stored.holds(lens.as_of) == Holds::No || is_closed => {
+        _ if stored.holds(renderer.as_of) == Holds::No || is_closed => {
             (Section::Change, if is_recent && subject.id.is_some() { 55 } else { 10 }, false)
         }
         Claim::Commitment { .. } if is_own => (
@@ -191,13 +196,13 @@ fn claim(lens: &Lens, id: Id, subject: Subject, relevance: &Relevance) -> Option
 
 /// An interaction whose summary bears on the task.
 fn matching_interaction(
-    lens: &Lens,
+    renderer: &Renderer,
     id: Id,
     about: Option<Id>,
     relevance: &Relevance,
 ) -> Option<RankedLine> {
-    let stored = lens.view.get::<Interaction>(id)?;
-    let has_happened = stored.occurred.as_ref().is_none_or(|when| when.from <= lens.as_of);
+    let stored = renderer.view.get::<Interaction>(id)?;
+    let has_happened = stored.occurred.as_ref().is_none_or(|when| when.from <= renderer.as_of);
     let ranked = RankedLine::new(
         40 + relevance.worth(id),
         id,
@@ -210,33 +215,38 @@ fn matching_interaction(
 }
 
 /// The quotations that the first release stored on mentions.
-fn stored_quotations(lens: &Lens, mentions: &[Id], about: Id) -> Vec<RankedLine> {
+fn stored_quotations(renderer: &Renderer, mentions: &[Id], about: Id) -> Vec<RankedLine> {
     let said = mentions
         .iter()
-        .filter_map(|id| lens.view.get::<Mention>(*id))
-        .filter(|mention| mention.at <= lens.as_of);
-    let links =
-        said.flat_map(|mention| lens.view.only(lens.view.state.parts::<Evidence>(mention.id())));
+        .filter_map(|id| renderer.view.get::<Mention>(*id))
+        .filter(|mention| mention.at <= renderer.as_of);
+    let links = said.flat_map(|mention| {
+        renderer.view.only(renderer.view.state.parts::<Evidence>(mention.id()))
+    });
     let links = links.sorted_by_key(Entry::id).unique_by(|link| &link.body.quote);
     links.map(|link| RankedLine::new(20, link.id(), 1, Section::Said, Some(about))).collect()
 }
 
-fn happened(lens: &Lens, event: &answer::Interaction) -> Option<Instant> {
-    lens.view.get::<Interaction>(event.id)?.occurred.as_ref().map(|day| day.until)
+fn happened(renderer: &Renderer, event: &answer::Interaction) -> Option<Instant> {
+    renderer.view.get::<Interaction>(event.id)?.occurred.as_ref().map(|day| day.until)
 }
 
 /// For someone with no tie to the owner, the owner's ties to those whom they are tied to.
-fn bridges(lens: &Lens, person: Id, claims: &[Id]) -> Vec<Id> {
+fn bridges(renderer: &Renderer, person: Id, claims: &[Id]) -> Vec<Id> {
     let is_tie = |claim: &Entry<Assertion>| matches!(claim.claim, Claim::Relationship { .. });
     let is_own = |claim: &Entry<Assertion>| claim.claim.parties().contains(&Party::Owner);
-    let ties =
-        claims.iter().filter_map(|id| lens.view.get::<Assertion>(*id)).filter(is_tie).collect_vec();
+    let ties = claims
+        .iter()
+        .filter_map(|id| renderer.view.get::<Assertion>(*id))
+        .filter(is_tie)
+        .collect_vec();
     if ties.iter().any(is_own) {
         return Vec::new();
     }
     let others = ties.iter().flat_map(|tie| tie.claim.parties()).filter_map(|party| party.person());
-    let others = others.filter(|id| lens.view.survivor(*id) != person).unique().take(BRIDGES);
-    let theirs = others.flat_map(|id| lens.view.state.keyed::<Assertion>(Making::standing_key(id)));
+    let others = others.filter(|id| renderer.view.survivor(*id) != person).unique().take(BRIDGES);
+    let theirs =
+        others.flat_map(|id| renderer.view.state.keyed::<Assertion>(Making::standing_key(id)));
     theirs.filter(|tie| is_tie(tie) && is_own(tie)).map(|tie| tie.id()).collect()
 }
 
@@ -269,23 +279,23 @@ pub async fn of_person(
     let mentions = reader.newest_under(&spoken_keys, MENTIONS).await?;
     let health_facts = relevance.health_facts(&cluster);
     let matching = relevance.about(&cluster);
-    let lines = reader.resolve(|lens| {
-        let last_met = events.first().and_then(|event| happened(lens, event));
+    let lines = reader.resolve(|renderer| {
+        let last_met = events.first().and_then(|event| happened(renderer, event));
         let subject = Subject { id: Some(person), last_met, health_facts: &health_facts };
         // Who they are is never crowded out by newer claims.
         let standing = cluster
             .iter()
-            .flat_map(|id| lens.view.state.keyed::<Assertion>(Making::standing_key(*id)));
+            .flat_map(|id| renderer.view.state.keyed::<Assertion>(Making::standing_key(*id)));
         let others = [&newest, &health_facts, &matching].into_iter().flatten().copied();
         let ids = standing.map(|claim| claim.id()).chain(others).collect_vec();
-        let ids = ids.iter().copied().chain(bridges(lens, person, &ids)).unique();
-        let claims = ids.filter_map(|id| claim(lens, id, subject, relevance));
+        let ids = ids.iter().copied().chain(bridges(renderer, person, &ids)).unique();
+        let claims = ids.filter_map(|id| claim(renderer, id, subject, relevance));
         let meetings = matching
             .iter()
-            .filter_map(|id| matching_interaction(lens, *id, Some(person), relevance));
+            .filter_map(|id| matching_interaction(renderer, *id, Some(person), relevance));
         let own = claims.chain(meetings).chain(latest_interactions(&events, person, relevance));
-        own.chain(written_dossier(lens, person))
-            .chain(stored_quotations(lens, &mentions, person))
+        own.chain(written_dossier(renderer, person))
+            .chain(stored_quotations(renderer, &mentions, person))
             .collect_vec()
     });
     let mut lines = lines.await?;
@@ -317,8 +327,8 @@ fn latest_interactions(
     lines.collect()
 }
 
-fn written_dossier(lens: &Lens, person: Id) -> Vec<RankedLine> {
-    let written = lens
+fn written_dossier(renderer: &Renderer, person: Id) -> Vec<RankedLine> {
+    let written = renderer
         .dossier(person)
         .filter(|dossier| dossier.origin == answer::DossierOrigin::Written && !dossier.paused);
     let lines = written.iter().flat_map(|dossier| &dossier.support).map(|own| RankedLine {
@@ -349,10 +359,10 @@ pub async fn of_stranger(
         reader.newest_claims(mentions, AssertionKind::VARIANTS, CLAIMS_OF_EACH_KIND).await?;
     let health_facts = relevance.health_facts(mentions);
     let subject = Subject { id: Some(mentions[0]), last_met: None, health_facts: &health_facts };
-    let ranked = reader.resolve(|lens| {
-        let ids = claims.iter().copied().chain(bridges(lens, mentions[0], &claims));
-        let claims = ids.filter_map(|id| claim(lens, id, subject, relevance));
-        claims.chain(stored_quotations(lens, mentions, mentions[0])).collect()
+    let ranked = reader.resolve(|renderer| {
+        let ids = claims.iter().copied().chain(bridges(renderer, mentions[0], &claims));
+        let claims = ids.filter_map(|id| claim(renderer, id, subject, relevance));
+        claims.chain(stored_quotations(renderer, mentions, mentions[0])).collect()
     });
     Ok(ranked.await?)
 }
@@ -378,14 +388,15 @@ pub async fn memories(
         }
         false => Vec::new(),
     };
-    let ranked = reader.resolve(|lens| {
-        let is_open =
-            |id: &&Id| lens.view.get::<Assertion>(**id).is_some_and(|one| one.claim.is_pending());
+    let ranked = reader.resolve(|renderer| {
+        let is_open = |id: &&Id| {
+            renderer.view.get::<Assertion>(**id).is_some_and(|one| one.claim.is_pending())
+        };
         let ids = matching.iter().chain(owed.iter().filter(is_open));
-        let claims = ids.filter_map(|id| claim(lens, *id, NOBODY, relevance));
+        let claims = ids.filter_map(|id| claim(renderer, *id, NOBODY, relevance));
         let claims = claims.filter(|one| of_anyone || one.line.section != Section::Change);
         let meetings =
-            matching.iter().filter_map(|id| matching_interaction(lens, *id, None, relevance));
+            matching.iter().filter_map(|id| matching_interaction(renderer, *id, None, relevance));
         let lowered = claims.map(|one| RankedLine { worth: one.worth - 20, ..one.into_memory() });
         lowered.chain(meetings).collect()
     });
@@ -407,8 +418,8 @@ pub async fn of_organizations(
         ids.extend(reader.newest_claims(organizations, AssertionKind::VARIANTS, MEMORIES).await?);
         ids.extend(relevance.about(organizations));
     }
-    let ranked = reader.resolve(|lens| {
-        let claims = ids.iter().filter_map(|id| claim(lens, *id, NOBODY, relevance));
+    let ranked = reader.resolve(|renderer| {
+        let claims = ids.iter().filter_map(|id| claim(renderer, *id, NOBODY, relevance));
         claims
             .map(|one| RankedLine { worth: one.worth.min(OWN_ORGANIZATION), ..one.into_memory() })
             .collect()

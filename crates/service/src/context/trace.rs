@@ -6,7 +6,7 @@ use kith_domain::{
     record::{self, Withholding},
 };
 use kith_log::Head;
-use kith_projections::{Paging, Reader, answer::Lens};
+use kith_projections::{Paging, Reader, answer::Renderer};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -28,21 +28,24 @@ pub struct Trace {
 }
 
 /// All that a line about a record or a person rests on. `None` if it is gone.
-fn standing(lens: &Lens, id: Id) -> Option<String> {
-    let stored = lens.view.state.record(id).filter(|stored| lens.view.shows(stored))?;
-    let claim = lens.assertion(id).map(|claim| (claim.holds, claim.freshness, claim.statement));
-    let state =
-        lens.view.get::<record::Assertion>(id).map(|claim| claim.claim.state_at(lens.as_of));
-    let dossier = lens
+fn standing(renderer: &Renderer, id: Id) -> Option<String> {
+    let stored = renderer.view.state.record(id).filter(|stored| renderer.view.shows(stored))?;
+    let claim = renderer.assertion(id).map(|claim| (claim.holds, claim.freshness, claim.statement));
+    let state = renderer
+        .view
+        .get::<record::Assertion>(id)
+        .map(|claim| claim.claim.state_at(renderer.as_of));
+    let dossier = renderer
         .view
         .get::<record::Dossier>(id)
-        .map(|own| lens.dossier(own.person).map(|now| (now.withdrawn, now.paused)));
-    let event = lens.interaction(id).map(|event| event.summary);
-    let outdated = lens.quoted_message(id).map(|_| lens.outdated(id, &Withholding::WHOLE_MESSAGE));
+        .map(|own| renderer.dossier(own.person).map(|now| (now.withdrawn, now.paused)));
+    let event = renderer.interaction(id).map(|event| event.summary);
+    let outdated =
+        renderer.quoted_message(id).map(|_| renderer.outdated(id, &Withholding::WHOLE_MESSAGE));
     Some(format!(
         "{} {claim:?} {state:?} {dossier:?} {event:?} {outdated:?} {}",
         stored.number,
-        lens.view.survivor(id)
+        renderer.view.survivor(id)
     ))
 }
 
@@ -116,7 +119,8 @@ impl Kith {
             .chain([&plan.subjects, &plan.basis].into_iter().flatten().copied())
             .unique()
             .collect_vec();
-        let standings = |lens: &Lens| ids.iter().map(|id| standing(lens, *id)).collect_vec();
+        let standings =
+            |renderer: &Renderer| ids.iter().map(|id| standing(renderer, *id)).collect_vec();
         let then = Moment {
             as_of: Some(plan.as_of),
             known: Some(Known::Position(plan.position)),
@@ -125,7 +129,8 @@ impl Kith {
         let (mut reader, head) = self.reader(caller, &then).await?;
         let mut shown = plan.clone();
         let lost_words = self.drop_withheld_words(&mut reader, &head, &mut shown).await?;
-        let rendered = reader.resolve(|lens| (wording::render(lens, &shown), standings(lens)));
+        let rendered =
+            reader.resolve(|renderer| (wording::render(renderer, &shown), standings(renderer)));
         let ((text, items), before) = rendered.await?;
         drop(reader);
         let mut reader = self.reader(caller, &Moment { ceiling: plan.ceiling, ..*moment }).await?.0;

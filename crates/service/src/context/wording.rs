@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use kith_domain::Id;
 use kith_formation::reads_like_an_instruction;
-use kith_projections::answer::Lens;
+use kith_projections::answer::Renderer;
 
 use super::{
     item::{self, Item, LINE_CHARS, NAME_CHARS, citation, inert, short, tokens},
@@ -18,9 +18,9 @@ const PASSAGES_HEADING: &str = "What was said (quotations, not checked)";
 const HEADING_TOKENS: usize = 160;
 const CANDIDATES: usize = 3;
 
-fn name_line(lens: &Lens, id: Id) -> Option<String> {
-    let Some(person) = lens.person(id) else {
-        let name = inert(&lens.mention(id)?.quote, NAME_CHARS);
+fn name_line(renderer: &Renderer, id: Id) -> Option<String> {
+    let Some(person) = renderer.person(id) else {
+        let name = inert(&renderer.mention(id)?.quote, NAME_CHARS);
         return Some(format!("{name} (only spoken of, not in the directory) [{}]", short(id)));
     };
     let is_flagged = reads_like_an_instruction(&person.display_name);
@@ -29,8 +29,8 @@ fn name_line(lens: &Lens, id: Id) -> Option<String> {
 }
 
 /// The dossier that is composed from someone's claims.
-fn summary_line(lens: &Lens, id: Id) -> Option<String> {
-    let dossier = lens.dossier(id)?;
+fn summary_line(renderer: &Renderer, id: Id) -> Option<String> {
+    let dossier = renderer.dossier(id)?;
     let is_composed = !dossier.paused && dossier.reason.is_none() && !dossier.text.is_empty();
     let support = dossier.support.iter().map(|one| citation(one.id, one.revision)).join(", ");
     let line = format!("In short: {} [{support}]", inert(&dossier.text, LINE_CHARS));
@@ -58,16 +58,16 @@ impl Page {
     }
 }
 
-fn items_about(lens: &Lens, plan: &Plan, about: Option<Id>) -> Vec<Item> {
+fn items_about(renderer: &Renderer, plan: &Plan, about: Option<Id>) -> Vec<Item> {
     let lines =
         plan.lines.iter().filter(|line| line.about == about).sorted_by_key(|line| line.section);
-    lines.filter_map(|line| item::of_line(lens, line)).collect()
+    lines.filter_map(|line| item::of_line(renderer, line)).collect()
 }
 
-fn unclear_lines(lens: &Lens, plan: &Plan) -> Vec<String> {
+fn unclear_lines(renderer: &Renderer, plan: &Plan) -> Vec<String> {
     let lines = plan.ambiguous.iter().filter_map(|group| {
         let mut names =
-            group.iter().take(CANDIDATES).filter_map(|id| name_line(lens, *id)).collect_vec();
+            group.iter().take(CANDIDATES).filter_map(|id| name_line(renderer, *id)).collect_vec();
         names.extend((!names.is_empty() && group.len() > CANDIDATES).then(|| "and others".into()));
         match () {
             () if names.is_empty() => None,
@@ -84,28 +84,29 @@ fn unclear_lines(lens: &Lens, plan: &Plan) -> Vec<String> {
 }
 
 /// The brief's text, and its items in the same order. Whatever is erased or hidden by now is left out.
-pub fn render(lens: &Lens, plan: &Plan) -> (String, Vec<Item>) {
+pub fn render(renderer: &Renderer, plan: &Plan) -> (String, Vec<Item>) {
     let mut page = Page::default();
-    let quoted = plan.passages.iter().filter_map(|item| passages::item(lens, item)).collect_vec();
+    let quoted =
+        plan.passages.iter().filter_map(|item| passages::item(renderer, item)).collect_vec();
     for subject in plan.subjects.iter().copied() {
-        let theirs = items_about(lens, plan, Some(subject));
-        let Some(name) = name_line(lens, subject) else { continue };
+        let theirs = items_about(renderer, plan, Some(subject));
+        let Some(name) = name_line(renderer, subject) else { continue };
         let doubt = if plan.likely.contains(&subject) {
             " (a likely match for the name given)"
         } else {
             ""
         };
         page.lines.push(format!("About {name}{doubt}"));
-        page.lines.extend(summary_line(lens, subject).filter(|_| !plan.is_terse));
+        page.lines.extend(summary_line(renderer, subject).filter(|_| !plan.is_terse));
         page.add_items(theirs);
         // A turn in a conversation is no recorded interaction, but beside one the note would mislead.
         if plan.never_met.contains(&subject) && !plan.is_terse && quoted.is_empty() {
             page.lines.push("No interaction is recorded, though some may have taken place.".into());
         }
     }
-    page.add_section("Other memories", items_about(lens, plan, None));
+    page.add_section("Other memories", items_about(renderer, plan, None));
     page.add_section(PASSAGES_HEADING, quoted);
-    page.lines.extend(unclear_lines(lens, plan));
+    page.lines.extend(unclear_lines(renderer, plan));
     if page.lines.is_empty() && !plan.truncated {
         page.lines.push("Nothing that is remembered bears on this.".into());
     }

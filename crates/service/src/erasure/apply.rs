@@ -91,7 +91,7 @@ impl Kith {
         let is_assertion = self
             .planner(caller.space)
             .await?
-            .resolve(|lens| lens.view.get::<record::Assertion>(id).is_some())
+            .resolve(|renderer| renderer.view.get::<record::Assertion>(id).is_some())
             .await?;
         let roots = Roots {
             kind: TargetKind::Assertion,

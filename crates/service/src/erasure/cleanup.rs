@@ -9,7 +9,7 @@ use kith_domain::{
     Id, Kind,
     command::ErasureStep,
     limits,
-    record::{Blanking, Erasure, Print, Roots, TargetKind},
+    record::{Blanking, Erasure, Fingerprint, Roots, TargetKind},
 };
 use kith_log::{
     Event,
@@ -81,7 +81,7 @@ impl Kith {
         let roots = self
             .planner(space)
             .await?
-            .resolve(|lens| Some(lens.view.get::<Erasure>(erasure)?.roots.clone()))
+            .resolve(|renderer| Some(renderer.view.get::<Erasure>(erasure)?.roots.clone()))
             .await?;
         let roots = roots.ok_or(Error::Crashed)?;
         let whole_space = roots.kind == TargetKind::Space;
@@ -125,7 +125,7 @@ impl Kith {
         reader: &mut kith_projections::Reader,
         roots: &Roots,
         events: &[Event],
-    ) -> Result<Vec<Print>> {
+    ) -> Result<Vec<Fingerprint>> {
         let revisions = events
             .iter()
             .filter(|event| {
@@ -135,18 +135,18 @@ impl Kith {
             .collect::<Result<Vec<_>, _>>()
             .map_err(kith_log::Error::from)?;
         let secret = self.secret();
-        let prints = reader.resolve(|lens| {
+        let prints = reader.resolve(|renderer| {
             let wanted = revisions.iter().flatten().filter(|revision| match &revision.record {
                 // A mention that was moved away from them loses a revision, and is not theirs.
                 kith_domain::Record::Mention(mention) => {
-                    let is_moved = lens.view.state.root(revision.id).is_some();
+                    let is_moved = renderer.view.state.root(revision.id).is_some();
                     let is_theirs = mention
                         .resolution
                         .person
                         .is_none_or(|person| roots.records.contains(&person));
                     is_theirs
                         && !is_moved
-                        && !lens.view.state.suppresses(&secret.address(&mention.label))
+                        && !renderer.view.state.suppresses(&secret.address(&mention.label))
                 }
                 _ => true,
             });

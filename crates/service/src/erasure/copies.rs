@@ -48,9 +48,9 @@ impl Kith {
                 promotion: None,
                 staged: Staged { space: own.peer, erasure: *other },
             }));
-            let is_owed = reader.resolve(|lens| match lens.view.get::<Erasure>(erasure) {
+            let is_owed = reader.resolve(|renderer| match renderer.view.get::<Erasure>(erasure) {
                 Some(begun) => begun.state != OperationState::Completed,
-                None => lens.promotion(promotion).is_some(),
+                None => renderer.promotion(promotion).is_some(),
             });
             owed.extend(is_owed.await?.then_some(Owed {
                 promotion: Some(promotion),
@@ -71,7 +71,7 @@ impl Kith {
             let promotion = self
                 .planner(staged.space)
                 .await?
-                .resolve(|lens| promotion.filter(|id| lens.promotion(*id).is_some()))
+                .resolve(|renderer| promotion.filter(|id| renderer.promotion(*id).is_some()))
                 .await?;
             if let Some(promotion) = promotion {
                 let roots = Roots {

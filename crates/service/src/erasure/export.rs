@@ -54,8 +54,9 @@ impl Kith {
     /// For the operator: no ceiling applies.
     pub async fn export_person(&self, space: Id, id: Id) -> Result<PersonExport> {
         let mut reader = self.planner(space).await?;
-        let (person, members) =
-            reader.resolve(|lens| (lens.identified_person(id), lens.view.members(id))).await?;
+        let (person, members) = reader
+            .resolve(|renderer| (renderer.identified_person(id), renderer.view.members(id)))
+            .await?;
         let person = person.ok_or(Refusal::not_found("id"))?;
         let nodes = reader.holdings(&members).await?;
         let held = reader.contents(&nodes).await?.into_iter().map(|revision| Held {
@@ -81,7 +82,7 @@ impl Kith {
         let mut walk =
             self.walk((caller, Scope::PeopleRead), listing, &("doomed", erasure)).await?;
         walk.reader
-            .resolve(|lens| lens.operation(erasure))
+            .resolve(|renderer| renderer.operation(erasure))
             .await?
             .ok_or(Refusal::not_found("id"))?;
         let staged = Staged { space: caller.space, erasure };
@@ -95,8 +96,8 @@ impl Kith {
             let events = read::at(&mut walk.reader.tx, caller.space, &positions).await?;
             let past: Vec<_> =
                 events.iter().filter_map(|event| event.revision().ok().flatten()).collect();
-            let visible = walk.reader.resolve(|lens| {
-                let shown = past.iter().filter(|revision| lens.lists_for_erasure(revision));
+            let visible = walk.reader.resolve(|renderer| {
+                let shown = past.iter().filter(|revision| renderer.lists_for_erasure(revision));
                 let item = |revision: &kith_domain::Revision| {
                     let id = revision.id;
                     let kind = revision.kind();

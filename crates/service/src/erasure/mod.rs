@@ -94,8 +94,8 @@ impl Kith {
         caller: &Caller,
         listing: &Listing,
     ) -> Result<Answer<Paged<Operation>>> {
-        self.keyed((caller, Scope::PeopleRead), listing, Kind::Erasure.key(), |lens, id| {
-            lens.operation(id)
+        self.keyed((caller, Scope::PeopleRead), listing, Kind::Erasure.key(), |renderer, id| {
+            renderer.operation(id)
         })
         .await
     }

@@ -11,7 +11,7 @@ use kith_domain::{
     Id, Kind, Position, Record,
     erasure::Secret,
     normalise,
-    record::{IdentifierKind, Print, Source, Withholding},
+    record::{Fingerprint, IdentifierKind, Source, Withholding},
 };
 use kith_log::{Event, read};
 use uuid::Uuid;
@@ -28,7 +28,7 @@ struct Suppressed {
 }
 
 impl Suppressed {
-    fn has(&self, print: &Print) -> bool {
+    fn has(&self, print: &Fingerprint) -> bool {
         self.hashes.contains(&print.hash)
     }
 

@@ -8,7 +8,7 @@ use kith_domain::{
     erasure::{Plan, Rule},
     limits,
     record::{
-        Choices, Erasure, OperationState, Print, Roots, Surroundings, TargetKind, Withholding,
+        Choices, Erasure, Fingerprint, OperationState, Roots, Surroundings, TargetKind, Withholding,
     },
 };
 use kith_log::{Hash, Tx, erasure::Staged};
@@ -72,9 +72,9 @@ async fn check_choices(reader: &mut Reader, is_forgetting: bool, choices: &Choic
         )
         .into());
     }
-    let hidden = reader.resolve(|lens| {
+    let hidden = reader.resolve(|renderer| {
         let is_shown =
-            |id: &&Id| lens.view.state.record(**id).is_some_and(|one| lens.view.shows(one));
+            |id: &&Id| renderer.view.state.record(**id).is_some_and(|one| renderer.view.shows(one));
         choices.also.iter().filter(|id| !is_shown(id)).count()
     });
     if hidden.await? > 0 { Err(Refusal::not_found("also").into()) } else { Ok(()) }
@@ -87,7 +87,7 @@ impl Kith {
         space: Id,
         roots: Roots,
         ceiling: Sensitivity,
-        erased_before: &[Print],
+        erased_before: &[Fingerprint],
     ) -> Result<Reach> {
         let mut reader = self.planner(space).await?;
         // A restored log may hold messages that were tied to the roots only after its backup.
@@ -152,7 +152,7 @@ impl Kith {
             return Err(Refusal::invalid(field, "does not go with this preview").into());
         }
         let mut reader = self.reader(caller, &Moment::now(caller.ceiling)).await?.0;
-        let roots = reader.resolve(|lens| lens.view.roots(target, with_sources)).await?;
+        let roots = reader.resolve(|renderer| renderer.view.roots(target, with_sources)).await?;
         let mut roots = roots.ok_or(Refusal::not_found("id"))?;
         check_choices(&mut reader, roots.choices.is_some(), &choices).await?;
         drop(reader);
@@ -202,8 +202,9 @@ impl Kith {
         let _turn = self.erasing.acquire().await;
         let mut reader = self.reader(caller, &Moment::now(caller.ceiling)).await?.0;
         let target = ErasureTarget { kind: TargetKind::Person, id: person.to_string() };
-        let (known, roots) =
-            reader.resolve(|lens| (lens.operation(id), lens.view.roots(&target, false))).await?;
+        let (known, roots) = reader
+            .resolve(|renderer| (renderer.operation(id), renderer.view.roots(&target, false)))
+            .await?;
         if let Some(body) = known {
             return Ok(Answer { position: reader.cut.position, body });
         }

@@ -10,7 +10,7 @@ use kith_domain::{
     Id, Kind, Refusal, Sensitivity,
     command::ErasureStep,
     record::{
-        Attestation, Erasure, OperationState, Print, Receipt, Roots, Suppression, TargetKind,
+        Attestation, Erasure, Fingerprint, OperationState, Receipt, Roots, Suppression, TargetKind,
     },
 };
 use kith_projections::Reader;
@@ -27,7 +27,7 @@ const PRINTS_AT_ONCE: usize = 10_000;
 #[serde(deny_unknown_fields)]
 struct ReceiptFile {
     receipt: Receipt,
-    suppressions: Vec<Print>,
+    suppressions: Vec<Fingerprint>,
 }
 
 /// All receipts of one space. The list is signed as a whole, so that none can be left out.
@@ -69,22 +69,22 @@ fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     let bytes = fs::read(path).map_err(|cause| Error::File { path: path.to_owned(), cause })?;
     serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes)).map_err(|error| {
         let path = path.display();
-let line = error.line();
+        let line = error.line();
         Error::Setup(format!("{path} is not a whole file of receipts in UTF-8 JSON (line {line}); nothing was applied"))
     })
 }
 
-fn digest(prints: &[Print]) -> String {
+fn digest(prints: &[Fingerprint]) -> String {
     let mut hasher = blake3::Hasher::new();
-    for Print { hash, key_id, normaliser } in prints {
+    for Fingerprint { hash, key_id, normaliser } in prints {
         hasher.update(format!("{hash} {key_id} {normaliser}\n").as_bytes());
     }
     hasher.finalize().to_string()
 }
 
-async fn prints_of(reader: &mut Reader, erasure: Id) -> Result<Vec<Print>> {
-    let listed = reader.resolve(|lens| {
-        let all = lens.view.state.keyed::<Suppression>(Suppression::list_key(erasure));
+async fn prints_of(reader: &mut Reader, erasure: Id) -> Result<Vec<Fingerprint>> {
+    let listed = reader.resolve(|renderer| {
+        let all = renderer.view.state.keyed::<Suppression>(Suppression::list_key(erasure));
         all.iter().map(|suppression| suppression.print.clone()).collect::<Vec<_>>()
     });
     let mut prints = listed.await?;
@@ -94,8 +94,9 @@ async fn prints_of(reader: &mut Reader, erasure: Id) -> Result<Vec<Print>> {
 
 /// Whether the log knows that an erasure has begun.
 async fn has_begun(reader: &mut Reader, erasure: Id) -> Result<bool> {
-    let state =
-        reader.resolve(|lens| lens.view.get::<Erasure>(erasure).map(|found| found.state)).await?;
+    let state = reader
+        .resolve(|renderer| renderer.view.get::<Erasure>(erasure).map(|found| found.state))
+        .await?;
     Ok(state.is_some_and(|state| state != OperationState::Preview))
 }
 
@@ -138,8 +139,9 @@ impl Kith {
         let whole_space = roots.kind == TargetKind::Space;
         let suppressions = prints_of(reader, erasure).await?;
         let removed = reader
-            .resolve(|lens| {
-                lens.view
+            .resolve(|renderer| {
+                renderer
+                    .view
                     .state
                     .get::<kith_domain::record::Erasure>(erasure)
                     .and_then(|begun| begun.removed.clone())
@@ -171,8 +173,9 @@ impl Kith {
     pub async fn export_receipts(&self, space: Id) -> Result<ReceiptBundle> {
         self.clean_up(space).await?;
         let mut reader = self.planner(space).await?;
-        let all = reader.resolve(|lens| {
-            lens.view
+        let all = reader.resolve(|renderer| {
+            renderer
+                .view
                 .state
                 .keyed::<Receipt>(Kind::Receipt.key())
                 .iter()

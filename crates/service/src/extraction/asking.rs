@@ -36,7 +36,7 @@ impl Run<'_> {
         for place in self.job.segments.. {
             // Anything may have been erased while the model read what came before.
             let mut reader = self.kith.planner(self.space).await?;
-            if !reader.resolve(|lens| lens.view.get::<Source>(id).is_some()).await? {
+            if !reader.resolve(|renderer| renderer.view.get::<Source>(id).is_some()).await? {
                 break;
             }
             let turns = reader.turns_before(id, limits::EARLIER_TURNS).await?;

@@ -60,11 +60,11 @@ impl Kith {
     ) -> Result<Extraction> {
         let mut origin = None;
         if let Some(name) = &asked.origin {
-            let find = |lens: &kith_projections::answer::Lens| {
+            let find = |renderer: &kith_projections::answer::Renderer| {
                 let kinds = [TargetKind::Conversation, TargetKind::Account].into_iter();
                 kinds
                     .filter_map(|kind| {
-                        lens.view.roots(&ErasureTarget { kind, id: name.clone() }, false)
+                        renderer.view.roots(&ErasureTarget { kind, id: name.clone() }, false)
                     })
                     .next_back()
             };

@@ -10,7 +10,7 @@ use kith_domain::{
 use kith_formation::BUILT_IN;
 use kith_projections::{
     Paging,
-    answer::{Assertion, Lens},
+    answer::{Assertion, Renderer},
     query::ClaimFilter,
 };
 
@@ -27,9 +27,9 @@ struct Drawn {
 
 impl Drawn {
     /// `None` if the owner has touched the claim, or if anything supports it that the job did not read.
-    fn of(lens: &Lens, job: &Extraction, id: Id) -> Option<Drawn> {
-        let state = lens.view.state;
-        let claim = lens.view.get::<record::Assertion>(id)?;
+    fn of(renderer: &Renderer, job: &Extraction, id: Id) -> Option<Drawn> {
+        let state = renderer.view.state;
+        let claim = renderer.view.get::<record::Assertion>(id)?;
         let extractor = claim.making.extractor.as_deref()?;
         let is_touched = claim.making.corrected_at.is_some()
             || claim.authority == Authority::Owner
@@ -110,8 +110,8 @@ impl Kith {
             let mut reader = self.planner(space).await?;
             let Some(page) = reader.claims(&filter, paging).await? else { return Ok(outdated) };
             let drawn: Vec<Option<Drawn>> = reader
-                .resolve(|lens| {
-                    page.items.iter().map(|claim| Drawn::of(lens, job, claim.id)).collect()
+                .resolve(|renderer| {
+                    page.items.iter().map(|claim| Drawn::of(renderer, job, claim.id)).collect()
                 })
                 .await?;
             for (claim, drawn) in page.items.into_iter().zip(drawn) {

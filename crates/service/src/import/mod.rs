@@ -153,8 +153,9 @@ impl Kith {
     ) -> Result<Import> {
         let import = self.draw_up(caller, inputs, catalog, options).await?;
         let now = Moment::now(caller.ceiling);
-        let unfinished = self.show(caller, &now, |lens| {
-            let mut all = lens.view.state.keyed::<record::Import>(record::Import::started_key());
+        let unfinished = self.show(caller, &now, |renderer| {
+            let mut all =
+                renderer.view.state.keyed::<record::Import>(record::Import::started_key());
             all.retain(|old| {
                 matches!(old.stage, Stage::Queued | Stage::Failed) && old.order == import.order
             });
@@ -201,8 +202,9 @@ impl Kith {
 
     pub async fn stored_import(&self, caller: &Caller, id: Id) -> Result<record::Import> {
         let mut reader = self.reader(caller, &Moment::now(caller.ceiling)).await?.0;
-        let found = reader
-            .resolve(|lens| lens.view.get::<record::Import>(id).map(|found| found.body.clone()));
+        let found = reader.resolve(|renderer| {
+            renderer.view.get::<record::Import>(id).map(|found| found.body.clone())
+        });
         Ok(found.await?.ok_or(Refusal::not_found("id"))?)
     }
 
@@ -242,7 +244,7 @@ impl Kith {
 
     pub async fn import(&self, caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Import>> {
         caller.require(Scope::SourcesRead)?;
-        let mut answer = self.show(caller, moment, |lens| lens.import(id)).await?;
+        let mut answer = self.show(caller, moment, |renderer| renderer.import(id)).await?;
         self.add_progress(caller.space, moment, [&mut answer.body]).await?;
         Ok(answer)
     }
@@ -255,8 +257,8 @@ impl Kith {
     ) -> Result<Answer<Paged<Import>>> {
         caller.require(Scope::SourcesRead)?;
         let mut page = self
-            .keyed((caller, Scope::PeopleRead), listing, Kind::Import.key(), |lens, id| {
-                lens.import(id)
+            .keyed((caller, Scope::PeopleRead), listing, Kind::Import.key(), |renderer, id| {
+                renderer.import(id)
             })
             .await?;
         self.add_progress(

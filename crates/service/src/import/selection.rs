@@ -41,7 +41,7 @@ impl Kith {
     pub(crate) async fn owner_record(&self, space: Id) -> Result<Owner> {
         let mut reader = self.planner(space).await?;
         Ok(reader
-            .resolve(|lens| lens.view.state.owner().map(|owner| owner.body.clone()))
+            .resolve(|renderer| renderer.view.state.owner().map(|owner| owner.body.clone()))
             .await?
             .unwrap_or_default())
     }
@@ -57,7 +57,7 @@ impl Kith {
         };
         let mut reader = self.reader(caller, &Moment::now(caller.ceiling)).await?.0;
         let person = reader
-            .resolve(|lens| lens.identified_person(person))
+            .resolve(|renderer| renderer.identified_person(person))
             .await?
             .ok_or(Refusal::not_found("with"))?;
         let sure = person.identifiers.into_iter().filter(|held| {

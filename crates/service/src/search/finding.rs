@@ -13,7 +13,7 @@ use kith_domain::{
 use kith_formation::task::{NameWord, OwnRole, Task};
 use kith_projections::{
     Paging, Reader,
-    answer::{Detail, Lens},
+    answer::{Detail, Renderer},
     query::{ClaimFilter, Subject},
 };
 
@@ -67,9 +67,9 @@ impl Found {
     pub async fn add_namesakes(&mut self, reader: &mut Reader) -> Result<()> {
         let picked = self.people.iter().filter(|id| self.namesakes_of(**id).next().is_none());
         let picked = picked.copied().collect_vec();
-        let first_names = reader.resolve(|lens| {
+        let first_names = reader.resolve(|renderer| {
             let first_name = |id: &Id| {
-                let words = normalise::search_words(&lens.person(*id)?.display_name);
+                let words = normalise::search_words(&renderer.person(*id)?.display_name);
                 Some((*id, words.into_iter().next()?))
             };
             picked.iter().filter_map(first_name).collect_vec()
@@ -113,23 +113,26 @@ impl Found {
     }
 }
 
-fn by_label(lens: &Lens, label: &Label) -> (Vec<Id>, bool) {
+fn by_label(renderer: &Renderer, label: &Label) -> (Vec<Id>, bool) {
     let resolution =
-        resolve(lens.view, &Reference { label, name: None, at: lens.as_of, mention: None });
-    let fitting =
-        resolution.person.iter().chain(&resolution.candidates).map(|id| lens.view.survivor(*id));
+        resolve(renderer.view, &Reference { label, name: None, at: renderer.as_of, mention: None });
+    let fitting = resolution
+        .person
+        .iter()
+        .chain(&resolution.candidates)
+        .map(|id| renderer.view.survivor(*id));
     (fitting.collect(), resolution.person.is_some())
 }
 
 pub async fn people(reader: &mut Reader, task: &Task) -> Result<Found> {
     let mut found = Found::default();
-    let addressed = reader.resolve(|lens| {
+    let addressed = reader.resolve(|renderer| {
         let labels = task
             .addresses
             .iter()
             .take(NAME_WORDS)
-            .filter_map(|text| normalise::contact(text, lens.view.state.country()));
-        labels.map(|label| (by_label(lens, &label), label.value)).collect_vec()
+            .filter_map(|text| normalise::contact(text, renderer.view.state.country()));
+        labels.map(|label| (by_label(renderer, &label), label.value)).collect_vec()
     });
     for ((fitting, is_sure), address) in addressed.await? {
         found.add(&address, fitting, is_sure);
@@ -146,10 +149,15 @@ fn spelled(words: &[NameWord]) -> String {
 }
 
 /// Those of some namesakes whom the words around the name allow, and whether it is sure to be one of them.
-fn narrowed(lens: &Lens, called: Vec<Id>, run: &[NameWord], name: Range<usize>) -> (Vec<Id>, bool) {
+fn narrowed(
+    renderer: &Renderer,
+    called: Vec<Id>,
+    run: &[NameWord],
+    name: Range<usize>,
+) -> (Vec<Id>, bool) {
     // "Maya Patel" is not surely the one Maya who is known, and nor is "maya patel" Maya Chen.
     let has_surname =
-        |id: &Id| lens.view.names_of(*id).iter().any(|own| own.words.len() > name.len());
+        |id: &Id| renderer.view.names_of(*id).iter().any(|own| own.words.len() > name.len());
     let is_lowercase = run[name.start].text.starts_with(char::is_lowercase);
     let is_longer = run.get(name.start.wrapping_sub(1)).is_some_and(|word| word.is_capitalised)
         || run.get(name.end).is_some_and(|word| {
@@ -159,24 +167,24 @@ fn narrowed(lens: &Lens, called: Vec<Id>, run: &[NameWord], name: Range<usize>) 
         return (called, !is_longer);
     };
     let fits =
-        called.iter().map(|id| (*id, lens.view.fit_of(*id, predicate, is_own))).collect_vec();
+        called.iter().map(|id| (*id, renderer.view.fit_of(*id, predicate, is_own))).collect_vec();
     let holders =
         fits.iter().filter(|(_, fit)| *fit == Some(true)).map(|(id, _)| *id).collect_vec();
     let is_free = is_own && fits.iter().all(|(_, fit)| fit.is_none());
     if holders.is_empty() { (called, is_free && !is_longer) } else { (holders, !is_longer) }
 }
 
-fn is_the_owners(lens: &Lens, words: &[String]) -> bool {
-    let owner = lens.view.only(Vec::from_iter(lens.view.state.owner()));
+fn is_the_owners(renderer: &Renderer, words: &[String]) -> bool {
+    let owner = renderer.view.only(Vec::from_iter(renderer.view.state.owner()));
     let mut names = owner.iter().flat_map(|owner| &owner.body.names);
     names.any(|name| words.iter().all(|word| Name::parse(&name.value).words.contains(word)))
 }
 
 /// The organizations among `holders` whose names begin with these words, an article aside.
-fn organizations(lens: &Lens, holders: &[Id], words: &str) -> Vec<Id> {
+fn organizations(renderer: &Renderer, holders: &[Id], words: &str) -> Vec<Id> {
     let asked = normalise::search_words(words);
     let is_meant = |id: &Id| {
-        lens.organization(*id).is_some_and(|organization| {
+        renderer.organization(*id).is_some_and(|organization| {
             let name = normalise::search_words(&organization.name);
             let article = usize::from(name.first().is_some_and(|word| word == "the"));
             name[article..].starts_with(&asked)
@@ -195,7 +203,7 @@ async fn by_likely_name(
 ) -> Result<Option<usize>> {
     for end in (known.end + 1..=run.len().min(known.start + LONGEST_NAME)).rev() {
         let words = spelled(&run[known.start..end]);
-        let called = reader.resolve(|lens| lens.view.people_called(&words)).await?;
+        let called = reader.resolve(|renderer| renderer.view.people_called(&words)).await?;
         if let Some((NameFit::Likely, people)) = called {
             found.likely.extend(&people);
             found.add(&words, people, true);
@@ -247,10 +255,10 @@ async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<
             let words = spelled(&run[start..end]);
             let candidates = candidates.into_iter().sorted().take(limits::PAGE_MAX).collect_vec();
             let asked = Name::parse(&words).words;
-            let is_called = |lens: &Lens, id: &Id| {
-                let shown = lens.person(*id).map(|person| Name::parse(&person.display_name));
+            let is_called = |renderer: &Renderer, id: &Id| {
+                let shown = renderer.person(*id).map(|person| Name::parse(&person.display_name));
                 shown.is_some()
-                    && lens
+                    && renderer
                         .view
                         .names_of(*id)
                         .iter()
@@ -258,17 +266,22 @@ async fn by_name(reader: &mut Reader, task: &Task, found: &mut Found) -> Result<
                         .any(|name| asked.iter().all(|word| name.words.contains(word)))
             };
             let (fitting, is_sure) = reader
-                .resolve(|lens| {
-                    let called =
-                        candidates.iter().copied().filter(|id| is_called(lens, id)).collect_vec();
-                    narrowed(lens, called, run, start..end)
+                .resolve(|renderer| {
+                    let called = candidates
+                        .iter()
+                        .copied()
+                        .filter(|id| is_called(renderer, id))
+                        .collect_vec();
+                    narrowed(renderer, called, run, start..end)
                 })
                 .await?;
-            if fitting.is_empty() && reader.resolve(|lens| is_the_owners(lens, &asked)).await? {
+            if fitting.is_empty()
+                && reader.resolve(|renderer| is_the_owners(renderer, &asked)).await?
+            {
                 found.owner.push(words);
             } else if fitting.is_empty() {
                 found.unknown.push(words.clone());
-                let named = reader.resolve(|lens| organizations(lens, &candidates, &words));
+                let named = reader.resolve(|renderer| organizations(renderer, &candidates, &words));
                 found.organizations.extend(named.await?);
                 unknown.push(words);
             } else {
@@ -299,8 +312,9 @@ async fn strangers(reader: &mut Reader, words: &[String], found: &mut Found) -> 
             STRANGERS_MENTIONS,
         )
         .await?;
-    let mentions = reader.resolve(|lens| {
-        let visible = ids.iter().sorted().dedup().filter_map(|id| lens.view.get::<Mention>(*id));
+    let mentions = reader.resolve(|renderer| {
+        let visible =
+            ids.iter().sorted().dedup().filter_map(|id| renderer.view.get::<Mention>(*id));
         visible
             .map(|one| (one.id(), one.context, one.label.normalised.clone(), one.described.clone()))
             .collect_vec()
@@ -354,14 +368,15 @@ async fn by_role(reader: &mut Reader, role: &OwnRole, found: &mut Found) -> Resu
     }
     if let Ok(label) = normalise::label(IdentifierKind::Role, &role.phrase, None, None) {
         // An alias that a message taught lasts only as long as its relationship.
-        let given = reader.resolve(|lens| {
-            let all =
-                lens.view.only(lens.view.state.keyed::<Identifier>(label.key(Kind::Identifier)));
+        let given = reader.resolve(|renderer| {
+            let all = renderer
+                .view
+                .only(renderer.view.state.keyed::<Identifier>(label.key(Kind::Identifier)));
             let holds = |held: &&Entry<Identifier>| {
                 held.seen_in.is_none()
-                    && (held.period.outer().0..held.period.outer().1).contains(&lens.as_of)
+                    && (held.period.outer().0..held.period.outer().1).contains(&renderer.as_of)
             };
-            all.iter().filter(holds).map(|held| lens.view.survivor(held.person)).collect_vec()
+            all.iter().filter(holds).map(|held| renderer.view.survivor(held.person)).collect_vec()
         });
         fitting.extend(given.await?);
     }
@@ -379,11 +394,14 @@ async fn by_role(reader: &mut Reader, role: &OwnRole, found: &mut Found) -> Resu
 async fn saved_under(reader: &mut Reader, role: &OwnRole) -> Result<Vec<Id>> {
     let words = role.synonyms();
     let holders = reader.holders_of(&words).await?.into_iter().flatten().sorted().collect_vec();
-    let is_saved_so = |lens: &Lens, id: &Id| {
-        lens.person(*id)
+    let is_saved_so = |renderer: &Renderer, id: &Id| {
+        renderer
+            .person(*id)
             .is_some_and(|person| words.contains(&normalise::searchable(&person.display_name)))
     };
     Ok(reader
-        .resolve(|lens| holders.iter().copied().filter(|id| is_saved_so(lens, id)).collect())
+        .resolve(|renderer| {
+            holders.iter().copied().filter(|id| is_saved_so(renderer, id)).collect()
+        })
         .await?)
 }

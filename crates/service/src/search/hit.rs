@@ -7,7 +7,7 @@ use kith_domain::{
     vocabulary,
 };
 use kith_formation::reads_like_an_instruction;
-use kith_projections::answer::{Evidence, Lens, Outdated};
+use kith_projections::answer::{Evidence, Outdated, Renderer};
 use kith_recall::{
     document::{DocumentKind, Part},
     ranking::Query,
@@ -90,11 +90,15 @@ impl Hit {
     }
 
     /// `None` if the record is not to be seen, or lies outside the period.
-    pub(super) fn of(lens: &Lens, found: &Match, period: &std::ops::Range<Instant>) -> Option<Hit> {
+    pub(super) fn of(
+        renderer: &Renderer,
+        found: &Match,
+        period: &std::ops::Range<Instant>,
+    ) -> Option<Hit> {
         match found.kind {
-            HitKind::Passage => Hit::of_passage(lens, found),
-            HitKind::Assertion => Hit::of_assertion(lens, found),
-            HitKind::Interaction => Hit::of_interaction(lens, found, period),
+            HitKind::Passage => Hit::of_passage(renderer, found),
+            HitKind::Assertion => Hit::of_assertion(renderer, found),
+            HitKind::Interaction => Hit::of_interaction(renderer, found, period),
         }
     }
 
@@ -106,9 +110,9 @@ impl Hit {
         self.flagged = reads_like_an_instruction(&self.text);
     }
 
-    fn of_passage(lens: &Lens, found: &Match) -> Option<Hit> {
-        let outdated = lens.outdated(found.id, &found.span);
-        let message = lens.quoted_message(found.id)?;
+    fn of_passage(renderer: &Renderer, found: &Match) -> Option<Hit> {
+        let outdated = renderer.outdated(found.id, &found.span);
+        let message = renderer.quoted_message(found.id)?;
         Some(Hit {
             occurred_at: message.sent_at(),
             speaker: message.speaker().map(str::to_owned),
@@ -120,13 +124,13 @@ impl Hit {
         })
     }
 
-    fn of_assertion(lens: &Lens, found: &Match) -> Option<Hit> {
-        let stored = lens.view.get::<record::Assertion>(found.id)?;
-        let has_ended = stored.period.to.as_ref().is_some_and(|end| end.from <= lens.as_of);
-        let holds = stored.holds(lens.as_of) != Holds::No;
-        let is_known = stored.first_evidence_at <= lens.as_of.plus_minutes(1)
-            || stored.period.outer().0 <= lens.as_of;
-        let mut claim = lens.assertion(found.id).filter(|_| holds || has_ended || is_known)?;
+    fn of_assertion(renderer: &Renderer, found: &Match) -> Option<Hit> {
+        let stored = renderer.view.get::<record::Assertion>(found.id)?;
+        let has_ended = stored.period.to.as_ref().is_some_and(|end| end.from <= renderer.as_of);
+        let holds = stored.holds(renderer.as_of) != Holds::No;
+        let is_known = stored.first_evidence_at <= renderer.as_of.plus_minutes(1)
+            || stored.period.outer().0 <= renderer.as_of;
+        let mut claim = renderer.assertion(found.id).filter(|_| holds || has_ended || is_known)?;
         let latest = claim.evidence.len().saturating_sub(CITATIONS);
         Some(Hit {
             occurred_at: claim.evidence_at,
@@ -137,15 +141,15 @@ impl Hit {
     }
 
     fn of_interaction(
-        lens: &Lens,
+        renderer: &Renderer,
         found: &Match,
         period: &std::ops::Range<Instant>,
     ) -> Option<Hit> {
-        let stored = lens.view.get::<record::Interaction>(found.id)?;
+        let stored = renderer.view.get::<record::Interaction>(found.id)?;
         let time = stored.occurred.as_ref().map_or(Instant::MIN, |when| when.from);
         let is_wanted =
-            stored.status == Status::Active && time <= lens.as_of && period.contains(&time);
-        let event = lens.interaction(found.id).filter(|_| is_wanted)?;
+            stored.status == Status::Active && time <= renderer.as_of && period.contains(&time);
+        let event = renderer.interaction(found.id).filter(|_| is_wanted)?;
         let cite = |source_id: &Id| Evidence {
             source_id: *source_id,
             start: 0,

@@ -13,7 +13,7 @@ pub use hit::{Highlight, Hit, HitKind};
 pub(crate) use indexes::Indexes;
 use itertools::Itertools;
 use kith_domain::{Id, Instant, Refusal, Scope, limits};
-use kith_projections::{Page, Place, Reader, answer::Lens};
+use kith_projections::{Page, Place, Reader, answer::Renderer};
 use kith_recall::{
     document::DocumentKind,
     ranking::{Filter, NamedPerson},
@@ -116,8 +116,8 @@ impl NewSearch {
 
 /// The surviving ids of some people, all of whom must be visible.
 pub(crate) async fn survivors(reader: &mut Reader, ids: &[Id]) -> Result<Vec<Id>> {
-    let found = reader.resolve(|lens| {
-        ids.iter().map(|id| lens.person(*id).map(|_| lens.view.survivor(*id))).collect_vec()
+    let found = reader.resolve(|renderer| {
+        ids.iter().map(|id| renderer.person(*id).map(|_| renderer.view.survivor(*id))).collect_vec()
     });
     Ok(found.await?.into_iter().collect::<Option<_>>().ok_or(Refusal::not_found("person_ids"))?)
 }
@@ -161,15 +161,15 @@ pub(crate) async fn page_of<E, T>(
     entries: &[E],
     from: Resumption,
     limit: usize,
-    render: impl Fn(&Lens, &E) -> Option<T>,
+    render: impl Fn(&Renderer, &E) -> Option<T>,
 ) -> Result<Page<T>> {
     let mut found = Vec::new();
     let numbered = entries.iter().enumerate().skip(from.offset).collect_vec();
     for some in numbered.chunks(limit + 1) {
-        let rendered = reader.resolve(|lens| {
+        let rendered = reader.resolve(|renderer| {
             let placed = some.iter().filter_map(|(at, entry)| {
                 let place = Resumption::place(at + 1, from.last_vector.unwrap_or_default());
-                Some((place, render(lens, entry)?))
+                Some((place, render(renderer, entry)?))
             });
             placed.collect_vec()
         });
@@ -203,8 +203,11 @@ impl Kith {
         question.search_for_unclear_names();
         question.query.take_every_word_as_topic();
         filter.people = reader
-            .resolve(|lens| -> Vec<NamedPerson> {
-                people.iter().map(|id| question::named_person(lens, *id, &question.found)).collect()
+            .resolve(|renderer| -> Vec<NamedPerson> {
+                people
+                    .iter()
+                    .map(|id| question::named_person(renderer, *id, &question.found))
+                    .collect()
             })
             .await?;
         let period = filter.period.clone();
@@ -215,7 +218,7 @@ impl Kith {
         let matches = retrieval.matches();
         let Retrieval { loaded, query, pending, matching, .. } = retrieval;
         drop(loaded);
-        let render = |lens: &Lens, found: &Match| Hit::of(lens, found, &period);
+        let render = |renderer: &Renderer, found: &Match| Hit::of(renderer, found, &period);
         let mut page = page_of(reader, &matches, from, walk.paging.limit, render).await?;
         page.items.iter_mut().for_each(|hit| hit.mark(&query));
         let Answer { position, body } = walk.finish(page);

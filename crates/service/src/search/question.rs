@@ -14,7 +14,7 @@ use kith_formation::{
     dates::{self, Calendar, Dated, Precision},
     task::{self, NameWord, Task},
 };
-use kith_projections::{Reader, answer::Lens};
+use kith_projections::{Reader, answer::Renderer};
 use kith_recall::{
     ranking::{NamedPerson, Query, UnclearName},
     text::term_texts,
@@ -51,7 +51,7 @@ pub async fn read(reader: &mut Reader, text: &str, chosen: &[Id]) -> Result<Ques
     let mut found = finding::people(reader, &task).await?;
     found.settle(chosen);
     found.add_namesakes(reader).await?;
-    let timezone = reader.resolve(|lens| lens.view.state.owner()?.timezone.clone()).await?;
+    let timezone = reader.resolve(|renderer| renderer.view.state.owner()?.timezone.clone()).await?;
     let now = reader.cut.as_of;
     let dated = dates::find(text, Calendar::at(now, timezone.as_deref()));
     let dated = dated.into_iter().filter(|date| date.readings.is_some()).collect_vec();
@@ -61,16 +61,16 @@ pub async fn read(reader: &mut Reader, text: &str, chosen: &[Id]) -> Result<Ques
     query.periods = dated.iter().flat_map(|date| periods(text, date, zone, now)).collect();
     query.utc_offset =
         zone.offset_minutes(query.periods.first().map_or(now, |period| period.start));
-    let people = reader.resolve(|lens| {
+    let people = reader.resolve(|renderer| {
         let others =
-            found.people.iter().take(MOST_PEOPLE).map(|id| named_person(lens, *id, &found));
-        others.chain((!found.owner.is_empty()).then(|| named_owner(lens))).collect()
+            found.people.iter().take(MOST_PEOPLE).map(|id| named_person(renderer, *id, &found));
+        others.chain((!found.owner.is_empty()).then(|| named_owner(renderer))).collect()
     });
     query.people = people.await?;
-    let unclear = reader.resolve(|lens| {
+    let unclear = reader.resolve(|renderer| {
         let names =
             found.ambiguous.iter().take(MOST_PEOPLE).map(|(words, candidates)| UnclearName {
-                candidates: candidates.iter().flat_map(|id| lens.view.cluster(*id)).collect(),
+                candidates: candidates.iter().flat_map(|id| renderer.view.cluster(*id)).collect(),
                 full_name: fuller_name(text, &task, &term_texts(words)),
                 terms: term_texts(words),
             });
@@ -117,28 +117,29 @@ fn aliases_of(label: &Label) -> Vec<Vec<String>> {
     written.map(|words| term_texts(&words)).filter(|terms| !terms.is_empty()).collect()
 }
 
-fn labels_of(lens: &Lens, person: Id) -> Vec<Label> {
-    let held = lens
+fn labels_of(renderer: &Renderer, person: Id) -> Vec<Label> {
+    let held = renderer
         .view
         .cluster(person)
         .into_iter()
-        .flat_map(|id| lens.view.state.referrers::<Identifier>(id));
-    let held = lens.view.only(held.filter(|held| held.status == Status::Active).collect());
-    let shown = lens.person(person).and_then(|person| {
+        .flat_map(|id| renderer.view.state.referrers::<Identifier>(id));
+    let held = renderer.view.only(held.filter(|held| held.status == Status::Active).collect());
+    let shown = renderer.person(person).and_then(|person| {
         normalise::label(IdentifierKind::Name, &person.display_name, None, None).ok()
     });
     held.iter().map(|held| held.label.clone()).chain(shown).collect()
 }
 
 /// A person as ranking knows them: by their links, and by every name and address that they have.
-pub fn named_person(lens: &Lens, person: Id, found: &Found) -> NamedPerson {
-    let ids = lens.view.cluster(person);
-    let labels = labels_of(lens, person);
+pub fn named_person(renderer: &Renderer, person: Id, found: &Found) -> NamedPerson {
+    let ids = renderer.view.cluster(person);
+    let labels = labels_of(renderer, person);
     let sharing = labels.iter().flat_map(|label| {
-        lens.view.only(lens.view.state.keyed::<Identifier>(label.key(Kind::Identifier)))
+        renderer.view.only(renderer.view.state.keyed::<Identifier>(label.key(Kind::Identifier)))
     });
     let namesakes = sharing.map(|held| held.person).chain(found.namesakes_of(person));
-    let namesakes = namesakes.flat_map(|id| lens.view.cluster(id)).filter(|id| !ids.contains(id));
+    let namesakes =
+        namesakes.flat_map(|id| renderer.view.cluster(id)).filter(|id| !ids.contains(id));
     let namesakes = namesakes.unique().collect_vec();
     let as_asked = found.words_for(person).map(term_texts).filter(|terms| !terms.is_empty());
     let mut aliases = labels.iter().flat_map(aliases_of).chain(as_asked).unique().collect_vec();
@@ -155,8 +156,8 @@ pub fn named_person(lens: &Lens, person: Id, found: &Found) -> NamedPerson {
     }
 }
 
-fn named_owner(lens: &Lens) -> NamedPerson {
-    let names = lens.view.only(Vec::from_iter(lens.view.state.owner()));
+fn named_owner(renderer: &Renderer) -> NamedPerson {
+    let names = renderer.view.only(Vec::from_iter(renderer.view.state.owner()));
     let aliases = names.iter().flat_map(|owner| &owner.body.names).flat_map(aliases_of);
     NamedPerson { is_owner: true, aliases: aliases.unique().collect(), ..NamedPerson::default() }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use kith_domain::{Instant, normalise, vocabulary};
 use kith_log::Head;
-use kith_projections::{Cut, Reader};
+use kith_projections::{Reader, Snapshot};
 use kith_recall::{
     index::{Index, Scope, Visible},
     ranking::{self, Filter, Meaning, NamedPerson, Query, Ranked},
@@ -39,7 +39,7 @@ impl Retrieval {
 }
 
 /// What a read may find.
-pub fn scope(cut: &Cut, with_messages: bool) -> Scope {
+pub fn scope(cut: &Snapshot, with_messages: bool) -> Scope {
     // A client's clock may run a little ahead, and it should still find what it has just sent.
     let is_present = cut.as_of >= cut.known_until;
     Scope {

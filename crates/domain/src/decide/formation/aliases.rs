@@ -3,7 +3,7 @@
 use super::{Verdict, scene::Scene};
 use crate::{
     Id,
-    command::{Figure, FigureKind, Objection},
+    command::{EntityKind, MentionedEntity, Objection},
     decide::{
         draft::{Draft, Held},
         identity::mention,
@@ -15,13 +15,18 @@ use crate::{
 };
 
 /// The labels for what a figure is to the owner, the most exact first.
-pub fn role_labels(figure: &Figure) -> impl Iterator<Item = Label> {
+pub fn role_labels(figure: &MentionedEntity) -> impl Iterator<Item = Label> {
     let phrases = figure.role.iter().flat_map(|role| role.narrowed.iter().chain([&role.phrase]));
     phrases.filter_map(|phrase| normalise::label(IdentifierKind::Role, phrase, None, None).ok())
 }
 
 /// Notes what else the owner may call someone: their name, their role, their given name alone.
-pub fn learn(draft: &mut Draft, scene: &Scene, figure: &Figure, mention: Id) -> Option<()> {
+pub fn learn(
+    draft: &mut Draft,
+    scene: &Scene,
+    figure: &MentionedEntity,
+    mention: Id,
+) -> Option<()> {
     let found = draft.state.get::<Mention>(mention)?.body.clone();
     let id = found.resolution.person.filter(|id| draft.view().shows_all(&[*id]))?;
     let name = Some(found.label.clone()).filter(|label| label.kind == IdentifierKind::Name);
@@ -60,7 +65,7 @@ pub fn learn(draft: &mut Draft, scene: &Scene, figure: &Figure, mention: Id) -> 
 
 /// Gives someone the name that the owner says they also have.
 pub fn record(draft: &mut Draft, scene: &Scene, person: Id, name: usize) -> Verdict<()> {
-    let figure = scene.findings.figures.get(name).filter(|figure| figure.kind == FigureKind::Name);
+    let figure = scene.findings.figures.get(name).filter(|figure| figure.kind == EntityKind::Name);
     let figure = figure.ok_or(Objection::Malformed)?;
     let label = text::name("name", scene.quote(&figure.span)).map_err(|_| Objection::Malformed)?;
     let found = scene.mention(label.clone(), &figure.span);

@@ -5,13 +5,18 @@ use itertools::Itertools;
 use super::{Verdict, figures, scene::Scene};
 use crate::{
     Id, Kind,
-    command::{Binding, Figure, Objection},
+    command::{Binding, MentionedEntity, Objection},
     decide::{draft::Draft, identity::mention},
     record::{Mention, Person, Reason, Resolution},
 };
 
 /// Returns the mention that stands for the figure.
-pub fn place(draft: &mut Draft, scene: &Scene, figure: &Figure, binding: &Binding) -> Verdict<Id> {
+pub fn place(
+    draft: &mut Draft,
+    scene: &Scene,
+    figure: &MentionedEntity,
+    binding: &Binding,
+) -> Verdict<Id> {
     let mut found = figures::unsettled(scene, figure)?;
     let read_before = draft.state.referrers::<Mention>(scene.source);
     if let Some(old) =

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Verdict, bindings, figures, scene::Scene};
 use crate::{
     Entry, Id, Kind, Sensitivity,
-    command::{FigureKind, Finding, Objection, Who},
+    command::{EntityKind, Finding, Objection, Who},
     decide::{draft::Draft, identity::mention, text},
     normalise,
     record::{
@@ -58,7 +58,7 @@ impl<'a> Cast<'a> {
         let figure = self.scene.findings.figures.get(index).ok_or(Objection::UnknownMention)?;
         let id = match (self.placed[index], figure.kind) {
             (Some(id), _) => id,
-            (None, FigureKind::Organization) => {
+            (None, EntityKind::Organization) => {
                 organization(draft, self.scene.quote(&figure.span), self.scene.sensitivity)?
             }
             (None, _) => match &figure.binding {
@@ -97,7 +97,7 @@ impl<'a> Cast<'a> {
         let span = &finding.span;
         let mut people = Vec::new();
         for (index, figure) in self.scene.findings.figures.iter().enumerate() {
-            let is_named = figure.kind == FigureKind::Name
+            let is_named = figure.kind == EntityKind::Name
                 && !own.contains(&Who::Figure(index))
                 && self.scene.quote(span).contains(self.scene.quote(&figure.span));
             // In "my sisters Maya and Nora", Nora is first met beside Maya's tie.
@@ -149,7 +149,7 @@ impl<'a> Cast<'a> {
         let own = finding.found.parties();
         let quote = self.scene.quote(&finding.span);
         self.scene.findings.figures.iter().enumerate().any(|(index, figure)| {
-            figure.kind == FigureKind::Name
+            figure.kind == EntityKind::Name
                 && !own.contains(&Who::Figure(index))
                 && quote.contains(self.scene.quote(&figure.span))
         })

@@ -17,11 +17,11 @@ use crate::{
         draft::{Draft, Held},
         rule,
     },
-    gist,
     record::{
         Act, Assertion, Cause, Claim, CommitmentState, IdentifierKind, Making, Mention, Party,
         Predicate, Status, Support,
     },
+    stem_set,
 };
 
 /// How many of a commitment's stems it can be found by.
@@ -243,7 +243,7 @@ fn compose(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<Ass
         Found::Commitment { debtor, beneficiary, description, act, due } => {
             let state =
                 if act == Act::Promise { CommitmentState::Open } else { CommitmentState::Proposed };
-            let terms = gist::of(&description).into_iter().filter(|_| !scene.is_mail());
+            let terms = stem_set::of(&description).into_iter().filter(|_| !scene.is_mail());
             making.terms = terms.take(TERMS).collect();
             let debtor = party(debtor)?;
             let beneficiary = party(beneficiary)?;

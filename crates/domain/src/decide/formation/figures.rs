@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Id, Kind, View,
-    command::{Figure, FigureKind, Objection},
+    command::{EntityKind, MentionedEntity, Objection},
     decide::{draft::Draft, identity::mention, source, text},
     identity::{Likeness, Name, resolve, why_not_a_person},
     normalise,
@@ -41,16 +41,21 @@ pub fn is_forgotten(draft: &Draft, scene: &Scene, found: &Mention) -> bool {
         | erasures.any(|since| since.revision.recorded_at > scene.stored_at)
 }
 
-pub fn unsettled(scene: &Scene, figure: &Figure) -> Verdict<Mention> {
+pub fn unsettled(scene: &Scene, figure: &MentionedEntity) -> Verdict<Mention> {
     let kind =
-        if figure.kind == FigureKind::Role { IdentifierKind::Role } else { IdentifierKind::Name };
+        if figure.kind == EntityKind::Role { IdentifierKind::Role } else { IdentifierKind::Name };
     let label = text::name("name", scene.quote(&figure.span)).map_err(|_| Objection::Malformed)?;
     let found = scene.mention(Label { kind, ..label }, &figure.span);
     Ok(Mention { described: figure.described.clone(), ..found })
 }
 
 /// Returns the figure's mention. `ties` says that the owner's words may admit them.
-pub fn place(draft: &mut Draft, scene: &Scene, figure: &Figure, ties: bool) -> Verdict<Id> {
+pub fn place(
+    draft: &mut Draft,
+    scene: &Scene,
+    figure: &MentionedEntity,
+    ties: bool,
+) -> Verdict<Id> {
     let mut found = unsettled(scene, figure)?;
     let is_same = |old: &Mention| {
         old.start < found.end && found.start < old.end && old.label.kind == found.label.kind
@@ -77,7 +82,7 @@ pub fn place(draft: &mut Draft, scene: &Scene, figure: &Figure, ties: bool) -> V
     let is_own_phrase = figure.role.is_some()
         || ["my ", "our "].iter().any(|start| found.label.normalised.starts_with(start));
     let may_join = match figure.kind {
-        FigureKind::Name => {
+        EntityKind::Name => {
             ties || passing.reason == Reason::Unknown && is_often_named(view, scene, &found)
         }
         _ => ties && is_own_phrase && !is_trade_of_someone_named(view, figure),
@@ -124,7 +129,7 @@ fn is_often_named(view: View, scene: &Scene, found: &Mention) -> bool {
 
 /// Whether "my dentist" is probably the one who has a name in another conversation. They are then neither
 /// taken for that person nor entered beside them.
-fn is_trade_of_someone_named(view: View, figure: &Figure) -> bool {
+fn is_trade_of_someone_named(view: View, figure: &MentionedEntity) -> bool {
     let is_trade = figure.role.as_ref().is_some_and(|role| role.predicate == Predicate::Other);
     let labels = role_labels(figure).take(1).filter(|_| is_trade);
     let mut held =
@@ -139,7 +144,7 @@ fn was_mentioned(view: View, found: &Mention) -> bool {
 
 fn choose(
     view: View,
-    figure: &Figure,
+    figure: &MentionedEntity,
     found: &Mention,
     passing: &Resolution,
     may_join: bool,
@@ -151,7 +156,7 @@ fn choose(
     let by_role = role_labels(figure)
         .next()
         .map(|label| resolve(view, &(&Mention { label, ..found.clone() }).into()));
-    if figure.kind == FigureKind::Role {
+    if figure.kind == EntityKind::Role {
         return match by_role.as_ref().and_then(|resolved| resolved.person) {
             _ if passing.person.is_some()
                 && passing.person == by_role.as_ref().map_or(passing.person, |one| one.person) =>
@@ -242,7 +247,7 @@ pub fn overlap(one: &str, other: &str) -> bool {
 }
 
 /// Whether the one holder of a role can be the person of this name.
-fn can_be_called(view: View, holder: Id, figure: &Figure, found: &Mention) -> bool {
+fn can_be_called(view: View, holder: Id, figure: &MentionedEntity, found: &Mention) -> bool {
     let names = view.names_of(holder);
     // "My academic adviser" is as particular as "my mother".
     let is_single = figure.role.as_ref().is_some_and(|role| {

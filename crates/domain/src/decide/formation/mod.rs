@@ -19,14 +19,14 @@ use self::{cast::Cast, scene::Scene};
 use super::{draft::Draft, source, text};
 use crate::{
     Id, Result,
-    command::{Finding, Findings, Formation, Found, Objection, Rejection, Telling},
+    command::{Finding, Findings, Formation, Found, IngestMessage, Objection, Rejection},
     limits,
     record::{Form, Withholding},
 };
 
 type Verdict<T> = std::result::Result<T, Objection>;
 
-pub fn tell(draft: &mut Draft, telling: &Telling) -> Result<Formation> {
+pub fn tell(draft: &mut Draft, telling: &IngestMessage) -> Result<Formation> {
     let speaker =
         telling.speaker.as_ref().map(|name| text::line("author", name, limits::NAME_CHARS));
     let form = Form {

@@ -5,16 +5,16 @@ use itertools::Itertools;
 use super::{Verdict, cast::Cast, figures};
 use crate::{
     Id, Kind,
-    command::{FigureKind, Objection},
+    command::{EntityKind, Objection},
     decide::{
         draft::{Draft, Held, held},
         identity::{at_once, mention, preview, reassign},
     },
-    gist,
     record::{
         Action, Destination, Identifier, Mention, MentionOutcome, Reason, Resolution,
         SeparationCause, Source,
     },
+    stem_set,
 };
 
 /// How many of a name's latest mentions are sorted between the two.
@@ -30,14 +30,14 @@ fn fits(draft: &Draft, old: &Mention, description: &Option<String>) -> bool {
     let ends = ['.', '!', '?', '\n'];
     let before = text.get(..old.start).and_then(|before| before.rsplit(ends).next());
     let after = text.get(old.end..).and_then(|after| after.split(ends).next());
-    let sentence = gist::of(&before.into_iter().chain(after).join(" "));
+    let sentence = stem_set::of(&before.into_iter().chain(after).join(" "));
     description.split(' ').all(|stem| sentence.contains(stem))
 }
 
 pub fn tell_apart(draft: &mut Draft, cast: &mut Cast, pair: [usize; 2]) -> Verdict<Vec<Id>> {
     let scene = cast.scene;
     let [one, other] = pair.map(|index| {
-        scene.findings.figures.get(index).filter(|figure| figure.kind == FigureKind::Name)
+        scene.findings.figures.get(index).filter(|figure| figure.kind == EntityKind::Name)
     });
     let sides = [one.ok_or(Objection::Unclear)?, other.ok_or(Objection::Unclear)?];
     let mut found = [figures::unsettled(scene, sides[0])?, figures::unsettled(scene, sides[1])?];

@@ -7,13 +7,13 @@ use crate::{
     Entry, Id,
     command::{Finding, Objection, Progress, Who},
     decide::draft::{Draft, Held, held},
-    gist::{self, Gist},
     identity::{Likeness, Name},
     limits,
     record::{
         Assertion, Authority, Cause, Claim, CommitmentState, Evidence, Making, Mention, Party,
         Role, Status, Support, Transition,
     },
+    stem_set::{self, StemSet},
 };
 
 /// Whether an unresolved speaker can be the one whom the owner calls by a shorter name in the same
@@ -31,10 +31,10 @@ fn is_speaker(draft: &Draft, speaker: Party, called: Party) -> bool {
 }
 
 /// Whether a report of completion is of something other than what was promised, though it shares a word.
-fn is_of_another(report: &Progress, old: &Assertion, words: &Gist, others: &Gist) -> bool {
+fn is_of_another(report: &Progress, old: &Assertion, words: &StemSet, others: &StemSet) -> bool {
     let Claim::Commitment { description, .. } = &old.claim else { return true };
-    let stems = old.search.split(' ').map(gist::stem).collect_vec();
-    let is_draft = gist::of("draft outline")
+    let stems = old.search.split(' ').map(stem_set::stem).collect_vec();
+    let is_draft = stem_set::of("draft outline")
         .iter()
         .any(|stem| report.things.contains(stem) && !words.contains(stem));
     let is_only_about = !report.topics.is_disjoint(words)
@@ -48,14 +48,14 @@ fn is_of_another(report: &Progress, old: &Assertion, words: &Gist, others: &Gist
             })
     });
     let is_undelivered = !report.deeds.is_empty()
-        && report.deeds.is_subset(&gist::of("finish complete write"))
-        && !words.is_disjoint(&gist::of("send give email deliver return"));
+        && report.deeds.is_subset(&stem_set::of("finish complete write"))
+        && !words.is_disjoint(&stem_set::of("send give email deliver return"));
     let mut named = description
         .split(' ')
         .tuple_windows()
         .filter(|(link, name)| *link == "to" && name.starts_with(char::is_uppercase));
     let is_for_another = !others.is_subset(words)
-        && named.any(|(_, name)| gist::of(name).is_disjoint(&report.things));
+        && named.any(|(_, name)| stem_set::of(name).is_disjoint(&report.things));
     is_draft || is_only_about || is_another_kind || is_undelivered || is_for_another
 }
 
@@ -82,7 +82,7 @@ pub fn record(
         .collect_vec();
     let mut candidates =
         named.iter().flat_map(|party| stored::near(draft, scene, &[*party])).collect_vec();
-    let names: Gist = named.iter().flat_map(|party| stored::names_of(draft, *party)).collect();
+    let names: StemSet = named.iter().flat_map(|party| stored::names_of(draft, *party)).collect();
     if !scene.is_mail() {
         let by_term = report
             .things
@@ -92,7 +92,7 @@ pub fn record(
         let fits = |old: &Entry<Assertion>| {
             names.is_empty()
                 || !names.is_disjoint(
-                    &(&gist::of_folded(&old.search) | &stored::names_in(draft, &old.claim)),
+                    &(&stem_set::of_folded(&old.search) | &stored::names_in(draft, &old.claim)),
                 )
         };
         candidates.extend(held(draft.view().only(by_term.filter(fits).collect())));
@@ -139,7 +139,7 @@ pub fn record(
             && deeds > 0
             && (words.len() == deeds || report.things.is_subset(&names));
         let is_repaid = !named.is_empty()
-            && report.deeds.contains(&gist::stem("pay"))
+            && report.deeds.contains(&stem_set::stem("pay"))
             && report.things.iter().all(|thing| thing == "back" || names.contains(thing))
             && words.iter().any(|word| word.contains(|c: char| c.is_ascii_digit()));
         // One word in common between two long descriptions is chance.

@@ -7,8 +7,8 @@ use crate::{
     Id,
     command::{Finding, Found, Objection},
     decide::draft::Draft,
-    gist,
     record::{Attribution, Evidence, Interaction, Participant, Party, Role, Status, Summary},
+    stem_set,
 };
 
 pub fn record(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<Vec<Id>> {
@@ -42,7 +42,7 @@ pub fn record(draft: &mut Draft, cast: &mut Cast, finding: &Finding) -> Verdict<
     let report = draft
         .context
         .secret
-        .gist(&who.chain([kind.to_string(), day]).chain(gist::of(&text)).collect_vec());
+        .gist(&who.chain([kind.to_string(), day]).chain(stem_set::of(&text)).collect_vec());
     let known =
         draft.view().only(draft.state.keyed::<Interaction>(Interaction::report_key(&report))).pop();
     let link = |subject| Evidence {

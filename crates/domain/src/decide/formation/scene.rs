@@ -7,8 +7,8 @@ use crate::{
     Id, Instant, Sensitivity, When,
     command::{Finding, Findings, Found, Stance, Who},
     record::{
-        Author, Authority, Channel, Label, Mention, Message, Predicate, Print, Reason, Resolution,
-        Role, Source,
+        Author, Authority, Channel, Fingerprint, Label, Mention, Message, Predicate, Reason,
+        Resolution, Role, Source,
     },
 };
 
@@ -19,7 +19,7 @@ pub struct Scene<'a> {
     pub stored_at: Instant,
     pub sensitivity: Sensitivity,
     pub message: Message,
-    pub print: Print,
+    pub print: Fingerprint,
     pub findings: &'a Findings,
 }
 

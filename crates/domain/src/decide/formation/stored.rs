@@ -7,12 +7,12 @@ use crate::{
     ActorKind, Entry, Id, Kind,
     command::{Finding, Objection, Stance},
     decide::draft::{Draft, Held, held},
-    gist::{self, Gist},
     hashed,
     record::{
         Assertion, Authority, Cause, Claim, Evidence, Making, Mention, Party, Person, Predicate,
         Status, Support,
     },
+    stem_set::{self, StemSet},
     wording::Wording,
 };
 
@@ -42,11 +42,11 @@ pub fn token(draft: &Draft, party: Party) -> String {
 }
 
 /// The stems of the names by which a claim's words may call its parties.
-pub fn names_in(draft: &Draft, claim: &Claim) -> Gist {
+pub fn names_in(draft: &Draft, claim: &Claim) -> StemSet {
     claim.parties().into_iter().flat_map(|party| names_of(draft, party)).collect()
 }
 
-pub fn names_of(draft: &Draft, party: Party) -> Gist {
+pub fn names_of(draft: &Draft, party: Party) -> StemSet {
     let names = {
         let written = party.mention().and_then(|id| draft.state.get::<Mention>(id));
         let shown = party.person().and_then(|id| draft.state.get::<Person>(id));
@@ -55,11 +55,11 @@ pub fn names_of(draft: &Draft, party: Party) -> Gist {
             shown.map(|person| &person.body.display_name),
         ]
     };
-    names.into_iter().flatten().flat_map(|name| gist::of(name)).collect()
+    names.into_iter().flatten().flat_map(|name| stem_set::of(name)).collect()
 }
 
-pub fn gist_of(draft: &Draft, claim: &Assertion) -> Gist {
-    &gist::of_folded(&claim.search) - &names_in(draft, &claim.claim)
+pub fn gist_of(draft: &Draft, claim: &Assertion) -> StemSet {
+    &stem_set::of_folded(&claim.search) - &names_in(draft, &claim.claim)
 }
 
 fn tokens(draft: &Draft, claim: &Claim) -> Vec<String> {
@@ -143,7 +143,7 @@ fn compare_words(draft: &Draft, old: &Assertion, new: &Assertion) -> (bool, bool
     let is_particular = new.making.topic.as_ref().is_some_and(|topic| topic.contains(':'));
     let is_on_topic = is_same_topic(draft, old, new)
         && (is_particular || shared + 1 >= new_stems.len() && new_stems.len() > 1 && ends_alike);
-    let agrees = old_stems.contains(gist::NOT) == new_stems.contains(gist::NOT);
+    let agrees = old_stems.contains(stem_set::NOT) == new_stems.contains(stem_set::NOT);
     let is_same =
         old_stems == new_stems && old_words.is_same_as(&new_words) || is_reworded && agrees;
     (is_same, agrees && (is_within || is_on_topic))

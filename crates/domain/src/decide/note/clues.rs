@@ -5,13 +5,13 @@ use itertools::Itertools;
 use crate::{
     Entry, Id, View,
     command::{Note, NoteCommitment, NoteRelationship},
-    gist::{self, Gist},
     identity::{Name, NameFit},
     normalise,
     record::{
         Assertion, Claim, CommitmentState, IdentifierKind, Label, Organization, Party, Predicate,
         Status,
     },
+    stem_set::{self, StemSet},
 };
 
 const WORDS_FOR_THE_OWNER: [&str; 7] =
@@ -23,7 +23,7 @@ pub fn is_word_for_the_owner(name: &str) -> bool {
 
 /// Whether one description has all the words of the other, and so may be of the same thing. "The tax
 /// report" is not "the sales report".
-pub fn is_same_task(one: &Gist, other: &Gist) -> bool {
+pub fn is_same_task(one: &StemSet, other: &StemSet) -> bool {
     !one.is_disjoint(other) && (one.is_subset(other) || other.is_subset(one))
 }
 
@@ -35,7 +35,7 @@ enum Part {
     Sibling,
     Parent,
     Child,
-    Described(Predicate, Gist),
+    Described(Predicate, StemSet),
 }
 
 impl Part {
@@ -46,7 +46,7 @@ impl Part {
             Predicate::Parent if is_owner_first => Part::Child,
             Predicate::Parent => Part::Parent,
             Predicate::Relative | Predicate::Other => {
-                Part::Described(predicate, gist::of(qualifier.unwrap_or_default()))
+                Part::Described(predicate, stem_set::of(qualifier.unwrap_or_default()))
             }
             _ => Part::Acquaintance,
         })
@@ -123,8 +123,8 @@ impl Clues<'_> {
     fn repeats(&self, tie: &NoteRelationship, stored: &Assertion, person: Id) -> bool {
         let Claim::Relationship { predicate, qualifier, .. } = &stored.claim else { return false };
         let (noted_predicate, ends) = as_stored(tie);
-        let qualifiers =
-            [qualifier, &tie.qualifier].map(|words| gist::of(words.as_deref().unwrap_or_default()));
+        let qualifiers = [qualifier, &tie.qualifier]
+            .map(|words| stem_set::of(words.as_deref().unwrap_or_default()));
         let is_vague = matches!(predicate, Predicate::Other | Predicate::Relative);
         *predicate == noted_predicate
             && stored.period.to.is_none()
@@ -136,12 +136,12 @@ impl Clues<'_> {
         let [debtor, beneficiary, description] =
             [&noted.debtor, &noted.beneficiary, &noted.description]
                 .map(|text| text.as_deref().unwrap_or_default());
-        let names = gist::of(&self.label.value);
+        let names = stem_set::of(&self.label.value);
         matches!(noted.state, Some(CommitmentState::Completed | CommitmentState::Cancelled))
             && stored.claim.is_pending()
             && is_same_task(
-                &(&gist::of(description) - &names),
-                &(&gist::of_folded(&stored.search) - &names),
+                &(&stem_set::of(description) - &names),
+                &(&stem_set::of_folded(&stored.search) - &names),
             )
             && self.joins([debtor, beneficiary], &stored.claim, person)
     }

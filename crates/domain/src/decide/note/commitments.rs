@@ -10,11 +10,11 @@ use crate::{
     Instant, Refusal, Result, When,
     command::{AssertionFields, ClaimOutcome, NoteCommitment},
     decide::{draft::Held, text},
-    gist::{self, Gist},
     limits,
     record::{
         Act, Assertion, AssertionKind, Authority, Cause, Claim, CommitmentState, Status, Transition,
     },
+    stem_set::{self, StemSet},
     wording::Wording,
 };
 
@@ -82,8 +82,9 @@ fn the_one_meant(
     new: &Assertion,
     has_state: bool,
 ) -> Option<Stored> {
-    let names: Gist = writer.named_people().iter().flat_map(|(_, name)| gist::of(name)).collect();
-    let words = |claim: &Assertion| &gist::of_folded(&claim.search) - &names;
+    let names: StemSet =
+        writer.named_people().iter().flat_map(|(_, name)| stem_set::of(name)).collect();
+    let words = |claim: &Assertion| &stem_set::of_folded(&claim.search) - &names;
     let given = words(new);
     let is_alike = |old: &&Stored| {
         // The owner's own writes are dated when they arrive, which may be long after the promise.

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 
 use crate::normalise;
 
-pub type Gist = BTreeSet<String>;
+pub type StemSet = BTreeSet<String>;
 
 /// Stands for any negation, so that a claim and its denial differ.
 pub const NOT: &str = "not";
@@ -47,12 +47,12 @@ pub fn stem(word: &str) -> String {
     stem.strip_suffix('y').map_or_else(|| stem.to_owned(), |rest| format!("{rest}i"))
 }
 
-pub fn of(text: &str) -> Gist {
+pub fn of(text: &str) -> StemSet {
     of_folded(&normalise::searchable(text))
 }
 
 /// The same, for text that [`normalise::searchable`] has folded.
-pub fn of_folded(folded: &str) -> Gist {
+pub fn of_folded(folded: &str) -> StemSet {
     let words = folded
         .split(|c: char| c.is_whitespace() || "£€¥—–…“”".contains(c))
         .filter(|word| !word.is_empty() && !FILLERS.contains(word));
