@@ -1,40 +1,78 @@
 //! What Kith knows and how it decides: records, dates, policy, and a pure [`decide`].
 //!
-//! Nothing here reads a clock, draws a random number or touches a database.
+//! Nothing here reads a clock, draws a random number or touches a database. To follow a write,
+//! start at [`decide`], which hands each [`command::Command`] to the folder of its subject.
+//!
+//! The folders form layers, and each imports only those that are listed before it.
+//!
+//! - `base`: ids, instants, dates, limits and refusals.
+//! - `record`: the stored form of every kind of record. These types are in one folder, and not with
+//!   their subjects, because [`Record`] lists them all and every subject reads a [`State`] of them.
+//! - `text`: checking, normalising and comparing text.
+//! - `state`: the records in force, and who may see them.
+//! - `fingerprint`: keyed hashes by which erased things are recognised.
+//! - `draft`: a decision in progress, which reads records and appends revisions.
+//! - `identity`, `sources` and `policy`: three subjects whose steps the later ones share, such as
+//!   resolving a mention, citing a message and obeying a `never_remember` rule.
+//! - `people`, `assertions`, `interactions`, `dossiers`, `sharing`, `formation`, `notes`, `imports`
+//!   and `erasure`: the other subjects. Each folder holds the subject's commands and the steps that
+//!   decide them.
+//! - `command` and `decide`: the list of all commands, and the function that dispatches them.
 
 #[macro_use]
-mod vocabulary;
+mod base;
 
+mod assertions;
+#[cfg(test)]
+mod collision_suite;
 pub mod command;
 mod compat;
-pub mod dates;
 mod decide;
+mod dossiers;
+mod draft;
 pub mod erasure;
-mod event;
-pub mod hashed;
-mod id;
+mod fingerprint;
+mod formation;
 pub mod identity;
-pub mod limits;
-pub mod normalise;
+mod imports;
+mod interactions;
+mod notes;
+mod people;
 pub mod policy;
-pub mod policy_file;
 pub mod record;
-mod refusal;
+mod sharing;
+mod sources;
 mod state;
-pub mod stem_set;
-mod viewer;
-mod visibility;
-pub mod wording;
+#[cfg(test)]
+mod test_space;
+mod text;
 
+/// The error of reading a policy file with [`policy::Policy::amended`].
+pub mod policy_file {
+    pub use crate::policy::file::PolicyError;
+}
+
+pub use base::{
+    access::{Actor, ActorKind, Scope, Sensitivity, SpaceName},
+    dates::{self, When},
+    id::{Id, Key, Position},
+    instant::Instant,
+    limits,
+    refusal::{Refusal, Result},
+};
 #[allow(deprecated)]
 #[doc(hidden)]
 pub use compat::gist;
-pub use dates::{Instant, When};
-pub use decide::{Context, Decision, Outcome, decide, span_of};
-pub use event::{Actor, ActorKind, ContentError, Revision, Sensitivity};
-pub use id::{Id, Key, Position, Scope, SpaceName};
-pub use record::{Kind, Record};
-pub use refusal::{Refusal, Result};
-pub use state::{Entry, Lookup, Mark, State};
-pub use viewer::{Matters, Seat, Viewer, matter_key};
-pub use visibility::View;
+pub use decide::{Decision, Outcome, decide};
+pub use draft::Context;
+pub use record::{
+    Kind, Record,
+    revision::{ContentError, Revision},
+};
+pub use sources::citations::span_of;
+pub use state::{
+    Entry, Lookup, Mark, State,
+    view::View,
+    viewer::{Matters, Seat, Viewer, matter_key},
+};
+pub use text::{hashed, normalise, stem_set, wording};

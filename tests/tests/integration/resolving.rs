@@ -1,42 +1,23 @@
-//! Normalisation, search, the resolver, and who joins the directory.
+//! Searching for people, resolving labels to them, and who joins the directory, through the API.
 
-use kith_domain::{normalise, record::IdentifierKind};
 use kith_tests::{Client, id, mail, person_ref, texts};
 use serde_json::{Value, json};
 
 use crate::{agent, app};
 
-async fn resolve(client: &Client, query: &str) -> (String, Vec<String>) {
-    let found = client.get(&format!("/people/resolve?{query}")).await.ok();
-    (
-        found["status"].as_str().unwrap().to_owned(),
-        texts(found["candidates"].as_array().unwrap(), "display_name"),
-    )
+/// What `/people/resolve` answered.
+#[derive(Debug, PartialEq)]
+struct Resolved {
+    status: String,
+    /// The display names of the candidates.
+    names: Vec<String>,
 }
 
-#[test]
-fn values_are_equal_only_where_they_surely_mean_the_same() {
-    use IdentifierKind::{Email, Handle, Name, Phone};
-    let cases = [
-        (Name, "Zoë STRAUß", "zoe\u{308}  strauss", None, true),
-        (Name, "Zoë", "Zoe", None, false),
-        (Name, "O’Neil", "o'neil", None, true),
-        (Name, "Ann-Marie", "Ann Marie", None, false),
-        (Name, "Anna", "Аnna", None, false),
-        (Email, "A.Ruiz+news@GoogleMail.com", "aruiz@gmail.com", None, true),
-        (Email, "a.ruiz@example.org", "aruiz@example.org", None, false),
-        (Email, "a+b@example.org", "a@example.org", None, false),
-        (Email, "\u{212a}im@example.org", "kim@example.org", None, false),
-        (Phone, "(202) 555-0143", "+1 202 555 0143", Some("US"), true),
-        (Phone, "202 555 0143", "+1 202 555 0143", None, false),
-        (Phone, "+1 202 555 0143 ext. 2", "+1 202 555 0143", None, false),
-        (Handle, "@Kit", "kit", Some("github"), true),
-        (Handle, "U01a", "U01A", Some("slack"), false),
-    ];
-    for (kind, one, other, context, same) in cases {
-        let (namespace, country) = if kind == Handle { (context, None) } else { (None, context) };
-        let label = |value| normalise::label(kind, value, namespace, country).unwrap();
-        assert_eq!(label(one).same_as(&label(other)), same, "{one} and {other}");
+async fn resolve(client: &Client, query: &str) -> Resolved {
+    let found = client.get(&format!("/people/resolve?{query}")).await.ok();
+    Resolved {
+        status: found["status"].as_str().unwrap().to_owned(),
+        names: texts(found["candidates"].as_array().unwrap(), "display_name"),
     }
 }
 
@@ -92,7 +73,7 @@ async fn an_address_resolves_to_its_holder_under_both_clocks() {
     for (clocks, status, names) in cases {
         let found =
             resolve(&app.owner, &format!("kind=email&value=Desk7@example.org&{clocks}")).await;
-        assert_eq!((&*found.0, &*found.1.concat()), (status, names), "{clocks}");
+        assert_eq!((&*found.status, &*found.names.concat()), (status, names), "{clocks}");
     }
     app.owner.get("/people/resolve?kind=phone&value=555").await.refused(400, "value");
 }
@@ -127,7 +108,7 @@ async fn a_stranger_joins_on_the_owners_reply_and_their_earlier_mail_is_adopted(
     // A display name from mail is not an identity.
     assert_eq!(
         resolve(client, "kind=name&value=ana+ruiz").await,
-        ("unresolved".into(), vec!["Ana Ruiz".into()])
+        Resolved { status: "unresolved".into(), names: vec!["Ana Ruiz".into()] }
     );
 }
 
@@ -185,14 +166,14 @@ async fn unnamed_people_stay_distinct_need_review_and_can_gain_a_name() {
     let by_hand = client.person("My brother").await;
     app.kith.dedupe(app.space_id(kith_tests::SPACE).await).await.unwrap();
     assert_eq!(client.list("/people?review=true", "state").await, ["provisional"; 3]);
-    assert_eq!(resolve(client, "kind=role&value=my+brother").await.0, "ambiguous");
+    assert_eq!(resolve(client, "kind=role&value=my+brother").await.status, "ambiguous");
     assert_eq!(
         client.change(&by_hand, json!({ "display_name": "Teo" })).await.ok()["state"],
         "active"
     );
     assert_eq!(
         (
-            resolve(client, "kind=name&value=teo").await.0,
+            resolve(client, "kind=name&value=teo").await.status,
             client.all("/people?review=true").await.len()
         ),
         ("matched".into(), 2)

@@ -1,8 +1,13 @@
-//! The rules of reach, applied to the dependency graph as it is handed in.
+//! The rules of what an erasure reaches. The caller reads the dependency graph from storage, and
+//! hands it to a [`Plan`] piece by piece.
 //!
-//! A revision that depends on an erased record is doomed. If it is its record's latest, the
-//! record is erased in turn, with every revision; otherwise the record was moved away, and loses
-//! only that revision. Records that merely lose some support are judged by their kind's [`Rule`].
+//! A record is *reached* if it is erased with all its revisions, and a revision is *doomed* if it
+//! is erased. A revision that depends on a reached record is doomed. If it is its record's latest,
+//! that record is reached in turn. Otherwise the record has been moved to someone else since, and
+//! loses only that revision.
+//!
+//! A record that only loses some of its support is judged by the [`Rule`](super::Rule) of its kind,
+//! and is either reached or *spared*.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -10,70 +15,14 @@ use itertools::Itertools;
 
 use crate::{
     Entry, Id, Kind, Position, Record, Revision, Sensitivity,
+    identity::display_form,
     record::{
         Admission, Assertion, Cause, Evidence, Identifier, Mention, OperationState, Person,
         Standing, Support, Surroundings, Verification,
     },
 };
 
-/// How a kind of record is erased, besides with what it depends on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rule {
-    WithDependencies,
-    /// Also when its remaining evidence no longer supports all of it.
-    Evidenced,
-    /// Also when its last participant or its last source goes.
-    Shared,
-    /// Also when it came from messages, and nothing is left that speaks of it.
-    Admitted,
-    /// Also when it came from messages, and its last claim goes.
-    Claimed,
-    /// Also when it was imported, and its last copy goes.
-    Delivered,
-    /// Also when its last message goes.
-    Container,
-    /// Only with the whole space.
-    WithSpace,
-    /// Never: it is the record of an erasure, and holds no content.
-    Lasting,
-}
-
-impl Kind {
-    /// There is no catch-all, so a new kind does not compile until it has a rule.
-    pub fn erasure_rule(self) -> Rule {
-        match self {
-            Kind::Assertion => Rule::Evidenced,
-            Kind::Interaction => Rule::Shared,
-            Kind::Person => Rule::Admitted,
-            Kind::Organization => Rule::Claimed,
-            Kind::Origin => Rule::Container,
-            Kind::Source => Rule::Delivered,
-            Kind::Import
-            | Kind::Delivery
-            | Kind::Dossier
-            | Kind::Pause
-            | Kind::Promotion
-            | Kind::RoomPerson
-            | Kind::RoomFact
-            | Kind::Withholding
-            | Kind::Identifier
-            | Kind::Evidence
-            | Kind::Participant
-            | Kind::Summary
-            | Kind::Mention
-            | Kind::Redirect
-            | Kind::Separation
-            | Kind::Suggestion
-            | Kind::Operation => Rule::WithDependencies,
-            Kind::Policy | Kind::Owner | Kind::Rule | Kind::Suppression | Kind::Readmission => {
-                Rule::WithSpace
-            }
-            Kind::Erasure | Kind::Blanking | Kind::Receipt => Rule::Lasting,
-        }
-    }
-}
-
-/// A revision without its content.
+/// A revision without its content: all that a plan needs to know about most revisions.
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
     pub record: Id,
@@ -86,50 +35,61 @@ pub struct Node {
 /// A revision, and one record that it depends on or is part of.
 pub type Edge = (Node, Id);
 
+/// What an erasure has been found to reach so far.
 #[derive(Default)]
 pub struct Plan {
+    /// The revisions that are erased.
     doomed: BTreeMap<Position, Node>,
+    /// The records that are erased whole.
     reached: HashSet<Id>,
-    /// Reached, with revisions and dependents yet to be looked up.
+    /// The reached records whose revisions and dependents have yet to be looked up.
     frontier: Vec<Id>,
-    /// Sources that are erased as such, and not as the text of something else that goes.
+    /// The sources that are erased in their own right, and not as the text of another record that
+    /// is erased.
     withdrawn: HashSet<Id>,
-    /// Links to those sources.
-    severed: HashSet<Id>,
-    /// Doomed revisions whose loss may leave another record without support.
-    fallen: HashMap<Id, Kind>,
+    /// The evidence that cites those sources.
+    lost_citations: HashSet<Id>,
+    /// The records with a doomed revision whose loss may leave another record without support.
+    lost_support: HashMap<Id, Kind>,
+    /// The latest revision of each record that the erasure touches and leaves.
     spared: BTreeMap<Id, Node>,
-    /// Whether an import is being taken back, which leaves whatever the owner decided.
+    /// Whether an import is being undone. Whatever the owner decided about its people then stays.
     pub undoing: bool,
-    /// Whether people stay even if all the messages that they are known from go.
+    /// Whether people stay even if all the messages that they are known from are erased.
     pub keeps_companions: bool,
     pub surroundings: Surroundings,
-    /// Revisions that the caller cannot see although their own sensitivity is within the ceiling.
+    /// The revisions that the caller cannot see, although their own sensitivity is within the
+    /// ceiling.
     pub unseen: HashSet<Position>,
 }
 
 impl Plan {
+    /// Marks a record to be erased whole.
     pub fn reach(&mut self, record: Id) {
         if self.reached.insert(record) {
             self.frontier.push(record);
         }
     }
 
-    /// Reaches a source, or a conversation with its sources, and takes its support away.
+    /// Reaches a source, or a conversation with its sources, in its own right. An interaction that
+    /// has no other evidence is then erased too.
     pub fn withdraw(&mut self, record: Id) {
         self.withdrawn.insert(record);
         self.reach(record);
     }
 
+    /// Whether a record is marked to be erased whole.
     pub fn has_reached(&self, record: Id) -> bool {
         self.reached.contains(&record)
     }
 
-    /// The next records whose revisions and dependents are wanted.
+    /// Takes up to `most` reached records whose revisions and dependents the caller is to look up
+    /// next.
     pub fn take_frontier(&mut self, most: usize) -> Vec<Id> {
         self.frontier.split_off(self.frontier.len().saturating_sub(most))
     }
 
+    /// Marks one revision to be erased.
     pub fn doom(&mut self, node: Node) {
         let supports = matches!(
             node.kind,
@@ -142,11 +102,12 @@ impl Plan {
                 | Kind::Import
         );
         if self.doomed.insert(node.position, node).is_none() && supports {
-            self.fallen.insert(node.record, node.kind);
+            self.lost_support.insert(node.record, node.kind);
         }
     }
 
-    /// Takes a revision that depends on a reached record.
+    /// Dooms a revision that depends on a reached record. If it is the latest, its record is
+    /// reached too.
     pub fn follow(&mut self, (node, target): Edge) {
         self.doom(node);
         if node.is_latest {
@@ -155,29 +116,32 @@ impl Plan {
         match node.kind {
             _ if !self.withdrawn.contains(&target) => {}
             Kind::Source => _ = self.withdrawn.insert(node.record),
-            Kind::Evidence => _ = self.severed.insert(node.record),
+            Kind::Evidence => _ = self.lost_citations.insert(node.record),
             _ => {}
         }
     }
 
-    /// The records whose targets are to be judged next.
+    /// Takes the records that were doomed since the last call and supported others. The caller
+    /// judges those others next.
     pub fn take_fallen(&mut self) -> HashMap<Id, Kind> {
-        std::mem::take(&mut self.fallen)
+        std::mem::take(&mut self.lost_support)
     }
 
+    /// Whether a node is the latest revision of a record that stays.
     fn keeps(&self, node: &Node) -> bool {
         node.is_latest && !self.has_reached(node.record)
     }
 
-    /// Notes something that the erasure touches and leaves, for the preview.
+    /// Notes a record that the erasure touches and leaves, for the preview.
     pub fn spare(&mut self, node: Node) {
         self.spared.insert(node.record, node);
     }
 
-    /// Judges an interaction by the revisions that depend on it.
+    /// Judges an interaction by the revisions that depend on it. It stays if it has a participant
+    /// left and, if it lost a source, some evidence too.
     pub fn judge_interaction(&mut self, interaction: Node, parts: &[Node]) {
         let remains = |kind| parts.iter().any(|part| part.kind == kind && self.keeps(part));
-        let lost_a_source = parts.iter().any(|part| self.severed.contains(&part.record));
+        let lost_a_source = parts.iter().any(|part| self.lost_citations.contains(&part.record));
         if remains(Kind::Participant) && (remains(Kind::Evidence) || !lost_a_source) {
             self.spare(interaction);
         } else {
@@ -185,7 +149,8 @@ impl Plan {
         }
     }
 
-    /// Judges an imported message by the revisions that depend on it.
+    /// Judges an imported message by the revisions that depend on it. It stays if it has a delivery
+    /// left.
     pub fn judge_message(&mut self, message: Node, parts: &[Node]) {
         match parts.iter().any(|part| part.kind == Kind::Delivery && self.keeps(part)) {
             true => self.spare(message),
@@ -193,23 +158,29 @@ impl Plan {
         }
     }
 
-    /// Judges a conversation or account by the revisions that depend on it.
+    /// Judges a conversation or account by the revisions that depend on it. It stays if any of them
+    /// does.
     pub fn judge_origin(&mut self, origin: Node, messages: &[Node]) {
         if !messages.iter().any(|message| self.keeps(message)) {
             self.reach(origin.record);
         }
     }
 
-    /// Judges an organization by its latest revision, and the revisions that depend on it.
-    pub fn judge_organization(&mut self, company: Node, own: &[&Revision], claims: &[Node]) {
+    /// Judges an organization by its `own` latest revision and the `claims` that depend on it. It
+    /// stays if a direct write named it, or if an assertion about it is left.
+    pub fn judge_organization(&mut self, organization: Node, own: &[&Revision], claims: &[Node]) {
         let is_named = own.iter().any(|one| !one.depends_on.is_empty());
         let is_claimed = |claim: &Node| claim.kind == Kind::Assertion && self.keeps(claim);
         if !is_named && !claims.iter().any(is_claimed) {
-            self.reach(company.record);
+            self.reach(organization.record);
         }
     }
 
-    /// Judges an assertion by all its revisions and evidence links, oldest first.
+    /// Judges an assertion by all its revisions and evidence, oldest first.
+    ///
+    /// A revision stays if it lost no evidence, or if a citation that is left supports all of it.
+    /// If the latest revision does not stay, the whole assertion is erased. Evidence that no
+    /// remaining revision needs is erased too.
     pub fn judge_assertion(&mut self, assertion: Node, family: &[&Revision]) {
         let revisions = family.iter().filter_map(|one| Entry::<Assertion>::of(one)).collect_vec();
         let links = family.iter().filter_map(|one| Entry::<Evidence>::of(one)).collect_vec();
@@ -229,7 +200,8 @@ impl Plan {
             });
             let (lost, kept): (Vec<&Entry<Evidence>>, Vec<_>) =
                 cited.partition(|link| self.has_reached(link.id()));
-            // Words from before an amendment cannot support what it added.
+            // If the evidence for a later change is lost, words from before that change cannot
+            // stand in for it.
             let since =
                 lost.iter().map(|link| link.body.revision).filter(|number| amends(*number)).max();
             let is_whole = |link: &&Entry<Evidence>| {
@@ -250,26 +222,30 @@ impl Plan {
         self.spare(assertion);
     }
 
-    /// Judges a person who lost mentions, by the latest revisions of the person and of some of
-    /// what still depends on them.
+    /// Judges a person who lost mentions. `around` holds the latest revisions of the person, and of
+    /// some of the records that still depend on them.
+    ///
+    /// A provisional person who came from messages, and of whom nothing else speaks, is erased
+    /// unless `keeps_companions` is set. Any other person stays, and loses only the identifiers
+    /// that were seen in no message but the erased ones.
     pub fn judge_person(&mut self, person: Node, around: &[&Revision]) {
         let kept = around.iter().filter(|one| !self.has_reached(one.id)).collect_vec();
         let mentions = kept.iter().filter_map(|one| Entry::<Mention>::of(one)).collect_vec();
         let identifiers = kept.iter().filter_map(|one| Entry::<Identifier>::of(one)).collect_vec();
-        let is_admitted = kept.iter().filter_map(|one| Entry::<Person>::of(one)).any(|entry| {
+        let is_admitted = kept.iter().filter_map(|one| Entry::<Person>::of(one)).any(|one| {
             let from_messages =
-                matches!(entry.admission, Admission::Correspondence | Admission::OwnerStated);
-            from_messages && entry.standing != Standing::Active && !entry.pinned
+                matches!(one.admission, Admission::Correspondence | Admission::OwnerStated);
+            from_messages && one.standing != Standing::Active && !one.pinned
         });
         let speaks = |one: &&&Revision| match &one.record {
             Record::Person(_) | Record::Identifier(_) => false,
-            Record::Operation(done) => {
-                self.undoing && !done.automatic && done.state == OperationState::Completed
+            Record::Operation(operation) => {
+                self.undoing && !operation.automatic && operation.state == OperationState::Completed
             }
             _ => true,
         };
-        let is_spoken_of =
-            kept.iter().any(speaks) || identifiers.iter().any(|held| held.seen_in.is_none());
+        let is_spoken_of = kept.iter().any(speaks)
+            || identifiers.iter().any(|identifier| identifier.seen_in.is_none());
         let is_companion = is_admitted && !is_spoken_of;
         if is_companion && !self.keeps_companions {
             return self.reach(person.record);
@@ -279,45 +255,51 @@ impl Plan {
             self.surroundings.companions.push(person.record);
             return self.spare(person);
         }
-        // After an undo their addresses stay, so that the same mail finds them again.
+        // When an import is undone, the person keeps their addresses, so that the same mail finds
+        // them if it is imported again.
         if self.undoing {
             return self.spare(person);
         }
-        for held in
-            identifiers.iter().filter(|held| held.verification < Verification::OwnerConfirmed)
+        for identifier in identifiers
+            .iter()
+            .filter(|identifier| identifier.verification < Verification::OwnerConfirmed)
         {
             let shows = |mention: &Entry<Mention>| {
-                let name =
-                    mention.name.as_ref().map(|name| crate::identity::display_form(&name.value));
-                mention.label.same_as(&held.label) || name.as_ref() == Some(&held.label.value)
+                let name = mention.name.as_ref().map(|name| display_form(&name.value));
+                mention.label.same_as(&identifier.label)
+                    || name.as_ref() == Some(&identifier.label.value)
             };
-            if held.seen_in.is_some_and(|source| self.has_reached(source))
+            if identifier.seen_in.is_some_and(|source| self.has_reached(source))
                 && !mentions.iter().any(shows)
             {
-                self.reach(held.id());
+                self.reach(identifier.id());
             }
         }
         self.spare(person);
     }
 
+    /// Returns the positions of all doomed revisions, in order.
     pub fn positions(&self) -> Vec<Position> {
         self.doomed.keys().copied().collect()
     }
 
+    /// Returns all doomed revisions, in order.
     pub fn doomed(&self) -> impl Iterator<Item = &Node> {
         self.doomed.values()
     }
 
+    /// Returns the ids of the records that were spared.
     pub fn spared(&self) -> impl Iterator<Item = Id> {
         self.spared.keys().copied()
     }
 
-    /// The latest revisions of the records that go whole.
+    /// Returns the latest revision of each record that is erased whole.
     pub fn erased(&self) -> impl Iterator<Item = &Node> {
         self.doomed.values().filter(|node| node.is_latest)
     }
 
-    /// What goes and what stays, by kind, of all that lies within a ceiling.
+    /// Counts by kind what is erased, and then what is touched but stays. Only what the caller can
+    /// see under a ceiling is counted.
     pub fn counts(&self, ceiling: Sensitivity) -> [BTreeMap<String, usize>; 2] {
         let tally = |nodes: Vec<&Node>| -> BTreeMap<String, usize> {
             let within = nodes.into_iter().filter(|node| self.is_seen(node, ceiling));
@@ -334,18 +316,67 @@ impl Plan {
         ]
     }
 
-    /// The highest sensitivity that those counts speak of.
+    /// Returns the highest sensitivity among the touched revisions that the caller can see, which
+    /// the preview must have too.
     pub fn level(&self, ceiling: Sensitivity) -> Sensitivity {
         let seen = self.touched().filter(|node| self.is_seen(node, ceiling));
         seen.map(|node| node.level).max().unwrap_or(Sensitivity::Public)
     }
 
-    /// Every revision that goes, and the latest revision of all that is spared.
+    /// Returns every doomed revision, and the latest revision of each record that is spared.
     pub fn touched(&self) -> impl Iterator<Item = &Node> {
         self.doomed.values().chain(self.spared.values())
     }
 
+    /// Whether the caller can see a revision under a ceiling.
     pub fn is_seen(&self, node: &Node, ceiling: Sensitivity) -> bool {
         node.level <= ceiling && !self.unseen.contains(&node.position)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Instant;
+
+    /// The latest revision of a record, which is made up from its position.
+    fn node(position: u32, kind: Kind) -> Node {
+        let record = Id::mint(Instant(0), position, 0);
+        Node {
+            record,
+            kind,
+            position: Position(position.into()),
+            is_latest: true,
+            level: Sensitivity::Sensitive,
+        }
+    }
+
+    #[test]
+    fn a_record_that_was_moved_away_loses_only_its_earlier_revision() {
+        let person = node(1, Kind::Person);
+        let moved = Node { is_latest: false, ..node(2, Kind::Assertion) };
+        let theirs = node(3, Kind::Assertion);
+        let mut plan = Plan::default();
+
+        plan.reach(person.record);
+        plan.follow((moved, person.record));
+        plan.follow((theirs, person.record));
+
+        assert_eq!(plan.positions(), [moved.position, theirs.position]);
+        assert!(plan.has_reached(theirs.record));
+        assert!(!plan.has_reached(moved.record));
+    }
+
+    #[test]
+    fn an_interaction_stays_until_its_last_participant_is_erased() {
+        let meeting = node(1, Kind::Interaction);
+        let participants = [node(2, Kind::Participant), node(3, Kind::Participant)];
+        let mut plan = Plan::default();
+
+        for (participant, is_last) in participants.iter().zip([false, true]) {
+            plan.reach(participant.record);
+            plan.judge_interaction(meeting, &participants);
+            assert_eq!(plan.has_reached(meeting.record), is_last);
+        }
     }
 }

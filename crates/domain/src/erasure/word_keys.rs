@@ -1,12 +1,17 @@
-//! The keys by which an erasure finds the records that may name someone, without reading a whole space.
+//! The keys by which an erasure finds the records that may name someone, without reading a whole
+//! space.
 //!
-//! Search drops common words and keeps only stems, so its terms could miss a name such as "Will". These keys
-//! keep every word. A record that holds a [`Needle`] always has all of the needle's keys. Other records may
-//! have them too, so each record that is found must still be checked.
+//! Search drops common words and keeps only stems, so its terms could miss a name such as "Will".
+//! These keys keep every word. A record that matches a [`NamePattern`] always has all of the
+//! pattern's keys. Other records may have them too, so each record that is found must still be
+//! checked.
 
 use itertools::Itertools;
 
-use super::naming::{Needle, numbers_in, texts_of};
+use super::{
+    naming::texts_of,
+    pattern::{NamePattern, numbers_in},
+};
 use crate::{Id, Record, normalise};
 
 /// How many final digits of a number make its key.
@@ -14,7 +19,8 @@ const NUMBER_TAIL: usize = 6;
 /// How many hexadecimal digits of a word's hash are kept.
 const KEY_LENGTH: usize = 8;
 
-/// The keys of a record's own words, or `None` if it has no text. They are particular to its space.
+/// Returns the keys of the words in a record, or `None` if it has no text. The same word has
+/// another key in each space.
 pub fn of_record(space: Id, record: &Record) -> Option<Vec<String>> {
     let texts = texts_of(record);
     let mut found = Vec::new();
@@ -28,20 +34,22 @@ pub fn of_record(space: Id, record: &Record) -> Option<Vec<String>> {
     (!texts.is_empty()).then(|| hashed(space, found))
 }
 
-/// The keys that every record with the needle has. A short number has none, so any record may hold it.
-pub fn of_needle(space: Id, needle: &Needle) -> Vec<String> {
-    match needle {
-        Needle::Word(text)
-        | Needle::Phrase(text)
-        | Needle::Identifier(text)
-        | Needle::FoldedWord(text) => hashed(space, words(text)),
-        Needle::Number(digits) | Needle::Phone(digits) => {
+/// Returns the keys that every record which matches a pattern has. A short number has none, so any
+/// record may match it.
+pub fn of_pattern(space: Id, pattern: &NamePattern) -> Vec<String> {
+    match pattern {
+        NamePattern::Word(text)
+        | NamePattern::Phrase(text)
+        | NamePattern::Identifier(text)
+        | NamePattern::FoldedWord(text) => hashed(space, words(text)),
+        NamePattern::Number(digits) | NamePattern::Phone(digits) => {
             hashed(space, Vec::from_iter(tail(digits)))
         }
     }
 }
 
-/// Runs of letters and digits. In a script without spaces, each character counts as a word.
+/// Splits a text into runs of letters and digits. In a script without spaces, each character counts
+/// as a word.
 fn words(text: &str) -> Vec<String> {
     let is_boundary = |c: char| !c.is_alphanumeric() || normalise::is_unspaced(c);
     let runs = text.split(is_boundary).filter(|run| !run.is_empty());
@@ -49,11 +57,13 @@ fn words(text: &str) -> Vec<String> {
     runs.chain(characters).map(String::from).collect()
 }
 
+/// Returns the word that stands for a number, or `None` if the number is too short.
 fn tail(digits: &str) -> Option<String> {
     let start = digits.len().checked_sub(NUMBER_TAIL)?;
     Some(format!("#{}", &digits[start..]))
 }
 
+/// Hashes each distinct word together with the id of the space.
 fn hashed(space: Id, words: Vec<String>) -> Vec<String> {
     let key = |word: String| {
         let hash =
@@ -79,29 +89,29 @@ mod tests {
 
     #[test]
     fn a_text_has_the_keys_of_every_needle_in_it() {
-        for (needle, text) in [
-            (Needle::Word("Will".into()), "Will you ask Will?"),
-            (Needle::Word("Mark".into()), "Mark™ is his brand."),
-            (Needle::Word("O'Neil".into()), "(O'Neil)"),
-            (Needle::Phrase("josé strauss".into()), "JOSE\u{301}\nSTRAUß called."),
-            (Needle::Phrase("王小明".into()), "我见了王小明。"),
-            (Needle::Phrase("bo.lind@example.org".into()), "<Bo.Lind@Example.org>"),
-            (Needle::Phrase("@potter".into()), "Ask @Potter."),
-            (Needle::Number("155550123".into()), "Call +1 (415) 555-0123."),
-            (Needle::FoldedWord("garcia".into()), "GARCÍA called."),
-            (Needle::Identifier("r_menon77".into()), "Ask r_menon77."),
-            (Needle::Phone("14155550123".into()), "Call 415.555.0123."),
-            (Needle::Number("1177".into()), "Call 1177."),
+        for (pattern, text) in [
+            (NamePattern::Word("Will".into()), "Will you ask Will?"),
+            (NamePattern::Word("Mark".into()), "Mark™ is his brand."),
+            (NamePattern::Word("O'Neil".into()), "(O'Neil)"),
+            (NamePattern::Phrase("josé strauss".into()), "JOSE\u{301}\nSTRAUß called."),
+            (NamePattern::Phrase("王小明".into()), "我见了王小明。"),
+            (NamePattern::Phrase("bo.lind@example.org".into()), "<Bo.Lind@Example.org>"),
+            (NamePattern::Phrase("@potter".into()), "Ask @Potter."),
+            (NamePattern::Number("155550123".into()), "Call +1 (415) 555-0123."),
+            (NamePattern::FoldedWord("garcia".into()), "GARCÍA called."),
+            (NamePattern::Identifier("r_menon77".into()), "Ask r_menon77."),
+            (NamePattern::Phone("14155550123".into()), "Call 415.555.0123."),
+            (NamePattern::Number("1177".into()), "Call 1177."),
         ] {
-            assert!(needle.is_in(text), "{text}");
+            assert!(pattern.is_in(text), "{text}");
             let keys = keys_of(text);
-            assert!(of_needle(Id::NIL, &needle).iter().all(|key| keys.contains(key)), "{text}");
+            assert!(of_pattern(Id::NIL, &pattern).iter().all(|key| keys.contains(key)), "{text}");
         }
     }
 
     #[test]
     fn a_lower_case_word_lacks_the_key_of_the_name() {
-        let name = of_needle(Id::NIL, &Needle::Word("Will".into()));
+        let name = of_pattern(Id::NIL, &NamePattern::Word("Will".into()));
         assert!(!keys_of("I will go.").contains(&name[0]));
     }
 }

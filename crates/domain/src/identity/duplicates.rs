@@ -1,5 +1,7 @@
-//! The duplicate pass. People are compared only within small blocks that share an address or a
-//! name, so its cost grows with their number and not with its square.
+//! The pass that finds people who may be the same.
+//!
+//! People are put in blocks, each of which shares an address or a name, and are compared only
+//! within a block. The cost therefore grows with the number of people, and not with its square.
 
 use std::{
     cmp::Reverse,
@@ -8,7 +10,7 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{Likeness, Name};
+use super::names::{Likeness, Name};
 use crate::{
     Entry, Id, Key, Kind, Sensitivity, View,
     record::{
@@ -17,27 +19,31 @@ use crate::{
     },
 };
 
-/// Within a block, each person is compared with at most this many stronger ones.
+/// Within a block, each person is compared with at most this many of those who rank above them.
 const BLOCK_COMPARISONS: usize = 8;
 
+/// A proposal to merge the person `source` into the person `target`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Proposal {
     pub source: Id,
     pub target: Id,
-    /// `None` where the evidence is decisive, and the merge needs no asking.
+    /// Why the merge is suggested. It is `None` if the evidence is decisive, and the owner need not
+    /// be asked.
     pub reason: Option<SuggestionReason>,
-    /// The most sensitive identifier behind it.
+    /// The sensitivity of the more sensitive of the two identifiers that led to the proposal.
     pub sensitivity: Sensitivity,
 }
 
 impl<'a> View<'a> {
-    /// The identifiers in force of a person and of those merged with them.
+    /// Returns the visible, unretracted identifiers of a person and of those who are merged with
+    /// them.
     pub fn identifiers_of(&self, person: Id) -> Vec<Entry<'a, Identifier>> {
-        let held =
+        let identifiers =
             self.cluster(person).into_iter().flat_map(|id| self.state.referrers::<Identifier>(id));
-        self.only(held.filter(|held| held.status == Status::Active).collect())
+        self.only(identifiers.filter(|identifier| identifier.status == Status::Active).collect())
     }
 
+    /// Whether any name of one person conflicts with the names of the other.
     fn names_conflict(&self, one: Id, other: Id) -> bool {
         let names = self.names_of(other);
         let policy = self.state.policy();
@@ -46,8 +52,9 @@ impl<'a> View<'a> {
             .any(|name| name.likeness_to_any(&names, policy) == Likeness::Conflicting)
     }
 
-    /// The one person into whom a correspondent merges unasked: the owner gave them, and nobody
-    /// else, the address at which the correspondent was seen, and no name says otherwise.
+    /// Returns the person into whom someone known only from mail is merged without asking. The
+    /// owner must have given that person, and nobody else, the address at which the correspondent
+    /// was seen. Their names must not conflict, and they must not have been kept apart.
     pub fn decisive_target(&self, correspondent: Id) -> Option<Id> {
         let person = self.get::<Person>(correspondent)?;
         let is_untouched = person.standing == Standing::Provisional && !person.pinned;
@@ -57,12 +64,14 @@ impl<'a> View<'a> {
         {
             return None;
         }
-        let held = self.identifiers_of(correspondent);
-        // Whatever was not seen in a message would reach the target on someone's mere word.
-        if held.iter().any(|held| held.seen_in.is_none()) {
+        let identifiers = self.identifiers_of(correspondent);
+        // An identifier that was not seen in a message rests only on someone's word, and the merge
+        // would pass it on to the target.
+        if identifiers.iter().any(|identifier| identifier.seen_in.is_none()) {
             return None;
         }
-        let observed = held.into_iter().filter(|held| held.label.kind.is_contact());
+        let observed =
+            identifiers.into_iter().filter(|identifier| identifier.label.kind.is_contact());
         let givers = observed.flat_map(|seen| {
             let seen_at = seen.evidence_at;
             let all = self.only(self.state.keyed::<Identifier>(seen.label.key(Kind::Identifier)));
@@ -75,9 +84,9 @@ impl<'a> View<'a> {
         let targets = givers.map(|given| self.survivor(given.person)).unique().collect_vec();
         let target =
             targets.into_iter().exactly_one().ok().filter(|target| *target != correspondent)?;
-        let apart = self.separations(correspondent, target);
+        let separations = self.separations(correspondent, target);
         let conflict = self.names_conflict(correspondent, target);
-        (apart.is_empty() && !conflict).then_some(target)
+        (separations.is_empty() && !conflict).then_some(target)
     }
 }
 
@@ -88,17 +97,30 @@ struct Member<'a> {
     name: Name,
 }
 
+/// Two members of blocks who may be the same person.
+struct Pair<'m, 'a> {
+    one: &'m Member<'a>,
+    other: &'m Member<'a>,
+    reason: SuggestionReason,
+}
+
+/// The people who share each address, full name and given name.
 #[derive(Default)]
 struct Blocks<'a> {
     addresses: BTreeMap<Key, Vec<Member<'a>>>,
-    /// By given and family name, in either order.
+    /// The key is the given name and the family name, sorted so that either order gives the same
+    /// block.
     full_names: BTreeMap<[String; 2], Vec<Member<'a>>>,
+    /// The people with a full name, by each form of their given name.
     given_names: BTreeMap<String, Vec<Member<'a>>>,
-    /// Those who are known by a given name alone.
+    /// The people who are known by a given name alone.
     lone: Vec<Member<'a>>,
 }
 
-/// What to merge and what to suggest. `history` counts each person's interactions.
+/// Returns the merges to make and to suggest. `history` counts each person's interactions.
+///
+/// People are ranked by their standing, pin, admission and history. A suggestion merges the person
+/// of lower rank into the one of higher rank.
 pub fn find(view: View, history: &HashMap<Id, i64>) -> Vec<Proposal> {
     let mut people = view.only(view.state.all::<Person>());
     people.retain(|person| view.survivor(person.id()) == person.id());
@@ -113,7 +135,7 @@ pub fn find(view: View, history: &HashMap<Id, i64>) -> Vec<Proposal> {
         Some(Proposal { source, target, reason: None, sensitivity: Sensitivity::Public })
     });
     let blocks = Blocks::of(view, &people);
-    let suggested = blocks.pairs(view).into_iter().map(|(one, other, reason)| {
+    let suggested = blocks.pairs(view).into_iter().map(|Pair { one, other, reason }| {
         let mut pair = [one.person, other.person];
         pair.sort_by_key(|person| rank[person]);
         let sensitivity = one.identifier.revision.level.max(other.identifier.revision.level);
@@ -127,7 +149,8 @@ pub fn find(view: View, history: &HashMap<Id, i64>) -> Vec<Proposal> {
 }
 
 impl<'a> Blocks<'a> {
-    /// `people` run from the strongest down, and so does each block.
+    /// Sorts people into blocks. `people` must be in order of rank, highest first, and so is each
+    /// block.
     fn of(view: View<'a>, people: &[Entry<'a, Person>]) -> Blocks<'a> {
         let mut formal: HashMap<&str, Vec<&String>> = HashMap::new();
         for (name, nicknames) in &view.state.policy().nicknames {
@@ -147,10 +170,10 @@ impl<'a> Blocks<'a> {
                         .or_default()
                         .push(member());
                 }
-                let (IdentifierKind::Name, [given, ..]) = (identifier.label.kind, &name.words[..])
-                else {
+                if identifier.label.kind != IdentifierKind::Name {
                     continue;
-                };
+                }
+                let Some(given) = name.words.first() else { continue };
                 let forms =
                     formal.get(given.as_str()).into_iter().flatten().copied().chain([given]);
                 if let Some(family) = name.words.last().filter(|_| name.is_full()) {
@@ -168,29 +191,29 @@ impl<'a> Blocks<'a> {
         blocks
     }
 
-    fn pairs(&self, view: View) -> Vec<(&Member<'a>, &Member<'a>, SuggestionReason)> {
+    /// Returns the people who may be the same, by address, by full name and then by given name.
+    fn pairs(&self, view: View) -> Vec<Pair<'_, 'a>> {
         let policy = view.state.policy();
         let mut pairs = Vec::new();
+        let agree = |one: &Member, other: &Member| may_share_address(view, one, other);
         for block in self.addresses.values() {
-            let shared = within(view, block, |one, other| {
-                let (a, b) = one.identifier.period.outer();
-                let (c, d) = other.identifier.period.outer();
-                let seen = |member: &Member| {
-                    member.identifier.verification != Verification::OwnerConfirmed
-                };
-                a < d
-                    && c < b
-                    && ((seen(one) && seen(other))
-                        || !view.names_conflict(one.person, other.person))
-            });
-            pairs.extend(shared.map(|(one, other)| (one, other, SuggestionReason::SharedAddress)));
+            pairs.extend(pair_within(view, block, SuggestionReason::SharedAddress, agree));
         }
         for block in self.full_names.values() {
-            let agreeing = within(view, block, |one, other| {
+            pairs.extend(pair_within(view, block, SuggestionReason::SameName, |one, other| {
                 one.name.likeness(&other.name, policy) >= Likeness::Compatible
-            });
-            pairs.extend(agreeing.map(|(one, other)| (one, other, SuggestionReason::SameName)));
+            }));
         }
+        pairs.extend(self.given_name_pairs(view));
+        pairs
+    }
+
+    /// Pairs those who are known by a given name alone with the one person whose full name starts
+    /// with it. If there are several such people, the only one who shares the owner's family name
+    /// is taken.
+    fn given_name_pairs(&self, view: View) -> Vec<Pair<'_, 'a>> {
+        let policy = view.state.policy();
+        let mut pairs = Vec::new();
         let owner = view.state.owner();
         let own =
             owner.iter().flat_map(|owner| &owner.body.names).map(|name| Name::parse(&name.value));
@@ -218,26 +241,41 @@ impl<'a> Blocks<'a> {
                 });
             }
             if let [full] = matching[..] {
-                pairs
-                    .extend(lone.into_iter().map(|lone| (lone, full, SuggestionReason::FirstName)));
+                let reason = SuggestionReason::FirstName;
+                pairs.extend(lone.into_iter().map(|one| Pair { one, other: full, reason }));
             }
         }
         pairs
     }
 }
 
-/// Pairs each member of a block with the strongest one that it agrees with.
-fn within<'m, 'a>(
+/// Whether two holders of one address may be the same person. They must have held it at the same
+/// time. If the owner gave it to either of them, their names must not conflict.
+fn may_share_address(view: View, one: &Member, other: &Member) -> bool {
+    let (one_start, one_end) = one.identifier.period.outer();
+    let (other_start, other_end) = other.identifier.period.outer();
+    let is_unconfirmed =
+        |member: &Member| member.identifier.verification != Verification::OwnerConfirmed;
+    one_start < other_end
+        && other_start < one_end
+        && ((is_unconfirmed(one) && is_unconfirmed(other))
+            || !view.names_conflict(one.person, other.person))
+}
+
+/// Pairs each member of a block with the highest-ranked member above them with whom they `agree`,
+/// and from whom they were not kept apart.
+fn pair_within<'m, 'a>(
     view: View,
     block: &'m [Member<'a>],
+    reason: SuggestionReason,
     agree: impl Fn(&Member, &Member) -> bool,
-) -> impl Iterator<Item = (&'m Member<'a>, &'m Member<'a>)> {
+) -> impl Iterator<Item = Pair<'m, 'a>> {
     block.iter().enumerate().filter_map(move |(place, member)| {
         let stronger = block[..place].iter().take(BLOCK_COMPARISONS).find(|other| {
             other.person != member.person
                 && agree(member, other)
                 && view.separations(member.person, other.person).is_empty()
         });
-        Some((member, stronger?))
+        Some(Pair { one: member, other: stronger?, reason })
     })
 }

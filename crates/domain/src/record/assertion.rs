@@ -1,33 +1,19 @@
-//! Assertions: facts, relationships and commitments.
+//! Assertions. An assertion is a claim together with its dates, its authority and its history.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Links, Mention, Status, is_default};
+use super::{Category, Claim, Horizons, Links, Mention, Party, Predicate, Status, is_default};
 use crate::{
-    Id, Instant, Key, When,
+    Id, Instant, Key,
     dates::{Holds, Period},
-    policy::Horizons,
 };
 
 vocabulary! {
-    pub enum AssertionKind { Fact, Relationship, Commitment }
-
-    pub enum Category { Fact, Preference, PlaybookRule, Entity }
-
-    /// Read as "subject *predicate* object". `child` is accepted, and stored as `parent` reversed.
-    pub enum Predicate {
-        Parent, Child, Sibling, Relative, Partner, Spouse, Friend, Colleague, Collaborator,
-        IntroducedBy, ReportsTo, Employment, Founder, BoardMember, Investor, Other,
-    }
-
-    pub enum Act { Request, Offer, Promise }
-
-    pub enum CommitmentState { Proposed, Open, Completed, Cancelled, Uncertain }
-
     /// Whose word a claim rests on, from least to most: a third party's, an agent's,
     /// the owner's in a message, or the owner's in a direct write.
     pub enum Authority { Reported, Agent, OwnerStated, Owner }
 
+    // Whether a claim's latest evidence is recent enough for it to count as current.
     pub enum Freshness { Current, LastKnown }
 
     /// What made a revision.
@@ -36,158 +22,7 @@ vocabulary! {
     }
 }
 
-impl Predicate {
-    pub fn is_kinship(self) -> bool {
-        matches!(self, Self::Parent | Self::Child | Self::Sibling | Self::Relative)
-    }
-
-    /// Whether a new tie of this kind often takes the place of the last, as a job does.
-    pub fn is_often_replaced(self) -> bool {
-        matches!(self, Self::Employment | Self::ReportsTo | Self::Partner | Self::Spouse)
-    }
-
-    pub fn is_symmetric(self) -> bool {
-        self.labels().0 == self.labels().1
-    }
-
-    /// What the subject is to the object, and what the object is to the subject.
-    pub fn labels(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Parent => ("parent", "child"),
-            Self::Child => ("child", "parent"),
-            Self::IntroducedBy => ("introduced_by", "introduced"),
-            Self::ReportsTo => ("reports_to", "manages"),
-            Self::Employment => ("employment", "employs"),
-            Self::Founder => ("founder", "founded_by"),
-            Self::BoardMember => ("board_member", "has_board_member"),
-            Self::Investor => ("investor", "has_investor"),
-            symmetric => (symmetric.into(), symmetric.into()),
-        }
-    }
-}
-
-/// Someone or something that a record is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Party {
-    Owner,
-    Agent,
-    Person(Id),
-    Organization(Id),
-    /// Whoever a mention stands for: the person that it is resolved to, if any.
-    Mention {
-        mention: Id,
-        person: Option<Id>,
-    },
-}
-
-impl Party {
-    /// The record that stands for the party. A resolved mention is not it, so that a claim with
-    /// other support outlives the message that held the mention.
-    pub fn id(self) -> Option<Id> {
-        match self {
-            Party::Owner | Party::Agent => None,
-            Party::Person(id) | Party::Organization(id) => Some(id),
-            Party::Mention { mention, person } => person.or(Some(mention)),
-        }
-    }
-
-    pub fn person(self) -> Option<Id> {
-        match self {
-            Party::Person(id) => Some(id),
-            Party::Mention { person, .. } => person,
-            _ => None,
-        }
-    }
-
-    pub fn mention(self) -> Option<Id> {
-        if let Party::Mention { mention, .. } = self { Some(mention) } else { None }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Claim {
-    Fact {
-        subject: Party,
-        category: Category,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        birthday: Option<String>,
-    },
-    Relationship {
-        subject: Party,
-        predicate: Predicate,
-        object: Party,
-        qualifier: Option<String>,
-    },
-    Commitment {
-        debtor: Party,
-        beneficiary: Party,
-        description: String,
-        act: Act,
-        due: Option<When>,
-        state: CommitmentState,
-        /// Later states, in the order of their dates.
-        transitions: Vec<Transition>,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Transition {
-    pub state: CommitmentState,
-    pub at: When,
-}
-
-impl Claim {
-    pub fn kind(&self) -> AssertionKind {
-        match self {
-            Claim::Fact { .. } => AssertionKind::Fact,
-            Claim::Relationship { .. } => AssertionKind::Relationship,
-            Claim::Commitment { .. } => AssertionKind::Commitment,
-        }
-    }
-
-    /// The subject or debtor, then the object or beneficiary.
-    pub fn parties(&self) -> Vec<Party> {
-        match *self {
-            Claim::Fact { subject, .. } => vec![subject],
-            Claim::Relationship { subject, object, .. } => vec![subject, object],
-            Claim::Commitment { debtor, beneficiary, .. } => vec![debtor, beneficiary],
-        }
-    }
-
-    pub fn category(&self) -> Option<Category> {
-        if let Claim::Fact { category, .. } = self { Some(*category) } else { None }
-    }
-
-    pub fn predicate(&self) -> Option<Predicate> {
-        if let Claim::Relationship { predicate, .. } = self { Some(*predicate) } else { None }
-    }
-
-    pub fn birthday(&self) -> Option<&str> {
-        if let Claim::Fact { birthday, .. } = self { birthday.as_deref() } else { None }
-    }
-
-    /// The month and day of a birthday as `MM-DD`, if both are known.
-    pub fn birthday_in_year(&self) -> Option<&str> {
-        let date = self.birthday()?;
-        date.strip_prefix("--").or(date.get(5..)).filter(|day| day.len() == "MM-DD".len())
-    }
-
-    /// Whether it is a commitment that was neither completed nor cancelled.
-    pub fn is_pending(&self) -> bool {
-        use CommitmentState::{Open, Proposed, Uncertain};
-        matches!(self.state_at(Instant::MAX), Some(Proposed | Open | Uncertain))
-    }
-
-    /// A commitment's state at a time.
-    pub fn state_at(&self, at: Instant) -> Option<CommitmentState> {
-        let Claim::Commitment { state, transitions, .. } = self else { return None };
-        let latest = transitions.iter().rfind(|transition| transition.at.from <= at);
-        Some(latest.map_or(*state, |transition| transition.state))
-    }
-}
-
+/// Something that Kith believes. Its [`Evidence`](super::Evidence) is in separate records.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Assertion {
     pub claim: Claim,
@@ -196,17 +31,23 @@ pub struct Assertion {
     pub statement: Option<String>,
     /// The claim's words, folded for search.
     pub search: String,
+    /// When the claim was true in the world.
     pub period: Period,
     pub status: Status,
     pub authority: Authority,
+    /// The time of the earliest evidence for the claim.
     pub first_evidence_at: Instant,
+    /// The time of the latest evidence, from which freshness is counted.
     pub evidence_at: Instant,
-    /// Evidence cited before this revision was for a claim since corrected.
+    /// The number of the revision that last corrected the claim, or 1. Evidence that was cited
+    /// before that revision supported an earlier version, and does not count.
     pub supported_since: u32,
     pub cause: Cause,
-    /// Lineage across a change. It is no dependency: either side can be erased alone.
+    /// The assertion that this one took over from, as a new job does from the last. It is not a
+    /// dependency, so either of the two can be erased alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaces: Option<Id>,
+    /// The assertion that took over from this one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaced_by: Option<Id>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -220,76 +61,87 @@ pub struct Assertion {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Making {
-    /// Whether an agent or an extractor made it, and not the owner.
+    /// Whether an agent or an extractor made the assertion, and not the owner.
     #[serde(skip_serializing_if = "is_default")]
     pub by_agent: bool,
-    /// The extractor that drew it from a message, with its version.
+    /// The name and version of the extractor that found the claim in a message.
     #[serde(skip_serializing_if = "is_default")]
     pub extractor: Option<String>,
-    /// Whether its quote does not plainly bear it out.
+    /// Whether the quoted words do not plainly support the claim.
     #[serde(skip_serializing_if = "is_default")]
     pub tentative: bool,
+    /// How sure the writer said that they were, from 0 to 1.
     #[serde(skip_serializing_if = "is_default")]
     pub confidence: Option<f64>,
-    /// What a fact settles, such as where someone lives. A later one on that topic takes over.
+    /// What a fact settles, such as where someone lives. A later fact about them on the same topic
+    /// ends this one.
     #[serde(skip_serializing_if = "is_default")]
     pub topic: Option<String>,
-    /// The stems by which a report that names nobody finds a commitment.
+    /// The stems of a commitment's description. They let a message such as "I sent the report",
+    /// which names nobody, find the commitment.
     #[serde(skip_serializing_if = "is_default")]
     pub terms: Vec<String>,
-    /// When the owner last corrected it. No message from before then changes it.
+    /// When the owner last corrected the assertion. No message from before then changes it.
     #[serde(skip_serializing_if = "is_default")]
     pub corrected_at: Option<Instant>,
-    /// Keyed hashes of what it said before the owner's corrections.
+    /// Keyed hashes of what the assertion claimed before the owner's corrections, so that old
+    /// messages do not bring those claims back.
     #[serde(skip_serializing_if = "is_default")]
     pub overrules: Vec<String>,
-    /// Claims that the owner wrote directly, and that a note says this one has taken the place of.
+    /// The claims that the owner wrote directly and that, according to a note, this one replaces.
+    /// Both sides stand until the owner settles the conflict.
     #[serde(skip_serializing_if = "is_default")]
     pub disputes: Vec<Id>,
     #[serde(flatten)]
     pub sharing: Sharing,
 }
 
-/// Where an assertion belongs among those who share it. Its corrections and successors keep this.
+/// Where an assertion belongs in a space that several people share. Corrections of the assertion,
+/// and its successors, keep this.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Sharing {
-    /// A case or project of an organization.
+    /// The case or project of an organization that the assertion belongs to.
     #[serde(skip_serializing_if = "is_default")]
     pub matter: Option<String>,
-    /// The member of an organization who saved it.
+    /// The member of an organization who saved the assertion.
     #[serde(skip_serializing_if = "is_default")]
     pub captured_by: Option<Id>,
-    /// The promotion of which it is the copy.
+    /// The promotion that copied the assertion here from another space.
     #[serde(skip_serializing_if = "is_default")]
     pub promotion: Option<Id>,
 }
 
 impl Making {
+    /// The key of the pending commitments that have a stem among their `terms`.
     pub fn term_key(term: &str) -> Key {
         Key::of(&["owed", term])
     }
 
+    /// The key of the assertions that have a hash among their `overrules`.
     pub fn overruled_key(hash: &str) -> Key {
         Key::of(&["overruled", hash])
     }
 
-    /// The key of the claims that say who someone is: a tie to the owner or the agent, a place in
-    /// an organization, or a trade.
+    /// The key of the claims that say who a person is: their relationships to the owner, the agent
+    /// or an organization, and their trade.
     pub fn standing_key(person: Id) -> Key {
         Key::of(&["standing", &person.to_string()])
     }
 
+    /// The key of the facts of a category that agents and extractors made.
     pub fn agents_key(category: Category) -> Key {
         Key::of(&["made by an agent", category.into()])
     }
 
-    /// The key of the facts about the owner, who is no record that they could depend on.
+    /// The key of the facts about the owner. They need a key because no record stands for the owner
+    /// as a party.
     pub fn own_facts_key() -> Key {
         Key::of(&["facts", "owner"])
     }
 
-    /// The key of the owner's own ties of a kind that is often replaced.
+    /// The key of the owner's relationships with a predicate that [is often
+    /// replaced](Predicate::is_often_replaced).
     pub fn own_ties_key(predicate: Predicate) -> Key {
         Key::of(&["ties", "owner", predicate.into()])
     }
@@ -299,13 +151,15 @@ impl Making {
         Key::of(&["birthdays", month])
     }
 
-    /// The key of the claims that dispute one of the owner's or, with `None`, any of them.
+    /// The key of the claims that dispute a given claim of the owner's. With `None`, it is the key
+    /// of all claims that dispute any.
     pub fn disputing_key(disputed: Option<Id>) -> Key {
         Key::of(&["disputing", &disputed.unwrap_or(Id::NIL).to_string()])
     }
 }
 
 impl Assertion {
+    /// Whether the assertion was true at a time. A retracted one never was.
     pub fn holds(&self, at: Instant) -> Holds {
         match self.status {
             Status::Active => self.period.holds(at, self.first_evidence_at),
@@ -313,6 +167,8 @@ impl Assertion {
         }
     }
 
+    /// Whether the assertion still counts as current at a time, or is only the last that is known.
+    /// The owner's direct writes, birthdays, and kinship that the owner stated never go stale.
     pub fn freshness(&self, at: Instant, horizons: &Horizons) -> Freshness {
         let days = match &self.claim {
             _ if self.authority == Authority::Owner => None,
@@ -330,6 +186,7 @@ impl Assertion {
         }
     }
 
+    /// Returns the person under whose [`Making::standing_key`] the assertion is filed, if any.
     fn standing_of(&self) -> Option<Id> {
         match self.claim {
             Claim::Fact { subject, .. } => subject.person().filter(|_| {
@@ -347,7 +204,7 @@ impl Assertion {
         }
     }
 
-    /// The claim in the writer's words or, failing those, in words that name nobody.
+    /// Returns the claim in the writer's words or, if there are none, in words that name nobody.
     pub fn words(&self) -> String {
         match (&self.statement, &self.claim) {
             (Some(statement), _) => statement.clone(),

@@ -41,39 +41,45 @@ pub struct Choices {
     pub blank_labels: bool,
 }
 
-/// What forgetting someone touches besides them. A preview shows it.
+/// What forgetting a person touches besides that person. The preview shows it to the owner.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Surroundings {
-    /// Messages, claims, summaries and dossiers that may name them, and stay unless they are chosen.
+    /// The messages, claims, summaries and dossiers that may name the person. They stay unless the
+    /// owner chooses them.
     pub offered: Vec<Id>,
+    /// Whether there were more such records than `offered` can hold.
     pub has_more_offered: bool,
-    /// The imports, copies and conversations whose labels may name them.
+    /// The imports, deliveries and conversations whose file, folder or other names may name the
+    /// person.
     pub labelled: Vec<Id>,
-    /// People who stay, and lose a message that they were in.
+    /// The people who stay, but lose a message that they were in.
     pub affected: Vec<Id>,
-    /// Those of them who are known from no other message.
+    /// Those of the affected people who are known from no other message.
     pub companions: Vec<Id>,
 }
 
 impl Roots {
-    /// Whether it may leave a message and take what was drawn from it. The other erasures take
-    /// messages whole, and say nothing against those that stay.
+    /// Whether the erasure can remove something that was drawn from a message and leave the message
+    /// itself. The other kinds of erasure remove whole messages.
     pub fn leaves_messages(&self) -> bool {
         use TargetKind::{Assertion, Interaction, Organization, Person, Quotation};
         matches!(self.kind, Person | Assertion | Quotation | Interaction | Organization)
     }
 }
 
+/// An erasure, from its preview to its completion.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Erasure {
     pub roots: Roots,
     pub state: OperationState,
-    /// What goes, and what is touched but stays, by kind.
+    /// How many records of each kind are erased.
     pub counts: BTreeMap<String, usize>,
+    /// How many records of each kind are touched, but stay.
     pub stays: BTreeMap<String, usize>,
-    /// The first few people who go.
+    /// The first few of the people who are erased.
     pub people: Vec<Id>,
+    /// When a preview can no longer be applied.
     pub expires_at: Option<Instant>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub removed: Option<RemovedMemory>,
@@ -91,12 +97,13 @@ pub struct RemovedMemory {
 }
 
 impl Erasure {
-    /// The key of the revisions that begin an erasure, after which any walk must start again.
+    /// The key of the revisions that begin an erasure. A cursor from before such a revision must
+    /// start again.
     pub fn upheaval_key() -> Key {
         Key::of(&["upheaval", "erasure"])
     }
 
-    /// The key of the erasures that have yet to suppress the messages that they reach.
+    /// The key of the erasures that have yet to suppress the messages that they erase.
     pub fn unfinished_key() -> Key {
         Key::of(&["erasures", "unfinished"])
     }
@@ -120,21 +127,24 @@ impl Links for Erasure {
     }
 }
 
-/// The positions that one batch of cleanup blanked, in the same transaction.
+/// The positions that one batch of an erasure's cleanup blanked. It is appended in the same
+/// transaction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Blanking {
     pub erasure: Id,
-    /// Inclusive ranges.
+    /// The first and the last position of each run of consecutive positions.
     pub ranges: Vec<[i64; 2]>,
 }
 
 impl Blanking {
+    /// Packs positions into ranges.
     pub fn of(erasure: Id, mut positions: Vec<Position>) -> Blanking {
         positions.sort_unstable();
         let runs = positions.chunk_by(|a, b| a.next() == *b);
         Blanking { erasure, ranges: runs.map(|run| [run[0].0, run[run.len() - 1].0]).collect() }
     }
 
+    /// Returns every position in the ranges, in order.
     pub fn positions(&self) -> impl Iterator<Item = Position> {
         self.ranges.iter().flat_map(|[first, last]| *first..=*last).map(Position)
     }
@@ -161,7 +171,7 @@ pub struct Attestation {
 }
 
 impl Attestation {
-    /// The bytes that are signed.
+    /// Returns the bytes that a receipt's signature is made over.
     pub fn message(&self) -> Vec<u8> {
         let json = serde_json::to_vec(self).expect("an attestation holds only strings and lists");
         [b"kith receipt 1", &json[..]].concat()
@@ -195,17 +205,21 @@ impl Links for Receipt {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fingerprint {
+    /// Identifies the secret key that made the hash, without giving it away.
     pub hash: String,
     pub key_id: String,
+    /// The version of the normalisation rules that applied when the hash was made.
     pub normaliser: u32,
 }
 
 impl Fingerprint {
+    /// The key of the suppressions of this fingerprint.
     pub fn key(&self) -> Key {
         Key::of(&["print", &self.hash])
     }
 }
 
+/// A bar on learning an erased thing again. It holds until a [`Readmission`] lifts it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suppression {
     pub erasure: Id,
@@ -213,6 +227,7 @@ pub struct Suppression {
 }
 
 impl Suppression {
+    /// The key of all the suppressions that an erasure made.
     pub fn list_key(erasure: Id) -> Key {
         Key::of(&["suppressions", &erasure.to_string()])
     }
@@ -228,14 +243,16 @@ impl Links for Suppression {
     }
 }
 
-/// The owner's word that what was erased may be learned again.
+/// The owner's permission for something that was erased to be learned again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Readmission {
-    /// Suppressions, or erasures for all of theirs.
+    /// The ids of the suppressions that are lifted. The id of an erasure lifts all of that
+    /// erasure's suppressions.
     pub lifts: Vec<Id>,
 }
 
 impl Readmission {
+    /// The key of the readmissions that lift a suppression or an erasure.
     pub fn key(lifted: Id) -> Key {
         Key::of(&["readmission", &lifted.to_string()])
     }

@@ -1,147 +1,26 @@
-//! Mentions, and the records of decisions about who is who.
+//! The records of decisions about who is who: merges, separations, suggestions, and the operations
+//! that made them.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, IdentifierKind, Kind, Label, Links, Party, Role, Standing, Status};
+use super::{Cause, Kind, Links, Party, Resolution, Standing, Status};
 use crate::{Id, Instant, Key};
 
 vocabulary! {
-    /// `dismissed` marks a mention that the owner said is not of a person.
-    pub enum MentionOutcome { Resolved, Ambiguous, Unresolved, Dismissed }
-
-    /// Why a mention has its outcome.
-    pub enum Reason {
-        OwnerDecision, Selected, Described, OwnerMapping, Identifier, Alias, Admitted,
-        SeveralFit, NameConflict, Split,
-        Unknown, NotHeldThen, UnverifiedOnly, Pronoun, TheOwner, RoleMailbox, Group, NotAPerson,
-    }
-
     /// Why two people are kept apart. An owner's merge lifts the last two unasked.
     pub enum SeparationCause { Owner, Split, Undo }
 
+    // What two people who may be duplicates have in common.
     pub enum SuggestionReason { SharedAddress, SameName, FirstName }
 
+    // How far an identity operation or an erasure has got.
     pub enum OperationState { Preview, CleanupPending, Completed, Undone }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Resolution {
-    pub outcome: MentionOutcome,
-    pub reason: Reason,
-    pub person: Option<Id>,
-    /// Who might be meant. They are no dependencies, and reads drop those who are gone.
-    pub candidates: Vec<Id>,
-    /// The version of the resolver that decided.
-    pub resolver: u32,
-}
-
-impl Resolution {
-    /// Whether the resolver decided it, and so may decide it again.
-    pub fn is_automatic(&self) -> bool {
-        !matches!(
-            self.reason,
-            Reason::OwnerDecision | Reason::Selected | Reason::Described | Reason::Split
-        )
-    }
-}
-
-/// A span of a source that refers to someone.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Mention {
-    pub source: Id,
-    /// A keyed hash of the message, by which the same words are known if they come again.
-    pub message: String,
-    pub start: usize,
-    pub end: usize,
-    pub label: Label,
-    /// The display name that came with an address.
-    pub name: Option<Label>,
-    pub role: Role,
-    /// The source's time, and its conversation or account.
-    pub at: Instant,
-    pub context: Id,
-    /// Whether the words are the owner's.
-    pub by_owner: bool,
-    /// Whether the owner wrote to them, or stated a tie to them.
-    pub admits: bool,
-    pub resolution: Resolution,
-    /// The stems of what tells a namesake apart, as in "Alex from the board".
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub described: Option<String>,
-}
-
-impl Mention {
-    /// The key of the mentions of a person that may have remarks.
-    pub fn spoken_key(person: Id) -> Key {
-        Key::of(&["spoken of", &person.to_string()])
-    }
-
-    /// The key of the unresolved names that have a word in them.
-    pub fn stranger_key(word: &str) -> Key {
-        Key::of(&["stranger", word])
-    }
-
-    /// The key of the mentions of a name that come with a description.
-    pub fn described_key(label: &Label) -> Key {
-        Key::of(&["described", &label.normalised])
-    }
-
-    /// The key of the mentions with an outcome or, with `None`, of those that need repair.
-    pub fn list_key(outcome: Option<MentionOutcome>) -> Key {
-        Key::of(&["mentions", outcome.map_or("open", Into::into)])
-    }
-
-    /// The key of the mentions of a label that the owner assigned in one context.
-    pub fn mapping_key(context: Id, label: &Label) -> Key {
-        Key::of(&["mapping", &context.to_string(), label.kind.into(), &label.normalised])
-    }
-
-    /// The key of the records that reach a person through a mention.
-    pub fn via_key(mention: Id) -> Key {
-        Key::of(&["via", &mention.to_string()])
-    }
-}
-
-impl Links for Mention {
-    fn depends_on(&self) -> Vec<Id> {
-        [self.source].into_iter().chain(self.resolution.person).collect()
-    }
-
-    /// A mention of someone hidden is shown as unresolved: its absence would give them away.
-    fn reveals(&self) -> Vec<Id> {
-        vec![self.source]
-    }
-
-    fn keys(&self) -> Vec<Key> {
-        let Resolution { outcome, reason, person, .. } = self.resolution;
-        let mut keys = vec![self.label.key(Kind::Mention), Mention::list_key(Some(outcome))];
-        if matches!(outcome, MentionOutcome::Ambiguous | MentionOutcome::Unresolved) {
-            keys.push(Mention::list_key(None));
-        }
-        if reason == Reason::OwnerDecision && person.is_some() {
-            keys.push(Mention::mapping_key(self.context, &self.label));
-        }
-        // A speaker in a conversation has no span, where a sender of mail has.
-        let is_remarked = self.role == Role::Mentioned || self.end == 0;
-        keys.extend(person.filter(|_| is_remarked).map(Mention::spoken_key));
-        let is_stranger =
-            outcome == MentionOutcome::Unresolved && self.label.kind == IdentifierKind::Name;
-        keys.extend(
-            self.label
-                .normalised
-                .split(' ')
-                .filter(|_| is_stranger)
-                .take(3)
-                .map(Mention::stranger_key),
-        );
-        keys.extend(self.described.as_ref().map(|_| Mention::described_key(&self.label)));
-        keys
-    }
-}
-
-/// A merge. Reads follow it, and no other record is rewritten.
+/// A merge of the person `from` into the person `to`. Reads follow the redirect, and no other
+/// record is rewritten, so a merge is undone by making it inactive.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Redirect {
     pub from: Id,
@@ -159,7 +38,8 @@ impl Links for Redirect {
     }
 }
 
-/// Two people who are not the same, whomever either is merged with later.
+/// A decision that two people are not the same. It also holds for whomever either is merged with
+/// later.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Separation {
     pub people: [Id; 2],
@@ -173,7 +53,8 @@ impl Links for Separation {
     }
 }
 
-/// A possible duplicate, for the owner to decide.
+/// Two people who may be the same. It stays `open` until the owner decides whether to merge
+/// `source` into `target`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suggestion {
     pub source: Id,
@@ -196,25 +77,31 @@ impl Links for Suggestion {
     }
 }
 
-/// An identity decision: what was asked and, once applied, how to take it back.
+/// An identity decision: what was requested and, once it is applied, how to undo it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Operation {
     pub action: Action,
     pub state: OperationState,
+    /// Whether Kith made the decision without being asked.
     pub automatic: bool,
-    /// Everyone whom it concerns. Erasing any of them erases it.
+    /// Everyone whom the operation concerns. Erasing any of them erases it.
     pub people: Vec<Id>,
+    /// How many records of each kind the operation involves.
     pub counts: BTreeMap<String, usize>,
-    /// A hash of the ids and revisions that the preview saw.
+    /// A hash of the ids and revision numbers that the preview saw. The preview can be applied only
+    /// while it still matches.
     pub binding: String,
+    /// When a preview can no longer be applied.
     pub expires_at: Option<Instant>,
-    /// The person whom it created.
+    /// The person whom the operation created, if any.
     pub created: Option<Id>,
+    /// What the operation changed, in order. An undo restores each `before`.
     pub changes: Vec<Reassignment>,
 }
 
 impl Operation {
-    /// The key of the revisions after which a walk through a list must start again.
+    /// The key of the operations that were applied. One of them can reorder a list, so a cursor
+    /// from before it must start again.
     pub fn upheaval_key() -> Key {
         Key::of(&["upheaval", "identity"])
     }
@@ -233,17 +120,25 @@ impl Links for Operation {
     }
 }
 
+/// What an identity operation does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
+    /// Makes `source` and `target` one person, who goes by the id of `target`.
     Merge { source: Id, target: Id, override_keep_apart: bool },
+    /// Moves the `selected` records from `source` to another person.
     Split { source: Id, selected: Vec<Id>, to: Destination },
+    /// Says whom some mentions stand for.
     Assign { mentions: Vec<Id>, to: Destination },
+    /// Dismisses people or mentions that turned out not to be people.
     NotAPerson { entries: Vec<Id> },
+    /// Records that two people are not the same.
     KeepApart { people: [Id; 2] },
+    /// Takes back an earlier operation.
     Undo { operation: Id },
 }
 
+/// The person to whom a split or an assignment moves records.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Destination {
@@ -260,7 +155,8 @@ pub struct Reassignment {
     pub after: Assignment,
 }
 
-/// The part of a record that says whose it is. It holds ids and states, never text.
+/// The part of a record that an identity operation can change, such as whose it is. It holds ids
+/// and states, and never text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Assignment {
@@ -276,7 +172,7 @@ pub enum Assignment {
         cause: Cause,
     },
     Participant(Party),
-    /// Whom a summary or the text of a direct write may name.
+    /// The records that a summary, or the text of a direct write, may name.
     About(Vec<Id>),
     /// Whether a redirect, separation or suggestion is in force.
     InForce(bool),

@@ -1,4 +1,4 @@
-//! Imports, and the receipt of each copy of a message that they bring.
+//! Imports, and the record of each copy of a message that an import brings.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -10,11 +10,12 @@ vocabulary! {
     pub enum Stage { Preview, Queued, Completed, Cancelled, Failed }
 }
 
+/// Where an import reads messages from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Input {
     Path(String),
-    /// A URL with no password.
+    /// The URL of a mailbox, without its password.
     Imap(String),
     Upload {
         id: Id,
@@ -27,14 +28,17 @@ pub enum Input {
 pub struct Order {
     pub inputs: Vec<Input>,
     pub account: Option<String>,
-    /// The owner's addresses, and the names that they write under.
+    /// The owner's own addresses and phone numbers.
     pub me: Vec<String>,
+    /// The names that the owner writes under.
     pub names: Vec<String>,
     pub since: Option<Instant>,
-    /// Exclusive.
+    /// Only messages from before this time are imported.
     pub until: Option<Instant>,
-    /// Keyed hashes of addresses, domains and folders, so that a filter names nobody.
+    /// Keyed hashes of the addresses, domains and folders that the import is limited to. They are
+    /// hashed so that a filter names nobody.
     pub only: Vec<String>,
+    /// Keyed hashes of the addresses, domains and folders that are left out.
     pub excluded: Vec<String>,
     pub max_records: Option<usize>,
 }
@@ -64,6 +68,7 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// Returns how many of the messages that were read have no outcome yet.
     pub fn remaining(&self) -> usize {
         self.read.saturating_sub(
             self.imported + self.duplicates + self.bulk + self.out_of_range + self.failed,
@@ -79,23 +84,25 @@ pub struct Failure {
     pub reason: String,
 }
 
-/// An import. Its progress between two stages is kept beside the log.
+/// An import. It gets a revision when its stage changes; its progress in between is kept outside
+/// the log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Import {
     pub order: Order,
     pub stage: Stage,
-    /// Its account, once it has started.
+    /// The account that its messages go into, once it has started.
     pub origin: Option<Id>,
     pub tally: Tally,
-    /// The first and last dates in its input.
+    /// The times of the first and the last message in its input.
     pub span: Option<(Instant, Instant)>,
     pub channels: Vec<Channel>,
     pub failures: Vec<Failure>,
-    /// Why it failed.
+    /// Why the import failed, if it did.
     pub problem: Option<String>,
-    /// What looks like a mistake in its order.
+    /// Anything in its `order` that looks like a mistake.
     pub warnings: Vec<String>,
-    /// The owner's addresses and names that it was the first to give, normalised.
+    /// The normalised addresses and names that this import added to the owner. Undoing the import
+    /// takes them back.
     pub added: Vec<String>,
 }
 
@@ -105,7 +112,8 @@ impl Import {
         Key::of(&["imports", "started"])
     }
 
-    /// Whether any worker can run it. Paths and passwords are only where the command line is.
+    /// Whether any worker can run the import. Local paths and mailbox passwords are available only
+    /// to the command line that started it.
     pub fn is_portable(&self) -> bool {
         self.order.inputs.iter().all(|input| !matches!(input, Input::Path(_) | Input::Imap(_)))
     }
@@ -122,12 +130,15 @@ impl Links for Import {
     }
 }
 
-/// One copy of an imported message. The message is kept for as long as it has one.
+/// One copy of an imported message. The message is kept for as long as it has at least one
+/// delivery.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Delivery {
     pub source: Id,
+    /// The account or conversation that this copy is in.
     pub origin: Id,
-    /// No dependency: undoing the import spares the copies that a correction rests on.
+    /// The import that brought the copy. It is not a dependency, because undoing an import spares
+    /// the copies that a correction rests on.
     pub import: Id,
     pub folders: Vec<String>,
     pub message_id: Option<String>,
@@ -135,6 +146,7 @@ pub struct Delivery {
 }
 
 impl Delivery {
+    /// The key of the deliveries that an import brought.
     pub fn list_key(import: Id) -> Key {
         Key::of(&["deliveries", &import.to_string()])
     }

@@ -1,9 +1,9 @@
-//! Interactions. The event, each participant and the summary are records apart,
-//! so that each can be erased without the others.
+//! Interactions, such as meetings and mail. The interaction, each participant and the summary are
+//! separate records, so that each can be erased without the others.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Links, Mention, Party, Status};
+use super::{Links, Mention, Party, Role, Status};
 use crate::{Id, Instant, Key, When};
 
 vocabulary! {
@@ -19,11 +19,9 @@ vocabulary! {
 
     /// Seen from the owner.
     pub enum Direction { Incoming, Outgoing, Mutual }
-
-    /// Being mentioned is not taking part.
-    pub enum Role { Sender, Recipient, Participant, Mentioned }
 }
 
+/// Something that took place between people, without the people or any words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Interaction {
     pub kind: InteractionKind,
@@ -33,14 +31,17 @@ pub struct Interaction {
     pub occurred: Option<When>,
     pub timezone: Option<String>,
     pub status: Status,
-    /// Evidence cited before this revision was for an account since corrected.
+    /// The number of the revision that last corrected the interaction, or 1. Evidence that was
+    /// cited before that revision does not count.
     pub supported_since: u32,
-    /// For one that a message reported: a keyed hash by which a second report of it is known.
+    /// For an interaction that a message or a note told of: a keyed hash by which a second report
+    /// of the same interaction is recognised.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub report: Option<String>,
 }
 
 impl Interaction {
+    /// The key of the interactions whose `report` is a given hash.
     pub fn report_key(hash: &str) -> Key {
         Key::of(&["report", hash])
     }
@@ -56,14 +57,14 @@ impl Links for Interaction {
     }
 }
 
-/// One party's share of an interaction. It repeats what the history index needs,
-/// so that folding it reads no other record.
+/// One party's part in an interaction. It repeats the fields of the interaction that the history
+/// index needs, so that indexing it reads no other record.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Participant {
     pub interaction: Id,
     pub party: Party,
     pub role: Role,
-    /// False once the party is corrected out of the interaction.
+    /// False once a correction has taken the party out of the interaction.
     pub listed: bool,
     pub status: Status,
     pub occurred: Option<Instant>,
@@ -89,13 +90,14 @@ impl Links for Participant {
     }
 }
 
+/// What happened in an interaction, in words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub interaction: Id,
     pub text: String,
     /// Everyone whom the text may name, and the messages that it sums up.
     pub about: Vec<Id>,
-    /// The direct write that gave these words.
+    /// The source that gave these words, if they came from a direct write or a note.
     pub source: Option<Id>,
 }
 

@@ -1,73 +1,80 @@
-//! The stored form of every kind of record.
+//! The stored form of every kind of record, and the list of those kinds.
 //!
-//! These types are a file format. A field may be added with a default; none may be renamed,
-//! removed or given a new meaning without a new content version.
+//! These types are a file format. A field may be added with a default; none may be renamed, removed
+//! or given a new meaning without a new content version.
 
 mod assertion;
+mod claim;
+mod dossier;
 mod erasure;
 mod identity;
 mod import;
 mod interaction;
+mod mention;
+mod party;
 mod person;
+mod policy;
 mod promotion;
-mod recall;
+pub(crate) mod revision;
 mod room;
+mod rule;
 mod source;
 
-pub use assertion::*;
-pub use erasure::*;
-pub use identity::*;
-pub use import::*;
-pub use interaction::*;
-pub use person::*;
-pub use promotion::*;
-pub use recall::*;
-pub use room::*;
 use serde::{Deserialize, Serialize};
-pub use source::*;
 
+use self::revision::Content;
+pub use self::{
+    assertion::*, claim::*, dossier::*, erasure::*, identity::*, import::*, interaction::*,
+    mention::*, party::*, person::*, policy::*, promotion::*, room::*, rule::*, source::*,
+};
 #[allow(deprecated)]
 #[doc(hidden)]
 pub use crate::compat::Print;
-use crate::{Id, Key, event::Content, policy::Policy};
+use crate::{Id, Key};
 
 vocabulary! {
     /// A retracted record is kept as history, and was never true.
     pub enum Status { Active, Retracted }
 }
 
+/// Lets serde leave out a field that has its default value.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// How a kind of record is tied to others.
+/// How a record is connected to other records. Erasure, visibility and every lookup in a
+/// [`State`](State) follow from these four methods.
 pub trait Links {
-    /// The records without which this revision must not outlive an erasure.
+    /// The records that this revision depends on. Erasing any of them erases this revision.
     fn depends_on(&self) -> Vec<Id>;
 
-    /// The record that this one is part of, and is read together with.
+    /// The record that this one is a part of, and is loaded with. For example, a participant is a
+    /// part of its interaction.
     fn parent(&self) -> Option<Id> {
         None
     }
 
-    /// The records that this one would reveal, so that hiding any of them hides it.
+    /// The records that this one would give away. A caller who cannot see all of them cannot see
+    /// this one.
     fn reveals(&self) -> Vec<Id> {
         Vec::new()
     }
 
-    /// The exact values by which it can be found.
+    /// The keys under which [`State::keyed`](crate::State::keyed) finds this record.
     fn keys(&self) -> Vec<Key> {
         Vec::new()
     }
 }
 
-/// One variant of [`Record`].
+/// The type inside one variant of [`Record`], such as [`Person`].
 pub trait Body: Into<Record> + Clone {
     const KIND: Kind;
 
+    /// Returns the record's body if the record is of this kind.
     fn of(record: &Record) -> Option<&Self>;
 }
 
+/// Declares [`Kind`] and [`Record`] from one list of types, and implements [`Body`] for each type.
 macro_rules! records {
     ($($name:ident = $code:literal,)+) => {
         /// The kinds of record. The numbers are stored in envelopes and never change.
@@ -79,6 +86,7 @@ macro_rules! records {
         #[repr(i16)]
         pub enum Kind { $($name = $code,)+ }
 
+        /// The content of a record of any kind. It dereferences to its [`Links`].
         #[derive(Clone, Debug, PartialEq, Serialize)]
         #[serde(untagged)]
         pub enum Record { $($name(Box<$name>),)+ }
@@ -90,6 +98,7 @@ macro_rules! records {
         }
 
         impl Record {
+            /// Returns which kind of record this is.
             pub fn kind(&self) -> Kind {
                 match self { $(Record::$name(_) => Kind::$name,)+ }
             }
@@ -159,7 +168,7 @@ impl Kind {
     /// The database refuses to blank an event of this kind or a higher one.
     pub const FIRST_LASTING: i16 = Kind::Erasure as i16;
 
-    /// What several are called in counts.
+    /// Returns the name under which records of this kind are counted in the preview of an erasure.
     pub fn plural(self) -> String {
         match self {
             Kind::Person => "people".into(),
@@ -173,12 +182,14 @@ impl Kind {
         }
     }
 
-    /// The key under which all records of a rare kind are listed.
+    /// Returns the key that lists all records of this kind. Only kinds with few records, such as
+    /// rules, are filed under it.
     pub fn key(self) -> Key {
         Key::of(&["kind", self.into()])
     }
 }
 
+/// Reads stored content whose record is of the type `T`.
 fn parse<T>(json: &[u8]) -> serde_json::Result<Content<Vec<Id>, Record>>
 where
     T: Body + serde::de::DeserializeOwned,

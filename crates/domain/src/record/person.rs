@@ -20,23 +20,26 @@ vocabulary! {
 }
 
 impl IdentifierKind {
-    /// Whether it reaches someone, as an address does, instead of describing them.
+    /// Whether it is a way to reach someone, as an address is, and not a way to describe them.
     pub fn is_contact(self) -> bool {
         matches!(self, Self::Email | Self::Phone | Self::Handle)
     }
 }
 
+/// An entry in the directory. The person's names and addresses are separate [`Identifier`] records.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Person {
     pub display_name: String,
     pub sort_key: String,
+    /// The search terms of the display name.
     pub terms: Vec<String>,
     pub standing: Standing,
     pub pinned: bool,
     pub admission: Admission,
-    /// The direct write that gave the display name.
+    /// The direct write that gave the display name, if one did.
     pub source: Option<Id>,
-    /// Or the message that gave it. That is no dependency: other messages may support them.
+    /// The message that gave the display name, if one did. It is not a dependency, because other
+    /// messages may speak of the person too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen_in: Option<Id>,
 }
@@ -58,11 +61,12 @@ impl Links for Person {
     }
 }
 
-/// A name, role, address, number or handle, as shown and as compared.
+/// A name, role phrase, address, number or handle, both as it is shown and as it is compared.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Label {
     pub kind: IdentifierKind,
     pub value: String,
+    /// The service that a handle belongs to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
     pub normalised: String,
@@ -71,31 +75,37 @@ pub struct Label {
 }
 
 impl Label {
-    /// The key of the records of one kind that carry this label.
+    /// The key of the records of the kind `carrier` that have this label, such as all mentions of
+    /// one address.
     pub fn key(&self, carrier: Kind) -> Key {
         Key::of(&[carrier.into(), self.kind.into(), &self.normalised])
     }
 
+    /// Whether two labels are of one kind and are equal once normalised.
     pub fn same_as(&self, other: &Label) -> bool {
         self.kind == other.kind && self.normalised == other.normalised
     }
 }
 
-/// One assignment of a label to a person, for a period.
+/// The assignment of one label to one person, for a period.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Identifier {
     pub person: Id,
     pub label: Label,
+    /// The search terms of the label.
     pub terms: Vec<String>,
     pub period: Period,
     pub verification: Verification,
+    /// When the label was given or seen.
     pub evidence_at: Instant,
     pub status: Status,
+    /// The direct write that gave the identifier, if one did.
     pub source: Option<Id>,
-    /// The message in which it was first seen, if no direct write is its `source`.
+    /// The message in which the identifier was first seen, if no direct write gave it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen_in: Option<Id>,
-    /// The conversation that introduced a phrase such as "my brother", or a given name alone.
+    /// The conversation in which the owner introduced the label. A phrase such as "my brother", or
+    /// a given name alone, may mean someone else in another conversation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context: Option<Id>,
 }
@@ -119,12 +129,13 @@ impl Links for Identifier {
     }
 }
 
+/// A company, club or other body that claims can refer to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Organization {
     pub name: Label,
     pub terms: Vec<String>,
     pub status: Status,
-    /// The direct write that named it. One that came from messages has none.
+    /// The direct write that named the organization. One that came from messages has none.
     pub source: Option<Id>,
 }
 
@@ -147,6 +158,7 @@ pub struct Owner {
     pub country: Option<String>,
 }
 
+/// An address, number or handle of the owner's, and when it was theirs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OwnerAddress {
     pub label: Label,
@@ -154,8 +166,10 @@ pub struct OwnerAddress {
 }
 
 impl Owner {
+    /// Whether an address was the owner's at a time.
     pub fn has_address(&self, label: &Label, at: Instant) -> bool {
-        // A `+tag` may make another mailbox of a stranger's address, but not of one's own.
+        // For a stranger, `name+tag@` may be another mailbox than `name@`. For the owner it is
+        // taken to be the same.
         let untagged = label
             .normalised
             .split_once('+')

@@ -1,4 +1,4 @@
-//! Promotions: the one way in which a memory crosses from one space to another.
+//! Promotions: the one way in which a memory is copied from one space to another.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,35 +8,44 @@ use crate::{Id, Key};
 vocabulary! {
     pub enum PromotionState { Pending, Approved, Rejected, Withdrawn }
 
+    // `outgoing` is the record in the space that has the original, and `incoming` the one in the
+    // target.
     pub enum Side { Outgoing, Incoming }
 }
 
-/// Each of the two spaces has a record of it, under the same id. Neither holds the memory's words.
+/// A proposal to copy an assertion, called the origin, to another space. Each of the two spaces has
+/// a record of it under the same id. Neither record holds the assertion's words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Promotion {
     pub side: Side,
-    /// The other space.
+    /// The id of the other space.
     pub peer: Id,
-    /// The origin, and the most authority that its copy can have.
+    /// The id of the origin.
     pub assertion: Id,
+    /// The origin's authority, which is the most that its copy can have.
     pub authority: Authority,
     pub proposer: Id,
     pub state: PromotionState,
+    /// The assertion that was made in the target, once the promotion is approved.
     pub copy: Option<Id>,
     /// Whether the origin has been corrected since it was proposed.
     pub corrected: bool,
-    /// The rest is of the outgoing side only. Whether the target has yet to hear of a change.
+    /// On the outgoing side: whether the origin has changed and the target has yet to be told.
     pub untold: bool,
-    /// Whom the origin was about, so that forgetting any of them reaches the copy.
+    /// On the outgoing side: whom the origin was about, so that forgetting any of them erases the
+    /// copy too.
     pub about: Vec<Id>,
+    /// On the outgoing side: the matter that the copy is proposed to belong to.
     pub matter: Option<String>,
 }
 
 impl Promotion {
+    /// The key of the promotions whose target has yet to be told of a change.
     pub fn untold_key() -> Key {
         Key::of(&["promotions", "untold"])
     }
 
+    /// Returns the id of the origin, if it is in this space.
     fn origin(&self) -> Option<Id> {
         (self.side == Side::Outgoing).then_some(self.assertion)
     }

@@ -1,4 +1,4 @@
-//! People in chat rooms, and what is remembered of them there. They are no part of the directory.
+//! People in chat rooms, and what is remembered of them there. They are not in the directory.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -11,17 +11,19 @@ vocabulary! {
     pub enum Audience { Community, Channel, Operator }
 }
 
-/// Someone in one community. The same user in another community is someone else.
+/// A user of a chat platform within one community. The same user in another community is another
+/// room person.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RoomPerson {
     pub platform: String,
     pub community: String,
     pub user: String,
-    /// For presentation only.
+    /// The name to show. It is never used to tell who someone is.
     pub display_name: Option<String>,
 }
 
 impl RoomPerson {
+    /// The key of the room person for a user in a community.
     pub fn key(platform: &str, community: &str, user: &str) -> Key {
         Key::of(&["room person", platform, community, user])
     }
@@ -48,15 +50,18 @@ pub struct Heard {
 }
 
 impl Heard {
+    /// The key of the room person who spoke.
     pub fn user_key(&self) -> Key {
         RoomPerson::key(&self.platform, &self.community, &self.user)
     }
 
+    /// The key that stands for the channel in a [`Seat`](Seat).
     pub fn channel_key(&self) -> Key {
         Key::of(&["room", &self.platform, &self.community, &self.channel])
     }
 
-    /// The key of the user's standing facts that have an audience.
+    /// The key of the user's facts that have an audience and have not been replaced. For the
+    /// audience `channel`, these are only the facts of this channel.
     pub fn audience_key(&self, audience: Audience) -> Key {
         let channel = if audience == Audience::Channel { &self.channel } else { "" };
         Key::of(&[
@@ -70,6 +75,12 @@ impl Heard {
     }
 }
 
+/// Something that is remembered of a room person.
+///
+/// It resembles a fact [`Assertion`](super::Assertion), but is stored as a kind of its own with
+/// other fields. It has an audience and an expiry, and has no period, authority or evidence. Being
+/// another kind also keeps it out of every query for assertions, so that what was said in a room
+/// cannot reach a brief.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RoomFact {
     pub person: Id,
@@ -86,15 +97,17 @@ pub struct RoomFact {
 }
 
 impl RoomFact {
+    /// The key of all facts about a room person, including those that were replaced.
     pub fn list_key(person: Id) -> Key {
         Key::of(&["room facts of", &person.to_string()])
     }
 
+    /// Whether the fact has neither been replaced nor expired at a time.
     pub fn stands(&self, at: Instant) -> bool {
         self.replaced_by.is_none() && self.expires_at.is_none_or(|end| at < end)
     }
 
-    /// The key of the standing facts that say the same to the same audience.
+    /// The key of the facts that say the same to the same audience, and have not been replaced.
     pub fn repeat_key(&self) -> Key {
         Key::of(&["room fact", &self.heard.audience_key(self.audience).0.to_string(), &self.search])
     }

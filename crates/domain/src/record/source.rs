@@ -1,4 +1,5 @@
-//! Sources, and the links that cite them as evidence.
+//! Sources, which are messages and the texts of direct writes, and the links that cite them as
+//! evidence.
 
 use std::ops::Range;
 
@@ -14,8 +15,10 @@ vocabulary! {
     /// Who wrote a message.
     pub enum Author { Owner, Assistant, Other }
 
+    // Whether messages come from a conversation or from a mail account.
     pub enum OriginKind { Conversation, Account }
 
+    // What a part of a mail's body is.
     pub enum PassageKind { Own, Quoted, Forwarded, Signature }
 }
 
@@ -40,15 +43,17 @@ pub struct Passage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Source {
     pub text: String,
-    /// When it was said, which no import or citation renews.
+    /// When it was said. Importing or citing the source later does not change this.
     pub at: Instant,
     pub provenance: Provenance,
 }
 
+/// Where the text of a source came from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Provenance {
-    /// A direct write. Its text is hidden and erased with the records that it is about.
+    /// A caller wrote a record directly, and this is the text of that write. It is hidden and
+    /// erased with the records that it is `about`.
     Direct {
         about: Vec<Id>,
     },
@@ -56,53 +61,64 @@ pub enum Provenance {
 }
 
 impl Source {
-    /// The key that a message has in whichever conversation it is sent.
+    /// The key of the messages that have this time and text, in whichever conversation they were
+    /// sent.
     pub fn words_key(at: Instant, text: &str) -> Key {
         Key::of(&["words", &at.0.to_string(), text])
     }
 
+    /// Returns the details of the message, or `None` for a direct write.
     pub fn message(&self) -> Option<&Message> {
         if let Provenance::Message(message) = &self.provenance { Some(message) } else { None }
     }
 }
 
+/// Where a message was sent, and by whom.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Message {
+    /// The conversation or account that the message is in.
     pub origin: Id,
-    /// Its id in its conversation or account, where alone that id means anything.
+    /// The message's own id, which is unique only within its conversation or account.
     pub key: String,
     pub author: Author,
     #[serde(default, skip_serializing_if = "is_default")]
     pub form: Form,
 }
 
+/// How a message reached Kith, and how its text is laid out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Form {
-    /// An imported message rests on its deliveries instead of its origin, and its key is a keyed
-    /// hash of its content, so that copies in any account are one message.
+    /// Whether an import brought the message. Such a message depends on its deliveries instead of
+    /// its origin. Its key is a keyed hash of its content, so that copies in any account are one
+    /// message.
     pub imported: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub channel: Option<Channel>,
     #[serde(skip_serializing_if = "is_default")]
     pub timezone: Option<String>,
-    /// Who wrote it, in a conversation with others.
+    /// The name or number of whoever wrote it, in a conversation with others.
     #[serde(skip_serializing_if = "is_default")]
     pub speaker: Option<String>,
+    /// Which parts of a mail are the author's own words, quoted, forwarded or a signature.
     #[serde(skip_serializing_if = "is_default")]
     pub passages: Vec<Passage>,
+    /// Whether the text was cut short when it was imported.
     #[serde(skip_serializing_if = "is_default")]
     pub truncated: bool,
-    /// Whether it came with its sender's own proposals, so that no model need read it.
+    /// Whether the caller sent its own proposals with the message, so that no model needs to read
+    /// it.
     #[serde(skip_serializing_if = "is_default")]
     pub proposed: bool,
 }
 
 impl Message {
+    /// The key of the imported message whose content has a keyed hash.
     pub fn imported_key(hash: &str) -> Key {
         Key::of(&["imported", hash])
     }
 
+    /// The key by which this message is found if it is sent or imported again.
     pub fn key(&self) -> Key {
         match self.form.imported {
             true => Message::imported_key(&self.key),
@@ -151,6 +167,7 @@ impl Withholding {
     /// A span that covers any message.
     pub const WHOLE_MESSAGE: Range<usize> = 0..i32::MAX as usize;
 
+    /// Makes a withholding of some spans of a message.
     pub fn new(source: Id, spans: impl IntoIterator<Item = Range<usize>>) -> Withholding {
         Withholding {
             source,
@@ -173,7 +190,7 @@ impl Links for Withholding {
     }
 }
 
-/// A conversation or a mail account.
+/// A conversation or a mail account. Every message belongs to one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub kind: OriginKind,
@@ -181,10 +198,12 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// The key of the origin of this kind and name.
     pub fn key(&self) -> Key {
         Key::of(&["origin", self.kind.into(), &self.name])
     }
 
+    /// The key of all origins of a kind.
     pub fn list_key(kind: OriginKind) -> Key {
         Key::of(&["origins", kind.into()])
     }
@@ -203,16 +222,17 @@ impl Links for Origin {
 /// A span of a source, cited for an assertion or an interaction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
+    /// The assertion or interaction that the words support.
     pub subject: Id,
-    /// The revision of the subject that first cited it.
+    /// The number of the subject's revision that first cited the words.
     pub revision: u32,
     pub support: Support,
     pub source: Id,
     pub start: usize,
     pub end: usize,
     pub quote: String,
-    /// For a quote that an extractor chose: the people in it besides the claim's own parties.
-    /// Such a quote is hidden and erased with anyone whom it names.
+    /// For a quote that an extractor or a note supplied: the people whom it names. Such a quote is
+    /// hidden and erased with any of them. It is `None` for a quote that the writer chose.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub names: Option<Vec<Id>>,
 }

@@ -1,0 +1,7 @@
+//! Imports: their stages, and storing the messages that they bring. Reading files and mailboxes is
+//! the job of `kith-sources`.
+
+pub mod commands;
+pub mod own_addresses;
+mod receive;
+pub mod stages;
