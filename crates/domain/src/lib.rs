@@ -1,7 +1,7 @@
-//! What Kith knows and how it decides: records, dates, policy, and a pure [`decide`].
+//! What Kith knows and how it decides: records, dates, policy, and a pure [`decide()`].
 //!
 //! Nothing here reads a clock, draws a random number or touches a database. To follow a write,
-//! start at [`decide`], which hands each [`command::Command`] to the folder of its subject.
+//! start at [`decide()`], which hands each [`command::Command`] to the folder of its subject.
 //!
 //! The folders form layers, and each imports only those that are listed before it.
 //!

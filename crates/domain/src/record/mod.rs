@@ -43,7 +43,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 /// How a record is connected to other records. Erasure, visibility and every lookup in a
-/// [`State`](State) follow from these four methods.
+/// [`State`](crate::State) follow from these four methods.
 pub trait Links {
     /// The records that this revision depends on. Erasing any of them erases this revision.
     fn depends_on(&self) -> Vec<Id>;

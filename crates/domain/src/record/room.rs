@@ -55,7 +55,7 @@ impl Heard {
         RoomPerson::key(&self.platform, &self.community, &self.user)
     }
 
-    /// The key that stands for the channel in a [`Seat`](Seat).
+    /// The key that stands for the channel in a [`Seat`](crate::Seat).
     pub fn channel_key(&self) -> Key {
         Key::of(&["room", &self.platform, &self.community, &self.channel])
     }
