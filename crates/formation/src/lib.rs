@@ -1,80 +1,51 @@
-//! Message in, grounded findings out. Three extractors make [`Proposals`], and one gate checks
-//! them all. Nothing here knows who is in the directory.
+//! Reads one message and returns findings: the facts, relationships, commitments and interactions
+//! that it states, each with the exact words that state it. This crate has no database, and does
+//! not know who is in the directory. `kith_domain` decides what to store.
+//!
+//! A message goes through three steps:
+//!
+//! 1. `parsed` splits it into tokens and sentences (`text`, `lexicon`), and marks the parts that
+//!    assert nothing, such as questions and pasted text (`exclusions`).
+//! 2. An extractor makes [`Proposals`]. It is the built-in rules (`english`), a language model
+//!    ([`model`]), or the caller of the API.
+//! 3. `gate` checks every proposal against the message, and accepts or rejects it.
+//!
+//! Three modules use the same tokenizer for other jobs: [`dates`] resolves "next Friday", [`task`]
+//! finds the people in a request for recall, and [`dossier`] reviews a profile of a person.
 
 pub mod dates;
 pub mod dossier;
 mod english;
+mod exclusions;
 mod gate;
-mod idioms;
-mod instructions;
 mod lexicon;
+mod message;
 pub mod model;
-mod pasted;
+mod parsed;
 mod proposal;
-mod reading;
-mod screen;
-mod secrets;
 pub mod task;
-mod token;
+mod text;
 
-use std::ops::Range;
-
-pub use instructions::reads_like_an_instruction;
-use kith_domain::{
-    Instant,
-    command::Findings,
-    record::{Author, Channel, Passage, PassageKind},
-};
+pub use exclusions::{instructions::reads_like_an_instruction, secrets::holds_a_secret};
+use kith_domain::{command::Findings, record::Author};
+pub use message::Message;
+use parsed::ParsedMessage;
 pub use proposal::*;
-use reading::Reading;
-pub use secrets::holds_a_secret;
-
-/// The built-in extractor's name and version. Raise it whenever it would form something else.
-pub const BUILT_IN: &str = "builtin@2";
-pub const CALLER: &str = "caller";
-
-/// A message, with what is needed to read it.
-#[derive(Clone, Copy, Debug)]
-pub struct Message<'a> {
-    pub text: &'a str,
-    pub author: Author,
-    pub channel: Option<Channel>,
-    pub at: Instant,
-    pub timezone: Option<&'a str>,
-    /// For mail. Only the author's own words are read.
-    pub passages: &'a [Passage],
-}
 
 impl Message<'_> {
-    fn is_mail(&self) -> bool {
-        self.channel == Some(Channel::Email)
-    }
-
-    /// Whether "you" is a person. The owner's words in a conversation are to their assistant.
-    fn has_addressee(&self) -> bool {
-        self.is_mail() || self.author == Author::Other
-    }
-
-    fn own_words(&self) -> Vec<Range<usize>> {
-        let own = self.passages.iter().filter(|passage| passage.kind == PassageKind::Own);
-        match self.channel {
-            Some(Channel::Email | Channel::Sms) => own.map(|own| own.start..own.end).collect(),
-            _ => std::iter::once(0..self.text.len()).collect(),
-        }
-    }
-
-    /// What the built-in extractor finds.
+    /// Runs the built-in extractor and checks its proposals. An assistant's message yields nothing.
     pub fn extract(&self) -> Findings {
         if self.author == Author::Assistant {
             return Findings::default();
         }
-        let reading = Reading::of(self);
-        let (proposals, remarks) = english::propose(&reading);
-        gate::check(&reading, &proposals, &remarks, BUILT_IN)
+        let parsed = ParsedMessage::of(self);
+        let extraction = english::propose(&parsed);
+        gate::check(&parsed, &extraction.proposals, &extraction.remarks, BUILT_IN)
     }
 
-    /// What stands of another extractor's proposals.
+    /// Checks the proposals of another extractor against this message. `extractor` is [`CALLER`] or
+    /// the name from [`model::Model::extractor`].
     pub fn check(&self, proposals: &Proposals, extractor: &str) -> Findings {
-        gate::check(&Reading::of(self), proposals, &[], extractor)
+        gate::check(&ParsedMessage::of(self), proposals, &[], extractor)
     }
 }

@@ -1,4 +1,7 @@
-//! What an extractor proposes. It may be wrong in any way; the gate decides what stands.
+//! What an extractor proposes, and the names of the extractors. A proposal may be wrong in any way:
+//! the gate decides whether it is accepted.
+
+use std::ops::Range;
 
 use kith_domain::{
     command::Stance,
@@ -7,6 +10,14 @@ use kith_domain::{
 };
 use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
+
+/// The built-in extractor's name and version. Raise the version whenever a change makes the
+/// extractor find something different in the same message.
+pub const BUILT_IN: &str = "builtin@2";
+/// The extractor name for proposals that the caller of the API sent with a message.
+pub const CALLER: &str = "caller";
+/// The start of the name of every extractor that is a language model.
+pub(crate) const MODEL_PREFIX: &str = "model:";
 
 vocabulary! {
     pub enum ProposalKind { Fact, Relationship, Commitment, Transition, Interaction, Distinct, Forget, Alias }
@@ -26,7 +37,8 @@ pub struct Proposals {
     pub items: Vec<Option<Proposal>>,
 }
 
-/// A null field is taken as left out, because a model under a strict schema must send them all.
+/// Deserializes a list in which a malformed item becomes `None` and does not fail the others. A
+/// null field counts as missing, because a model under a strict schema must send every field.
 pub(crate) fn each_alone<'de, T: serde::de::DeserializeOwned, D: Deserializer<'de>>(
     input: D,
 ) -> Result<Vec<Option<T>>, D::Error> {
@@ -105,4 +117,13 @@ pub struct Proposal {
     /// Use it only to change a stored claim, and say nothing if there is none.
     #[serde(default)]
     pub if_known: bool,
+}
+
+/// A plain statement or question in a message, with the people whom it is about. It is recorded
+/// whether or not it forms a claim.
+pub(crate) struct Remark {
+    /// Its bytes in the message.
+    pub span: Range<usize>,
+    /// The ids of the mentions that it is about.
+    pub about: Vec<String>,
 }

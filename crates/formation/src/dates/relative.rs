@@ -1,127 +1,29 @@
-//! Dates that are counted from today, or from another date.
+//! Dates that are named in relation to today: "tomorrow", "next week", "last Friday", "the 28th".
 
 use time::{Date, Month};
 
 use super::{
-    Calendar, Dated, Day, Precision, Read, Readings, absolute, monday_of,
-    numbers::{cardinal, number},
-    plus_days, plus_months, weekday_named,
+    Calendar, Day, Match, Precision, Readings, absolute, holidays, monday_of, numbers::number,
+    plus_days, plus_months,
 };
-use crate::{reading::Tokens, token::Shape};
+use crate::text::{
+    calendar_words::weekday_named,
+    token::{Shape, Tokens},
+};
 
-const DAY_PARTS: [&str; 6] = ["morning", "afternoon", "evening", "night", "lunchtime", "eve"];
+/// Words for a part of a day, which may follow a date: "Friday evening".
+pub const DAY_PARTS: [&str; 6] = ["morning", "afternoon", "evening", "night", "lunchtime", "eve"];
 
-/// "Last", "this" or "next".
+/// Which period is meant, as a number of periods from the current one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Step {
-    Back = -1,
-    Here = 0,
-    On = 1,
+pub enum Step {
+    Last = -1,
+    This = 0,
+    Next = 1,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Length {
-    days: i64,
-    months: i64,
-}
-
-impl Length {
-    /// A count of months or years fixes a date no more finely than that.
-    fn from(self, day: Day, sign: i64) -> Option<Day> {
-        let date = plus_days(plus_months(day.date, sign * self.months)?, sign * self.days)?;
-        let precision = match self {
-            Length { days: 0, months } if months % 12 == 0 => Precision::Year,
-            Length { days: 0, .. } => Precision::Month,
-            _ => Precision::Day,
-        };
-        Some(Day { date, precision: precision.min(day.precision) })
-    }
-}
-
-pub fn date(tokens: Tokens, at: usize, calendar: Calendar) -> Option<Dated> {
-    let start = at + usize::from(tokens.at(at).is("the"));
-    let is_edge = tokens.at(start).among(&["end", "start", "beginning", "middle"])
-        && tokens.at(start + 1).is("of");
-    let is_part = tokens.at(at).among(&["early", "mid", "late", "earlier", "later"]);
-    let inner = if is_edge {
-        start + 2
-    } else if is_part {
-        tokens.skip(at + 1, |token| token.among(&["-", "in"]))
-    } else {
-        at
-    };
-    let whole = || {
-        period(tokens, inner + usize::from(tokens.at(inner).is("the")), Step::Here, calendar.today?)
-            .filter(|_| inner > at)
-    };
-    let counted = || counted(tokens, inner, calendar).map(|(readings, end)| (Some(readings), end));
-    let (readings, end) = (weekday_counted(tokens, inner, calendar)
-        .or_else(|| nth_month(tokens, start, calendar))
-        .map(|(readings, end)| (Some(readings), end)))
-    .or_else(counted)
-    .or_else(|| simple(tokens, inner, calendar))
-    .or_else(whole)?;
-    let end = end + usize::from(tokens.at(end).among(&DAY_PARTS));
-    Some(Dated { range: at..end, readings, is_end: is_edge && tokens.at(start).is("end") })
-}
-
-fn length(tokens: Tokens, mut at: usize) -> Read<Length> {
-    let mut total = Length::default();
-    let mut end = None;
-    while let Some((count, unit)) =
-        cardinal(tokens, at).or(tokens.at(at).among(&["a", "an"]).then_some((1, at + 1)))
-    {
-        match tokens.at(unit).text.trim_end_matches('s') {
-            _ if count > 9_999 => break,
-            "day" => total.days += count,
-            "week" => total.days += 7 * count,
-            "fortnight" => total.days += 14 * count,
-            "month" => total.months += count,
-            "year" => total.months += 12 * count,
-            _ => break,
-        }
-        end = Some(unit + 1);
-        at = unit + 1 + usize::from(tokens.at(unit + 1).is("and"));
-    }
-    Some((total, end?))
-}
-
-/// "Three days ago", "in a week", "two weeks after Christmas".
-fn counted(tokens: Tokens, at: usize, calendar: Calendar) -> Read {
-    let today = Readings::fixed(calendar.today?, Precision::Day);
-    let is_ahead = tokens.at(at).among(&["in", "within"]);
-    let (length, end) = length(tokens, at + usize::from(is_ahead))?;
-    let anchor = || match tokens.at(end + 1).is("now") {
-        true => Some((today, end + 2)),
-        false => {
-            simple(tokens, end + 1, calendar).and_then(|(readings, end)| Some((readings?, end)))
-        }
-    };
-    let (sign, (from, end)) = match &*tokens.at(end).text {
-        "ago" | "back" | "earlier" => (-1, (today, end + 1)),
-        "later" => (1, (today, end + 1)),
-        "from" | "after" | "since" => (1, anchor()?),
-        "before" => (-1, anchor()?),
-        _ if is_ahead => (1, (today, end)),
-        _ => return None,
-    };
-    Some((
-        Readings { past: length.from(from.past, sign)?, future: length.from(from.future, sign)? },
-        end,
-    ))
-}
-
-/// "Monday two weeks from now" is the Monday of that week.
-fn weekday_counted(tokens: Tokens, at: usize, calendar: Calendar) -> Read {
-    let weekday = weekday_named(&tokens.at(at).text)?;
-    let (Readings { past, future }, end) =
-        counted(tokens, at + 1 + usize::from(tokens.at(at + 1).is(",")), calendar)?;
-    let on = |day: Day| plus_days(monday_of(day.date)?, weekday);
-    Some((Readings::either(on(past)?, on(future)?, Precision::Day), end))
-}
-
-/// "The third month of next year".
-fn nth_month(tokens: Tokens, at: usize, calendar: Calendar) -> Read {
+/// Reads "the third month of next year".
+pub fn nth_month(tokens: Tokens, at: usize, calendar: Calendar) -> Match {
     let (nth, end) =
         number(tokens, at).filter(|(nth, end)| nth.is_ordinal && tokens.spell(*end, "month of"))?;
     let (year, end) = simple(tokens, end + 2, calendar)?;
@@ -135,7 +37,8 @@ fn nth_month(tokens: Tokens, at: usize, calendar: Calendar) -> Read {
     ))
 }
 
-fn step(tokens: Tokens, at: usize) -> Read<Step> {
+/// Reads "last", "this", "next", or a word that means the same, such as "coming".
+fn step(tokens: Tokens, at: usize) -> Match<Step> {
     let at = at
         + usize::from(
             tokens.at(at).is("the")
@@ -143,15 +46,17 @@ fn step(tokens: Tokens, at: usize) -> Read<Step> {
                     && tokens.at(at + 1).among(&["past", "coming", "upcoming"]),
         );
     match &*tokens.at(at).text {
-        "last" | "previous" | "past" => Some((Step::Back, at + 1)),
-        "this" | "current" | "same" => Some((Step::Here, at + 1)),
-        "next" | "following" | "coming" | "upcoming" => Some((Step::On, at + 1)),
+        "last" | "previous" | "past" => Some((Step::Last, at + 1)),
+        "this" | "current" | "same" => Some((Step::This, at + 1)),
+        "next" | "following" | "coming" | "upcoming" => Some((Step::Next, at + 1)),
         _ => None,
     }
 }
 
-/// A week, a month or a year. A week has no precision of its own, so it takes its month's.
-fn period(tokens: Tokens, at: usize, step: Step, today: Date) -> Read<Option<Readings>> {
+/// Reads "week", "weekend", "month" or "year" after a step. There is no precision for a week, so it
+/// resolves to its month, unless a weekday follows: "next week on Friday". Seasons and quarters are
+/// matched but get no reading.
+pub fn period(tokens: Tokens, at: usize, step: Step, today: Date) -> Match<Option<Readings>> {
     let count = step as i64;
     let at = at + usize::from(tokens.at(at).is("calendar"));
     let monday = plus_days(monday_of(today)?, 7 * count)?;
@@ -182,7 +87,8 @@ fn period(tokens: Tokens, at: usize, step: Step, today: Date) -> Read<Option<Rea
     Some((readings, at + 1))
 }
 
-fn near_day(tokens: Tokens, at: usize) -> Read<i64> {
+/// Reads a day such as "yesterday" or "the day after tomorrow", as a number of days from today.
+fn near_day(tokens: Tokens, at: usize) -> Match<i64> {
     let phrases = [
         ("the day before yesterday", -2),
         ("the day after tomorrow", 2),
@@ -209,8 +115,10 @@ fn near_day(tokens: Tokens, at: usize) -> Read<i64> {
     }
 }
 
-fn simple(tokens: Tokens, at: usize, calendar: Calendar) -> Read<Option<Readings>> {
-    let known = |read: Read| read.map(|(readings, end)| (Some(readings), end));
+/// Reads a date that has no offset and no "end of". The readings are `None` for words of time that
+/// name no date.
+pub fn simple(tokens: Tokens, at: usize, calendar: Calendar) -> Match<Option<Readings>> {
+    let known = |read: Match| read.map(|(readings, end)| (Some(readings), end));
     let Some(today) = calendar.today else { return known(absolute::date(tokens, at, calendar)) };
     if let Some((days, end)) = near_day(tokens, at) {
         return Some((Some(Readings::fixed(plus_days(today, days)?, Precision::Day)), end));
@@ -233,37 +141,38 @@ fn simple(tokens: Tokens, at: usize, calendar: Calendar) -> Read<Option<Readings
         && past.date.month() == today.month()
         && past.precision == Precision::Month;
     let day = match (step, weekday) {
-        (Step::Here, Some(_)) => return Some((Some(Readings { past, future }), end)),
-        (Step::Here, None) => {
+        (Step::This, Some(_)) => return Some((Some(Readings { past, future }), end)),
+        (Step::This, None) => {
             if past.date.year() == today.year() {
                 past
             } else {
                 future
             }
         }
-        // On a Saturday, "last Tuesday" is of the same week, but "last Friday" is not yesterday.
-        (Step::Back, Some(_))
+        // On a Saturday, "last Tuesday" is in the same week, but "last Friday" is not yesterday.
+        (Step::Last, Some(_))
             if is_nearest
                 || tokens.before(next).is("last") && (today - past.date).whole_days() > 2 =>
         {
             past
         }
-        (Step::On, Some(_)) if is_nearest && future.date != today => future,
+        (Step::Next, Some(_)) if is_nearest && future.date != today => future,
         (_, Some(weekday)) => {
             Day { date: plus_days(monday_of(today)?, 7 * step as i64 + weekday)?, ..past }
         }
+        // In June, "next June" is a year away.
         (_, None) if is_now => year(past, step as i64)?,
-        (Step::Back, None) => past,
-        (Step::On, None) => future,
+        (Step::Last, None) => past,
+        (Step::Next, None) => future,
     };
     Some((Some(Readings { past: day, future: day }), end))
 }
 
-/// A weekday, a day of the month, a calendar date or a holiday.
-fn named(tokens: Tokens, at: usize, calendar: Calendar, today: Date) -> Read {
+/// Reads a weekday, a day of the month, a calendar date or a holiday.
+fn named(tokens: Tokens, at: usize, calendar: Calendar, today: Date) -> Match {
     let start = at + usize::from(tokens.at(at).is("the"));
     let Some(weekday) = weekday_named(&tokens.at(at).text) else {
-        return absolute::holiday(tokens, at, today).or_else(|| {
+        return holidays::holiday(tokens, at, today).or_else(|| {
             let in_month = ordinal(tokens, start, today, None)
                 .filter(|_| start > at || tokens.before(at).among(&["by", "on"]));
             let dated = absolute::date(tokens, start, calendar)
@@ -279,6 +188,7 @@ fn named(tokens: Tokens, at: usize, calendar: Calendar, today: Date) -> Read {
     if let Some(found) = dated.or_else(|| ordinal(tokens, next, today, Some(weekday))) {
         return Some(found);
     }
+    // "Sat" and "sun" are ordinary words too, so they need a word such as "on" before them.
     let is_word = tokens.at(at).among(&["sat", "sun", "wed", "mon"]);
     if is_word && !tokens.before(at).among(&["on", "by", "next", "last", "this", "until", "till"]) {
         return None;
@@ -301,11 +211,13 @@ fn named(tokens: Tokens, at: usize, calendar: Calendar, today: Date) -> Read {
     ))
 }
 
-/// "The 28th", or "the 15th of next month", but not "the 3rd floor".
-fn ordinal(tokens: Tokens, at: usize, today: Date, weekday: Option<i64>) -> Read {
+/// Reads a day of the month, such as "the 28th" or "the 15th of next month", but not "the 3rd
+/// floor".
+fn ordinal(tokens: Tokens, at: usize, today: Date, weekday: Option<i64>) -> Match {
     let (day, end) = number(tokens, at).filter(|(day, end)| match day.is_ordinal {
         true => day.digits.is_some() || weekday.is_some() || tokens.spell(*end, "day of"),
-        // "Monday 21", where 21 cannot be an hour.
+        // In "Monday 21", the number is a day, because it is too large for an hour on a 12-hour
+        // clock.
         false => {
             weekday.is_some()
                 && day.digits.is_some()
@@ -314,7 +226,7 @@ fn ordinal(tokens: Tokens, at: usize, today: Date, weekday: Option<i64>) -> Read
         }
     })?;
     let rest = tokens.skip(end, |token| token.among(&["day", "of"]));
-    let this = tokens.at(rest).is("the").then_some((Step::Here, rest + 1));
+    let this = tokens.at(rest).is("the").then_some((Step::This, rest + 1));
     if let Some((step, month)) =
         step(tokens, rest).or(this).filter(|(_, month)| tokens.at(*month).is("month"))
     {
@@ -326,8 +238,8 @@ fn ordinal(tokens: Tokens, at: usize, today: Date, weekday: Option<i64>) -> Read
     Some((absolute::day_of_month(today, day.value, weekday).filter(|_| stands_alone)?, end))
 }
 
-/// "June last year".
-fn in_year(tokens: Tokens, at: usize, readings: Readings, today: Date) -> Read {
+/// Moves a date to the year that the words after it give, as in "in June last year".
+fn in_year(tokens: Tokens, at: usize, readings: Readings, today: Date) -> Match {
     let (step, year) = step(tokens, at + usize::from(tokens.at(at).is("of")))
         .filter(|(_, year)| tokens.at(*year).is("year"))?;
     let date = readings.past.date.replace_year(today.year() + step as i32).ok()?;

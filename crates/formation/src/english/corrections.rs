@@ -1,100 +1,141 @@
-//! What the owner says about memory itself: two namesakes, and someone to forget.
+//! Reads what the owner says about the memory itself: that two namesakes are different people, that
+//! a claim was wrong, or that someone is to be forgotten.
+
+use std::ops::Range;
 
 use itertools::Itertools;
 use kith_domain::{command::Stance, record::Predicate};
 
 use super::{
-    Sentence,
-    cast::{Entity, Ref},
-    role_at,
+    entities::{Entity, Referent},
+    phrase::{PeopleList, Phrase},
+    sentence::Sentence,
 };
 use crate::{
-    Proposal, ProposalKind,
     lexicon::{Class, form},
+    proposal::{Proposal, ProposalKind},
+    text::roles::{RoleMatch, role_at},
 };
 
+/// Words that may stand between "forget" and the person: "forget everything you know about Maya".
+#[rustfmt::skip]
+const FORGET_SCOPE_WORDS: &[&str] = &[
+    "what", "whatever", "everything", "all", "anything", "that", "you", "i", "have", "know",
+    "remember", "told", "said", "stored", "saved", "about", "on", "of", "the", "your", "memories",
+    "memory", "records", "notes", "data", "information", "info", "every", "trace", "ever",
+];
+
+/// Words that say outright that two people are not the same.
+#[rustfmt::skip]
+const DIFFERENT_PEOPLE: &[&str] = &[
+    "different people", "different person", "two different", "separate people",
+    "not the same person", "not the same guy", "not the same woman", "not the same man",
+];
+
+/// A person who is named in the sentence.
+struct NamedPerson {
+    /// The tokens of their phrase.
+    range: Range<usize>,
+    who: Referent,
+    /// Their name in lower case.
+    key: String,
+}
+
 impl Sentence<'_> {
-    /// "The Alex from the board is not Alex from my club", "they are two different Sams".
-    pub(super) fn namesakes(&mut self) -> Option<()> {
+    /// Proposes that two people are different: "The Alex from the board is not Alex from my club",
+    /// "They are two different Sams". It goes before all other proposals, so that those are given
+    /// to the right person.
+    pub fn propose_distinct_people(&mut self) -> Option<()> {
         let tokens = self.tokens;
         let length = self.length();
-        let named = |who: &Ref| {
-            self.discourse
-                .cast
-                .get(*who)
-                .filter(|entity| entity.name.is_some())
-                .map(|entity| (*who, entity.key.clone()))
+        let people = self.named_people();
+        let says = |words: &str| (0..length).any(|at| tokens.spell(at, words));
+        let is_stated = DIFFERENT_PEOPLE.iter().any(|words| says(words));
+        let pair = people.iter().tuple_combinations().find(|(first, second)| {
+            let between = first.range.end..second.range.start;
+            let is_denied = (between.len() <= 5
+                || tokens.spell(between.end.wrapping_sub(2), "is not"))
+                && tokens.any(between.clone(), |token| token.is("not"))
+                && tokens.any(between.clone(), |token| token.among(&["is", "'s", ","]))
+                && !tokens
+                    .any(between.clone(), |token| token.is_form(form::BASE) && token.is_content());
+            let is_alike = first.key.split(' ').next() == second.key.split(' ').next();
+            is_alike
+                && (is_denied
+                    || is_stated
+                    || tokens.any(between, |token| token.is("different"))
+                    || says("not the same"))
+                || is_stated && people.len() == 2
+        });
+        let [one, mut other] = match (pair, &people[..]) {
+            (Some((first, second)), _) => [first.who, second.who],
+            // "That's a different Alex" names only one of the two.
+            (None, [NamedPerson { range, who, .. }, ..])
+                if tokens.any(range.clone(), |token| token.is("different"))
+                    && !tokens.any(0..range.start, |token| token.has(Class::Meet)) =>
+            {
+                [*who, *who]
+            }
+            _ if is_stated || says("not the same") && says("two") => self.last_namesakes()?,
+            _ => return None,
         };
-        let people = self
-            .phrases
+        self.discourse.entities.confirm_people(&[one, other]);
+        if one == other {
+            let twin = Entity { description: None, ..self.discourse.entities.get(one)?.clone() };
+            self.discourse.entities.0.push(twin);
+            other = Referent::Entity(self.discourse.entities.0.len() - 1);
+        }
+        let end = self.tokens.find(0..length, |token| token.exclusion.is_some()).unwrap_or(length);
+        let proposal = Proposal {
+            participants: vec![one.id()?, other.id()?],
+            ..self.proposal_quoting(ProposalKind::Distinct, 0..end)?
+        };
+        self.discourse.proposals.insert(0, proposal);
+        Some(())
+    }
+
+    /// The first person of each phrase, if they have a name. Owners, predicates and pronouns are
+    /// left out.
+    fn named_people(&self) -> Vec<NamedPerson> {
+        let tokens = self.tokens;
+        let named = |phrase: &Phrase| {
+            let who = *phrase.who.first()?;
+            let entity = self.discourse.entities.get(who).filter(|entity| entity.name.is_some())?;
+            Some(NamedPerson { range: phrase.range.clone(), who, key: entity.key.clone() })
+        };
+        self.phrases
             .iter()
             .filter(|phrase| {
                 !(phrase.is_possessor
                     || phrase.is_predicate
                     || phrase.range.len() == 1 && tokens.at(phrase.core).word.is_grammar())
             })
-            .filter_map(|phrase| Some((phrase.range.clone(), named(phrase.who.first()?)?)))
-            .collect_vec();
-        let says = |words: &str| (0..length).any(|at| tokens.spell(at, words));
-        let is_stated = [
-            "different people",
-            "different person",
-            "two different",
-            "separate people",
-            "not the same person",
-            "not the same guy",
-            "not the same woman",
-            "not the same man",
-        ]
-        .into_iter()
-        .any(says);
-        let pair =
-            people.iter().tuple_combinations().find(|((first, (_, one)), (second, (_, other)))| {
-                let between = first.end..second.start;
-                let is_denied = (between.len() <= 5
-                    || tokens.spell(between.end.wrapping_sub(2), "is not"))
-                    && tokens.any(between.clone(), |token| token.is("not"))
-                    && tokens.any(between.clone(), |token| token.among(&["is", "'s", ","]))
-                    && !tokens.any(between.clone(), |token| {
-                        token.is_form(form::BASE) && token.is_content()
-                    });
-                let is_alike = one.split(' ').next() == other.split(' ').next();
-                is_alike
-                    && (is_denied
-                        || is_stated
-                        || tokens.any(between, |token| token.is("different"))
-                        || says("not the same"))
-                    || is_stated && people.len() == 2
-            });
-        let (one, mut other) = match (pair, &people[..]) {
-            (Some(((_, (one, _)), (_, (other, _)))), _) => (*one, *other),
-            // "That's a different Alex".
-            (None, [(range, (only, _)), ..])
-                if tokens.any(range.clone(), |token| token.is("different"))
-                    && !tokens.any(0..range.start, |token| token.has(Class::Meet)) =>
-            {
-                (*only, *only)
-            }
-            _ if is_stated || says("not the same") && says("two") => self.last_namesakes()?,
-            _ => return None,
-        };
-        self.discourse.cast.vouch(&[one, other]);
-        if one == other {
-            let twin = Entity { description: None, ..self.discourse.cast.get(one)?.clone() };
-            self.discourse.cast.0.push(twin);
-            other = Ref::Entity(self.discourse.cast.0.len() - 1);
-        }
-        let end = self.tokens.find(0..length, |token| token.bar.is_some()).unwrap_or(length);
-        let proposal = Proposal {
-            participants: vec![one.id()?, other.id()?],
-            ..self.quoting(ProposalKind::Distinct, 0..end)?
-        };
-        self.discourse.items.insert(0, proposal);
-        Some(())
+            .filter_map(named)
+            .collect()
     }
 
-    /// "She works at Globex, not Acme" and "he is my cousin, not my brother" deny the second.
-    pub(super) fn contrast(&mut self) -> Option<()> {
+    /// The two people with the same given name whom the message has named, if there is exactly one
+    /// such pair.
+    fn last_namesakes(&self) -> Option<[Referent; 2]> {
+        let named = self
+            .discourse
+            .entities
+            .0
+            .iter()
+            .enumerate()
+            .filter(|(_, entity)| entity.name.is_some());
+        let pairs = named.tuple_combinations().filter(|((_, one), (_, other))| {
+            one.key.split(' ').next() == other.key.split(' ').next()
+        });
+        pairs
+            .exactly_one()
+            .ok()
+            .map(|((one, _), (other, _))| [Referent::Entity(one), Referent::Entity(other)])
+    }
+
+    /// Denies the second half of a contrast: "Ana works at Globex, not Acme", "Bo is my cousin, not
+    /// my brother".
+    pub fn propose_denial_by_contrast(&mut self) -> Option<()> {
         let tokens = self.tokens;
         let at = (0..self.length()).find(|at| tokens.spell(*at, ", not"))? + 2;
         let is_here = |item: &&Proposal| {
@@ -104,57 +145,47 @@ impl Sentence<'_> {
         };
         let stated = self
             .discourse
-            .items
+            .proposals
             .iter()
             .rev()
             .filter(is_here)
             .find(|item| item.predicate.is_some())?
             .clone();
-        let author = Ref::Author.id();
+        let author = Referent::Author.id();
         let denial = if stated.predicate == Some(Predicate::Employment) {
             let name = self.company_at(at + usize::from(tokens.at(at).among(&["at", "for"])))?;
-            let quoting = self.quoting(ProposalKind::Relationship, 0..name.end)?;
+            let quoted = self.proposal_quoting(ProposalKind::Relationship, 0..name.end)?;
             Proposal {
                 subject: stated.subject,
                 predicate: stated.predicate,
-                object: self.company(&name).id(),
-                ..quoting
+                object: self.add_company(&name).id(),
+                ..quoted
             }
         } else {
-            let (role, words) = role_at(tokens, at + 1).filter(|_| tokens.at(at).is("my"))?;
-            let sides = [stated.subject, stated.object];
-            let holder = sides
+            let RoleMatch { role, words } =
+                role_at(tokens, at + 1).filter(|_| tokens.at(at).is("my"))?;
+            let parties = [stated.subject, stated.object];
+            let holder = parties
                 .iter()
-                .find(|side| **side != author)
-                .filter(|_| sides.contains(&author))?
+                .find(|party| **party != author)
+                .filter(|_| parties.contains(&author))?
                 .clone();
             let (subject, object) =
                 if role.is_upward { (author, holder) } else { (holder, author) };
             let is_other =
                 Some(role.predicate) != stated.predicate && !tokens.at(words.end).is_content();
-            let quoting =
-                self.quoting(ProposalKind::Relationship, at - 1..words.end).filter(|_| is_other)?;
-            Proposal { subject, predicate: Some(role.predicate), object, ..quoting }
+            let quoted = self
+                .proposal_quoting(ProposalKind::Relationship, at - 1..words.end)
+                .filter(|_| is_other)?;
+            Proposal { subject, predicate: Some(role.predicate), object, ..quoted }
         };
         self.propose(Some(Proposal { stance: Some(Stance::Never), if_known: true, ..denial }))
             .then_some(())
     }
 
-    /// The two people of one given name whom the message has named, if there are just two.
-    fn last_namesakes(&self) -> Option<(Ref, Ref)> {
-        let named =
-            self.discourse.cast.0.iter().enumerate().filter(|(_, entity)| entity.name.is_some());
-        let pairs = named.tuple_combinations().filter(|((_, one), (_, other))| {
-            one.key.split(' ').next() == other.key.split(' ').next()
-        });
-        pairs
-            .exactly_one()
-            .ok()
-            .map(|((one, _), (other, _))| (Ref::Entity(one), Ref::Entity(other)))
-    }
-
-    /// "Forget Maya", "delete everything you know about her". Not "forget Maya's address".
-    pub(super) fn forgetting(&mut self) -> Option<()> {
+    /// Proposes to forget a person when the owner orders it: "Forget Maya", "Delete everything you
+    /// know about her". "Forget Maya's address" and "I want to forget Maya" are not such orders.
+    pub fn propose_forgetting(&mut self) -> Option<()> {
         let tokens = self.tokens;
         let length = self.length();
         let verb = tokens
@@ -169,47 +200,13 @@ impl Sentence<'_> {
         });
         let is_own = tokens.any(lead.clone(), |token| token.is("i"))
             && !tokens.any(lead, |token| token.is("you"));
-        let is_scope = |token: &crate::token::Token| {
-            token.among(&[
-                "what",
-                "whatever",
-                "everything",
-                "all",
-                "anything",
-                "that",
-                "you",
-                "i",
-                "have",
-                "know",
-                "remember",
-                "told",
-                "said",
-                "stored",
-                "saved",
-                "about",
-                "on",
-                "of",
-                "the",
-                "your",
-                "memories",
-                "memory",
-                "records",
-                "notes",
-                "data",
-                "information",
-                "info",
-                "every",
-                "trace",
-                "ever",
-            ])
-        };
         let start = (verb + 1..length).find(|at| {
-            !is_scope(tokens.at(*at))
+            !tokens.at(*at).among(FORGET_SCOPE_WORDS)
                 || self
                     .phrase_at(*at)
-                    .is_some_and(|phrase| matches!(phrase.who[..], [Ref::Entity(_)]))
+                    .is_some_and(|phrase| matches!(phrase.who[..], [Referent::Entity(_)]))
         })?;
-        let (people, end) = self
+        let PeopleList { people, end } = self
             .people_at(start, length)
             .filter(|_| is_order && !is_own && !self.message.has_addressee())?;
         let next = tokens.at(end);
@@ -221,12 +218,32 @@ impl Sentence<'_> {
             || tokens.spell(end, "from memory")
             || tokens.spell(end, "for good")
             || next.has(Class::Pronoun);
-        for who in people.into_iter().filter(|who| is_whole && matches!(who, Ref::Entity(_))) {
+        for who in people.into_iter().filter(|who| is_whole && matches!(who, Referent::Entity(_))) {
             let proposal = self
-                .asking(ProposalKind::Forget, verb..end)
+                .proposal_allowing_question(ProposalKind::Forget, verb..end)
                 .map(|proposal| Proposal { subject: who.id(), ..proposal });
             self.propose(proposal);
         }
         Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::english::testing::check;
+
+    #[test]
+    fn the_owner_can_correct_the_memory() {
+        check(&[
+            ("The Alex from the board is not Alex from my club.", "two people"),
+            (
+                "Ana works at Globex, not Acme.",
+                "Ana employment Globex; Ana employment Acme (never)?",
+            ),
+            ("Bo is my cousin, not my brother.", "Bo relative me; Bo sibling me (never)?"),
+            ("Forget everything you know about Maya.", "forget Maya"),
+            ("Forget Maya's address.", ""),
+            ("I want to forget Maya.", ""),
+        ]);
     }
 }

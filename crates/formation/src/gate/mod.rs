@@ -1,49 +1,68 @@
-//! The gate: whatever made a proposal, it stands only on the message's exact words.
+//! The gate checks every proposal against the message, whichever extractor made it.
+//!
+//! A proposal must quote the author's own words exactly, and those words must not be excluded as a
+//! question, a hypothetical or the like. What else is required depends on the extractor:
+//!
+//! | Extractor | Requirement | If it is not met |
+//! |---|---|---|
+//! | Built-in | The quote supports the proposal (`support`) | It is tentative |
+//! | Caller | The quote does not contradict it (`contradictions`) | It is tentative |
+//! | Model | Both, but for a fact or another language only the second | It is rejected |
+//!
+//! A proposal that its quote plainly denies is rejected from any extractor.
 
-mod cues;
-mod doubts;
+mod contradictions;
+mod coverage;
+mod direction;
+mod fields;
 mod mentions;
-mod sides;
+mod progress;
+pub mod quotes;
+mod support;
 
 use std::ops::Range;
 
 use kith_domain::{
     When,
-    command::{EntityKind, Finding, Findings, Found, Objection, Rejection, Stance, Who},
-    dates::{Zone, check_birthday},
+    command::{Finding, Findings, Found, Objection, Rejection, Stance},
+    dates::Zone,
     limits,
-    record::{Act, Author, Category, CommitmentState, InteractionKind, Predicate},
-    stem_set,
+    record::{Act, Author},
 };
 
-use self::mentions::Mentions;
+use self::{
+    mentions::Mentions,
+    quotes::{locate, one_line},
+};
 use crate::{
-    Proposal, ProposalKind, Proposals, dates,
-    english::{Remark, role_at},
-    reading::Reading,
+    parsed::ParsedMessage,
+    proposal::{BUILT_IN, MODEL_PREFIX, Proposal, Proposals, Remark},
 };
 
+/// The result of a check, with the reason for a rejection.
 type Verdict<T> = Result<T, Objection>;
 
+/// Checks each proposal, and returns those that are accepted together with the reasons for
+/// rejecting the others. A proposal with `if_known` is dropped without a reason.
 pub fn check(
-    reading: &Reading,
+    parsed: &ParsedMessage,
     proposals: &Proposals,
     remarks: &[Remark],
     extractor: &str,
 ) -> Findings {
-    let mentions = Mentions::check(reading, &proposals.mentions);
+    let mentions = Mentions::check(parsed, &proposals.mentions);
     let mut found = Vec::new();
     let mut rejected = Vec::new();
     for (index, proposal) in proposals.items.iter().enumerate() {
         let verdict = match proposal {
-            _ if reading.message.author == Author::Assistant => Err(Objection::AssistantText),
+            _ if parsed.message.author == Author::Assistant => Err(Objection::AssistantText),
             _ if found.len() == limits::PROPOSALS => Err(Objection::OverLimit),
             Some(proposal) => Check {
-                reading,
+                parsed,
                 mentions: &mentions,
                 proposal,
-                is_built_in: extractor == crate::BUILT_IN,
-                is_model: extractor.starts_with(crate::model::EXTRACTOR_PREFIX),
+                is_built_in: extractor == BUILT_IN,
+                is_model: extractor.starts_with(MODEL_PREFIX),
             }
             .finding(index),
             None => Err(Objection::Malformed),
@@ -54,64 +73,25 @@ pub fn check(
             Err(reason) => rejected.push(Rejection { index, reason }),
         }
     }
-    let timezone = reading.message.timezone.map(str::to_owned);
-    let figure = |id: &String| {
-        mentions.who(id).ok().filter(|who| !matches!(who, Who::Figure(at) if mentions.figures[*at].kind == EntityKind::Organization))
-    };
+    let timezone = parsed.message.timezone.map(str::to_owned);
+    let person = |id: &String| mentions.who(id).ok().filter(|who| !mentions.is_organization(*who));
     let remarks = remarks
         .iter()
-        .map(|(span, about)| (span.clone(), about.iter().filter_map(figure).collect()))
+        .map(|remark| (remark.span.clone(), remark.about.iter().filter_map(person).collect()))
         .collect();
     Findings {
         extractor: extractor.into(),
         timezone,
-        figures: mentions.figures,
+        figures: mentions.entities,
         found,
         rejected,
         remarks,
     }
 }
 
-/// "Mayas" is a name with a possessive that lacks its apostrophe.
-fn past_clitic(rest: &str) -> &str {
-    rest.strip_prefix('s').unwrap_or(rest)
-}
-
-/// Where a quote lies. It may not begin or end inside a word.
-pub fn locate(text: &str, quote: &str, start: Option<usize>) -> Verdict<Range<usize>> {
-    let joins = |a: Option<char>, b: Option<char>| {
-        [a, b].iter().all(|c| {
-            c.is_some_and(|c| c.is_alphanumeric() && !kith_domain::normalise::is_unspaced(c))
-        })
-    };
-    let is_whole = |at: &usize| {
-        !joins(text[..*at].chars().next_back(), quote.chars().next())
-            && !joins(
-                quote.chars().next_back(),
-                past_clitic(&text[at + quote.len()..]).chars().next(),
-            )
-    };
-    let found = match start {
-        _ if quote.trim().is_empty() => None,
-        Some(at) => text
-            .get(at..)
-            .is_some_and(|rest| rest.starts_with(quote))
-            .then_some(at)
-            .filter(is_whole),
-        None => text.match_indices(quote).map(|(at, _)| at).find(is_whole),
-    };
-    found.map(|at| at..at + quote.len()).ok_or(Objection::NotInText)
-}
-
-fn words(text: &str, most: usize) -> Verdict<String> {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let is_usable =
-        !line.is_empty() && line.chars().count() <= most && !line.contains(char::is_control);
-    is_usable.then_some(line).ok_or(Objection::Malformed)
-}
-
+/// The check of one proposal. In this module, `quote` is the range of tokens that it quotes.
 struct Check<'a> {
-    reading: &'a Reading<'a>,
+    parsed: &'a ParsedMessage<'a>,
     mentions: &'a Mentions,
     proposal: &'a Proposal,
     is_built_in: bool,
@@ -119,13 +99,15 @@ struct Check<'a> {
 }
 
 impl Check<'_> {
+    /// Accepts the proposal as a finding, or gives the reason for rejecting it. `index` is its
+    /// position among the proposals.
     fn finding(&self, index: usize) -> Verdict<Finding> {
-        let reading = self.reading;
+        let parsed = self.parsed;
         let proposal = self.proposal;
-        words(&proposal.quote, limits::STATEMENT_CHARS)?;
-        let span = locate(reading.message.text, &proposal.quote, proposal.start)?;
-        let tokens = reading.covering(&span);
-        if !reading
+        one_line(&proposal.quote, limits::STATEMENT_CHARS)?;
+        let span = locate(parsed.message.text, &proposal.quote, proposal.start)?;
+        let quote = parsed.tokens_at(&span);
+        if !parsed
             .message
             .own_words()
             .iter()
@@ -133,35 +115,38 @@ impl Check<'_> {
         {
             return Err(Objection::Pasted);
         }
-        let found = self.found(&tokens)?;
-        // Between people, a request or an offer is often put as a question.
-        let is_asked = matches!(found, Found::Commitment { act: Act::Request | Act::Offer, .. } if reading.message.has_addressee())
+        let found = self.found(&quote)?;
+        // A request or an offer between people is often put as a question, and so is "Can you
+        // forget Ana?".
+        let is_request_or_offer =
+            matches!(found, Found::Commitment { act: Act::Request | Act::Offer, .. });
+        let may_be_a_question = is_request_or_offer && parsed.message.has_addressee()
             || matches!(found, Found::Forget(_));
-        match reading.bar(&tokens) {
-            Some(Objection::Question) if is_asked => {}
+        match parsed.exclusion(&quote) {
+            Some(Objection::Question) if may_be_a_question => {}
             // An extractor other than the built-in one may know the language.
             Some(Objection::NotEnglish) | None => {}
             Some(why) => return Err(why),
         }
-        let to = self.date(&proposal.valid_to, &tokens)?;
+        let to = self.date(&proposal.valid_to, &quote)?;
         let stance = proposal.stance.unwrap_or(Stance::Holds);
-        let is_over = to.as_ref().is_some_and(|end| end.from <= reading.message.at);
+        let is_over = to.as_ref().is_some_and(|end| end.from <= parsed.message.at);
         let stance = if stance == Stance::Holds && is_over { Stance::Ended } else { stance };
         let is_doubtful = match self.is_built_in {
-            true => !cues::bear_out(reading, self.mentions, &tokens, &found, stance)?,
-            false => doubts::is_doubtful(reading, self.mentions, &tokens, &found, stance)?,
+            true => !support::is_supported(parsed, self.mentions, &quote, &found, stance)?,
+            false => contradictions::is_doubtful(parsed, self.mentions, &quote, &found, stance)?,
         };
-        if self.is_model && (is_doubtful || !self.has_cue_for_model(&tokens, &found, stance)?) {
+        if self.is_model && (is_doubtful || !self.has_cue_for_model(&quote, &found, stance)?) {
             return Err(Objection::Unclear);
         }
         Ok(Finding {
             index,
-            is_tentative: is_doubtful || self.is_english(&tokens) && self.has_stray_date(),
-            is_hearsay: proposal.reported || cues::is_hearsay(reading, &tokens, &found),
+            is_tentative: is_doubtful || self.is_english(&quote) && self.has_stray_date(),
+            is_hearsay: proposal.reported || support::is_hearsay(parsed, &quote, &found),
             is_amendment: proposal.if_known,
             from: self
-                .date(&proposal.valid_from, &tokens)?
-                .or(self.date(&proposal.occurred_at, &tokens)?),
+                .date(&proposal.valid_from, &quote)?
+                .or(self.date(&proposal.occurred_at, &quote)?),
             to,
             stance,
             span,
@@ -169,188 +154,43 @@ impl Check<'_> {
         })
     }
 
-    /// A model chose no quotation, so in English its sentence must have a word for the tie, the promise or the
-    /// meeting. A fact has already been matched by its own words.
+    /// Whether the sentence has a word for the relationship, commitment or meeting that a model
+    /// proposes. A model gives no quote of its own, so this is required in English. A fact is
+    /// exempt, because its sentence was found by the fact's own words.
     fn has_cue_for_model(
         &self,
-        tokens: &Range<usize>,
+        quote: &Range<usize>,
         found: &Found,
         stance: Stance,
     ) -> Verdict<bool> {
-        if matches!(found, Found::Fact { .. }) || !self.reading.is_mostly_english(tokens) {
+        if matches!(found, Found::Fact { .. }) || !self.parsed.is_mostly_english(quote) {
             return Ok(true);
         }
-        let is_cued = cues::bear_out(self.reading, self.mentions, tokens, found, stance)?;
-        let tells_of_meeting = self.reading.all().any(tokens.clone(), |token| {
+        let is_cued = support::is_supported(self.parsed, self.mentions, quote, found, stance)?;
+        let tells_of_meeting = self.parsed.all().any(quote.clone(), |token| {
             token.word.event.or(token.word.meeting).or(token.word.joint).is_some()
         });
         let is_cued = is_cued && (tells_of_meeting || !matches!(found, Found::Interaction { .. }));
-        Ok(is_cued && !doubts::takes_anothers_tie(self.reading, tokens, found))
+        Ok(is_cued && !contradictions::takes_anothers_relationship(self.parsed, quote, found))
     }
 
-    fn found(&self, tokens: &Range<usize>) -> Verdict<Found> {
-        let proposal = self.proposal;
-        let maybe = |id: &Option<String>| id.as_deref().map(|id| self.mentions.who(id)).transpose();
-        let party = |id: &Option<String>| maybe(id)?.ok_or(Objection::Malformed);
-        let all = || {
-            proposal
-                .participants
-                .iter()
-                .take(limits::PROPOSALS)
-                .map(|id| self.mentions.who(id))
-                .collect::<Verdict<Vec<_>>>()
-        };
-        let text = |given: &Option<String>| {
-            let text = words(given.as_ref().unwrap_or(&proposal.quote), limits::STATEMENT_CHARS)?;
-            if given.is_some() && crate::holds_a_secret(&text) {
-                Err(Objection::Secret)
-            } else {
-                Ok(text)
-            }
-        };
-        let label = |given: &Option<String>| {
-            given.as_ref().map(|given| words(given, limits::NAME_CHARS)).transpose()
-        };
-        Ok(match proposal.kind.ok_or(Objection::Malformed)? {
-            ProposalKind::Fact => {
-                proposal
-                    .birthday
-                    .as_deref()
-                    .map(check_birthday)
-                    .transpose()
-                    .map_err(|_| Objection::Malformed)?;
-                Found::Fact {
-                    subject: party(&proposal.subject)?,
-                    category: proposal.category.unwrap_or(Category::Fact),
-                    statement: text(&proposal.statement)?,
-                    birthday: proposal.birthday.clone(),
-                    topic: label(&proposal.topic)?,
-                }
-            }
-            ProposalKind::Relationship => {
-                let subject = party(&proposal.subject)?;
-                let object = maybe(&proposal.object)?;
-                let predicate = proposal.predicate.ok_or(Objection::Malformed)?;
-                let is_company = |who: Who| matches!(who, Who::Figure(at) if self.mentions.figures[at].kind == EntityKind::Organization);
-                let is_personal = predicate.is_kinship() || predicate == Predicate::Spouse;
-                let is_ending = proposal.stance == Some(Stance::Ended);
-                if is_personal && object.into_iter().chain([subject]).any(is_company)
-                    || object.is_none() && !is_ending
-                {
-                    return Err(Objection::Malformed);
-                }
-                Found::Relationship {
-                    subject,
-                    predicate,
-                    object,
-                    qualifier: label(&proposal.qualifier)?
-                        .map(|words| self.qualifier(words, predicate, tokens))
-                        .transpose()?,
-                }
-            }
-            ProposalKind::Commitment => Found::Commitment {
-                debtor: party(&proposal.debtor)?,
-                beneficiary: party(&proposal.beneficiary)?,
-                description: text(&proposal.description)?,
-                act: proposal.act.unwrap_or(Act::Promise),
-                due: self.date(&proposal.due, tokens)?,
-            },
-            ProposalKind::Transition => {
-                let state = proposal.state.filter(|state| {
-                    matches!(state, CommitmentState::Completed | CommitmentState::Cancelled)
-                });
-                let sides = [maybe(&proposal.debtor)?, maybe(&proposal.beneficiary)?];
-                Found::Transition(cues::progress(
-                    self.reading,
-                    tokens,
-                    state.ok_or(Objection::Malformed)?,
-                    sides,
-                    all()?,
-                ))
-            }
-            ProposalKind::Interaction => Found::Interaction {
-                kind: proposal.interaction.unwrap_or(InteractionKind::Meeting),
-                channel: proposal.channel,
-                participants: Some(all()?)
-                    .filter(|all| !all.is_empty())
-                    .ok_or(Objection::Malformed)?,
-            },
-            ProposalKind::Distinct => match all()?[..] {
-                [Who::Figure(one), Who::Figure(other)] if one != other => {
-                    Found::Distinct([one, other])
-                }
-                _ => return Err(Objection::Malformed),
-            },
-            ProposalKind::Alias => match party(&proposal.object)? {
-                Who::Figure(name) => Found::Alias { who: party(&proposal.subject)?, name },
-                _ => return Err(Objection::Malformed),
-            },
-            ProposalKind::Forget => Found::Forget(party(&proposal.subject)?),
-        })
+    fn is_english(&self, quote: &Range<usize>) -> bool {
+        self.parsed.exclusion(quote) != Some(Objection::NotEnglish)
     }
 
-    fn is_english(&self, tokens: &Range<usize>) -> bool {
-        self.reading.bar(tokens) != Some(Objection::NotEnglish)
-    }
-
-    /// A qualifier is words of the message, or the usual word for a role in it. From a caller or a model
-    /// it may also be any English word for such a tie or for a trade, or a translation.
-    fn qualifier(
-        &self,
-        words: String,
-        predicate: Predicate,
-        tokens: &Range<usize>,
-    ) -> Verdict<String> {
-        let last_word = words.rsplit(' ').next().unwrap_or_default().to_lowercase();
-        let named_role = crate::lexicon::word(&last_word).role;
-        let fits_tie = named_role.is_some_and(|role| role.predicate == predicate || role.is_trade);
-        let is_reworded = !self.is_built_in
-            && (fits_tie || predicate == Predicate::Employment || !self.is_english(tokens));
-        let all = self.reading.all();
-        let text = self.reading.message.text;
-        let mut roles = (0..all.0.len())
-            .flat_map(|at| [role_at(all, at).map(|found| found.0), all.at(at).word.role])
-            .flatten();
-        match () {
-            () if crate::holds_a_secret(&words) => Err(Objection::Secret),
-            () if is_reworded
-                || roles.any(|role| role.word.replace('_', " ") == words)
-                || stem_set::of(&words).is_subset(&stem_set::of(text)) =>
-            {
-                Ok(words)
-            }
-            () => Err(Objection::NotInText),
-        }
-    }
-
-    /// Whether it gives a day other than the message's own, where the message has no word of time.
+    /// Whether the proposal gives a date more than a day away from the message, although the
+    /// message has no digit and no date in it.
     fn has_stray_date(&self) -> bool {
-        let reading = self.reading;
+        let parsed = self.parsed;
         let proposal = self.proposal;
-        let at = self.reading.message.at;
+        let at = self.parsed.message.at;
         let given =
             [&proposal.valid_from, &proposal.valid_to, &proposal.occurred_at, &proposal.due]
                 .into_iter()
                 .flatten();
         let mut days = given.filter_map(|text| When::parse("", text, Zone::UTC).ok());
         days.any(|day| day.until < at.minus_days(1) || day.from > at.plus_days(1))
-            && !reading.message.text.contains(|c: char| c.is_ascii_digit())
-            && reading.sentences.iter().all(|sentence| reading.dates_in(sentence).is_empty())
-    }
-
-    /// Words for a date are read forwards for a deadline or in a sentence about the future.
-    fn date(&self, given: &Option<String>, tokens: &Range<usize>) -> Verdict<Option<When>> {
-        let (Some(text), message) = (given, self.reading.message) else { return Ok(None) };
-        let zone = Zone::parse(message.timezone).unwrap_or(Zone::UTC);
-        if let Ok(date) = When::parse("", text, zone) {
-            return Ok(Some(date));
-        }
-        locate(message.text, text, None)?;
-        let is_ahead = *given == self.proposal.due || cues::is_ahead(self.reading, tokens);
-        let readings = dates::find(&format!("on {text}"), self.reading.calendar)
-            .into_iter()
-            .find_map(|date| date.readings);
-        let day = readings.map(|readings| if is_ahead { readings.future } else { readings.past });
-        Ok(day.and_then(|day| When::parse("", &day.to_string(), zone).ok()))
+            && !parsed.message.text.contains(|c: char| c.is_ascii_digit())
+            && parsed.sentences.iter().all(|sentence| parsed.dates_in(sentence).is_empty())
     }
 }

@@ -1,4 +1,5 @@
-//! One call to a server that speaks OpenAI's chat completions, and how such servers differ.
+//! Makes one call to a server that speaks OpenAI's chat completions protocol, and holds the
+//! settings in which such servers differ.
 
 use std::time::{Duration, SystemTime};
 
@@ -6,6 +7,7 @@ use kith_domain::vocabulary;
 use reqwest::{StatusCode, Url, header};
 use serde::Deserialize;
 
+/// Reading an answer stops once it has this many bytes.
 const ANSWER_BYTES: usize = 1024 * 1024;
 
 vocabulary! {
@@ -19,19 +21,21 @@ vocabulary! {
     pub enum KeyHeader { Authorization, ApiKey }
 }
 
+/// How requests to one server are written.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
-    /// `None` leaves it out of the request.
+    /// The sampling temperature. `None` leaves it out of the request.
     pub temperature: Option<f64>,
     pub token_field: TokenField,
+    /// The most tokens that an answer may have.
     pub answer_tokens: u64,
     pub key_header: KeyHeader,
-    /// How long an outage is waited out before the job pauses.
+    /// How long a job waits for an outage to end before it pauses.
     pub patience: Duration,
 }
 
 impl Preset {
-    /// The preset for a URL, where its host tells.
+    /// The preset for a URL. Only OpenAI and Azure can be recognised by their host.
     pub fn of_url(url: &str) -> Preset {
         let url = Url::parse(url).ok();
         match url.as_ref().and_then(Url::host_str).unwrap_or_default() {
@@ -41,6 +45,7 @@ impl Preset {
         }
     }
 
+    /// The default settings for this kind of server.
     pub fn settings(self) -> Settings {
         let compatible = Settings {
             temperature: Some(0.0),
@@ -49,7 +54,8 @@ impl Preset {
             key_header: KeyHeader::Authorization,
             patience: Duration::from_secs(300),
         };
-        // Reasoning models refuse a temperature and `max_tokens`. OpenAI's other models do without both.
+        // OpenAI's reasoning models refuse a temperature and `max_tokens`, and its other models
+        // need neither.
         let openai = Settings {
             temperature: None,
             token_field: TokenField::MaxCompletionTokens,
@@ -63,13 +69,15 @@ impl Preset {
     }
 }
 
-/// Why a call gave nothing. None holds any of the endpoint's words, which could repeat the message.
+/// Why a call gave no answer. No variant holds text from the server, because that could repeat the
+/// message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
     #[error("the model's endpoint cannot be reached")]
     Unreachable,
     #[error("the model did not answer in time")]
     Timeout,
+    /// The HTTP status, and how long the server asks the client to wait.
     #[error("the model's endpoint is busy or failing (HTTP {0})")]
     Busy(u16, Option<Duration>),
     #[error(
@@ -83,17 +91,18 @@ pub enum Failure {
 }
 
 impl Failure {
-    /// Whether the server is down or overloaded, whatever it is sent.
+    /// Whether the server is down or overloaded, so that any other request would fail too.
     pub fn is_outage(self) -> bool {
         matches!(self, Failure::Unreachable | Failure::Busy(429 | 502 | 503, _))
     }
 
-    /// Whether it is certain that the model did no work that could be charged for.
+    /// Whether the call certainly cost nothing, because the model did no work.
     pub(super) fn is_free(self) -> bool {
         self.is_outage() || matches!(self, Failure::Refused(_))
     }
 }
 
+/// The body of a successful response.
 #[derive(Deserialize)]
 pub(super) struct Completion {
     choices: Vec<Choice>,
@@ -119,7 +128,7 @@ pub(super) struct Usage {
 }
 
 impl Completion {
-    /// The model's answer, if it gave a whole one.
+    /// The model's answer, unless it was refused or cut short.
     pub fn content(&self) -> Result<&str, Failure> {
         let choice = self.choices.first().ok_or(Failure::Malformed)?;
         let has_refused = choice.message.refusal.as_ref().is_some_and(|words| !words.is_empty());
@@ -132,6 +141,7 @@ impl Completion {
     }
 }
 
+/// The URL and the key of a server, with an HTTP client for it.
 #[derive(Clone)]
 pub(super) struct Endpoint {
     url: Url,
@@ -152,8 +162,11 @@ impl Endpoint {
         Some(Endpoint { url, key, http: http.build().ok()? })
     }
 
+    /// Posts a JSON body. A server error, a 408 and a 429 are `Busy`, and any other unsuccessful
+    /// status is `Refused`.
     pub async fn call(&self, body: String, key_header: KeyHeader) -> Result<Completion, Failure> {
-        // A connection that breaks is an outage too, but the model may have done its work by then.
+        // A connection that breaks midway is not `Unreachable`, because the model may have done
+        // work that is charged for.
         let failed = |error: reqwest::Error| match () {
             () if error.is_connect() => Failure::Unreachable,
             () if error.is_timeout() => Failure::Timeout,
@@ -187,7 +200,7 @@ impl Endpoint {
     }
 }
 
-/// Seconds, or an HTTP date.
+/// Parses a `Retry-After` header, which is a number of seconds or an HTTP date.
 fn retry_after(value: &str) -> Option<Duration> {
     let until = || {
         httpdate::parse_http_date(value)

@@ -1,32 +1,35 @@
 //! A language model as an extractor.
 //!
-//! It is sent one segment of one message, with the turns just before it, and no claim that Kith holds.
+//! The model is sent one segment of one message, with the ends of the turns just before it. It is
+//! never sent a stored claim. Its answer (`note`) is matched to sentences of the message
+//! (`quote_finder`), and then goes through the gate like any other proposal.
 
 mod endpoint;
-mod grounds;
 mod note;
+mod quote_finder;
 mod schema;
-
-use std::{ops::Range, time::Duration};
+mod segment;
 
 pub use endpoint::{Failure, KeyHeader, Preset, Settings, TokenField};
+pub use segment::Segment;
+
+use std::time::Duration;
+
 use itertools::Itertools;
-use kith_domain::{
-    Instant,
-    command::{Findings, Objection},
-    limits,
-    record::Author,
-};
+use kith_domain::{Instant, command::Findings, record::Author};
 use serde_json::json;
 
-use self::{endpoint::Endpoint, note::Note};
-use crate::{Message, reading::Reading, token::Token};
+use self::{
+    endpoint::Endpoint,
+    note::Note,
+    segment::{Part, turn_ending, usable_parts},
+};
+use crate::{message::Message, parsed::ParsedMessage, proposal::MODEL_PREFIX};
 
 const PROMPT: &str = include_str!("prompt.txt");
-/// The start of the name of every model's extractor.
-pub(crate) const EXTRACTOR_PREFIX: &str = "model:";
 
-/// A message that no model has a reason to refuse. If it fails too, the fault is the server's.
+/// A harmless message for testing a server. If a call with it fails too, the fault is the server's
+/// and not the message's.
 pub const TEST_MESSAGE: Message<'static> = Message {
     text: "Good morning.",
     author: Author::Owner,
@@ -36,69 +39,29 @@ pub const TEST_MESSAGE: Message<'static> = Message {
     passages: &[],
 };
 
-/// Millionths of a unit of money.
+/// An amount of money, in millionths of the currency's unit.
 pub type Micros = u64;
 
+/// A model on a server that speaks OpenAI's chat completions protocol.
 #[derive(Clone)]
 pub struct Model {
     endpoint: Endpoint,
     name: String,
-    /// For a million tokens of input, and of output.
+    /// The prices of a million input tokens and of a million output tokens.
     prices: [Micros; 2],
     pub settings: Settings,
 }
 
-/// Part of a message, with what must not leave the machine taken out.
-pub struct Segment {
-    range: Range<usize>,
-    /// What the model is shown of the earlier turns.
-    earlier: String,
-    body: String,
-}
-
+/// The result of one call to a model.
 pub struct Answer {
     pub findings: Result<Findings, Failure>,
-    /// What it cost, if that is known.
+    /// What the call cost, if that is known.
     pub cost: Option<Micros>,
 }
 
-/// The author's own sentences, without secrets and pasted text, in stretches of bounded size.
-fn usable_parts(message: &Message) -> Vec<(Range<usize>, String)> {
-    let reading = Reading::of(message);
-    let is_withheld =
-        |token: &Token| matches!(token.bar, Some(Objection::Secret | Objection::Pasted));
-    let runs = reading
-        .sentences
-        .iter()
-        .flat_map(|sentence| reading.tokens[sentence.clone()].split(is_withheld));
-    let spans = runs.filter_map(|run| Some(run.first()?.span.start..run.last()?.span.end));
-    let mut parts: Vec<(Range<usize>, String)> = Vec::new();
-    for span in spans {
-        let words = &message.text[span.clone()];
-        let words = &words[..words.floor_char_boundary(limits::SEGMENT_BYTES)];
-        match parts.last_mut().filter(|(_, text)| text.len() + words.len() < limits::SEGMENT_BYTES)
-        {
-            Some((range, text)) => {
-                let gap = &message.text[range.end..span.start];
-                text.push_str(if gap.len() < 4 && gap.trim().is_empty() { gap } else { "\n" });
-                text.push_str(words);
-                range.end = span.end;
-            }
-            None => parts.push((span, words.into())),
-        }
-    }
-    parts
-}
-
-/// The end of an earlier turn, where the person whom a later "she" means is most likely named.
-fn ending(turn: &Message) -> Option<String> {
-    let (_, text) = usable_parts(turn).pop()?;
-    let start = text.ceil_char_boundary(text.len().saturating_sub(limits::EARLIER_TURN_BYTES));
-    Some(text[start..].to_owned())
-}
-
 impl Model {
-    /// `base` is what comes before `/chat/completions`. The settings are those of its preset.
+    /// `base` is the URL before `/chat/completions`, and its host picks the default settings.
+    /// Returns `None` if it is not an HTTP or HTTPS URL.
     pub fn new(
         base: &str,
         name: &str,
@@ -115,8 +78,9 @@ impl Model {
         })
     }
 
+    /// The name and version under which this model's findings are stored.
     pub fn extractor(&self) -> String {
-        format!("{EXTRACTOR_PREFIX}{}@2", self.name)
+        format!("{}{}@2", MODEL_PREFIX, self.name)
     }
 
     fn price(&self, input: u64, output: u64) -> Micros {
@@ -126,22 +90,26 @@ impl Model {
             .div_ceil(1_000_000)
     }
 
-    /// The most that a call can cost: no token is shorter than a byte.
+    /// The most that the call for a segment can cost. It counts a token for each byte, because no
+    /// token is shorter.
     pub fn reservation(&self, segment: &Segment) -> Micros {
         self.price(segment.body.len() as u64, self.settings.answer_tokens)
     }
 
+    /// Splits a message into segments, each of which needs one call. An assistant's message has
+    /// none.
     pub fn segments(&self, message: &Message) -> Vec<Segment> {
         self.segments_after(&[], message)
     }
 
-    /// The same, with the turns that came before the message, oldest first.
+    /// Like [`Model::segments`], but each request also shows the ends of the `earlier` turns,
+    /// oldest first, so that the model can resolve pronouns.
     pub fn segments_after(&self, earlier: &[Message], message: &Message) -> Vec<Segment> {
         if message.author == Author::Assistant {
             return Vec::new();
         }
-        let earlier = earlier.iter().filter_map(ending).join("\n");
-        let segment = |(range, text): (Range<usize>, String)| {
+        let earlier = earlier.iter().filter_map(turn_ending).join("\n");
+        let segment = |Part { range, text }| {
             let content = match earlier.is_empty() {
                 true => text,
                 false => format!("Earlier turns:\n{earlier}\n\nThe message:\n{text}"),
@@ -151,6 +119,7 @@ impl Model {
         usable_parts(message).into_iter().map(segment).collect()
     }
 
+    /// The JSON body of a request. It is built as text to keep the order of the schema's fields.
     fn request(&self, content: &str) -> String {
         let messages = json!([{ "role": "system", "content": PROMPT }, { "role": "user", "content": content }]);
         let settings = self.settings;
@@ -166,7 +135,8 @@ impl Model {
         format!("{{{}}}", fields.iter().map(|(name, json)| format!(r#""{name}":{json}"#)).join(","))
     }
 
-    /// Makes one call.
+    /// Sends one segment to the model, and checks the answer against the message. It does not
+    /// retry.
     pub async fn read(&self, message: &Message<'_>, segment: &Segment) -> Answer {
         let completion =
             match self.endpoint.call(segment.body.clone(), self.settings.key_header).await {
@@ -179,7 +149,7 @@ impl Model {
             .content()
             .and_then(|json| serde_json::from_str::<Note>(json).map_err(|_| Failure::Malformed));
         let findings = note.map(|note| {
-            let proposals = note.proposals(&Reading::of(message), segment);
+            let proposals = note.proposals(&ParsedMessage::of(message), segment);
             message.check(&proposals, &self.extractor())
         });
         let cost =

@@ -1,4 +1,5 @@
-//! A model's answer, which has the lists of a note, and its items as proposals.
+//! Parses a model's answer, and converts its items into proposals. The answer has the lists of a
+//! note, as `schema` describes them.
 
 use itertools::Itertools;
 use kith_domain::{
@@ -9,14 +10,16 @@ use kith_domain::{
 use serde::Deserialize;
 
 use super::{
-    Segment,
-    grounds::{Grounds, person},
+    quote_finder::{Party, QuoteFinder, Quoted, person},
+    segment::Segment,
 };
 use crate::{
-    MentionKind, Proposal, ProposalKind, Proposals, gate::locate, proposal::each_alone,
-    reading::Reading,
+    gate::quotes::locate,
+    parsed::ParsedMessage,
+    proposal::{MentionKind, Proposal, ProposalKind, Proposals, each_alone},
 };
 
+/// A model's answer. An item that cannot be parsed is `None`, and is skipped.
 #[derive(Deserialize)]
 pub struct Note {
     #[serde(default, deserialize_with = "each_alone")]
@@ -66,47 +69,54 @@ struct Interaction {
 }
 
 impl Note {
-    pub fn proposals(self, reading: &Reading, segment: &Segment) -> Proposals {
-        let mut grounds = Grounds::of(reading, segment);
+    /// Converts each item into a proposal. An item for which the segment has no statement becomes
+    /// `None`, which the gate reports as malformed.
+    pub fn proposals(self, parsed: &ParsedMessage, segment: &Segment) -> Proposals {
+        let mut finder = QuoteFinder::of(parsed, segment);
         let mut items = Vec::new();
-        items.extend(first(self.relationships).map(|tie| tie.proposal(&mut grounds)));
-        items.extend(first(self.facts).map(|fact| fact.proposal(&mut grounds)));
-        items.extend(first(self.commitments).map(|promise| promise.proposal(&mut grounds)));
-        items.extend(first(self.interactions).map(|event| event.proposal(&mut grounds)));
-        Proposals { mentions: grounds.mentions.into_iter().map(Some).collect(), items }
+        items.extend(
+            usable(self.relationships).map(|relationship| relationship.proposal(&mut finder)),
+        );
+        items.extend(usable(self.facts).map(|fact| fact.proposal(&mut finder)));
+        items.extend(usable(self.commitments).map(|promise| promise.proposal(&mut finder)));
+        items.extend(usable(self.interactions).map(|event| event.proposal(&mut finder)));
+        Proposals { mentions: finder.mentions.into_iter().map(Some).collect(), items }
     }
 }
 
-fn first<T>(items: Vec<Option<T>>) -> impl Iterator<Item = T> {
+/// The items that could be parsed, up to the limit on proposals.
+fn usable<T>(items: Vec<Option<T>>) -> impl Iterator<Item = T> {
     items.into_iter().flatten().take(limits::PROPOSALS)
 }
 
 impl Fact {
-    fn proposal(self, grounds: &mut Grounds) -> Option<Proposal> {
-        let (quoting, ids) = grounds.find(&[person(&self.about)], Some(&self.statement))?;
-        // A statement of one or two words, such as "nurse", needs its sentence to be understood.
+    fn proposal(self, finder: &mut QuoteFinder) -> Option<Proposal> {
+        let Quoted { proposal: quoted, ids } =
+            finder.find(&[person(&self.about)], Some(&self.statement))?;
+        // A statement of one or two words, such as "nurse", is replaced by its sentence.
         let is_sentence = self.statement.split_whitespace().count() > 2;
         Some(Proposal {
             kind: Some(ProposalKind::Fact),
             subject: ids.into_iter().next(),
             statement: is_sentence.then_some(self.statement),
             category: self.category,
-            ..quoting
+            ..quoted
         })
     }
 }
 
 impl Relationship {
-    fn proposal(self, grounds: &mut Grounds) -> Option<Proposal> {
+    fn proposal(self, finder: &mut QuoteFinder) -> Option<Proposal> {
         use Predicate::{BoardMember, Employment, Founder, Investor};
         let other = match matches!(self.predicate, Employment | Founder | BoardMember | Investor) {
-            true => (
-                self.organization.as_ref().or(self.object.as_ref())?.as_str(),
-                MentionKind::Organization,
-            ),
+            true => Party {
+                name: self.organization.as_ref().or(self.object.as_ref())?,
+                kind: MentionKind::Organization,
+            },
             false => person(self.object.as_ref()?),
         };
-        let (quoting, ids) = grounds.find(&[person(&self.subject), other], None)?;
+        let Quoted { proposal: quoted, ids } =
+            finder.find(&[person(&self.subject), other], None)?;
         let (subject, object) = ids.into_iter().collect_tuple()?;
         Some(Proposal {
             kind: Some(ProposalKind::Relationship),
@@ -114,17 +124,17 @@ impl Relationship {
             predicate: Some(self.predicate),
             object: Some(object),
             stance: self.ended.then_some(Stance::Ended),
-            valid_from: written_date(&quoting, self.valid_from),
-            valid_to: written_date(&quoting, self.valid_to),
-            ..quoting
+            valid_from: written_date(&quoted, self.valid_from),
+            valid_to: written_date(&quoted, self.valid_to),
+            ..quoted
         })
     }
 }
 
 impl Commitment {
-    fn proposal(self, grounds: &mut Grounds) -> Option<Proposal> {
+    fn proposal(self, finder: &mut QuoteFinder) -> Option<Proposal> {
         let parties = [person(&self.debtor), person(&self.beneficiary)];
-        let (quoting, ids) = grounds.find(&parties, Some(&self.description))?;
+        let Quoted { proposal: quoted, ids } = finder.find(&parties, Some(&self.description))?;
         let (debtor, beneficiary) = ids.into_iter().collect_tuple()?;
         let state = self.state.filter(|state| *state != CommitmentState::Open);
         Some(Proposal {
@@ -137,29 +147,31 @@ impl Commitment {
             beneficiary: Some(beneficiary),
             description: Some(self.description),
             act: self.act,
-            due: written_date(&quoting, self.due),
+            due: written_date(&quoted, self.due),
             state,
-            ..quoting
+            ..quoted
         })
     }
 }
 
 impl Interaction {
-    fn proposal(self, grounds: &mut Grounds) -> Option<Proposal> {
+    fn proposal(self, finder: &mut QuoteFinder) -> Option<Proposal> {
         let names = self.with.iter().map(String::as_str).chain(["me"]);
-        let (quoting, ids) = grounds.find(&names.map(person).collect_vec(), None)?;
+        let Quoted { proposal: quoted, ids } =
+            finder.find(&names.map(person).collect_vec(), None)?;
         let participants = ids.into_iter().unique().collect_vec();
         (participants.len() > 1).then(|| Proposal {
             kind: Some(ProposalKind::Interaction),
             interaction: self.kind,
             participants,
-            occurred_at: written_date(&quoting, self.occurred_at),
-            ..quoting
+            occurred_at: written_date(&quoted, self.occurred_at),
+            ..quoted
         })
     }
 }
 
-/// A model is not told when the message was sent, so a date counts only in the message's own words.
-fn written_date(quoting: &Proposal, date: Option<String>) -> Option<String> {
-    date.filter(|words| locate(&quoting.quote, words, None).is_ok())
+/// Keeps a date only if it is words of the quote. The model is not told when the message was sent,
+/// so any other date is a guess.
+fn written_date(quoted: &Proposal, date: Option<String>) -> Option<String> {
+    date.filter(|words| locate(&quoted.quote, words, None).is_ok())
 }

@@ -1,8 +1,8 @@
 //! The JSON Schema that a model's answer must follow.
 //!
-//! A model writes the fields in the schema's order, and does better if a subject comes before what is said of
-//! it. `serde_json::Value` would sort them, so the schema is built as text. Strict mode wants every field to be
-//! required, so an optional one is a union with null.
+//! A model writes the fields in the schema's order, and does better if a subject comes before what
+//! is said about it. `serde_json::Value` would sort the fields, so the schema is built as text.
+//! Strict mode needs every field to be required, so an optional field is a union with null.
 
 use itertools::Itertools;
 use kith_domain::record::{Act, InteractionKind, Predicate};
@@ -22,6 +22,7 @@ fn list(item: &str) -> String {
     format!(r#"{{"type":"array","items":{item}}}"#)
 }
 
+/// The schema of an object, from the name and the schema of each field.
 fn object(fields: &[(&str, &str)]) -> String {
     let required = json!(fields.iter().map(|(name, _)| name).collect_vec());
     let properties = fields.iter().map(|(name, schema)| format!(r#""{name}":{schema}"#)).join(",");
@@ -30,7 +31,8 @@ fn object(fields: &[(&str, &str)]) -> String {
     )
 }
 
-/// The lists of a note, as `POST /v1/notes` takes them, less what needs an id.
+/// The schema of the lists of a note, as `POST /v1/notes` takes them, without the fields that need
+/// an id.
 fn note() -> String {
     let relationship = object(&[
         ("subject", TEXT),
@@ -66,7 +68,7 @@ fn note() -> String {
     ])
 }
 
-/// The `response_format` of a request.
+/// The `response_format` field of a request, as JSON text.
 pub fn response_format() -> String {
     format!(
         r#"{{"type":"json_schema","json_schema":{{"name":"note","strict":true,"schema":{}}}}}"#,
