@@ -1,8 +1,9 @@
 //! Recognises a sentence that is not in English, which the built-in extractor must not read.
 //!
-//! This counts listed words and does not use a statistical detector, because it has to judge one
-//! short sentence that is full of names. `whatlang` takes many such English sentences for another
-//! language, and is unsure of most short foreign ones.
+//! This counts listed words and does not use a statistical detector such as `whatlang`, because it
+//! has to judge one short sentence that is full of names. The best guess of `whatlang` takes
+//! "I work at Norvik" for another language. If only its reliable guesses are used, short foreign
+//! sentences get through, and "Ma cousine Anna est avec moi" gives the author a mother.
 
 use crate::{
     lexicon::Class,
