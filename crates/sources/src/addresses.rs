@@ -1,23 +1,27 @@
-//! Addresses and display names, as mail programs and list archives write them.
+//! Reading addresses and display names out of the many forms in which mail programs and list
+//! archives write them.
 
 use itertools::Itertools;
 use kith_domain::{limits, normalise};
 use mail_parser::{Addr, Address};
 
-use crate::{Party, message::line};
+use crate::{message::Party, single_line::single_line};
 
-/// Endings of the local parts of mailing lists.
+/// How the part of a mailing list's address before the `@` often ends.
 const LIST_ENDINGS: &[&str] =
     &["-l", "-list", "-users", "-dev", "-devel", "-discuss", "-discussion", "-announce"];
 
+/// Whether an address in lower case has the form of a mailing list's, as `rust-users@x.org` has.
 pub fn looks_like_a_list(address: &str) -> bool {
     let local = address.split('@').next().unwrap_or(address);
     LIST_ENDINGS.iter().any(|ending| local.ends_with(ending))
 }
 
-/// A display name without its wrapping, routing and remarks, unless nothing else is left.
+/// Takes quotes, routing and remarks off a display name: `"Ruiz, Ana (IT)"` gives `Ruiz, Ana`.
+/// Returns `None` if what is left has no letter, or is itself an address.
 pub fn display_name(raw: &str) -> Option<String> {
-    let raw = line(raw, 2 * limits::NAME_CHARS).replace(['"', '\\'], "").replace("', '", ", ");
+    let raw =
+        single_line(raw, 2 * limits::NAME_CHARS).replace(['"', '\\'], "").replace("', '", ", ");
     let name = raw.split('<').next()?.trim_matches(['\'', ' ']);
     let name = ["NOTES:", "SMTP:"].iter().fold(name, |name, route| name.trim_start_matches(route));
     // Lotus Notes follows a name with its place in the directory: `Ana Ruiz/Sales/Acme@ACME`.
@@ -34,15 +38,17 @@ pub fn display_name(raw: &str) -> Option<String> {
                 && first.contains(' ')
         })
         .map_or(name, |split| split.0);
-    let name = line(name.trim_matches(['\'', ' ', ',']), limits::NAME_CHARS);
+    let name = single_line(name.trim_matches(['\'', ' ', ',']), limits::NAME_CHARS);
     let is_address = name.contains('@')
         || (name.contains(" at ") && name.split(' ').count() == 3 && name.contains('.'));
     (name.contains(char::is_alphabetic) && !is_address).then_some(name)
 }
 
-fn party(found: &Addr) -> Option<Party> {
-    let name = found.name().unwrap_or_default();
-    let address = found.address().unwrap_or_default();
+/// The party that a parsed address stands for, unless the address is missing, cut short or
+/// malformed. Addresses go into the mail's digest, so the rules for them must not change.
+fn party(parsed: &Addr) -> Option<Party> {
+    let name = parsed.name().unwrap_or_default();
+    let address = parsed.address().unwrap_or_default();
     // List archives hide `ana@example.org (Ana)` as `ana at example.org (Ana)`.
     let (address, name) = match (address, name.split_once('(')) {
         ("", Some((hidden, name))) => (hidden, name.trim_end_matches(')')),
@@ -51,65 +57,74 @@ fn party(found: &Addr) -> Option<Party> {
     };
     let address = address.trim_matches([' ', '\'', '<', '>']).replacen(" at ", "@", 1);
     let address = address.trim_start_matches("mailto:");
-    let is_whole = address.contains('@')
+    let is_complete = address.contains('@')
         && !address.ends_with("..")
         && address.len() <= limits::IDENTIFIER_CHARS;
-    let is_plain = !address.contains(|c: char| c.is_whitespace() || c.is_control());
-    (is_whole && is_plain).then(|| Party { address: address.to_owned(), name: display_name(name) })
+    let is_one_word = !address.contains(|c: char| c.is_whitespace() || c.is_control());
+    (is_complete && is_one_word)
+        .then(|| Party { address: address.to_owned(), name: display_name(name) })
 }
 
-/// The parties of some headers. `labels` is the `X-To` or the like that an export from Exchange
-/// or Notes adds, and that holds the names.
+/// The parties that some address headers list, each address once.
+///
+/// An export from Exchange or Notes has bare addresses in `To`, and the names in a separate `X-To`.
+/// `name_header` is the value of that header, from which a party without a real name gets one.
 pub fn parties<'a>(
     headers: impl Iterator<Item = &'a Address<'a>>,
-    labels: Option<&str>,
+    name_header: Option<&str>,
 ) -> Vec<Party> {
-    let all = headers.flat_map(Address::iter).filter_map(party);
-    let mut all = all
+    let parties = headers.flat_map(Address::iter).filter_map(party);
+    let mut parties = parties
         .unique_by(|party| party.address.to_lowercase())
         .take(limits::PARTICIPANTS)
         .collect_vec();
-    let labels = labels.map(split_labels).unwrap_or_default();
-    let in_step = labels.len() == all.len();
-    for (place, party) in all.iter_mut().enumerate() {
-        if party
-            .name
-            .as_ref()
-            .is_some_and(|name| name.contains(|c: char| c == ' ' || !c.is_lowercase()))
-        {
+    let entries = name_header.map(split_name_header).unwrap_or_default();
+    let has_one_entry_each = entries.len() == parties.len();
+    for (index, party) in parties.iter_mut().enumerate() {
+        // A name that is one word in lower case, such as "aruiz", is only a login.
+        let is_real_name = |name: &String| name.contains(|c: char| c == ' ' || !c.is_lowercase());
+        if party.name.as_ref().is_some_and(is_real_name) {
             continue;
         }
-        // A name on the wrong address would mix two people up, so it has to show in the address.
-        let fits = |label: &&Label| label.fits(&party.address);
-        let beside =
-            labels.get(place).filter(|label| in_step && (labels.len() == 1 || fits(label)));
-        let label = beside.or_else(|| labels.iter().filter(fits).exactly_one().ok());
-        party.name = label.and_then(|label| label.name.clone()).or(party.name.take());
+        // A name on the wrong address would mix two people up. So the name has to fit the address,
+        // unless there is only one of each.
+        let fits = |entry: &&NameEntry| entry.fits(&party.address);
+        let at_same_index = entries
+            .get(index)
+            .filter(|entry| has_one_entry_each && (entries.len() == 1 || fits(entry)));
+        let entry = at_same_index.or_else(|| entries.iter().filter(fits).exactly_one().ok());
+        party.name = entry.and_then(|entry| entry.name.clone()).or(party.name.take());
     }
-    all
+    parties
 }
 
-struct Label {
+/// One entry of an `X-To` or similar header, such as `Ruiz, Ana </O=ACME/CN=ARUIZ>`.
+struct NameEntry {
+    /// The whole entry in lower case.
     lowered: String,
     name: Option<String>,
+    /// The words of the name, without case or accents.
     words: Vec<String>,
 }
 
-impl Label {
-    fn new(text: &str) -> Label {
-        // A directory adds a suffix to tell namesakes apart, and the same person's mail lacks it.
-        let bare = [" Jr.", " Jr", " Sr.", " III", " II"]
+impl NameEntry {
+    fn new(text: &str) -> NameEntry {
+        // A company directory adds "Jr." or "III" to tell namesakes apart. The same person's other
+        // mail lacks it, so it is dropped.
+        let without_suffix = [" Jr.", " Jr", " Sr.", " III", " II"]
             .iter()
             .fold(text.to_owned(), |text, suffix| text.replace(&format!("{suffix},"), ","));
-        let name = display_name(&bare);
+        let name = display_name(&without_suffix);
         let words = normalise::searchable(name.as_deref().unwrap_or_default());
-        Label {
+        NameEntry {
             lowered: text.to_lowercase(),
             words: words.split(' ').map(str::to_owned).collect(),
             name,
         }
     }
 
+    /// Whether the entry holds the address, or its name shows in the part before the `@`. "Ana
+    /// Ruiz" fits `a.ruiz@x.org` and `aruiz@x.org`, but not `bo.ruiz@x.org`.
     fn fits(&self, address: &str) -> bool {
         let address = address.to_lowercase();
         let local = normalise::searchable(address.split('@').next().unwrap_or_default());
@@ -124,25 +139,64 @@ impl Label {
     }
 }
 
-/// Where entries carry `<…>`, a comma before it is part of "Last, First".
-fn split_labels(header: &str) -> Vec<Label> {
-    let mut labels = Vec::new();
+/// Splits an `X-To` or similar header at its commas. The last comma before a `<…>` does not split,
+/// because it is part of "Last, First", unless an address stands before it.
+fn split_name_header(header: &str) -> Vec<NameEntry> {
+    let mut entries = Vec::new();
     for piece in header.split_inclusive(">,").take(limits::PARTICIPANTS) {
-        let named = piece.find('<').unwrap_or(piece.len());
+        let name_end = piece.find('<').unwrap_or(piece.len());
         let mut start = 0;
-        for (comma, _) in piece[..named].match_indices(',') {
-            let is_last = !piece[comma + 1..named].contains(',');
-            if named == piece.len() || !is_last || piece[start..comma].contains('@') {
-                labels.push(&piece[start..comma]);
+        for (comma, _) in piece[..name_end].match_indices(',') {
+            let is_last = !piece[comma + 1..name_end].contains(',');
+            if name_end == piece.len() || !is_last || piece[start..comma].contains('@') {
+                entries.push(&piece[start..comma]);
                 start = comma + 1;
             }
         }
-        labels.push(piece[start..].trim_end_matches(','));
+        entries.push(piece[start..].trim_end_matches(','));
     }
-    labels
+    entries
         .into_iter()
-        .filter(|label| !label.trim().is_empty())
+        .filter(|entry| !entry.trim().is_empty())
         .take(limits::PARTICIPANTS)
-        .map(Label::new)
+        .map(NameEntry::new)
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_display_name_loses_its_quotes_routing_and_remarks() {
+        for (raw, expected) in [
+            ("\"Ruiz, Ana (IT)\"", Some("Ruiz, Ana")),
+            ("NOTES:Ana Ruiz/Sales/Acme@ACME", Some("Ana Ruiz")),
+            ("Ana Ruiz, Head of Sales and Marketing", Some("Ana Ruiz")),
+            ("'ana@x.org'", None),
+            ("ana at x.org", None),
+            ("12345", None),
+        ] {
+            assert_eq!(display_name(raw).as_deref(), expected, "{raw}");
+        }
+    }
+
+    #[test]
+    fn a_name_fits_only_an_address_that_it_shows_in() {
+        for (entry, address, expected) in [
+            ("Ana Ruiz", "a.ruiz@x.org", true),
+            ("Ana Ruiz", "aruiz@x.org", true),
+            ("Ana Ruiz", "bo.ruiz@x.org", false),
+            ("Ana Ruiz <sales@x.org>", "Sales@x.org", true),
+        ] {
+            assert_eq!(NameEntry::new(entry).fits(address), expected, "{entry} {address}");
+        }
+    }
+
+    #[test]
+    fn a_name_header_is_not_split_inside_a_name() {
+        let entries = split_name_header("Cy Dahl, Ruiz, Ana </O=X/CN=A>, Lund, Bo </O=X/CN=B>");
+        let names = entries.into_iter().filter_map(|entry| entry.name).collect_vec();
+        assert_eq!(names, ["Cy Dahl", "Ruiz, Ana", "Lund, Bo"]);
+    }
 }

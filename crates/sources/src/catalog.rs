@@ -1,7 +1,8 @@
-//! Every message of some inputs, oldest first.
+//! The list of every message in the inputs of an import, oldest first.
 //!
-//! Messages wait in a temporary file that has no name, so nothing of them outlives the process.
-//! For IMAP only the headers wait there, and bodies are fetched when they are wanted.
+//! Only a small [`Entry`] for each message stays in memory. The messages wait in a temporary file
+//! that has no name, so nothing of them outlives the process. For IMAP only the headers wait there,
+//! and the bodies are fetched when they are wanted.
 
 use std::{
     fs::File,
@@ -13,45 +14,69 @@ use std::{
 use kith_domain::{Instant, limits, record::Failure};
 
 use crate::{
-    Damage, Error, Mailbox, Message, Skip, Survey,
+    error::{Damage, Error},
     files::Walker,
-    imap::{Connection, Remote},
-    message::line,
+    imap::{Connection, Mailbox, MessageLocation},
+    message::{Message, Skip},
+    single_line::single_line,
+    survey::Survey,
 };
 
-pub enum Place {
-    /// A file or folder, and what to call it.
+/// Something to import from.
+pub enum Input {
+    /// A file or a folder, and the name by which reports call it.
     Path(PathBuf, String),
     Imap(Mailbox),
 }
 
+/// What is kept in memory of one message. [`Catalog::messages`] gives the message itself.
 #[derive(Clone, Copy)]
 pub struct Entry {
+    /// When the message was sent, if that is known.
     pub at: Option<Instant>,
+    /// Set if the message should not be imported. Such a message cannot be fetched.
     pub skip: Option<Skip>,
-    /// The same for all copies of a message in files. For IMAP, it stands for the folder and UID.
+    /// A short hash that identifies the message, by which a resumed import checks that its input is
+    /// unchanged. For a file it is taken from the digest, so all copies of a message share it. For
+    /// IMAP it is taken from the folder and the UID.
     pub mark: u64,
-    offset: u64,
-    length: u32,
-    remote: Option<(usize, Remote)>,
+    /// Where the message's JSON starts in the temporary file.
+    spool_offset: u64,
+    spool_length: u32,
+    remote: Option<OnServer>,
 }
 
+/// Where the body of a message can be fetched.
+#[derive(Clone, Copy)]
+struct OnServer {
+    /// The index of the server among the catalog's connections.
+    server: usize,
+    location: MessageLocation,
+}
+
+/// The messages of some inputs, and what could not be read.
 pub struct Catalog {
+    /// One entry for each message, oldest first. Messages without a time come last.
     pub entries: Vec<Entry>,
     pub survey: Survey,
+    /// How many messages and files could not be read by [`Catalog::read`].
     pub failed: usize,
-    /// The first few of those.
+    /// The first [`limits::PAGE_MAX`] failures, each with its file, offset and reason.
     pub failures: Vec<Failure>,
     now: Instant,
+    /// The temporary file, which holds each message that is not skipped as JSON.
     spool: BufWriter<File>,
-    spooled: u64,
+    spooled_bytes: u64,
+    /// An error in writing that file. It is kept until the walk ends, because a sink cannot fail.
     spool_error: Option<io::Error>,
     connections: Vec<Connection>,
 }
 
 impl Catalog {
-    /// Reads all the inputs once. Mail dated after `now` is taken to be wrongly dated.
-    pub async fn read(places: Vec<Place>, now: Instant) -> Result<Catalog, Error> {
+    /// Reads all the inputs once. A message that is dated after `now` is taken to be wrongly dated.
+    ///
+    /// Damaged messages and files are only counted, unless nothing else was found.
+    pub async fn read(inputs: Vec<Input>, now: Instant) -> Result<Catalog, Error> {
         let mut catalog = Catalog {
             entries: Vec::new(),
             survey: Survey::default(),
@@ -59,30 +84,35 @@ impl Catalog {
             failures: Vec::new(),
             now,
             spool: BufWriter::new(tempfile::tempfile()?),
-            spooled: 0,
+            spooled_bytes: 0,
             spool_error: None,
             connections: Vec::new(),
         };
-        for (number, place) in places.into_iter().enumerate() {
-            match place {
-                Place::Path(path, name) => {
-                    path.metadata().map_err(|cause| Error::Missing(number + 1, cause.kind()))?;
+        for (index, input) in inputs.into_iter().enumerate() {
+            match input {
+                Input::Path(path, name) => {
+                    path.metadata().map_err(|cause| Error::Missing(index + 1, cause.kind()))?;
                     let walking = tokio::task::spawn_blocking(move || {
                         let sink = &mut |file: &str, offset, message| {
                             catalog.add(file, offset, message, None)
                         };
-                        Walker { now, sink }.path(&path, &name, 0);
+                        Walker { now, sink }.read_path(&path, &name, 0);
                         catalog
                     });
                     catalog = walking.await.map_err(io::Error::other)?;
                 }
-                Place::Imap(mailbox) => {
+                Input::Imap(mailbox) => {
                     let mut connection = Connection::open(&mailbox).await?;
                     let server = catalog.connections.len();
-                    let take = |folder: &str, remote: Remote, message| {
-                        catalog.add(folder, remote.uid.into(), message, Some((server, remote)))
+                    let add = |folder: &str, location: MessageLocation, message| {
+                        catalog.add(
+                            folder,
+                            location.uid.into(),
+                            message,
+                            Some(OnServer { server, location }),
+                        )
                     };
-                    connection.headers(now, take).await?;
+                    connection.fetch_headers(now, add).await?;
                     catalog.connections.push(connection);
                 }
             }
@@ -95,31 +125,33 @@ impl Catalog {
         Ok(catalog)
     }
 
-    fn fail(&mut self, file: &str, offset: u64, damage: &Damage) {
+    /// Adds a failure to the list, unless the list is full.
+    fn record_failure(&mut self, file: &str, offset: u64, damage: &Damage) {
         if self.failures.len() < limits::PAGE_MAX {
-            let file = line(file, limits::IDENTIFIER_CHARS);
+            let file = single_line(file, limits::IDENTIFIER_CHARS);
             self.failures.push(Failure { file, offset, reason: damage.to_string() });
         }
     }
 
+    /// Adds a message or counts its damage. For IMAP, `file` is the folder and `offset` is the UID.
     fn add(
         &mut self,
         file: &str,
         offset: u64,
         message: Result<Message, Damage>,
-        remote: Option<(usize, Remote)>,
+        remote: Option<OnServer>,
     ) {
         let message = match message {
             Ok(message) => message,
             Err(damage) => {
                 self.failed += 1;
-                return self.fail(file, offset, &damage);
+                return self.record_failure(file, offset, &damage);
             }
         };
         self.survey.add(&message);
         let identity = remote.map_or_else(
             || message.digest.clone(),
-            |(_, remote)| format!("{file} {} {}", remote.validity, remote.uid),
+            |OnServer { location, .. }| format!("{file} {} {}", location.validity, location.uid),
         );
         let mark =
             u64::from_le_bytes(blake3::hash(identity.as_bytes()).as_bytes().as_chunks().0[0]);
@@ -131,52 +163,156 @@ impl Catalog {
         if let Err(error) = self.spool.write_all(&bytes) {
             self.spool_error = Some(error);
         }
-        let offset = self.spooled;
-        let length = bytes.len() as u32;
-        self.spooled += u64::from(length);
+        let spool_offset = self.spooled_bytes;
+        let spool_length = bytes.len() as u32;
+        self.spooled_bytes += u64::from(spool_length);
         self.entries.push(Entry {
             at: message.at,
             skip: message.skip,
             mark,
-            offset,
-            length,
+            spool_offset,
+            spool_length,
             remote,
         });
     }
 
-    /// Whether marks tell copies apart from distinct messages.
+    /// Whether copies of one message have the same [`Entry::mark`], so that distinct messages can
+    /// be counted. That is so unless one of the inputs is an IMAP mailbox.
     pub fn knows_copies(&self) -> bool {
         self.connections.is_empty()
     }
 
-    /// A message that is not skipped, with its headers at least.
+    /// The message of an entry that is not skipped, without using the network. A message from a
+    /// file is whole, and one from IMAP has only its headers.
     pub fn headers(&self, entry: &Entry) -> Result<Message, Error> {
-        let mut bytes = vec![0; entry.length as usize];
-        self.spool.get_ref().read_exact_at(&mut bytes, entry.offset)?;
+        let mut bytes = vec![0; entry.spool_length as usize];
+        self.spool.get_ref().read_exact_at(&mut bytes, entry.spool_offset)?;
         Ok(serde_json::from_slice(&bytes).map_err(io::Error::other)?)
     }
 
-    /// Whole messages, in order. One that can no longer be read is `None`, and joins the failures.
+    /// The whole messages of some entries that are not skipped, in the same order. One that can no
+    /// longer be fetched is `None`, and is added to [`Self::failures`].
     pub async fn messages(&mut self, entries: &[Entry]) -> Result<Vec<Option<Message>>, Error> {
         let mut messages = entries
             .iter()
             .map(|entry| self.headers(entry).map(Some))
             .collect::<Result<Vec<_>, _>>()?;
         for server in 0..self.connections.len() {
-            let wanted = entries.iter().enumerate().filter_map(|(place, entry)| {
-                Some((place, entry.remote.filter(|remote| remote.0 == server)?.1))
+            let wanted = entries.iter().enumerate().filter_map(|(index, entry)| {
+                Some((index, entry.remote.filter(|remote| remote.server == server)?.location))
             });
-            let (places, remotes): (Vec<usize>, Vec<Remote>) = wanted.unzip();
-            let fetched = self.connections[server].bodies(&remotes, self.now).await?;
-            for ((place, remote), message) in places.into_iter().zip(remotes).zip(fetched) {
+            let (indices, locations): (Vec<usize>, Vec<MessageLocation>) = wanted.unzip();
+            let fetched = self.connections[server].fetch_messages(&locations, self.now).await?;
+            for ((index, location), message) in indices.into_iter().zip(locations).zip(fetched) {
                 let folders =
-                    messages[place].take().map(|headers| headers.folders).unwrap_or_default();
+                    messages[index].take().map(|headers| headers.folders).unwrap_or_default();
                 match message {
-                    Ok(message) => messages[place] = Some(Message { folders, ..message }),
-                    Err(damage) => self.fail(&folders.concat(), remote.uid.into(), &damage),
+                    Ok(message) => messages[index] = Some(Message { folders, ..message }),
+                    Err(damage) => {
+                        self.record_failure(&folders.concat(), location.uid.into(), &damage)
+                    }
                 }
             }
         }
         Ok(messages)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    async fn catalog(content: impl AsRef<[u8]>) -> Result<Catalog, Error> {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(content.as_ref()).unwrap();
+        Catalog::read(
+            vec![Input::Path(file.path().into(), "input".into())],
+            "2026-01-01".parse().unwrap(),
+        )
+        .await
+    }
+
+    async fn read(content: impl AsRef<[u8]>) -> Vec<Message> {
+        let mut catalog = catalog(content).await.unwrap();
+        let wanted: Vec<_> =
+            catalog.entries.iter().copied().filter(|entry| entry.skip.is_none()).collect();
+        catalog.messages(&wanted).await.unwrap().into_iter().flatten().collect()
+    }
+
+    fn note(body: &str) -> String {
+        format!(
+            "From: vi@example.org\nTo: bo@example.org\nDate: 1 Jan 2024 10:00 +0100\n\n{body}\n"
+        )
+    }
+
+    fn mbox(mails: &[String]) -> String {
+        mails
+            .iter()
+            .map(|mail| format!("From someone Mon Jan  1 00:00:00 2024\n{mail}\n"))
+            .collect()
+    }
+
+    fn zipped(name: &str, content: &[u8]) -> Vec<u8> {
+        let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(content).unwrap();
+        archive.finish().unwrap().into_inner()
+    }
+
+    #[tokio::test]
+    async fn every_dialect_of_mbox_gives_the_same_messages() {
+        let body =
+            "Hello\n\nFrom here on we walk.\nYear: 1963\n\nFrom bo@example.org I heard nothing";
+        let plain = mbox(&[note(body), note("Second")]);
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        gzip.write_all(plain.as_bytes()).unwrap();
+        for file in [
+            plain.clone().into_bytes(),
+            mbox(&[note(&body.replace("\nFrom", "\n>From")), note("Second")]).into(),
+            format!("\u{feff}{}", plain.replace('\n', "\r\n")).into(),
+            plain.replace("From someone Mon Jan  1 00:00:00 2024", "From -").into(),
+            mbox(&[format!("Content-Length: 9\n{}", note(body)), note("Second")]).into(),
+            zipped("Takeout/Mail/All mail Including Spam and Trash.mbox", plain.as_bytes()),
+            gzip.finish().unwrap(),
+        ] {
+            assert_eq!(
+                read(file).await.iter().map(|message| &message.body[..]).collect::<Vec<_>>(),
+                [body, "Second"]
+            );
+        }
+        let enclosing = format!("See:\n\n{}", mbox(&[note("Inner")]));
+        let counted = format!("Content-Length: {}\n{}", enclosing.len() + 1, note(&enclosing));
+        assert_eq!(read(mbox(&[counted, note("Second")])).await.len(), 2);
+    }
+
+    #[tokio::test]
+    async fn a_damaged_message_is_named_by_its_offset_and_the_rest_is_read() {
+        let first = mbox(&[note("One")]);
+        let broken = mbox(&["\0\u{1} no headers\n".into()]);
+        let catalog = catalog([&first[..], &broken, &first].concat()).await.unwrap();
+        assert_eq!((catalog.entries.len(), catalog.failed), (2, 1));
+        assert_eq!(
+            (&catalog.failures[0].file[..], catalog.failures[0].offset),
+            ("input", first.len() as u64)
+        );
+    }
+
+    #[tokio::test]
+    async fn what_cannot_be_read_is_refused_for_a_named_reason() {
+        let deep = format!("<smses>{}", "<a>".repeat(100));
+        for (content, reason) in [
+            (&b"name,address\nBo,bo@example.org"[..], "not in a format"),
+            (b"", "empty"),
+            (b"\xff\xfeF\0r\0", "UTF-16"),
+            (b"<calls><call number=\"1\"/></calls>", "call log"),
+            (b"<!DOCTYPE smses [<!ENTITY a \"b\">]><smses/>", "DOCTYPE"),
+            (deep.as_bytes(), "nesting"),
+            (&zipped("inner.zip", &zipped("a.eml", b"From: a@example.org")), "inside an archive"),
+            (b"PK\x03\x04 cut short", "zip"),
+            (b"[{\"mapping\": {", "JSON"),
+        ] {
+            let refusal = catalog(content).await.err().unwrap().to_string();
+            assert!(refusal.contains(reason) && refusal.contains("Kith reads mbox"), "{refusal}");
+        }
     }
 }

@@ -1,7 +1,18 @@
-//! What folders, labels and file names say about the messages in them.
+//! What the names of folders, Gmail labels and files say about a mail: that it was sent, or that it
+//! is a draft, spam or bulk mail.
 
-use crate::{Message, Skip};
+use kith_domain::limits;
 
+use crate::{
+    message::{Message, Skip},
+    single_line::single_line,
+};
+
+/// A message keeps at most this many folders and labels.
+const MAX_FOLDERS: usize = 32;
+
+/// What mail programs call the folder of sent mail. Like the lists below, it is in lower case, with
+/// spaces for `_` and `-`.
 const SENT: &[&str] = &[
     "sent",
     "sent items",
@@ -27,6 +38,7 @@ const SENT: &[&str] = &[
     "送信済み",
     "已发送",
 ];
+/// The names of folders whose mail was never sent.
 const DRAFTS: &[&str] = &[
     "draft",
     "drafts",
@@ -46,6 +58,7 @@ const DRAFTS: &[&str] = &[
     "下書き",
     "草稿",
 ];
+/// The names of folders for spam.
 const SPAM: &[&str] = &[
     "spam",
     "junk",
@@ -61,32 +74,37 @@ const SPAM: &[&str] = &[
     "迷惑メール",
     "垃圾邮件",
 ];
-const BULK: &[&str] = &["category promotions", "category social"];
+/// The Gmail labels for advertising and for notices from social networks.
+const BULK_CATEGORIES: &[&str] = &["category promotions", "category social"];
 
 impl Message {
-    /// Notes a folder that the message lies in. A folder named for a year or the like is what the
-    /// one above it is.
-    pub(crate) fn file_under(&mut self, folder: &str) {
+    /// Records a folder that the message is in. The last part of the folder's path says what kind
+    /// it is, but subdivisions are passed over: `Sent/2019` and `Sent/Old` both hold sent mail.
+    pub(crate) fn add_folder(&mut self, folder: &str) {
         let mut parts = folder.rsplit(['/', '\\', '.']);
         let is_subdivision = |part: &&str| {
             part.starts_with(|c: char| c.is_ascii_digit())
                 || ["old", "archive", "archived"].contains(&&*part.to_lowercase())
         };
-        self.note_name(parts.find(|part| !is_subdivision(part)).unwrap_or(folder));
-        self.note_folder(folder);
+        self.classify_by_name(parts.find(|part| !is_subdivision(part)).unwrap_or(folder));
+        self.remember_folder(folder);
     }
 
-    /// Notes Gmail's labels. Only its own say anything, and those have no path.
-    pub(crate) fn label(&mut self, labels: &str) {
+    /// Records the labels of an `X-Gmail-Labels` header. A label is matched whole, because Gmail's
+    /// own have no path: a user's label `Work/Drafts` does not make a draft.
+    pub(crate) fn add_gmail_labels(&mut self, labels: &str) {
         for label in labels.split(',').map(|label| label.trim_matches([' ', '"'])) {
-            self.note_name(label);
-            self.note_folder(label);
+            self.classify_by_name(label);
+            self.remember_folder(label);
         }
-        let is_category = self.folders.iter().any(|label| BULK.contains(&&*label.to_lowercase()));
+        let is_category =
+            self.folders.iter().any(|label| BULK_CATEGORIES.contains(&&*label.to_lowercase()));
         self.skip = self.skip.or((is_category && !self.filed_as_sent).then_some(Skip::Bulk));
     }
 
-    fn note_name(&mut self, name: &str) {
+    /// Marks the message as sent, as a draft or as spam, if that is what a folder of this name
+    /// holds.
+    fn classify_by_name(&mut self, name: &str) {
         let name = name.to_lowercase().replace(['_', '-'], " ");
         let is = |names: &[&str]| names.contains(&name.trim());
         self.filed_as_sent |= is(SENT);
@@ -95,18 +113,22 @@ impl Message {
             skips.into_iter().find(|(names, _)| is(names)).map(|(_, skip)| skip).or(self.skip);
     }
 
-    fn note_folder(&mut self, folder: &str) {
-        let folder = crate::message::line(folder, kith_domain::limits::NAME_CHARS);
-        if !folder.is_empty() && !self.folders.contains(&folder) && self.folders.len() < 32 {
+    /// Adds a folder to the message's list, unless it is there already or the list is full.
+    fn remember_folder(&mut self, folder: &str) {
+        let folder = single_line(folder, limits::NAME_CHARS);
+        if !folder.is_empty() && !self.folders.contains(&folder) && self.folders.len() < MAX_FOLDERS
+        {
             self.folders.push(folder);
         }
     }
 
-    /// Files a message that has a file to itself, by that file's path.
-    pub(crate) fn file_by_path(&mut self, path: &str) {
+    /// Records the folder of a mail that has a file to itself. In a Maildir, `cur` and `new` are
+    /// not part of the folder's name, and the flag `D` in a file name such as `17.host:2,DS` marks
+    /// a draft.
+    pub(crate) fn add_folder_from_path(&mut self, path: &str) {
         let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
         let maildir = ["/cur", "/new"].iter().find_map(|leaf| folder.strip_suffix(leaf));
-        self.file_under(maildir.unwrap_or(folder));
+        self.add_folder(maildir.unwrap_or(folder));
         let flags = file.rsplit_once("2,").filter(|(name, _)| name.ends_with([':', ';', '!']));
         if flags.is_some_and(|(_, flags)| flags.contains('D')) {
             self.skip = Some(Skip::Draft);
@@ -114,14 +136,15 @@ impl Message {
     }
 }
 
-/// The folder that an mbox file stands for.
+/// The folder that an mbox file stands for: `Mail/Sent.mbox.gz` gives `Mail/Sent`.
 pub fn of_mbox(path: &str) -> &str {
     let endings = [".gz", "/mbox", ".mbox", ".mbx", ".txt"];
     endings.iter().fold(path, |path, ending| path.strip_suffix(ending).unwrap_or(path))
 }
 
-/// Whether a file is a mail program's own bookkeeping, or a delivery that was never finished.
-pub fn is_bookkeeping(path: &str) -> bool {
+/// Whether a file is hidden, or is an index or a setting of a mail program. Such a file is passed
+/// over without being reported as a failure.
+pub fn is_metadata_file(path: &str) -> bool {
     let file = path.rsplit('/').next().unwrap_or(path);
     let names = [
         "subscriptions",
@@ -134,4 +157,50 @@ pub fn is_bookkeeping(path: &str) -> bool {
         || ["dovecot", "courierimap"].iter().any(|start| file.starts_with(start))
         || file.ends_with(".msf")
         || names.contains(&file)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(add: fn(&mut Message, &str), name: &str, is_sent: bool, skip: Option<Skip>) {
+        let mut message = Message::default();
+        add(&mut message, name);
+        assert_eq!((message.filed_as_sent, message.skip), (is_sent, skip), "{name}");
+    }
+
+    #[test]
+    fn a_folder_is_known_by_its_last_name_that_is_no_subdivision() {
+        for (name, is_sent, skip) in [
+            ("Mail/sent_items", true, None),
+            ("INBOX.Sent.2019", true, None),
+            ("Sent/Clients", false, None),
+            ("Entwürfe", false, Some(Skip::Draft)),
+            ("Junk E-mail/Old", false, Some(Skip::Spam)),
+        ] {
+            check(Message::add_folder, name, is_sent, skip);
+        }
+    }
+
+    #[test]
+    fn only_the_labels_of_gmail_itself_classify_a_mail() {
+        for (name, is_sent, skip) in [
+            ("Inbox,Category Promotions", false, Some(Skip::Bulk)),
+            ("Sent,Category Promotions", true, None),
+            ("Work/Drafts", false, None),
+        ] {
+            check(Message::add_gmail_labels, name, is_sent, skip);
+        }
+    }
+
+    #[test]
+    fn a_maildir_path_gives_the_folder_and_the_draft_flag() {
+        for (name, is_sent, skip) in [
+            ("Maildir/.Sent/cur/17.host:2,S", true, None),
+            ("Maildir/cur/17.host:2,DS", false, Some(Skip::Draft)),
+        ] {
+            check(Message::add_folder_from_path, name, is_sent, skip);
+        }
+    }
 }

@@ -1,75 +1,38 @@
-//! Files and mailboxes in, plain messages out. Nothing here knows who anyone is.
+//! Reads mailboxes, SMS backups and chat exports into plain [`Message`]s. This crate does not know
+//! who anyone is, and never uses the database.
+//!
+//! An import starts with [`Catalog::read`]. It gives each input to `files`, which walks folders and
+//! archives, or to `imap`. `files` recognises the format of each file and calls the reader for it:
+//! `mbox`, `mail`, `sms` or `chat`. The catalog sorts the messages by time, and
+//! [`Message::into_arrival`] turns each into the command that stores it.
+//!
+//! Read `digest` before you change how a message is parsed: much of what the readers return is
+//! hashed, and those hashes are a stored format.
 
 mod addresses;
+mod arrival;
 mod catalog;
 mod chat;
+mod compat;
+mod digest;
+mod error;
 mod files;
 mod folders;
-mod html;
 mod imap;
-mod lines;
 mod mail;
 mod mbox;
 mod message;
 mod passages;
+mod single_line;
 mod sms;
+mod streams;
 mod survey;
 
-pub use catalog::{Catalog, Entry, Place};
+pub use catalog::{Catalog, Entry, Input};
+#[expect(deprecated, reason = "released names stay reachable")]
+pub use compat::Place;
+pub use error::{ACCEPTED, Damage, Error};
 pub use imap::{Mailbox, prepare_tls};
 pub use message::{Message, Party, Skip};
 pub use passages::passages;
 pub use survey::Survey;
-
-pub const ACCEPTED: &str = "Kith reads mbox, Maildir, .eml and extensionless mail files, SMS \
-    Backup & Restore XML, ChatGPT and Claude exports and JSON Lines transcripts, alone or in a \
-    folder, zip, tar or gzip file, and imaps:// URLs";
-
-/// Why a message or a file is skipped. It never repeats any of the content.
-#[derive(Debug, thiserror::Error)]
-pub enum Damage {
-    #[error("it is not in a format that Kith reads")]
-    UnknownFormat,
-    #[error("it is empty")]
-    Empty,
-    #[error("it is UTF-16; save it as UTF-8")]
-    Utf16,
-    #[error("it has no mail headers")]
-    NoHeaders,
-    #[error("it names no sender")]
-    NoSender,
-    #[error("it is a call log, and calls are not imported")]
-    Calls,
-    #[error("it is an archive inside an archive; unpack the outer one")]
-    NestedArchive,
-    #[error("the server no longer has it")]
-    Vanished,
-    #[error("it is damaged: {0}")]
-    Malformed(&'static str),
-    #[error("it is over the limit on {0}")]
-    OverLimit(&'static str),
-    #[error("it cannot be read: {0}")]
-    Unreadable(std::io::ErrorKind),
-}
-
-impl From<std::io::Error> for Damage {
-    fn from(error: std::io::Error) -> Damage {
-        error.downcast().unwrap_or_else(|other| Damage::Unreadable(other.kind()))
-    }
-}
-
-/// Why a whole import cannot go on.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("nothing can be imported, because {0}. {ACCEPTED}")]
-    NothingReadable(String),
-    #[error("input {0} cannot be opened: {1}")]
-    Missing(usize, std::io::ErrorKind),
-    #[error("the temporary file for sorting messages cannot be used: {0}")]
-    Spool(#[from] std::io::Error),
-    #[error("IMAP: {0}")]
-    Imap(&'static str),
-}
-
-/// Takes each message of a file, or its damage, with its byte offset.
-type Sink<'a> = &'a mut dyn FnMut(u64, Result<Message, Damage>);

@@ -1,43 +1,56 @@
-//! What a first reading of the input shows: its dates, its lists, and whose it seems to be.
+//! Statistics that are gathered while the inputs are first read. An import uses them to work out
+//! which addresses are the owner's and which are mailing lists.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
 use kith_domain::{Instant, identity::Name, record::Channel};
 
-use crate::{Message, addresses::looks_like_a_list};
+use crate::{addresses::looks_like_a_list, message::Message};
 
-/// An address or name must be on one in so many of the messages to count as the owner's.
-const ONE_IN: usize = 20;
+/// An address or a name is frequent if it has at least one part in this many of the total count.
+const MIN_SHARE_DIVISOR: usize = 20;
 
+/// How often one address occurs in the mail.
 #[derive(Default)]
-struct Seen {
+struct AddressCounts {
+    /// How often it is the sender, or one of the first three in To.
     messages: usize,
-    written: usize,
+    /// The mails that it sent.
+    sent: usize,
+    /// The mails that it sent and that are in a folder for sent mail.
     filed_as_sent: usize,
+    /// How many mails it sent under each display name.
     names: HashMap<String, usize>,
 }
 
+/// What the messages of an import show as a whole. Skipped messages only add to the known lists.
 #[derive(Default)]
 pub struct Survey {
+    /// The times of the earliest and the latest message.
     pub span: Option<(Instant, Instant)>,
+    /// How many of the messages are mail.
     pub mails: usize,
     pub channels: BTreeSet<Channel>,
+    /// The addresses that a `List-Post` header names, in lower case.
     lists: HashSet<String>,
-    addresses: HashMap<String, Seen>,
+    /// The counts for each address, in lower case.
+    addresses: HashMap<String, AddressCounts>,
 }
 
-/// The keys with a fair share of the counts, commonest first.
-fn leading<'a>(counts: impl Iterator<Item = (&'a String, usize)> + Clone) -> Vec<String> {
+/// The keys of a map that are frequent by [`MIN_SHARE_DIVISOR`], the most frequent first.
+fn frequent_keys<V>(map: &HashMap<String, V>, count_of: impl Fn(&V) -> usize) -> Vec<String> {
+    let counts = map.iter().map(|(key, value)| (key, count_of(value)));
     let total: usize = counts.clone().map(|(_, count)| count).sum();
-    let often = counts.filter(|(_, count)| *count > 0 && count * ONE_IN >= total);
-    often
+    let frequent = counts.filter(|(_, count)| *count > 0 && count * MIN_SHARE_DIVISOR >= total);
+    frequent
         .sorted_by_key(|(key, count)| (std::cmp::Reverse(*count), *key))
         .map(|(key, _)| key.clone())
         .collect()
 }
 
 impl Survey {
+    /// Counts one message.
     pub(crate) fn add(&mut self, message: &Message) {
         self.lists.extend(message.list.as_ref().map(|list| list.to_lowercase()));
         if message.skip.is_some() {
@@ -56,51 +69,84 @@ impl Survey {
             self.addresses.entry(party.address.to_lowercase()).or_default().messages += 1;
         }
         if let Some(from) = &message.from {
-            let seen = self.addresses.entry(from.address.to_lowercase()).or_default();
-            seen.written += 1;
-            seen.filed_as_sent += usize::from(message.filed_as_sent);
-            from.name.iter().for_each(|name| *seen.names.entry(name.clone()).or_default() += 1);
+            let counts = self.addresses.entry(from.address.to_lowercase()).or_default();
+            counts.sent += 1;
+            counts.filed_as_sent += usize::from(message.filed_as_sent);
+            from.name.iter().for_each(|name| *counts.names.entry(name.clone()).or_default() += 1);
         }
     }
 
+    /// Whether a header named this address as a mailing list's, or it has the form of one.
     pub fn is_list(&self, address: &str) -> bool {
         let address = address.to_lowercase();
         self.lists.contains(&address) || looks_like_a_list(&address)
     }
 
-    /// The commonest sender of the mail filed as sent, and other senders there who write under
-    /// the same name or mailbox. Anyone else's mail was only filed there.
+    /// The owner's addresses, as the folders of sent mail show them.
+    ///
+    /// The first is the most frequent sender in those folders. Another frequent sender is included
+    /// only if it shares a display name, or the part before the `@`, with the first. Otherwise its
+    /// mail is someone else's that was filed there.
     pub fn senders(&self) -> Vec<String> {
-        let all =
-            leading(self.addresses.iter().map(|(address, seen)| (address, seen.filed_as_sent)));
-        let marks = |address: &String| {
+        let senders = frequent_keys(&self.addresses, |counts| counts.filed_as_sent);
+        let names_and_local_part = |address: &String| {
             let names =
                 self.names_of(address).into_iter().map(|name| Name::parse(&name).words.join(" "));
             names.chain(address.split('@').next().map(str::to_owned)).collect::<HashSet<_>>()
         };
-        let first = all.first().map(marks).unwrap_or_default();
-        all.iter().filter(|address| !marks(address).is_disjoint(&first)).cloned().collect()
+        let first = senders.first().map(names_and_local_part).unwrap_or_default();
+        senders
+            .iter()
+            .filter(|address| !names_and_local_part(address).is_disjoint(&first))
+            .cloned()
+            .collect()
     }
 
+    /// Whether this address sent any of the mail.
     pub fn has_written(&self, address: &str) -> bool {
-        self.addresses.get(&address.to_lowercase()).is_some_and(|seen| seen.written > 0)
+        self.addresses.get(&address.to_lowercase()).is_some_and(|counts| counts.sent > 0)
     }
 
-    /// Where nothing is filed as sent: the writer who is on most messages, if on more than half.
+    /// A guess at the owner's address for when no mail is filed as sent: the sender who is on the
+    /// most mails, provided that this is more than half of them.
     pub fn likeliest_owner(&self) -> Option<String> {
         let writers = self
             .addresses
             .iter()
-            .filter(|(_, seen)| seen.written > 0 && 2 * seen.messages > self.mails);
+            .filter(|(_, counts)| counts.sent > 0 && 2 * counts.messages > self.mails);
         writers
-            .max_by_key(|(address, seen)| (seen.messages, *address))
+            .max_by_key(|(address, counts)| (counts.messages, *address))
             .map(|(address, _)| address.clone())
     }
 
-    /// The names that an address writes under.
+    /// The display names under which an address often writes, the most frequent first.
     pub fn names_of(&self, address: &str) -> Vec<String> {
-        let seen = self.addresses.get(&address.to_lowercase());
-        seen.map(|seen| leading(seen.names.iter().map(|(name, count)| (name, *count))))
-            .unwrap_or_default()
+        let counts = self.addresses.get(&address.to_lowercase());
+        counts.map(|counts| frequent_keys(&counts.names, |count| *count)).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::message::Party;
+
+    #[test]
+    fn mail_of_others_in_the_sent_folder_does_not_make_them_the_owner() {
+        let mut survey = Survey::default();
+        for (name, address) in [
+            ("Vi Tormar", "vi@x.org"),
+            ("Vi Tormar", "VI@x.org"),
+            ("Vi Tormar", "tormar@work.example"),
+            ("Bo Lund", "bo@x.org"),
+        ] {
+            survey.add(&Message {
+                channel: Some(Channel::Email),
+                from: Some(Party { address: address.into(), name: Some(name.into()) }),
+                filed_as_sent: true,
+                ..Message::default()
+            });
+        }
+        assert_eq!(survey.senders(), ["vi@x.org", "tormar@work.example"]);
     }
 }
