@@ -1,4 +1,8 @@
-//! Choosing the passages of a brief: the best first, without copies, until the budget is spent.
+//! Choosing the passages of a brief from a ranking.
+//!
+//! [`candidates`] lists the passages that are worth showing. The caller takes them in order until
+//! its budget is spent, and uses [`ChosenWords`] to leave out copies. [`items`] then groups the
+//! chosen passages for display.
 
 use foldhash::{HashMap, HashSet};
 use kith_domain::Id;
@@ -10,18 +14,20 @@ use crate::{
     text::{self, Span},
 };
 
-/// A passage whose score is less than this share of the best one's does not belong beside it.
-const SHARE_OF_BEST: f32 = 0.15;
-/// Each further passage of one message counts for this much of the one before it.
-const FURTHER_PASSAGE: f32 = 0.7;
-/// One item is at most this many turns in a row.
-const TURNS_IN_EXCHANGE: usize = 3;
+/// A passage is left out if its score is less than this share of the best relevant passage's.
+const MIN_SHARE_OF_BEST: f32 = 0.15;
+/// The score of a message's second passage is multiplied by this, that of its third by this twice,
+/// and so on. That keeps one long message from filling a brief.
+const FURTHER_PASSAGE_FACTOR: f32 = 0.7;
+/// One item of a brief holds at most this many turns in a row.
+const MAX_TURNS_IN_ITEM: usize = 3;
 /// A quotation that has this share of its terms in a passage already chosen is a copy of it.
 const COPIED_SHARE: f32 = 0.8;
 
 /// A passage that could go into a brief.
 #[derive(Clone, Debug)]
 pub struct Candidate {
+    /// The message that it is part of.
     pub source: Id,
     pub span: Span,
     pub part: Part,
@@ -32,66 +38,81 @@ pub struct Candidate {
     pub previous_turn: Option<Id>,
 }
 
-/// The passages of messages that belong in a brief, the best first. There are none unless at least
-/// one bears on the question by itself.
+/// Up to `limit` passages of messages that are worth showing in a brief, the best first. There are
+/// none unless at least one passage in `ranked` is relevant by itself.
 pub fn candidates(
     index: &Index,
     visible: &Visible,
     ranked: &[Ranked],
-    most: usize,
+    limit: usize,
 ) -> Vec<Candidate> {
-    let Some(best) = ranked.iter().find(|one| one.bears) else { return Vec::new() };
-    let lowest = SHARE_OF_BEST * best.score.total();
+    let Some(best) = ranked.iter().find(|hit| hit.is_relevant) else { return Vec::new() };
+    let lowest = MIN_SHARE_OF_BEST * best.score.total();
     let mut factors: HashMap<u32, f32> = HashMap::default();
-    let mut spread = Vec::new();
-    for one in ranked.iter().take_while(|one| one.score.total() >= lowest) {
-        let passage = index.passage(one.passage);
-        if index.document_of(one.passage).kind.is_message() && passage.part != Part::Pleasantry {
+    let mut discounted = Vec::new();
+    for hit in ranked.iter().take_while(|hit| hit.score.total() >= lowest) {
+        let passage = index.passage(hit.passage);
+        if index.document_of(hit.passage).kind.is_message() && passage.part != Part::Pleasantry {
             let factor = factors.entry(passage.document).or_insert(1.0);
-            spread.push((one.passage, one.score.total() * *factor));
-            *factor *= FURTHER_PASSAGE;
+            discounted.push((hit.passage, hit.score.total() * *factor));
+            *factor *= FURTHER_PASSAGE_FACTOR;
         }
     }
-    spread.sort_by(|one, other| other.1.total_cmp(&one.1));
-    spread.iter().take(most).map(|(passage, _)| candidate(index, visible, *passage)).collect()
+    discounted.sort_by(|(_, score), (_, other_score)| other_score.total_cmp(score));
+    discounted.iter().take(limit).map(|(passage, _)| candidate(index, visible, *passage)).collect()
 }
 
+/// Describes the passage with this number as a candidate, whatever its rank.
 pub fn candidate(index: &Index, visible: &Visible, number: usize) -> Candidate {
     let passage = index.passage(number);
     let document = index.document_of(number);
-    let is_subject = |one: &usize| visible.has(*one) && index.passage(*one).part == Part::Subject;
-    let [before, _] = index.nearby_turns(visible, passage.document as usize);
+    let is_subject =
+        |other: &usize| visible.has(*other) && index.passage(*other).part == Part::Subject;
+    let before = index.nearby_turns(visible, passage.document as usize).before;
     Candidate {
         source: document.stamp.record,
         span: passage.span(),
         part: passage.part,
         is_mail: document.kind == DocumentKind::Mail,
-        subject: document.passages.clone().find(is_subject).map(|one| index.passage(one).span()),
+        subject: document
+            .passages
+            .clone()
+            .find(is_subject)
+            .map(|other| index.passage(other).span()),
         previous_turn: before.first().map(|turn| index.document(*turn).stamp.record),
     }
 }
 
-/// The words that have been chosen so far, by which a copy of them is known.
+/// The terms of the mail passages that have been chosen so far, by which a copy is recognised.
 #[derive(Default)]
-pub struct ChosenWords(Vec<(Part, HashSet<String>)>);
+pub struct ChosenWords(Vec<ChosenPassage>);
+
+struct ChosenPassage {
+    part: Part,
+    terms: HashSet<String>,
+}
 
 impl ChosenWords {
-    /// Adds the words of a mail's passage, unless they quote or are quoted by words already chosen.
-    /// Two turns of a conversation are never copies: that something was said twice may be the answer.
+    /// Returns false if a mail's passage is a copy of one that is already chosen, and otherwise
+    /// remembers it and returns true.
+    ///
+    /// A passage can be a copy only if it or the chosen one is a quotation or a signature. Turns of
+    /// a conversation are never copies, because the fact that something was said twice may be the
+    /// answer.
     pub fn add_unless_copied(&mut self, candidate: &Candidate, words: &str) -> bool {
         if !candidate.is_mail || candidate.part == Part::Subject {
             return true;
         }
         let terms: HashSet<String> = text::term_texts(words).into_iter().collect();
-        let is_copy = |(part, chosen): &(Part, HashSet<String>)| {
-            let is_repeated_by_nature = |part: Part| part.is_borrowed() || part == Part::Signature;
-            let shared = terms.intersection(chosen).count() as f32;
-            (is_repeated_by_nature(candidate.part) || is_repeated_by_nature(*part))
+        let is_copy = |chosen: &ChosenPassage| {
+            let is_often_repeated = |part: Part| part.is_borrowed() || part == Part::Signature;
+            let shared = terms.intersection(&chosen.terms).count() as f32;
+            (is_often_repeated(candidate.part) || is_often_repeated(chosen.part))
                 && shared >= COPIED_SHARE * terms.len() as f32
         };
         let is_new = !self.0.iter().any(is_copy);
         if is_new {
-            self.0.push((candidate.part, terms));
+            self.0.push(ChosenPassage { part: candidate.part, terms });
         }
         is_new
     }
@@ -101,11 +122,13 @@ impl ChosenWords {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Excerpt {
     pub source: Id,
+    /// Where each passage is in the message's text, and what part of the message it is.
     pub spans: Vec<(Span, Part)>,
 }
 
-/// Gathers chosen passages into items: one message, or a few turns in a row. The items keep the order
-/// of their best passages.
+/// Groups chosen passages, which come best first, into the items of a brief. An item is one
+/// message, or a few turns in a row. The items are in the order of their best passages, and an
+/// excerpt of a mail includes its subject.
 pub fn items(chosen: &[&Candidate]) -> Vec<Vec<Excerpt>> {
     let mut items: Vec<Vec<Excerpt>> = Vec::new();
     let previous_of = |source: Id| chosen.iter().find(|one| one.source == source)?.previous_turn;
@@ -121,7 +144,7 @@ pub fn items(chosen: &[&Candidate]) -> Vec<Vec<Excerpt>> {
             source: candidate.source,
             spans: subject.into_iter().chain([span]).collect(),
         };
-        let mut with_room = items.iter_mut().filter(|item| item.len() < TURNS_IN_EXCHANGE);
+        let mut with_room = items.iter_mut().filter(|item| item.len() < MAX_TURNS_IN_ITEM);
         let beside = with_room.find_map(|item| {
             let follows = item.last().map(|last| last.source) == candidate.previous_turn;
             let precedes = previous_of(item[0].source) == Some(candidate.source);
@@ -142,15 +165,13 @@ pub fn items(chosen: &[&Candidate]) -> Vec<Vec<Excerpt>> {
 
 #[cfg(test)]
 mod tests {
-    use kith_domain::Instant;
-
     use super::*;
+    use crate::{
+        fixture::{self, EVERYTHING, id, index_of},
+        ranking::Score,
+    };
 
-    fn id(number: u32) -> Id {
-        Id::mint(Instant(1), number, 0)
-    }
-
-    fn turn(number: u32, span: Span) -> Candidate {
+    fn turn(number: usize, span: Span) -> Candidate {
         let previous_turn = Some(id(number - 1));
         Candidate {
             source: id(number),
@@ -189,5 +210,23 @@ mod tests {
         );
         assert!(chosen.add_unless_copied(&mail(Part::Quoted), "> Is the trailer included?"));
         assert!(chosen.add_unless_copied(&turn(2, 0..0), "The boat is sold to a dentist."));
+    }
+
+    #[test]
+    fn candidates_need_a_relevant_passage_and_a_fair_share_of_its_score() {
+        let index = index_of(["Boat", "Sail", "Oar"].map(fixture::turn));
+        let sources = |is_relevant| {
+            let ranked = [(0, 1.0), (1, 0.5), (2, 0.1)].map(|(passage, matched)| Ranked {
+                passage,
+                score: Score { matched, weight: 1.0, ..Score::default() },
+                is_relevant,
+                holds_topic: true,
+                is_answer: false,
+            });
+            let found = candidates(&index, &index.visible(&EVERYTHING), &ranked, 10);
+            found.iter().map(|candidate| candidate.source).collect::<Vec<_>>()
+        };
+        assert_eq!(sources(true), [id(0), id(1)]);
+        assert_eq!(sources(false), []);
     }
 }

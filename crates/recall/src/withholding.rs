@@ -1,4 +1,5 @@
-//! Which words of a message go out of search when someone is forgotten and the message stays.
+//! Finding the sentences of a message that must be hidden when a person is erased and the message
+//! itself stays.
 
 use kith_domain::{erasure::Needle, record::Withholding};
 
@@ -6,23 +7,27 @@ use crate::text::{self, Span};
 
 const PRONOUNS: [&str; 7] = ["he", "him", "his", "she", "her", "hers", "they"];
 
-/// The sentences that touch a `linked` span or hold a needle, each with the sentences that go on
-/// about "her" or "him" right after it.
+/// The sentences of a text that are about a person.
+///
+/// A sentence is about them if it overlaps a span that is `linked` to them, or holds one of the
+/// `needles`, which are their names, addresses and numbers. So is a sentence with a pronoun that
+/// comes right after such a sentence, as in "Maya came. She is ill."
 pub fn sentences_about(text: &str, linked: &[Span], needles: &[Needle]) -> Vec<Span> {
     let mut found = Vec::new();
-    let mut follows_one = false;
+    let mut is_about_them = false;
     for sentence in text::sentences(text) {
         let words = &text[sentence.clone()];
-        follows_one = linked.iter().any(|span| text::overlap(span, &sentence))
+        is_about_them = linked.iter().any(|span| text::overlap(span, &sentence))
             || needles.iter().any(|needle| needle.is_in(words))
-            || follows_one && has_pronoun(words);
-        if follows_one {
+            || is_about_them && has_pronoun(words);
+        if is_about_them {
             found.push(sentence);
         }
     }
-    // A name that a line break parts is in no single sentence.
-    let is_parted = |needle: &Needle| needle.is_in(&without(text, &found));
-    if needles.iter().any(is_parted) { vec![Withholding::WHOLE_MESSAGE] } else { found }
+    // A name that is split by a line break is in no single sentence. If one is left in the rest of
+    // the text, the whole message is hidden.
+    let is_still_found = |needle: &Needle| needle.is_in(&without_spans(text, &found));
+    if needles.iter().any(is_still_found) { vec![Withholding::WHOLE_MESSAGE] } else { found }
 }
 
 fn has_pronoun(sentence: &str) -> bool {
@@ -30,8 +35,8 @@ fn has_pronoun(sentence: &str) -> bool {
     words.any(|word| PRONOUNS.iter().any(|pronoun| word.eq_ignore_ascii_case(pronoun)))
 }
 
-/// A text with a full stop in place of each of some spans, which are in order.
-fn without(text: &str, spans: &[Span]) -> String {
+/// The text with a full stop in place of each span. The spans must be in order.
+fn without_spans(text: &str, spans: &[Span]) -> String {
     let mut rest = text.to_owned();
     for span in spans.iter().rev() {
         rest.replace_range(span.clone(), ". ");

@@ -7,7 +7,8 @@ use kith_domain::{
 
 use crate::text::Span;
 
-/// The numbers are stored.
+/// What a [`Link`] says about its `source` and `target`. The numbers are stored, and must not
+/// change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(i16)]
 pub enum LinkKind {
@@ -23,10 +24,13 @@ pub enum LinkKind {
     Withheld = 4,
     /// The person `source` is merged into the person `target`.
     Merge = 5,
-    /// `target` is a person or an organization. The link carries how sensitive they are.
+    /// `target` is a person or an organization. This link has no source. It exists so that the
+    /// index knows the sensitivity of `target`, which is stored with every row.
     Party = 6,
 }
 
+/// A tie from one record, or from a span of its text, to another. A field that its kind does not
+/// use is [`Id::NIL`] or an empty span.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
     pub kind: LinkKind,
@@ -36,12 +40,18 @@ pub struct Link {
 }
 
 impl Link {
+    /// The links that a revision makes. Most kinds of record make none.
     pub fn all_of(revision: &Revision) -> Vec<Link> {
         let link = |kind, source, span, target| Link { kind, source, span, target };
         match &revision.record {
             Record::Mention(mention) => Vec::from_iter(of_mention(mention)),
-            Record::Evidence(cited) if cited.end > cited.start => {
-                vec![link(LinkKind::Evidence, cited.source, cited.start..cited.end, cited.subject)]
+            Record::Evidence(evidence) if evidence.end > evidence.start => {
+                vec![link(
+                    LinkKind::Evidence,
+                    evidence.source,
+                    evidence.start..evidence.end,
+                    evidence.subject,
+                )]
             }
             Record::Withholding(withheld) => {
                 let spans = withheld.spans.iter().map(|[start, end]| *start..*end);
@@ -58,6 +68,8 @@ impl Link {
     }
 }
 
+/// The link of a mention that has been resolved to a person. A sender or a recipient is linked to
+/// the whole message, and anyone else only to the span that names them.
 fn of_mention(mention: &Mention) -> Option<Link> {
     let (kind, span) = match mention.role {
         Role::Sender => (LinkKind::Sender, Withholding::WHOLE_MESSAGE),

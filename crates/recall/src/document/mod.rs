@@ -1,5 +1,6 @@
-//! What is indexed of one revision: its words as a [`Document`], and its ties as [`Link`]s.
-//! Both are pure functions of the revision, and both are stored as projections.
+//! What is indexed of one revision of a record: its words as a [`Document`], and its ties to other
+//! records as [`Link`]s. Both are pure functions of the revision, and both are stored as
+//! projections.
 
 mod link;
 mod message;
@@ -19,19 +20,21 @@ pub use passage::{Part, Passage, PassageText};
 
 use crate::text::{self, Span};
 
-/// The numbers are stored.
+/// What kind of record a document was made from. The numbers are stored, and must not change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 #[repr(i16)]
 pub enum DocumentKind {
-    /// A message of a conversation.
+    /// A message that is not mail, such as one turn of a chat.
     Turn = 0,
     Mail = 1,
+    /// An active assertion, such as a fact or a relationship.
     Claim = 2,
     /// The summary of an interaction, as someone wrote it.
     Summary = 3,
     /// A summary that repeats words of a message. It is searched only when messages are not.
     MessageSummary = 4,
-    /// A name or an address of a person. It has no passages, and only hides text when they are hidden.
+    /// A name or an address of a person. It has no passages, so it is never found. It is indexed so
+    /// that text which holds it can be hidden from a caller who may not see the person.
     Label = 5,
 }
 
@@ -41,31 +44,37 @@ impl DocumentKind {
     }
 }
 
+/// The searchable form of one revision of a record.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
     pub kind: DocumentKind,
-    /// Who wrote a message.
+    /// Who wrote a message. It is `None` for every other kind.
     pub author: Option<Author>,
-    /// The normalised name or address that came with someone else's turn, or that a label is.
+    /// For a turn, the normalised name or address of its speaker, if it names one. For a label, the
+    /// normalised name or address itself.
     pub speaker: String,
-    /// When a message was sent, or a claim was first known to hold. Summaries have no time of their own.
+    /// When a message was sent, or a claim was first known to hold. Summaries have no time of their
+    /// own.
     pub occurred: Instant,
     /// The minutes by which the sender's clock was ahead of UTC, if the message gave an offset.
     pub utc_offset: Option<i16>,
     /// The conversation of a turn, or the interaction of a summary.
     pub group: Id,
+    /// The key of the matter that a claim belongs to. Every other document has the key for no
+    /// matter.
     pub matter: Key,
-    /// The records that a claim or a summary would reveal.
+    /// The records that showing this document would reveal, such as the people in a claim.
     pub about: Vec<Id>,
     /// One line for each passage, as [`Passage::parse`] reads it.
     pub passages: String,
 }
 
 impl Document {
-    /// `withheld` are the spans of a message that must not be found.
+    /// The document of a record, or `None` if it has nothing to index. `withheld` holds the spans
+    /// of a message that must not be found.
     pub fn of(record: &Record, withheld: &[Span]) -> Option<Document> {
-        let lines = passage_texts(record, withheld).iter().map(PassageText::line).collect();
-        let blank = Document {
+        let lines = passage_texts(record, withheld).iter().map(PassageText::stored_line).collect();
+        let base = Document {
             kind: DocumentKind::Claim,
             author: None,
             speaker: String::new(),
@@ -77,26 +86,27 @@ impl Document {
             passages: lines,
         };
         let document = match record {
-            Record::Identifier(held)
-                if held.status == Status::Active && held.label.kind != IdentifierKind::Role =>
+            Record::Identifier(identifier)
+                if identifier.status == Status::Active
+                    && identifier.label.kind != IdentifierKind::Role =>
             {
                 Document {
                     kind: DocumentKind::Label,
-                    speaker: held.label.normalised.clone(),
-                    ..blank
+                    speaker: identifier.label.normalised.clone(),
+                    ..base
                 }
             }
-            _ if blank.passages.is_empty() => return None,
-            Record::Source(source) => of_message(source, blank)?,
-            Record::Assertion(claim) => of_claim(claim, blank),
-            Record::Summary(summary) => of_summary(summary, blank),
+            _ if base.passages.is_empty() => return None,
+            Record::Source(source) => of_message(source, base)?,
+            Record::Assertion(claim) => of_claim(claim, base),
+            Record::Summary(summary) => of_summary(summary, base),
             _ => return None,
         };
         Some(document)
     }
 }
 
-fn of_message(source: &Source, blank: Document) -> Option<Document> {
+fn of_message(source: &Source, base: Document) -> Option<Document> {
     let message = source.message()?;
     let is_mail = message.form.channel == Some(Channel::Email);
     let speaker = message.form.speaker.as_deref().unwrap_or_default();
@@ -108,28 +118,30 @@ fn of_message(source: &Source, blank: Document) -> Option<Document> {
         occurred: source.at,
         utc_offset: fixed_offset(message.form.timezone.as_deref()),
         group: message.origin,
-        ..blank
+        ..base
     })
 }
 
-/// A named zone gives none, because its rules come from a library and may change.
+/// The minutes of an offset such as `+01:00`. A named zone such as `Europe/Oslo` gives `None`,
+/// because its rules come from a library, and a stored row must not depend on the library's
+/// version.
 fn fixed_offset(timezone: Option<&str>) -> Option<i16> {
     let offset = timezone.filter(|zone| zone.starts_with(['+', '-']))?;
     Some(Zone::parse(Some(offset)).ok()?.offset_minutes(Instant::UNKNOWN))
 }
 
-fn of_claim(claim: &Assertion, blank: Document) -> Document {
+fn of_claim(claim: &Assertion, base: Document) -> Document {
     Document {
         occurred: claim.first_evidence_at,
         matter: matter_key(claim.making.sharing.matter.as_deref()),
-        ..blank
+        ..base
     }
 }
 
-fn of_summary(summary: &Summary, blank: Document) -> Document {
-    let is_written = summary.source.is_some();
-    let kind = if is_written { DocumentKind::Summary } else { DocumentKind::MessageSummary };
-    Document { kind, group: summary.interaction, ..blank }
+fn of_summary(summary: &Summary, base: Document) -> Document {
+    let has_own_source = summary.source.is_some();
+    let kind = if has_own_source { DocumentKind::Summary } else { DocumentKind::MessageSummary };
+    Document { kind, group: summary.interaction, ..base }
 }
 
 /// The passages of a record, with the words that are indexed and embedded for each.
@@ -146,12 +158,13 @@ pub fn passage_texts(record: &Record, withheld: &[Span]) -> Vec<PassageText> {
     }
 }
 
-/// A relationship is stored without words, so it is given those by which people ask about one.
+/// The words by which a claim is found. A relationship is stored as a predicate, so it is given the
+/// words with which people ask about it, such as "manager" and "boss" for `ReportsTo`.
 fn claim_words(claim: &Assertion) -> String {
     let Claim::Relationship { predicate, qualifier, .. } = &claim.claim else {
         return claim.words();
     };
-    let usual = match predicate {
+    let usual_words = match predicate {
         Predicate::Employment => "works at, job, employer",
         Predicate::ReportsTo => "reports to, manager, boss",
         Predicate::Spouse => "married to, spouse",
@@ -161,6 +174,6 @@ fn claim_words(claim: &Assertion) -> String {
         Predicate::Other => "",
         plain => plain.into(),
     };
-    let words = [claim.statement.as_deref(), qualifier.as_deref(), Some(usual)];
+    let words = [claim.statement.as_deref(), qualifier.as_deref(), Some(usual_words)];
     words.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

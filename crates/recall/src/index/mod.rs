@@ -1,16 +1,15 @@
-//! One space's documents in memory, with every revision and the interval in which it was believed.
+//! The search index of one space, in memory. It holds every revision of every document, so that a
+//! search can be answered as of any position in the log.
 //!
 //! The index only grows. When anything is erased or newly withheld, its owner throws it away and
 //! loads a new one, so that no trace of the words stays in the process.
 
+mod conversations;
 mod postings;
 mod vectors;
 mod visibility;
 
-use std::{
-    ops::Range,
-    sync::{Arc, Mutex},
-};
+use std::{ops::Range, sync::Mutex};
 
 use foldhash::{HashMap, HashSet};
 use kith_domain::{Id, Instant, Key, Position, Sensitivity, record::Author};
@@ -20,6 +19,7 @@ use smallvec::SmallVec;
 use vectors::Vectors;
 pub(crate) use vectors::widen;
 pub use vectors::{StoredVector, quantise};
+use visibility::CachedVisible;
 pub use visibility::{Scope, Visible};
 
 use crate::{
@@ -27,25 +27,29 @@ use crate::{
     text::{self, Span},
 };
 
-/// Room is made for this many passages in each document. What is never filled takes no memory.
+/// [`Index::reserve`] makes room for this many passages for each document. Room that is never
+/// filled costs only address space.
 const USUAL_PASSAGES: usize = 8;
 
 /// Which revision a row came from, when it was believed, and how sensitive it is.
 #[derive(Clone, Copy, Debug)]
 pub struct Stamp {
     pub record: Id,
+    /// The position in the log from which the row holds.
     pub from: Position,
+    /// The position at which it stopped holding, or [`Position::END`] if it still does.
     pub to: Position,
     pub level: Sensitivity,
 }
 
 impl Stamp {
+    /// Whether the row was believed at a position in the log.
     pub fn holds_at(&self, position: Position) -> bool {
         self.from <= position && position < self.to
     }
 }
 
-/// A [`Document`] whose passages have gone into the postings.
+/// A [`Document`] in the index. Its fields mean the same, except that its passages are held apart.
 #[derive(Debug)]
 pub struct IndexedDocument {
     pub stamp: Stamp,
@@ -61,40 +65,54 @@ pub struct IndexedDocument {
     pub passages: Range<usize>,
 }
 
+/// A [`Passage`] in the index. Its terms are in the postings, and its words are not in memory at
+/// all.
 #[derive(Debug)]
 pub struct IndexedPassage {
+    /// The number of its document.
     pub document: u32,
     start: u32,
     end: u32,
     /// How many terms it has.
     pub length: u16,
     pub part: Part,
+    /// The hash of its words, under which its vector is stored.
     pub digest: i64,
 }
 
 impl IndexedPassage {
+    /// Where the passage is in the text of its record.
     pub fn span(&self) -> Span {
         self.start as usize..self.end as usize
     }
 }
 
-/// Documents and passages are known by their numbers, which are their places in these lists.
+/// A [`Link`] with the stamp of the revision that made it.
+pub(crate) struct IndexedLink {
+    pub stamp: Stamp,
+    pub link: Link,
+}
+
+/// Everything that a search reads. A document or a passage is identified by its number, which is
+/// its index in the list of documents or of passages.
 #[derive(Default)]
 pub struct Index {
     pub(crate) documents: Vec<IndexedDocument>,
     pub(crate) passages: Vec<IndexedPassage>,
     pub(crate) postings: Postings,
     pub(crate) vectors: Vectors,
-    pub(crate) links: Vec<(Stamp, Link)>,
-    /// The documents of each record, one for each revision.
+    pub(crate) links: Vec<IndexedLink>,
+    /// The numbers of each record's documents, one for each revision.
     revisions: HashMap<Id, SmallVec<[u32; 2]>>,
-    /// The link of the revision at each position.
+    /// For each position in the log, the index in `links` of the link that was made there.
     link_at: HashMap<Position, u32>,
-    /// The turns of each conversation, in the order in which they were sent.
+    /// The numbers of each conversation's turns, in the order in which they were sent.
     conversations: HashMap<Id, Vec<u32>>,
+    /// The spans of each message that must not be found.
     withheld: HashMap<Id, Vec<Span>>,
-    /// What the latest search could see. The next one mostly has the same scope.
-    last_visible: Mutex<Option<(Scope, Arc<Visible>)>>,
+    /// What the latest search could see, since the next one usually has the same scope. Any change
+    /// to a document or a link clears it.
+    last_visible: Mutex<Option<CachedVisible>>,
 }
 
 impl Index {
@@ -139,7 +157,8 @@ impl Index {
         }
     }
 
-    /// Makes room for so many more documents and links. Growing by steps would briefly hold each list twice.
+    /// Makes room for this many more documents and links. Call it before a large load, because a
+    /// list that grows by steps is briefly held twice.
     pub fn reserve(&mut self, documents: usize, links: usize) {
         self.documents.reserve(documents);
         self.passages.reserve(USUAL_PASSAGES * documents);
@@ -148,35 +167,30 @@ impl Index {
         self.link_at.reserve(links);
     }
 
-    fn add_turn(&mut self, number: u32) {
-        let documents = &self.documents;
-        let turns = self.conversations.entry(documents[number as usize].group).or_default();
-        let place =
-            turns.partition_point(|turn| order(documents, *turn) < order(documents, number));
-        turns.insert(place, number);
-    }
-
     /// Adds a revision's link or, if the index has it already, brings its stamp up to date.
     pub fn put_link(&mut self, stamp: Stamp, link: Link) {
         self.last_visible = Mutex::default();
         if link.kind == LinkKind::Withheld {
             self.withheld.entry(link.source).or_default().push(link.span);
         } else if let Some(known) = self.link_at.get(&stamp.from) {
-            self.links[*known as usize].0 = stamp;
+            self.links[*known as usize].stamp = stamp;
         } else {
             self.link_at.insert(stamp.from, self.links.len() as u32);
-            self.links.push((stamp, link));
+            self.links.push(IndexedLink { stamp, link });
         }
     }
 
+    /// The document with this number.
     pub fn document(&self, number: usize) -> &IndexedDocument {
         &self.documents[number]
     }
 
+    /// The passage with this number.
     pub fn passage(&self, number: usize) -> &IndexedPassage {
         &self.passages[number]
     }
 
+    /// The document that the passage with this number belongs to.
     pub fn document_of(&self, passage: usize) -> &IndexedDocument {
         &self.documents[self.passages[passage].document as usize]
     }
@@ -191,42 +205,45 @@ impl Index {
         self.documents_of(record).flat_map(|number| self.documents[number].passages.clone())
     }
 
-    /// The passages of a message that a link's span touches.
-    pub(crate) fn passages_under(&self, link: &Link) -> impl Iterator<Item = usize> {
+    /// The passages of a link's source, in any revision, that overlap the link's span.
+    pub(crate) fn passages_touched_by(&self, link: &Link) -> impl Iterator<Item = usize> {
         let touches = |number: &usize| text::overlap(&self.passages[*number].span(), &link.span);
         self.passages_of(link.source).filter(touches)
     }
 
-    /// The passages that hold all of some terms.
-    pub(crate) fn holding_all(&self, terms: &[String]) -> impl Iterator<Item = usize> {
+    /// The passages that hold every one of `terms`, whether they are visible or not. An empty list
+    /// of terms matches nothing.
+    pub(crate) fn passages_with_all(&self, terms: &[String]) -> impl Iterator<Item = usize> {
         let rarest = terms.iter().map(|term| self.postings.of(term)).min_by_key(|list| list.len());
         let passages = rarest.unwrap_or_default().iter().map(|posting| posting.passage());
         passages.filter(|passage| terms.iter().all(|term| self.postings.holds(term, *passage)))
     }
 
-    /// The visible claims about any of some people that hold any of some terms.
+    /// The ids of the visible claims that are about one of `people` and hold one of `terms`. A
+    /// claim is listed once for each term that it holds.
     pub fn claims_holding(&self, visible: &Visible, people: &[Id], terms: &[String]) -> Vec<Id> {
         let holders = terms.iter().flat_map(|term| self.postings.of(term));
-        let passages = holders.map(|posting| posting.passage()).filter(|one| visible.has(*one));
-        let is_theirs = |document: &&IndexedDocument| {
+        let passages =
+            holders.map(|posting| posting.passage()).filter(|passage| visible.has(*passage));
+        let is_claim_about_them = |document: &&IndexedDocument| {
             document.kind == DocumentKind::Claim
                 && document.about.iter().any(|id| people.contains(id))
         };
         let documents = passages.map(|passage| self.document_of(passage));
-        documents.filter(is_theirs).map(|document| document.stamp.record).collect()
+        documents.filter(is_claim_about_them).map(|document| document.stamp.record).collect()
     }
 
-    /// The names and addresses that stand beside other people's visible turns.
+    /// The normalised names and addresses of the speakers of the visible turns.
     pub fn speakers(&self, visible: &Visible) -> HashSet<&str> {
         let turns = self.documents.iter().filter(|document| !document.speaker.is_empty());
-        let shown = turns.filter(|turn| turn.passages.clone().any(|one| visible.has(one)));
+        let shown = turns.filter(|turn| turn.passages.clone().any(|passage| visible.has(passage)));
         shown.map(|turn| &*turn.speaker).collect()
     }
 
     /// Whether a span of a message lies inside one of its visible passages.
     pub fn shows(&self, visible: &Visible, source: Id, span: &Span) -> bool {
-        let mut own = self.passages_of(source).filter(|passage| visible.has(*passage));
-        own.any(|passage| {
+        let mut shown = self.passages_of(source).filter(|passage| visible.has(*passage));
+        shown.any(|passage| {
             let whole = self.passages[passage].span();
             whole.start <= span.start && span.end <= whole.end
         })
@@ -237,18 +254,7 @@ impl Index {
         self.withheld.get(&source).map_or(&[], Vec::as_slice)
     }
 
-    /// The turns of the conversation before and after a turn, each list in the order of time.
-    pub(crate) fn turns_around(&self, number: usize) -> (&[u32], &[u32]) {
-        let turns = self.conversations.get(&self.documents[number].group);
-        let turns = turns.map_or(&[][..], Vec::as_slice);
-        let own = order(&self.documents, number as u32);
-        match turns.binary_search_by_key(&own, |turn| order(&self.documents, *turn)) {
-            Ok(place) => (&turns[..place], &turns[place + 1..]),
-            Err(_) => (&[], &[]),
-        }
-    }
-
-    /// About how much memory the index takes.
+    /// An estimate of the bytes of memory that the index takes.
     pub fn bytes(&self) -> usize {
         // The factor allows for the maps that lead to each document and link.
         2 * size_of_val(&self.documents[..])
@@ -257,10 +263,4 @@ impl Index {
             + self.postings.bytes()
             + self.vectors.bytes()
     }
-}
-
-/// Turns that were sent at the same time are in the order in which they were stored.
-fn order(documents: &[IndexedDocument], number: u32) -> (Instant, Position) {
-    let document = &documents[number as usize];
-    (document.occurred, document.stamp.from)
 }

@@ -1,7 +1,11 @@
 //! Ordering the visible passages for a question.
 //!
-//! A passage's match joins its words and its meaning. The turns around a good match are lifted. The
-//! sum is then weighed by who spoke, whom it is about and when it was said. Time only breaks ties.
+//! A passage's score is `(matched + lift) * weight`.
+//!
+//! `matched` combines how well its words match (`bm25`) with how close its meaning is
+//! (`similarity`). `lift` is what a turn gains from good matches next to it in its conversation
+//! (`neighbours`). `weight` is a factor for who said it, whom it involves and when it was said
+//! (`weights`). Between equal scores, the newer passage comes first.
 
 mod bm25;
 mod matching;
@@ -16,7 +20,8 @@ use std::{fmt, ops::Range};
 use foldhash::HashMap;
 use kith_domain::{Instant, limits};
 use matching::Matching;
-pub use query::{Meaning, NamedPerson, Query, QueryTerm, TermRole, UnclearName};
+use neighbours::LiftingHit;
+pub use query::{NamedPerson, Query, QueryTerm, QuestionVector, TermRole, UnclearName};
 use rayon::prelude::*;
 
 use crate::{
@@ -24,29 +29,32 @@ use crate::{
     index::{Index, Visible},
 };
 
-/// This many of the best passages lift the turns around them.
+/// This many of the best relevant passages lift the turns around them.
 const LIFTING_HITS: usize = 60;
 /// Each thread ranks this many passages at a time, and keeps only the best of them.
-const PASSAGES_AT_ONCE: usize = 65_536;
+const PASSAGES_PER_CHUNK: usize = 65_536;
 
 /// What a search is limited to.
 #[derive(Clone, Debug)]
 pub struct Filter {
+    /// Only documents of these kinds are found.
     pub kinds: Vec<DocumentKind>,
-    /// Summaries have no time in the index, and are not limited by it.
+    /// Only messages and claims from this period are found. Summaries have no time in the index, so
+    /// it does not limit them.
     pub period: Range<Instant>,
-    /// If there are any, a passage must involve one of them.
+    /// If this is not empty, a passage must involve one of these people.
     pub people: Vec<NamedPerson>,
 }
 
-/// Why a passage ranks where it does.
+/// The parts of a passage's score, which explain why it ranks where it does.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Score {
-    /// Its BM25 as a share of the best one.
+    /// Its BM25 score, as a share of the best passage's.
     pub words: f32,
-    /// Its similarity to the question as a share of the best one, if it has a vector.
+    /// Its similarity to the question, as a share of the best passage's, if both have vectors.
     pub meaning: Option<f32>,
-    /// Words and meaning joined, from 0 to about 1.
+    /// The weighted mean of `words` and `meaning`, from 0 to about 1. It is 1 if the question has
+    /// no topic.
     pub matched: f32,
     /// What it gains from the turns around it.
     pub lift: f32,
@@ -55,6 +63,7 @@ pub struct Score {
 }
 
 impl Score {
+    /// The number by which passages are ordered.
     pub fn total(&self) -> f32 {
         (self.matched + self.lift) * self.weight
     }
@@ -70,52 +79,57 @@ impl fmt::Display for Score {
     }
 }
 
+/// A passage that a search found.
 #[derive(Clone, Copy, Debug)]
 pub struct Ranked {
     /// The passage's number in the index.
     pub passage: usize,
     pub score: Score,
-    /// Whether it matches well enough to bear on the question by itself.
-    pub bears: bool,
-    /// Whether it holds any word of the topic.
+    /// Whether it matches well enough to be shown by itself. A passage that does not is worth
+    /// showing only beside one that does.
+    pub is_relevant: bool,
+    /// Whether it holds any term of the question's topic.
     pub holds_topic: bool,
-    /// Whether it is the reply to a question that bears on this one.
-    pub answers: bool,
+    /// Whether it is the reply to a relevant turn that asks a question.
+    pub is_answer: bool,
 }
 
-/// Every passage that has something to do with the question, the best first.
+/// The passages that have anything to do with the question, the best first, up to
+/// [`limits::SEARCH_PASSAGES`].
 pub fn rank(index: &Index, visible: &Visible, query: &Query, filter: &Filter) -> Vec<Ranked> {
     let mut matching = Matching::new(index, visible, query, filter);
-    let best_of = |first: usize| {
-        let some = first..index.passages.len().min(first + PASSAGES_AT_ONCE);
-        let related = some.filter(|passage| visible.has(*passage) && matching.is_related(*passage));
+    let rank_chunk = |first: usize| {
+        let chunk = first..index.passages.len().min(first + PASSAGES_PER_CHUNK);
+        let related =
+            chunk.filter(|passage| visible.has(*passage) && matching.is_related(*passage));
         let mut ranked = related.map(|passage| matching.ranked(passage)).collect();
-        keep_the_best(index, &mut ranked);
+        sort_and_truncate(index, &mut ranked);
         ranked.shrink_to_fit();
         ranked
     };
-    let firsts = (0..index.passages.len()).into_par_iter().step_by(PASSAGES_AT_ONCE);
-    let mut ranked: Vec<Ranked> = firsts.flat_map_iter(best_of).collect();
-    keep_the_best(index, &mut ranked);
+    let chunk_starts = (0..index.passages.len()).into_par_iter().step_by(PASSAGES_PER_CHUNK);
+    let mut ranked: Vec<Ranked> = chunk_starts.flat_map_iter(rank_chunk).collect();
+    sort_and_truncate(index, &mut ranked);
     if query.has_topic() {
-        matching.learn_from(&ranked);
-        ranked = ranked.iter().map(|one| matching.ranked(one.passage)).collect();
-        keep_the_best(index, &mut ranked);
+        matching.refine_similarities(&ranked);
+        ranked = ranked.iter().map(|hit| matching.ranked(hit.passage)).collect();
+        sort_and_truncate(index, &mut ranked);
         lift_neighbours(index, visible, &matching, &mut ranked);
-        keep_the_best(index, &mut ranked);
+        sort_and_truncate(index, &mut ranked);
     }
     ranked
 }
 
-fn keep_the_best(index: &Index, ranked: &mut Vec<Ranked>) {
-    let newness = |one: &Ranked| {
-        let document = index.document_of(one.passage);
-        let start = index.passage(one.passage).span().start;
+/// Sorts passages best first, and keeps at most [`limits::SEARCH_PASSAGES`] of them.
+fn sort_and_truncate(index: &Index, ranked: &mut Vec<Ranked>) {
+    let recency = |hit: &Ranked| {
+        let document = index.document_of(hit.passage);
+        let start = index.passage(hit.passage).span().start;
         (document.occurred, document.stamp.from, std::cmp::Reverse(start))
     };
-    let better_first = |one: &Ranked, other: &Ranked| {
-        let by_score = other.score.total().total_cmp(&one.score.total());
-        by_score.then_with(|| newness(other).cmp(&newness(one)))
+    let better_first = |hit: &Ranked, other: &Ranked| {
+        let by_score = other.score.total().total_cmp(&hit.score.total());
+        by_score.then_with(|| recency(other).cmp(&recency(hit)))
     };
     if ranked.len() > limits::SEARCH_PASSAGES {
         ranked.select_nth_unstable_by(limits::SEARCH_PASSAGES, better_first);
@@ -124,31 +138,70 @@ fn keep_the_best(index: &Index, ranked: &mut Vec<Ranked>) {
     ranked.sort_unstable_by(better_first);
 }
 
+/// Raises the scores of the turns around the best passages. A turn that matched nothing is added to
+/// `ranked` if it is another speaker's turn right beside one of them.
 fn lift_neighbours(
     index: &Index,
     visible: &Visible,
     matching: &Matching,
     ranked: &mut Vec<Ranked>,
 ) {
-    let lifting = ranked.iter().filter(|one| one.bears).take(LIFTING_HITS);
+    let lifting = ranked.iter().filter(|hit| hit.is_relevant).take(LIFTING_HITS);
     let lifting: Vec<_> = lifting
-        .map(|one| (one.passage, one.score.matched * matching.weight_of_speaker(one.passage)))
+        .map(|hit| LiftingHit {
+            passage: hit.passage,
+            strength: hit.score.matched * matching.weight_of_speaker(hit.passage),
+        })
         .collect();
     let mut lifts: HashMap<usize, _> = neighbours::lifts(index, visible, &lifting);
-    // The best passage of a turn takes its lift.
-    for one in ranked.iter_mut() {
-        let document = index.passage(one.passage).document as usize;
+    // A turn's lift goes to its best passage only, which comes first in `ranked`.
+    for hit in ranked.iter_mut() {
+        let document = index.passage(hit.passage).document as usize;
         let lift = lifts.remove(&document).unwrap_or_default();
-        one.score.lift = lift.amount;
-        one.answers = lift.is_answer;
+        hit.score.lift = lift.amount;
+        hit.is_answer = lift.is_answer;
     }
     for (document, lift) in lifts.into_iter().filter(|(_, lift)| lift.is_in_exchange) {
         let mut passages = index.document(document).passages.clone();
-        if let Some(first) = passages.find(|one| visible.has(*one) && matching.is_allowed(*one)) {
+        if let Some(first) =
+            passages.find(|passage| visible.has(*passage) && matching.is_allowed(*passage))
+        {
             let mut answer = matching.ranked(first);
             answer.score.lift = lift.amount;
-            answer.answers = lift.is_answer;
+            answer.is_answer = lift.is_answer;
             ranked.push(answer);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kith_domain::record::Author;
+
+    use super::*;
+    use crate::{
+        document::Document,
+        fixture::{EVERYTHING, index_of, turn},
+    };
+
+    fn search(index: &Index, question: &str) -> Vec<Ranked> {
+        let period = Instant(0)..Instant::MAX;
+        let filter = Filter { kinds: vec![DocumentKind::Turn], period, people: Vec::new() };
+        rank(index, &index.visible(&EVERYTHING), &Query::read(question, &[], &[]), &filter)
+    }
+
+    #[test]
+    fn the_reply_to_a_matching_question_is_found_without_sharing_a_word() {
+        let reply = Document { author: Some(Author::Other), ..turn("In Bergen") };
+        let index = index_of([turn("Where is the boat?"), reply, turn("It rained")]);
+        let found = search(&index, "boat").into_iter().map(|hit| (hit.passage, hit.is_answer));
+        assert_eq!(found.collect::<Vec<_>>(), [(0, false), (1, true)]);
+    }
+
+    #[test]
+    fn a_reference_number_finds_only_the_passage_that_holds_it() {
+        let index = index_of(["Order 58213 is late", "Order 77401 is late"].map(turn));
+        let found = search(&index, "late order 58213").into_iter().map(|hit| hit.passage);
+        assert_eq!(found.collect::<Vec<_>>(), [0]);
     }
 }

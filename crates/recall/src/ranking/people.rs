@@ -1,4 +1,4 @@
-//! How each passage stands to the people whom a question names.
+//! Working out which passages involve the people whom a question names.
 
 use foldhash::HashSet;
 use kith_domain::{Id, record::Author};
@@ -9,24 +9,28 @@ use crate::{
     index::{Index, Visible},
 };
 
-/// From the weakest tie to the strongest.
+/// How a passage is tied to one person. The variants go from the weakest tie to the strongest, and
+/// a passage with several ties has the strongest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Involvement {
     #[default]
     None,
-    /// It holds one of their names, though nothing says that it means them.
+    /// It holds one of their names, but no link says that the name means them. For the owner, every
+    /// claim has at least this tie.
     Named,
     /// It is linked to a namesake of theirs, and not to them.
     Namesake,
-    /// It went to them.
+    /// They are a recipient of its message.
     Received,
     /// It is linked to them: it mentions them, or it is a claim about them.
     About,
+    /// They wrote or said it.
     Spoke,
 }
 
 impl Involvement {
-    pub fn is_theirs(self) -> bool {
+    /// Whether the passage is taken to involve the person, as opposed to a namesake or nobody.
+    pub fn involves_person(self) -> bool {
         !matches!(self, Involvement::None | Involvement::Namesake)
     }
 }
@@ -36,17 +40,21 @@ fn links_to<'a>(index: &'a Index, visible: &Visible, people: &'a [Id]) -> Vec<&'
     if people.is_empty() {
         return Vec::new();
     }
-    let links = index.links.iter().filter(|(_, link)| people.contains(&link.target));
-    links.filter(|(stamp, _)| stamp.holds_at(visible.position)).map(|(_, link)| link).collect()
+    let links = index.links.iter().filter(|indexed| people.contains(&indexed.link.target));
+    links
+        .filter(|indexed| indexed.stamp.holds_at(visible.position))
+        .map(|indexed| &indexed.link)
+        .collect()
 }
 
-/// One entry for each passage of the index.
+/// How each passage of the index involves a person, by the passage's number.
 pub fn involvement(index: &Index, visible: &Visible, person: &NamedPerson) -> Vec<Involvement> {
     let mut found = vec![Involvement::None; index.passages.len()];
     let mut raise = |passage: usize, to: Involvement| found[passage] = found[passage].max(to);
-    let naming = person.aliases.iter().flat_map(|alias| index.holding_all(alias));
-    for passage in naming.filter(|passage| visible.has(*passage)) {
-        // A mail that names someone once is about them throughout, where a turn may change its subject.
+    let with_alias = person.aliases.iter().flat_map(|alias| index.passages_with_all(alias));
+    for passage in with_alias.filter(|passage| visible.has(*passage)) {
+        // A mail that names someone once is taken to be about them throughout. A turn may change
+        // its subject, so there only the passage counts.
         let document = index.document_of(passage);
         let is_mail = document.kind == DocumentKind::Mail;
         let about_them = if is_mail { document.passages.clone() } else { passage..passage + 1 };
@@ -55,7 +63,7 @@ pub fn involvement(index: &Index, visible: &Visible, person: &NamedPerson) -> Ve
     let mut sent_by_namesakes = HashSet::default();
     for link in links_to(index, visible, &person.namesakes) {
         sent_by_namesakes.extend((link.kind == LinkKind::Sender).then_some(link.source));
-        index.passages_under(link).for_each(|passage| raise(passage, Involvement::Namesake));
+        index.passages_touched_by(link).for_each(|passage| raise(passage, Involvement::Namesake));
     }
     for link in links_to(index, visible, &person.ids) {
         let involvement = match link.kind {
@@ -63,7 +71,7 @@ pub fn involvement(index: &Index, visible: &Visible, person: &NamedPerson) -> Ve
             LinkKind::Recipient => Involvement::Received,
             _ => Involvement::About,
         };
-        index.passages_under(link).for_each(|passage| raise(passage, involvement));
+        index.passages_touched_by(link).for_each(|passage| raise(passage, involvement));
     }
     for document in &index.documents {
         let is_about = |people: &[Id]| document.about.iter().any(|id| people.contains(id));
@@ -88,30 +96,33 @@ pub fn involvement(index: &Index, visible: &Visible, person: &NamedPerson) -> Ve
 impl Query {
     /// Whether a passage is ruled out because it may be about someone whose name is unclear.
     pub fn is_unclear(&self, index: &Index, visible: &Visible, passage: usize) -> bool {
-        self.unclear.iter().any(|name| touched_by(index, visible, name).contains(&passage))
+        self.unclear.iter().any(|name| possibly_about(index, visible, name).contains(&passage))
     }
 }
 
-/// The passages that may be about one of the people whom an unclear name fits.
-pub fn touched_by(index: &Index, visible: &Visible, name: &UnclearName) -> HashSet<usize> {
-    let mut touched: HashSet<usize> = index.holding_all(&name.terms).collect();
+/// The passages that may be about one of the people whom an unclear name fits: those that hold the
+/// name, and those that are linked to one of the people other than as a recipient.
+pub fn possibly_about(index: &Index, visible: &Visible, name: &UnclearName) -> HashSet<usize> {
+    let mut passages: HashSet<usize> = index.passages_with_all(&name.terms).collect();
     for link in links_to(index, visible, &name.candidates) {
         if link.kind != LinkKind::Recipient {
-            touched.extend(index.passages_under(link));
+            passages.extend(index.passages_touched_by(link));
         }
     }
     for document in &index.documents {
         if document.about.iter().any(|id| name.candidates.contains(id)) {
-            touched.extend(document.passages.clone());
+            passages.extend(document.passages.clone());
         }
     }
-    // "Mark Roe" is unclear among the directory's Marks, but not in a message that says "Mark Roe".
-    for passage in index.holding_all(&name.full_name).filter(|passage| visible.has(*passage)) {
+    // A question about "Mark Roe" may fit several Marks in the directory, but a message that itself
+    // says "Mark Roe" is not in doubt.
+    for passage in index.passages_with_all(&name.full_name).filter(|passage| visible.has(*passage))
+    {
         index
             .document_of(passage)
             .passages
             .clone()
-            .for_each(|passage| _ = touched.remove(&passage));
+            .for_each(|passage| _ = passages.remove(&passage));
     }
-    touched
+    passages
 }

@@ -7,17 +7,19 @@ mod credentials;
 mod passages;
 mod sentences;
 mod terms;
+mod topicless_words;
 mod word_lists;
 
 pub use credentials::gives_a_credential;
 pub use passages::passages;
 pub use sentences::sentences;
 pub use terms::{Term, term_texts, terms};
-pub use word_lists::{is_pleasantry, is_task_word};
+pub use topicless_words::{is_pleasantry, is_task_word};
 
 /// A part of a text, as UTF-8 byte offsets.
 pub type Span = std::ops::Range<usize>;
 
+/// Whether each of two spans starts before the other ends. Spans that only meet do not overlap.
 pub fn overlap(one: &Span, other: &Span) -> bool {
     one.start < other.end && other.start < one.end
 }

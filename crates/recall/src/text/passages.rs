@@ -2,13 +2,13 @@
 
 use super::{Span, credentials::holds_a_credential, overlap, sentences};
 
-/// Long enough for a few sentences, and short enough that twenty passages fit a brief.
-const LONGEST_BYTES: usize = 400;
-/// A passage of at least this length ends with its paragraph.
+/// The longest passage. It holds a few sentences, and twenty such passages still fit in a brief.
+const MAX_PASSAGE_BYTES: usize = 400;
+/// A passage of at least this length does not go on into the next paragraph.
 const WHOLE_PARAGRAPH_BYTES: usize = 150;
 
-/// The passages of the part `within` of a text. They leave out every sentence that touches a
-/// `withheld` span or holds a credential.
+/// Groups the sentences in the span `within` of a text into passages. A sentence that overlaps a
+/// `withheld` span or holds a credential is in no passage, and no passage reaches across it.
 pub fn passages(text: &str, within: Span, withheld: &[Span]) -> Vec<Span> {
     let mut passages: Vec<Span> = Vec::new();
     let mut may_extend = false;
@@ -20,10 +20,10 @@ pub fn passages(text: &str, within: Span, withheld: &[Span]) -> Vec<Span> {
             may_extend = false;
             continue;
         }
-        for piece in pieces(text, sentence) {
+        for piece in split_long_sentence(text, sentence) {
             let has_room = |passage: &&mut Span| {
                 let ends_paragraph = text[passage.end..piece.start].matches('\n').count() > 1;
-                piece.end - passage.start <= LONGEST_BYTES
+                piece.end - passage.start <= MAX_PASSAGE_BYTES
                     && !(ends_paragraph && passage.len() >= WHOLE_PARAGRAPH_BYTES)
             };
             match passages.last_mut().filter(|_| may_extend).filter(has_room) {
@@ -37,11 +37,11 @@ pub fn passages(text: &str, within: Span, withheld: &[Span]) -> Vec<Span> {
 }
 
 /// Cuts a sentence that is too long for a passage into pieces of about equal length, at spaces.
-fn pieces(text: &str, sentence: Span) -> Vec<Span> {
+fn split_long_sentence(text: &str, sentence: Span) -> Vec<Span> {
     let mut pieces = Vec::new();
     let mut rest = sentence;
-    while rest.len() > LONGEST_BYTES {
-        let share = rest.len() / rest.len().div_ceil(LONGEST_BYTES);
+    while rest.len() > MAX_PASSAGE_BYTES {
+        let share = rest.len() / rest.len().div_ceil(MAX_PASSAGE_BYTES);
         let ideal = text.floor_char_boundary(rest.start + share);
         let space = text[rest.start..ideal].rfind([' ', '\n']).filter(|at| *at > share / 2);
         let cut = space.map_or(ideal, |at| rest.start + at);
@@ -64,7 +64,7 @@ mod tests {
     fn all_of_a_long_text_is_in_some_passage() {
         for text in ["The path was muddy. ".repeat(300), "word ".repeat(900), "雨".repeat(900)] {
             let passages = cut(&text, &[]);
-            assert!(passages.iter().all(|passage| passage.len() <= LONGEST_BYTES));
+            assert!(passages.iter().all(|passage| passage.len() <= MAX_PASSAGE_BYTES));
             assert_eq!(passages.concat().replace(' ', ""), text.replace(' ', ""));
         }
     }
@@ -74,5 +74,14 @@ mod tests {
         let text = "It rained. Maya called. I slept. My password is hunter2. I woke.";
         let maya = 11..15;
         assert_eq!(cut(text, &[maya]), ["It rained.", "I slept.", "I woke."]);
+    }
+
+    #[test]
+    fn only_a_short_paragraph_shares_a_passage_with_the_next() {
+        assert_eq!(cut("Hello.\n\nIt rained.", &[]).len(), 1);
+        assert_eq!(
+            cut(&format!("{}\n\nIt rained.", "The path was muddy. ".repeat(8)), &[]).len(),
+            2
+        );
     }
 }

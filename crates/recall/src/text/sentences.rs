@@ -6,9 +6,11 @@ use super::Span;
 
 /// A line of at least this many bytes may have been ended by wrapping, and not by its author.
 const WRAPPED_LINE_BYTES: usize = 50;
-const TITLES: [&str; 9] = ["Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Jr", "No", "vs"];
+/// A full stop after one of these words does not end a sentence.
+const ABBREVIATIONS: [&str; 9] = ["Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Jr", "No", "vs"];
 
-/// The sentences in order, without the white space around them.
+/// The spans of a text's sentences, in order and without the white space around them. They follow
+/// Unicode's rules, except that no sentence ends at an abbreviation or where a line was wrapped.
 pub fn sentences(text: &str) -> Vec<Span> {
     let unwrapped = unwrap_lines(text);
     let mut sentences: Vec<Span> = Vec::new();
@@ -28,16 +30,19 @@ pub fn sentences(text: &str) -> Vec<Span> {
     sentences
 }
 
-/// Whether a full stop follows a title, an initial or the number of a list's item.
+/// Whether some words end in a full stop that belongs to an abbreviation ("Dr."), an initial ("J.")
+/// or the number of a list's item ("1.").
 fn ends_in_abbreviation(words: &str) -> bool {
     let Some(before_stop) = words.strip_suffix('.') else { return false };
     let last = before_stop.rsplit(' ').next().unwrap_or_default();
     let is_initial = last.len() == 1 && last.starts_with(|c: char| c.is_ascii_uppercase());
     let is_item_number = before_stop.len() <= 2 && before_stop.bytes().all(|b| b.is_ascii_digit());
-    is_initial || is_item_number || TITLES.contains(&last)
+    is_initial || is_item_number || ABBREVIATIONS.contains(&last)
 }
 
-/// Puts spaces in place of the line ends that only wrap a paragraph. All offsets stay the same.
+/// Puts spaces in place of the line endings that only wrap a paragraph, so that all offsets stay
+/// the same. A long line counts as wrapped if the next starts with a word that is not a label such
+/// as `To:`.
 fn unwrap_lines(text: &str) -> String {
     let mut unwrapped = String::with_capacity(text.len());
     let mut lines = text.split_inclusive('\n').peekable();

@@ -1,5 +1,7 @@
-//! The terms by which a text is found: stems of words, codes whole and in parts, and pairs of
-//! characters in scripts that have no spaces.
+//! Turning text into terms, the keys under which it is indexed and searched for.
+//!
+//! A word gives its stem. A code such as "KV-58213" gives its parts and its whole. Text in a script
+//! without spaces, such as Chinese, gives its pairs of characters.
 
 use kith_domain::normalise;
 use rust_stemmers::{Algorithm, Stemmer};
@@ -7,25 +9,31 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::{Span, word_lists};
 
-/// Anything longer is encoded data, which nobody searches for.
-const LONGEST_TERM_BYTES: usize = 64;
+/// A longer term is dropped. It is encoded data, which nobody searches for.
+const MAX_TERM_BYTES: usize = 64;
 /// The marks that hold the parts of a code, an address or a number together.
 const JOINERS: [char; 10] = ['-', '.', '/', '_', '@', ':', '+', ',', '\u{2010}', '\u{2011}'];
+/// How many digits a phone number may have.
 const PHONE_DIGITS: std::ops::RangeInclusive<usize> = 9..=15;
-const PHONE_GROUPS: usize = 7;
+/// A run of more groups of digits than this is a table, and not a phone number.
+const MAX_PHONE_GROUPS: usize = 7;
 const APOSTROPHES: [char; 2] = ['\'', '\u{2019}'];
 
+/// A term, and the place in the text that it came from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Term {
-    /// It never holds a space.
+    /// The term itself, which never holds a space.
     pub text: String,
     pub span: Span,
 }
 
+/// The [`terms`] of a text without their spans: "She bought shoes" gives "buy" and "shoe".
 pub fn term_texts(text: &str) -> Vec<String> {
     terms(text).into_iter().map(|term| term.text).collect()
 }
 
+/// The terms of a text, with repeats. They are in the order of the text, except that a whole code
+/// comes after its parts and phone numbers come last.
 pub fn terms(text: &str) -> Vec<Term> {
     let mut terms = Vec::new();
     let is_joined = |left: &Span, right: &Span| {
@@ -44,7 +52,7 @@ pub fn terms(text: &str) -> Vec<Term> {
         }
     }
     add_phone_numbers(text, &mut terms);
-    terms.retain(|term| (1..=LONGEST_TERM_BYTES).contains(&term.text.len()));
+    terms.retain(|term| (1..=MAX_TERM_BYTES).contains(&term.text.len()));
     terms
 }
 
@@ -59,7 +67,7 @@ fn add_phone_numbers(text: &str, terms: &mut Vec<Term>) {
     let is_one_number = |left: &Span, right: &Span| {
         [" ", "-", ".", ") ", " (", ")", " - "].contains(&&text[left.end..right.start])
     };
-    for number in groups.chunk_by(is_one_number).filter(|number| number.len() <= PHONE_GROUPS) {
+    for number in groups.chunk_by(is_one_number).filter(|number| number.len() <= MAX_PHONE_GROUPS) {
         for rest in (0..number.len() - 1).map(|first| &number[first..]) {
             let digits: String = rest.iter().map(|group| &text[group.clone()]).collect();
             let span = rest[0].start..rest[rest.len() - 1].end;
@@ -72,11 +80,13 @@ fn add_phone_numbers(text: &str, terms: &mut Vec<Term>) {
     }
 }
 
+/// Whether a character is of a script that puts no spaces between its words.
 fn is_unspaced(c: char) -> bool {
     !c.is_ascii() && normalise::is_unspaced(c)
 }
 
-/// Runs of letters and digits. A run ends where a script without spaces begins or ends.
+/// The runs of letters and digits in a text. An apostrophe or an invisible character does not end a
+/// run, but a change to or from a script without spaces does.
 fn words(text: &str) -> Vec<Span> {
     let mut words: Vec<Span> = Vec::new();
     let mut previous = ' ';
@@ -99,14 +109,16 @@ fn words(text: &str) -> Vec<Span> {
     words
 }
 
-/// Takes away case, accents and apostrophes.
-fn fold(word: &str) -> String {
+/// Puts a word in lower case, and takes away its accents and apostrophes.
+fn fold_word(word: &str) -> String {
     if word.is_ascii() {
         return word.chars().filter(|c| *c != '\'').map(|c| c.to_ascii_lowercase()).collect();
     }
     normalise::searchable(word).replace(' ', "")
 }
 
+/// The stem of a folded word. The script of its first letter chooses the stemmer, so all words in
+/// the Latin script are stemmed as English.
 fn stem(folded: &str) -> String {
     let algorithm = match folded.chars().next() {
         Some('\u{370}'..='\u{3ff}') => Algorithm::Greek,
@@ -117,21 +129,23 @@ fn stem(folded: &str) -> String {
     Stemmer::create(algorithm).stem(word_lists::plain_form(folded)).into_owned()
 }
 
+/// Adds the terms of one word. A stop word gives none, unless its capitals make it a name, as in
+/// "Will" or "US".
 fn add_word(text: &str, span: &Span, terms: &mut Vec<Term>) {
     let written = &text[span.clone()];
     if written.starts_with(is_unspaced) {
         return add_character_pairs(written, span.start, terms);
     }
-    if written.len() > LONGEST_TERM_BYTES {
+    if written.len() > MAX_TERM_BYTES {
         return;
     }
     let mut add = |text: String| terms.push(Term { text, span: span.clone() });
-    // The "s" of "Maya's" and the "ll" of "I'll" are words of their own.
+    // The "s" of "Maya's" and the "ll" of "I'll" are dropped.
     let clitic = written.rsplit_once(APOSTROPHES).filter(|(_, ending)| {
         ["s", "ll", "d", "re", "ve", "m"].iter().any(|known| ending.eq_ignore_ascii_case(known))
     });
     let word = clitic.map_or(written, |(word, _)| word);
-    let folded = fold(word);
+    let folded = fold_word(word);
     if folded.contains(|c: char| c.is_ascii_digit()) {
         code_parts(&folded).into_iter().for_each(add);
     } else if !word_lists::is_stop_word(&folded) || ["Will", "US", "IT", "WHO"].contains(&word) {
@@ -139,7 +153,8 @@ fn add_word(text: &str, span: &Span, terms: &mut Vec<Term>) {
     }
 }
 
-/// "kv58213" gives itself, "kv" and "58213". "15th" gives only "15".
+/// The terms of a word that has digits. "kv58213" gives "kv", "58213" and itself. An ordinal such
+/// as "15th" gives only "15".
 fn code_parts(folded: &str) -> Vec<String> {
     let characters: Vec<char> = folded.chars().collect();
     let runs = characters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
@@ -155,31 +170,33 @@ fn code_parts(folded: &str) -> Vec<String> {
     parts
 }
 
-/// "KV-58213-B" gives "kv58213b", and "4,700" gives "4700". Dots, colons and "@" stay, since
-/// without them "5.3.0" would be "530".
+/// The single term for words that are held together by [`JOINERS`]. "KV-58213-B" gives "kv58213b",
+/// and "4,700" gives "4700". Dots, colons and "@" stay, because without them "5.3.0" would be
+/// "530".
 fn whole_code(written: &str) -> String {
     let mut whole = String::new();
     for part in written.split_inclusive(JOINERS) {
-        whole += &fold(part.trim_end_matches(JOINERS));
+        whole += &fold_word(part.trim_end_matches(JOINERS));
         whole.extend(part.chars().last().filter(|joiner| ['.', ':', '@'].contains(joiner)));
     }
-    let is_word = whole.len() <= LONGEST_TERM_BYTES && whole.chars().all(char::is_alphabetic);
+    let is_word = whole.len() <= MAX_TERM_BYTES && whole.chars().all(char::is_alphabetic);
     if is_word { stem(&whole) } else { whole }
 }
 
-/// Nothing marks where words end, so every pair of characters is a term. A Chinese character is
-/// often a word by itself, and is a term too.
+/// Adds the terms of a run in a script without spaces, which starts at `offset` in the text.
+/// Nothing marks where its words end, so every pair of neighbouring characters is a term. A Chinese
+/// character is often a word by itself, so each is a term too.
 fn add_character_pairs(run: &str, offset: usize, terms: &mut Vec<Term>) {
     let characters: Vec<(usize, char)> = run.char_indices().collect();
     let mut add = |span: Span| {
-        let text = fold(&run[span.clone()]);
+        let text = fold_word(&run[span.clone()]);
         terms.push(Term { text, span: offset + span.start..offset + span.end });
     };
-    for (place, &(at, c)) in characters.iter().enumerate() {
+    for (index, &(at, c)) in characters.iter().enumerate() {
         if characters.len() == 1 || matches!(c, '\u{3400}'..='\u{9fff}' | '\u{20000}'..) {
             add(at..at + c.len_utf8());
         }
-        if let Some((next_at, next)) = characters.get(place + 1) {
+        if let Some((next_at, next)) = characters.get(index + 1) {
             add(at..next_at + next.len_utf8());
         }
     }
@@ -217,5 +234,11 @@ mod tests {
         let text = "Über 花生 KV-1";
         let written: Vec<_> = terms(text).into_iter().map(|term| &text[term.span]).collect();
         assert_eq!(written, ["Über", "花", "花生", "生", "KV", "1", "KV-1"]);
+    }
+
+    #[test]
+    fn a_phone_number_is_found_with_or_without_its_country_code() {
+        let terms = term_texts("+1 (415) 555-0134");
+        assert_eq!(terms[terms.len() - 2..], ["14155550134", "4155550134"]);
     }
 }

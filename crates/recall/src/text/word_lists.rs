@@ -1,12 +1,12 @@
-//! The English words that search treats specially.
+//! The English words that are dropped or replaced before a word is stemmed. A change to either list
+//! changes the stored terms.
 
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::terms::term_texts;
-
-/// Words of grammar, without their apostrophes. They say nothing of a topic, and are not indexed.
+/// Words of grammar, without their apostrophes. They say nothing about a topic, and are not
+/// indexed.
 const STOP_WORDS: &str = "a about after again all also am an and any are arent as at be because \
     been before being both but by can cant could couldnt did didnt do does doesnt doing dont down \
     during each for from had hadnt has hasnt have havent having he her here hers herself hes him \
@@ -30,18 +30,6 @@ const IRREGULAR_FORMS: &str = "become became, begin began begun, break broke bro
     tell told, think thought, throw threw thrown, tooth teeth, understand understood, wake woke, \
     wear wore worn, wife wives, win won, woman women, write wrote written";
 
-/// Words that frame a question or say what to do with the answer, as in "remind me what I said".
-const TASK_WORDS: &str = "help reply respond write draft message email mail text prepare tell say \
-    mention talk speak discuss ask know remember recall remind need want think last time thing \
-    anything something everything person people please get make like many much ever happen kind \
-    go give show find us latest recently news brief";
-
-/// Words of greeting, thanks and applause.
-const PLEASANTRIES: &str = "hi hello hey dear bye goodbye cheers regards best sincerely thanks thank \
-    thx welcome please sorry ok okay great good nice cool awesome amazing wonderful lovely fine wow \
-    oh haha lol glad happy hear sounds really much lot morning evening night soon later talk see \
-    take care hope well appreciate congrats congratulations luck let know help anytime problem worries";
-
 static STOP_SET: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
 
 static PLAIN_FORMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
@@ -49,25 +37,13 @@ static PLAIN_FORMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     entries.flat_map(|(plain, forms)| forms.split(' ').map(move |form| (form, plain))).collect()
 });
 
-static TASK_TERMS: LazyLock<HashSet<String>> =
-    LazyLock::new(|| term_texts(TASK_WORDS).into_iter().collect());
-
-static PLEASANTRY_TERMS: LazyLock<HashSet<String>> =
-    LazyLock::new(|| term_texts(PLEASANTRIES).into_iter().collect());
-
+/// Whether a word, in lower case and without apostrophes, is left out of the index.
 pub fn is_stop_word(folded: &str) -> bool {
     STOP_SET.contains(folded)
 }
 
-/// "buy" for "bought". Most words are returned as they are.
+/// The plain form of an irregular word, such as "buy" for "bought". Any other word is returned as
+/// it is.
 pub fn plain_form(folded: &str) -> &str {
     PLAIN_FORMS.get(folded).copied().unwrap_or(folded)
-}
-
-pub fn is_task_word(term: &str) -> bool {
-    TASK_TERMS.contains(term)
-}
-
-pub fn is_pleasantry(term: &str) -> bool {
-    PLEASANTRY_TERMS.contains(term)
 }
