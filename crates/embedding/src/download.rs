@@ -1,7 +1,8 @@
-//! Fetching one file of a model into the Hugging Face cache.
+//! Downloading one file of a model into the Hugging Face cache.
 //!
-//! hf-hub gives the cache's layout, but its own downloaders do not suit. That of version 0.5 fails on
-//! mirrors that send a file's commit only in reply to HEAD, and version 1 brings 75 further crates.
+//! The `hf-hub` crate gives the cache's layout, but its downloaders are not used. That of version
+//! 0.5 fails on mirrors that send a file's commit only in reply to HEAD, and version 1 brings 75
+//! further crates.
 
 use std::{env, fs, io::Write, time::Duration};
 
@@ -10,12 +11,13 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use reqwest::{Client, ClientBuilder, redirect::Policy};
 use tempfile::NamedTempFile;
 
-const HUB: &str = "https://huggingface.co";
+const DEFAULT_HUB_URL: &str = "https://huggingface.co";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// A mirror may have to fetch the file itself before it sends the first byte.
+/// This is long, because a mirror may have to fetch the file itself before it sends the first byte.
 const READ_TIMEOUT: Duration = Duration::from_secs(300);
 
-pub type Failure = Box<dyn std::error::Error + Send + Sync>;
+/// Any failure of the network or the disk. The caller only shows its text.
+pub type DownloadError = Box<dyn std::error::Error + Send + Sync>;
 
 #[expect(deprecated, reason = "the rest of Kith uses ring too, and it builds with no CMake")]
 fn client() -> ClientBuilder {
@@ -23,8 +25,10 @@ fn client() -> ClientBuilder {
     Client::builder().connect_timeout(CONNECT_TIMEOUT).read_timeout(READ_TIMEOUT)
 }
 
-/// The commit that a URL's branch is at. The hub gives it before it redirects to its storage.
-async fn commit_of(url: &str) -> Result<String, Failure> {
+/// The commit that a file's URL resolves to, which names its folder in the cache. The hub gives it
+/// in a header before it redirects to its storage. So only redirects on the same host are followed,
+/// which is how the hub answers for a repository that was renamed.
+async fn commit_of(url: &str) -> Result<String, DownloadError> {
     let within_the_hub = Policy::custom(|attempt| {
         let is_renamed =
             attempt.previous().len() < 5 && attempt.url().host() == attempt.previous()[0].host();
@@ -37,9 +41,10 @@ async fn commit_of(url: &str) -> Result<String, Failure> {
     Ok(commit.ok_or("the server is not a Hugging Face hub")?.to_owned())
 }
 
-/// The file appears in the cache only once it is whole, so an interruption leaves nothing broken.
-pub async fn into_cache(cache: &Cache, model: &str, file: &str) -> Result<(), Failure> {
-    let hub = env::var("HF_ENDPOINT").unwrap_or(HUB.into());
+/// Downloads one file from the hub, or from the mirror that `HF_ENDPOINT` names. The file appears
+/// in the cache only once it is whole, so an interruption leaves nothing broken.
+pub async fn into_cache(cache: &Cache, model: &str, file: &str) -> Result<(), DownloadError> {
+    let hub = env::var("HF_ENDPOINT").unwrap_or(DEFAULT_HUB_URL.into());
     let url = format!("{}/{model}/resolve/main/{file}", hub.trim_end_matches('/'));
     let commit = commit_of(&url).await?;
     let repository = cache.model(model.to_owned());

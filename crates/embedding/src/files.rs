@@ -8,8 +8,12 @@ use std::{
 
 use hf_hub::Cache;
 
-use crate::{Error, Result, download};
+use crate::{
+    download,
+    error::{Error, Result},
+};
 
+/// The Hugging Face repository of the model that is used unless another is chosen.
 pub const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 
 const CONFIG: &str = "config.json";
@@ -20,6 +24,7 @@ const WEIGHTS: &str = "model.safetensors";
 /// Where a model comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ModelName {
+    /// A folder on this machine that holds the model's files.
     Folder(PathBuf),
     /// A repository on Hugging Face, as `OWNER/NAME`.
     Hub(String),
@@ -70,7 +75,8 @@ fn cache() -> Cache {
 }
 
 impl ModelName {
-    /// The model's files, if all of them are on this machine.
+    /// The paths of the model's files. For a repository, this fails unless all of them are in the
+    /// cache. The files of a folder are not checked until the model is loaded.
     pub fn files(&self) -> Result<ModelFiles> {
         let find = |file: &str| match self {
             ModelName::Folder(folder) => Ok(folder.join(file)),
@@ -87,8 +93,9 @@ impl ModelName {
         })
     }
 
-    /// Downloads the files that the cache lacks, with a progress bar on standard error.
-    /// `announce` is told the cache's folder first. It is not called if nothing is lacking.
+    /// Downloads the files that the cache lacks, with a progress bar on standard error. Before it
+    /// starts, it calls `announce` with the cache's folder. Nothing is downloaded or announced if
+    /// no file is lacking, or if `HF_HUB_OFFLINE` is set to anything but 0.
     pub async fn download(&self, announce: impl FnOnce(&Path)) -> Result<ModelFiles> {
         let is_offline = env::var("HF_HUB_OFFLINE").is_ok_and(|value| value != "0");
         let name = match self.files() {
@@ -98,7 +105,7 @@ impl ModelName {
         announce(cache().path());
         for file in [CONFIG, POOLING, TOKENIZER, WEIGHTS] {
             if cache().model(name.clone()).get(file).is_none() {
-                let failed = |cause: download::Failure| Error::Download {
+                let failed = |cause: download::DownloadError| Error::Download {
                     model: name.clone(),
                     file,
                     cause: cause.to_string(),

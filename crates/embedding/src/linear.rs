@@ -10,22 +10,26 @@ use rten_simd::SimdOp;
 use rten_vecmath::{MinMax, Quantize};
 
 use crate::{
-    Result,
-    weights::{Weights, view},
+    error::Result,
+    weights::{Weights, matrix_view},
 };
 
+/// Multiplies a matrix of unsigned bytes by one of signed bytes, into 32-bit sums.
 type Executor = GemmExecutor<u8, i8, i32>;
 
 /// Multiplies each row by a matrix, and adds a bias.
 pub struct Linear {
+    /// The weights as signed bytes, with one column for each output.
     matrix: PackedBMatrix<i8>,
-    /// What one unit of each output's column of the matrix stands for.
+    /// For each output, the factor that turns the bytes of its column back into weights.
     scales: Vec<f32>,
     bias: Vec<f32>,
+    /// The length of an input row.
     inputs: usize,
 }
 
-/// Rows of bytes. In each row, a byte stands for `(byte - zero) * scale`.
+/// Rows of floats that have been rounded to bytes. Each row has one entry in `zeros` and one in
+/// `scales`, and its bytes stand for `(byte - zero) * scale`.
 #[derive(Default)]
 struct QuantisedRows {
     bytes: Vec<u8>,
@@ -34,7 +38,8 @@ struct QuantisedRows {
 }
 
 impl QuantisedRows {
-    /// Each row has a scale of its own, so a text's vector does not depend on the rest of its batch.
+    /// Rounds rows of `width` numbers. Each row has a scale of its own, so a text's vector does not
+    /// depend on the other texts in its batch.
     fn of(rows: &[f32], width: usize) -> QuantisedRows {
         let mut quantised =
             QuantisedRows { bytes: Vec::with_capacity(rows.len()), ..Default::default() };
@@ -54,27 +59,35 @@ impl QuantisedRows {
 }
 
 impl Linear {
-    /// Joins the named layers side by side, so that one multiplication computes all of them.
-    pub fn read(weights: &Weights, names: &[String], inputs: usize, each: usize) -> Result<Linear> {
+    /// Reads the named layers and joins them side by side, so that one multiplication computes all
+    /// of them. Each takes rows of `inputs` numbers and gives `outputs_each`.
+    pub fn read(
+        weights: &Weights,
+        names: &[String],
+        inputs: usize,
+        outputs_each: usize,
+    ) -> Result<Linear> {
         let executor = Executor::new();
-        // Processors without VNNI add two products in 16 bits, which full bytes could overflow.
+        // Processors without VNNI instructions add two products in 16 bits. Weights that filled a
+        // whole byte could overflow that, so they get seven bits there.
         let largest_unit = if executor.may_saturate() { 63.0 } else { 127.0 };
         let mut matrix = Vec::new();
         let mut scales = Vec::new();
         let mut bias = Vec::new();
         for name in names {
-            for output in
-                weights.tensor(&format!("{name}.weight"), &[each, inputs])?.chunks_exact(inputs)
+            for output in weights
+                .tensor(&format!("{name}.weight"), &[outputs_each, inputs])?
+                .chunks_exact(inputs)
             {
                 let (lowest, highest) = MinMax::new(output).dispatch();
                 let scale = (highest.max(-lowest) / largest_unit).max(f32::MIN_POSITIVE);
                 matrix.extend(output.iter().map(|weight| (weight / scale).round() as i8));
                 scales.push(scale);
             }
-            bias.extend(weights.tensor(&format!("{name}.bias"), &[each])?);
+            bias.extend(weights.tensor(&format!("{name}.bias"), &[outputs_each])?);
         }
         // The file holds one row for each output, and the multiplication wants one column.
-        let matrix = executor.prepack_b(view(&matrix, [inputs, bias.len()], [1, inputs]));
+        let matrix = executor.prepack_b(matrix_view(&matrix, [inputs, bias.len()], [1, inputs]));
         Ok(Linear { matrix, scales, bias, inputs })
     }
 
@@ -88,7 +101,7 @@ impl Linear {
     /// Adds the layer's result for each row of `input` to the same row of `output`.
     pub fn add_to(&self, input: &[f32], output: &mut [f32]) {
         let rows = QuantisedRows::of(input, self.inputs);
-        let left = view(&rows.bytes, [rows.scales.len(), self.inputs], [self.inputs, 1]);
+        let left = matrix_view(&rows.bytes, [rows.scales.len(), self.inputs], [self.inputs, 1]);
         let options = GemmOptions {
             a_quant: Some(QuantParams { zero_point: &rows.zeros }),
             ..GemmOptions::default()
@@ -107,5 +120,22 @@ impl Linear {
                 *number += *sum as f32 * row_scale * scale + bias;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quantised_row_is_within_one_step_of_its_numbers() {
+        let numbers = [-1.0, 0.25, 3.0, 0.001, 0.002, 0.004];
+        let rows = QuantisedRows::of(&numbers, 3);
+        for (index, number) in numbers.into_iter().enumerate() {
+            let scale = rows.scales[index / 3];
+            let steps = f32::from(rows.bytes[index]) - f32::from(rows.zeros[index / 3]);
+            assert!((steps * scale - number).abs() <= scale, "{number}");
+        }
+        assert!(rows.scales[1] < rows.scales[0] / 100.0);
     }
 }

@@ -1,4 +1,4 @@
-//! A loaded model: texts in, vectors of length 1 out.
+//! A loaded model, which turns each text into a vector of length 1.
 
 use std::{fs, path::Path};
 
@@ -7,15 +7,20 @@ use safetensors::SafeTensors;
 use serde::{Deserialize, de::DeserializeOwned};
 use tokenizers::{EncodeOptions, Override, Tokenizer, TruncationParams};
 
-use crate::{Error, ModelFiles, Result, bert::Bert, weights::Weights};
+use crate::{
+    bert::Bert,
+    error::{Error, Result},
+    files::ModelFiles,
+    weights::Weights,
+};
 
-/// The model reads this many tokens of a text. A passage is nearly always shorter.
-const MOST_TOKENS: usize = 256;
-/// The texts that one thread runs through the model together.
+/// The model reads at most this many tokens of a text. A passage is nearly always shorter.
+const MAX_TOKENS: usize = 256;
+/// How many texts one thread runs through the model together.
 const TEXTS_IN_BATCH: usize = 4;
 
 /// Questions and statements that have nothing to do with each other, for [`Model::chance`].
-const UNRELATED: [(&str, &str); 6] = [
+const UNRELATED_TEXTS: [(&str, &str); 6] = [
     ("When does the train leave?", "The soup needs a little more salt."),
     ("Who repaired the roof?", "Her violin lesson was moved to the morning."),
     ("What did the invoice come to?", "We saw two owls in the forest."),
@@ -24,12 +29,15 @@ const UNRELATED: [(&str, &str); 6] = [
     ("How tall is the new fence?", "Thanks for sending over the contract."),
 ];
 
+/// The field of `1_Pooling/config.json` that says how the rows of a text's tokens become one
+/// vector.
 #[derive(Deserialize)]
 struct Pooling {
     #[serde(default)]
     pooling_mode_cls_token: bool,
 }
 
+/// A sentence embedding model. Texts with similar meanings get vectors with a high cosine.
 pub struct Model {
     bert: Bert,
     tokenizer: Tokenizer,
@@ -39,6 +47,7 @@ pub struct Model {
     wants_prefixes: bool,
     fingerprint: [u8; 16],
     chance: f32,
+    /// The low-priority threads that embed passages.
     background: ThreadPool,
 }
 
@@ -47,7 +56,8 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     serde_json::from_slice(&bytes).map_err(|cause| Error::file(path, cause))
 }
 
-/// Lets requests have the processors first. Only Linux gives each thread a priority of its own.
+/// Lowers the priority of the calling thread, so that requests are served first. It does so only on
+/// Linux, because elsewhere `nice` would slow the whole process.
 fn lower_thread_priority() {
     if cfg!(target_os = "linux") {
         _ = rustix::process::nice(10);
@@ -55,7 +65,8 @@ fn lower_thread_priority() {
 }
 
 impl Model {
-    /// Reads a model from disk, which takes a moment, so an async caller should do it on a thread.
+    /// Reads a model from disk. This blocks, so an async caller should do it on a thread of its
+    /// own.
     pub fn load(files: &ModelFiles) -> Result<Model> {
         let config = read_json(&files.config)?;
         let pooling: Pooling = read_json(&files.pooling)?;
@@ -87,7 +98,8 @@ impl Model {
         Ok(model)
     }
 
-    /// Differs between any two models whose vectors cannot be compared.
+    /// A hash of the weights and of how they are used. Vectors are stored under it, because those
+    /// of two different models cannot be compared.
     pub fn fingerprint(&self) -> [u8; 16] {
         self.fingerprint
     }
@@ -98,19 +110,22 @@ impl Model {
         self.chance
     }
 
+    /// The mean cosine of every question with every statement in [`UNRELATED_TEXTS`].
     fn measure_chance(&self) -> Result<f32> {
-        let questions = self.embed_batch("query: ", &UNRELATED.map(|pair| pair.0))?;
-        let statements = self.embed_batch("passage: ", &UNRELATED.map(|pair| pair.1))?;
+        let questions = self.embed_batch("query: ", &UNRELATED_TEXTS.map(|pair| pair.0))?;
+        let statements = self.embed_batch("passage: ", &UNRELATED_TEXTS.map(|pair| pair.1))?;
         let pairs = questions.iter().flat_map(|one| statements.iter().map(|other| dot(one, other)));
-        Ok(pairs.sum::<f32>() / (UNRELATED.len() * UNRELATED.len()) as f32)
+        Ok(pairs.sum::<f32>() / (UNRELATED_TEXTS.len() * UNRELATED_TEXTS.len()) as f32)
     }
 
-    /// Runs at the caller's priority, so that it does not wait behind passages.
+    /// The vector of a question. It is computed on the caller's thread, so that it does not wait
+    /// behind passages.
     pub fn embed_question(&self, question: &str) -> Result<Vec<f32>> {
         self.embed_batch("query: ", &[question])?.pop().ok_or(Error::Text)
     }
 
-    /// Runs on every processor, at a low priority.
+    /// The vectors of some passages, in order. They are computed on every processor, at a low
+    /// priority.
     pub fn embed_passages(&self, passages: &[&str]) -> Result<Vec<Vec<f32>>> {
         let batches: Result<Vec<_>> = self.background.install(|| {
             let batches = passages.par_chunks(TEXTS_IN_BATCH);
@@ -119,6 +134,8 @@ impl Model {
         Ok(batches?.concat())
     }
 
+    /// The vectors of some texts. `prefix` is put before each, if the model was trained with
+    /// prefixes.
     fn embed_batch(&self, prefix: &str, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
         let prefix = if self.wants_prefixes { prefix } else { "" };
         let tokenized = texts.iter().map(|text| self.tokenize(&format!("{prefix}{text}")));
@@ -126,15 +143,16 @@ impl Model {
         let rows = self.bert.encode(&tokenized)?;
         let mut rows = rows.chunks_exact(self.bert.config.hidden_size);
         let vectors = tokenized.iter().map(|tokens| {
-            let own: Vec<&[f32]> = rows.by_ref().take(tokens.len()).collect();
-            unit_sum(if self.pools_first_token { &own[..1] } else { &own })
+            let token_rows: Vec<&[f32]> = rows.by_ref().take(tokens.len()).collect();
+            unit_sum(if self.pools_first_token { &token_rows[..1] } else { &token_rows })
         });
         Ok(vectors.collect())
     }
 
+    /// The ids of a text's first tokens, as many as the model reads. The list is never empty.
     fn tokenize(&self, text: &str) -> Result<Vec<u32>> {
         let mut truncation = TruncationParams::default();
-        truncation.max_length = MOST_TOKENS.min(self.bert.config.max_position_embeddings);
+        truncation.max_length = MAX_TOKENS.min(self.bert.config.max_position_embeddings);
         let mut options = EncodeOptions::default();
         options.padding = Override::Off;
         options.truncation = Override::With(truncation);
