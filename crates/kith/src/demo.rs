@@ -1,4 +1,5 @@
-//! The demo: a small circle with a job change and a late correction. Everyone in it is fictional.
+//! `kith serve --demo`: a few fictional people, with a job change and a late correction of its
+//! date. The people and their jobs are in `demo.json`.
 
 use anyhow::{Context, Result};
 use kith_domain::{
@@ -15,6 +16,7 @@ use crate::output::Lines;
 
 const SPACE: &str = "personal:user:kith-demo";
 
+/// The owner's messages to their assistant, each with the time at which it was sent.
 const MESSAGES: [(&str, &str); 4] = [
     (
         "2025-03-02T18:00:00Z",
@@ -25,13 +27,15 @@ const MESSAGES: [(&str, &str); 4] = [
     ("2025-05-05T08:15:00Z", "My neighbour offered to water the plants."),
 ];
 
+/// What a user needs in order to try the demo. It is printed under `--json`.
 #[derive(Serialize)]
 pub struct Demo {
     space: &'static str,
     #[serde(skip)]
     pub space_id: Id,
     token: String,
-    /// Who changed jobs, unless the demo has been edited since.
+    /// The person who changed jobs. It is `None` if the demo's data has since been edited so that
+    /// no job is found.
     person_id: Option<Id>,
     /// The last position before the correction.
     before_correction: Option<Position>,
@@ -65,6 +69,7 @@ pub async fn prepare(kith: &Kith, tenant: &str) -> Result<Demo> {
     Ok(demo)
 }
 
+/// Writes the batch in `demo.json`, then the messages, and then the late correction.
 async fn fill(kith: &Kith, caller: &Caller) -> Result<()> {
     let writes = serde_json::from_str(include_str!("demo.json"))?;
     let written = kith.write(caller, None, Command::Batch(Batch { writes })).await?;
@@ -91,7 +96,8 @@ async fn fill(kith: &Kith, caller: &Caller) -> Result<()> {
 }
 
 impl Demo {
-    pub fn invite(&self, lines: &mut Lines, url: &str) {
+    /// Adds `curl` commands that the user can try against the server at `url`.
+    pub fn describe_requests(&self, lines: &mut Lines, url: &str) {
         let mut request = |question: &str, path: String| {
             lines.add("");
             lines.add(question);

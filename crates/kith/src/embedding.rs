@@ -1,4 +1,5 @@
-//! Giving a command the embedding model that `--embedding-model` names.
+//! Loads the embedding model that `--embedding-model` names, and makes vectors with it. If the
+//! model cannot be loaded, search goes on by words alone.
 
 use std::{future::pending, str::FromStr, time::Duration};
 
@@ -10,6 +11,7 @@ use kith_service::Kith;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
 
+/// The value of `--embedding-model`.
 #[derive(Clone, Debug)]
 pub enum ModelChoice {
     Off,
@@ -24,31 +26,34 @@ impl FromStr for ModelChoice {
     }
 }
 
-fn go_on_by_words(kith: &Kith, error: impl std::fmt::Display) {
+/// Tells the service to stop waiting for a model, and tells the user why there is none.
+fn fall_back_to_words(kith: &Kith, error: impl std::fmt::Display) {
     kith.expect_embedding_model(false);
     eprintln!(
         "kith: search goes by words alone, because there is no embedding model: {}",
-        crate::output::plain(&error.to_string())
+        crate::output::escape_for_terminal(&error.to_string())
     );
 }
 
 impl ModelChoice {
+    /// Whether a model was chosen, even if it is not loaded yet.
     pub fn is_on(&self) -> bool {
         matches!(self, ModelChoice::Use(_))
     }
 
-    /// For a command that answers once. It downloads nothing, since no vectors can exist for a model
-    /// that this machine has never had.
+    /// Loads the model only if its files are already on this machine. A command that answers once
+    /// and exits uses this: a download would not help it, since no vectors have been made with a
+    /// model that was never here.
     pub async fn load_if_present(&self, kith: &Kith) {
         if let ModelChoice::Use(name) = self
             && let Ok(files) = name.files()
             && let Err(error) = kith.use_embedding_model(files).await
         {
-            go_on_by_words(kith, error);
+            fall_back_to_words(kith, error);
         }
     }
 
-    /// Downloads the model if need be, and loads it. Returns whether there is one now.
+    /// Downloads the model if need be, and loads it. Returns whether it is loaded.
     async fn fetch_and_load(&self, kith: &Kith) -> bool {
         let ModelChoice::Use(name) = self else { return false };
         let announce = |cache: &std::path::Path| {
@@ -58,15 +63,20 @@ impl ModelChoice {
             );
         };
         let loading = async { kith.use_embedding_model(name.download(announce).await?).await };
-        loading.await.map_err(|error| go_on_by_words(kith, error)).is_ok()
+        loading.await.map_err(|error| fall_back_to_words(kith, error)).is_ok()
     }
 
-    /// What every process that stays running does for search. It gets the model while it already
-    /// answers by words and, with `embeds`, makes vectors. The future never ends.
-    pub fn keep_up<'a>(&'a self, kith: &'a Kith, embeds: bool) -> impl Future<Output = ()> + 'a {
+    /// The background work for search in a long-running process. It fetches the model while
+    /// searches are already answered by words, makes vectors if `makes_vectors` is set, and drops
+    /// erased text from the index in memory. The future never ends.
+    pub fn run_in_background<'a>(
+        &'a self,
+        kith: &'a Kith,
+        makes_vectors: bool,
+    ) -> impl Future<Output = ()> + 'a {
         kith.expect_embedding_model(self.is_on());
         let embedding = async move {
-            if self.fetch_and_load(kith).await && embeds {
+            if self.fetch_and_load(kith).await && makes_vectors {
                 kith.embed_forever().await;
             }
             pending::<()>().await;
@@ -106,6 +116,7 @@ impl ModelChoice {
     }
 }
 
+/// Shows a progress bar until no passage of the space is waiting for a vector.
 async fn watch_until_embedded(kith: &Kith, space: Id) -> Result<()> {
     let template =
         "embedding {wide_bar} {pos}/{len} passages, {eta} left (Ctrl-C leaves the rest for later)";

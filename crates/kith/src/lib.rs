@@ -1,35 +1,42 @@
-//! The `kith` command: arguments, configuration and the private database.
+//! The `kith` command: its arguments, its output and its private database.
+//!
+//! `cli` lists the commands, and `dispatch` opens a `Session` and hands it to the chosen module of
+//! `commands`. Arguments that several commands share are in `args`.
 
+mod args;
 mod cli;
 pub mod cluster;
 mod commands;
 mod demo;
+mod dispatch;
 mod embedding;
+mod model_options;
 mod output;
 mod progress;
+mod session;
 mod storage;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-pub use commands::model::ModelOptions;
+pub use model_options::ModelOptions;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-/// Runs the command line. Exit 0 is success, 1 failure and 2 bad usage.
+/// Runs the command line. The exit status is 0 for success, 1 for failure and 2 for bad usage.
 pub fn main() -> ExitCode {
     let cli = cli::Cli::parse();
-    // A library's own lines may repeat what a client sent.
-    let own = Targets::new().with_target("kith", cli.log);
+    // Only Kith's own crates may log, because a library's log lines may repeat what a client sent.
+    let only_kith = Targets::new().with_target("kith", cli.options.log);
     tracing_subscriber::fmt()
         .with_writer(std::io::stderr)
-        .with_max_level(cli.log)
+        .with_max_level(cli.options.log)
         .finish()
-        .with(own)
+        .with(only_kith)
         .init();
     let runtime = tokio::runtime::Runtime::new().map_err(anyhow::Error::from);
-    let Err(error) = runtime.and_then(|runtime| runtime.block_on(commands::run(cli))) else {
+    let Err(error) = runtime.and_then(|runtime| runtime.block_on(dispatch::run(cli))) else {
         return ExitCode::SUCCESS;
     };
-    eprintln!("kith: {}", output::plain(&format!("{error:#}")));
-    ExitCode::from(if error.is::<cli::Usage>() { 2 } else { 1 })
+    eprintln!("kith: {}", output::escape_for_terminal(&format!("{error:#}")));
+    ExitCode::from(if error.is::<args::UsageError>() { 2 } else { 1 })
 }

@@ -1,4 +1,5 @@
-//! Printing for people and for programs.
+//! Prints a command's result, as JSON or as lines of text. Both forms escape the characters that a
+//! terminal would act on, because stored text comes from other people.
 
 use std::{
     collections::BTreeMap,
@@ -17,19 +18,22 @@ use kith_projections::answer::{
 };
 use serde::Serialize;
 
-/// Makes stored text safe for a terminal: escape codes and direction overrides are spelled out.
-pub fn plain(text: &str) -> String {
-    let spell = |c: char| match c {
-        // Joiners shape words in Persian and Indic scripts, and emoji.
+/// Makes stored text safe to print, by writing control characters and invisible ones, such as
+/// direction overrides, as escapes like `\u{1b}`.
+pub fn escape_for_terminal(text: &str) -> String {
+    let escape = |c: char| match c {
+        // The zero-width joiner and non-joiner are kept, because emoji and words in Persian and
+        // Indic scripts need them.
         '\u{200c}' | '\u{200d}' => c.to_string(),
         c if c.is_control() || normalise::is_invisible(c) => c.escape_default().to_string(),
         c => c.to_string(),
     };
-    text.chars().map(spell).collect()
+    text.chars().map(escape).collect()
 }
 
-/// JSON in which the characters that a terminal would act on are escapes. It still means the same.
-fn escaped(json: &str) -> String {
+/// Writes the control and invisible characters in a JSON text as `\uXXXX`, which does not change
+/// its value. Line breaks are kept.
+fn escape_json(json: &str) -> String {
     let mut safe = String::with_capacity(json.len());
     for c in json.chars() {
         match c != '\n' && (c.is_control() || normalise::is_invisible(c)) {
@@ -40,17 +44,19 @@ fn escaped(json: &str) -> String {
     safe
 }
 
-/// Lines for people. Each is escaped as it is added.
+/// The text that a command prints without `--json`. Each line is escaped as it is added.
 #[derive(Default)]
 pub struct Lines(String);
 
 impl Lines {
+    /// Adds one line.
     pub fn add(&mut self, line: impl AsRef<str>) {
-        self.0 += &plain(line.as_ref());
+        self.0 += &escape_for_terminal(line.as_ref());
         self.0.push('\n');
     }
 
-    /// Adds a text on one line. In a terminal, the `marks` in it are bold and coloured.
+    /// Adds a text as one line, with its runs of white space collapsed. `marks` are ascending byte
+    /// ranges of `text`, which a terminal shows in bold yellow.
     pub fn add_marked(
         &mut self,
         indent: &str,
@@ -59,18 +65,21 @@ impl Lines {
     ) {
         let flat = text.replace(['\n', '\r', '\t'], " ");
         let mut line = String::new();
-        let mut done = 0;
+        let mut copied_to = 0;
         for mark in marks {
-            line += &plain(&flat[done..mark.start]);
-            line += &console::style(plain(&flat[mark.clone()])).bold().yellow().to_string();
-            done = mark.end;
+            line += &escape_for_terminal(&flat[copied_to..mark.start]);
+            line += &console::style(escape_for_terminal(&flat[mark.clone()]))
+                .bold()
+                .yellow()
+                .to_string();
+            copied_to = mark.end;
         }
-        line += &plain(&flat[done..]);
+        line += &escape_for_terminal(&flat[copied_to..]);
         let words: Vec<&str> = line.split(' ').filter(|word| !word.is_empty()).collect();
         self.0 += &format!("{indent}{}\n", words.join(" "));
     }
 
-    /// A heading and its items, or nothing if there are none.
+    /// Adds a blank line, a heading and the items. Adds nothing if there are no items.
     pub fn section<T>(&mut self, heading: &str, items: &[T], show: impl Fn(&mut Lines, &T)) {
         if !items.is_empty() {
             self.add("");
@@ -79,23 +88,29 @@ impl Lines {
         }
     }
 
+    /// Adds a person's id, name and state.
     pub fn person(&mut self, person: &Person) {
         let pin = if person.pinned { ", pinned" } else { "" };
         let merged = person.merged_into.map(|id| format!(" into {id}")).unwrap_or_default();
         self.add(format!("{}  {} ({}{merged}{pin})", person.id, person.display_name, person.state));
     }
 
+    /// Adds a person, and under them each identifier other than their display name.
     pub fn identified_person(&mut self, person: &IdentifiedPerson) {
         self.person(&person.person);
-        for held in person.identifiers.iter().filter(|id| id.value != person.person.display_name) {
-            let period = period(&held.valid_from, &held.valid_to).map(|p| format!(", {p}"));
-            let kind = held.kind;
-            let value = &held.value;
-            let how = held.verification;
-            self.add(format!("    {kind} {value} ({how}{})", period.unwrap_or_default()));
+        for identifier in
+            person.identifiers.iter().filter(|id| id.value != person.person.display_name)
+        {
+            let period =
+                period(&identifier.valid_from, &identifier.valid_to).map(|p| format!(", {p}"));
+            let kind = identifier.kind;
+            let value = &identifier.value;
+            let verification = identifier.verification;
+            self.add(format!("    {kind} {value} ({verification}{})", period.unwrap_or_default()));
         }
     }
 
+    /// Adds an assertion's statement, with its period and status in brackets.
     pub fn assertion(&mut self, claim: &Assertion) {
         let mut notes = Vec::from_iter(period(&claim.valid_from, &claim.valid_to));
         let mut about = String::new();
@@ -121,7 +136,7 @@ impl Lines {
         self.add(format!("  {about}{}{notes}", claim.statement));
     }
 
-    /// An assertion with who recorded it, when, and on what evidence.
+    /// Adds an assertion, and under it who recorded it, when, and on what evidence.
     pub fn cited_assertion(&mut self, claim: &Assertion) {
         self.assertion(claim);
         let Assertion { id, revision, cause, actor, recorded_at, position, .. } = claim;
@@ -133,6 +148,7 @@ impl Lines {
         }
     }
 
+    /// Adds an interaction's date, kind, participants and summary.
     pub fn interaction(&mut self, event: &Interaction) {
         let who: Vec<_> =
             event.participants.iter().map(|p| format!("{} ({})", p.label, p.role)).collect();
@@ -147,14 +163,20 @@ impl Lines {
         event.summary.iter().for_each(|summary| self.add(format!("      {summary}")));
     }
 
-    pub fn operation(&mut self, done: &Operation) {
-        let automatic = if done.automatic { ", automatic" } else { "" };
-        self.add(format!("{}  {} ({}{automatic})", done.id, done.operation, done.state));
-        done.people
+    /// Adds an identity operation or an erasure, with the people and the counts of records that it
+    /// covers.
+    pub fn operation(&mut self, operation: &Operation) {
+        let automatic = if operation.automatic { ", automatic" } else { "" };
+        self.add(format!(
+            "{}  {} ({}{automatic})",
+            operation.id, operation.operation, operation.state
+        ));
+        operation
+            .people
             .iter()
             .for_each(|person| self.add(format!("    {}  {}", person.id, person.display_name)));
-        self.counts(if done.erasure.is_some() { "goes" } else { "covers" }, &done.counts);
-        if let Some(erasure) = &done.erasure {
+        self.counts(if operation.erasure.is_some() { "goes" } else { "covers" }, &operation.counts);
+        if let Some(erasure) = &operation.erasure {
             self.counts("stays", &erasure.stays);
             erasure.receipt.iter().for_each(|receipt| {
                 self.add(format!("    receipt signature: {}", receipt.signature))
@@ -162,6 +184,7 @@ impl Lines {
         }
     }
 
+    /// Adds the counts that are not zero, as in `goes: assertion 2, person 1`.
     fn counts(&mut self, label: &str, counts: &BTreeMap<String, usize>) {
         let counts = counts.iter().filter(|(_, count)| **count > 0);
         let counts: Vec<_> =
@@ -172,6 +195,7 @@ impl Lines {
         ));
     }
 
+    /// Adds a pair of people who may be the same.
     pub fn suggestion(&mut self, pair: &Suggestion) {
         self.add(format!(
             "{}  {} may be {} ({})",
@@ -179,11 +203,13 @@ impl Lines {
         ));
     }
 
+    /// Says how to get the next page, if there is one.
     pub fn more(&mut self, next_cursor: &Option<String>) {
         next_cursor.iter().for_each(|cursor| self.add(format!("More: add --cursor {cursor}")));
     }
 }
 
+/// Puts a period with optional bounds into words, such as `since 2024`.
 fn period(from: &Option<String>, to: &Option<String>) -> Option<String> {
     match (from, to) {
         (Some(from), Some(to)) => Some(format!("{from} to {to}")),
@@ -193,7 +219,8 @@ fn period(from: &Option<String>, to: &Option<String>) -> Option<String> {
     }
 }
 
-/// Prints a value as JSON, or as `describe` puts it.
+/// Writes `value` to standard output: as JSON if `json` is set, and otherwise as the lines that
+/// `describe` adds. A closed pipe, as after `| head`, is not an error.
 pub fn print<T: Serialize>(
     json: bool,
     value: &T,
@@ -201,12 +228,34 @@ pub fn print<T: Serialize>(
 ) -> Result<()> {
     let mut lines = Lines::default();
     if json {
-        lines.0 = escaped(&serde_json::to_string_pretty(value)?) + "\n";
+        lines.0 = escape_json(&serde_json::to_string_pretty(value)?) + "\n";
     } else {
         describe(&mut lines, value);
     }
     match std::io::stdout().write_all(lines.0.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn characters_that_a_terminal_acts_on_are_escaped() {
+        let check = |text, expected| assert_eq!(escape_for_terminal(text), expected);
+        check("Zoë", "Zoë");
+        check("\u{1b}[2J", r"\u{1b}[2J");
+        check("one\ntwo", r"one\ntwo");
+        check("a\u{202e}b", r"a\u{202e}b");
+        check("a\u{200d}b", "a\u{200d}b");
+    }
+
+    #[test]
+    fn escaped_json_has_the_same_value() {
+        let escaped = escape_json("\"a\u{202e}b\"");
+        assert_eq!(escaped, r#""a\u202eb""#);
+        assert_eq!(serde_json::from_str::<String>(&escaped).unwrap(), "a\u{202e}b");
     }
 }

@@ -1,4 +1,4 @@
-//! The progress bar of a rebuild.
+//! The progress bar that is shown while the projections are rebuilt.
 
 use std::sync::OnceLock;
 
@@ -7,7 +7,8 @@ use kith_replay::rebuild::Progress;
 
 const TEMPLATE: &str = "{msg:12} {wide_bar} {pos}/{len} events, {per_sec}, {eta} left";
 
-/// It appears once there are events to fold, so a new database shows none.
+/// A progress bar that first appears when there are events to fold, so that opening a new database
+/// shows none. Dropping it clears it.
 #[derive(Default)]
 pub struct RebuildBar {
     /// A line to print above the bar.
@@ -16,7 +17,8 @@ pub struct RebuildBar {
 }
 
 impl RebuildBar {
-    /// For the rebuild that opening an older database starts unasked.
+    /// A bar for the rebuild that starts by itself when an older database is opened. It first says
+    /// why the user has to wait.
     pub fn for_upgrade() -> RebuildBar {
         let line =
             "Rebuilding the projections from the log for this version of Kith. This happens once.";
@@ -29,6 +31,7 @@ impl RebuildBar {
         ProgressBar::new(total).with_style(style).with_message("folding")
     }
 
+    /// Moves the bar on, or shows the name of the stage that has begun.
     pub fn report(&self, progress: Progress) {
         let stage = match progress {
             Progress::Folding { done, total } => {

@@ -1,4 +1,4 @@
-//! Finding the database and the keys that the arguments name.
+//! Finds the database, the keys and the other folders that the global options name.
 
 use std::{env, path::PathBuf};
 
@@ -6,45 +6,52 @@ use anyhow::{Context, Result, anyhow};
 use kith_service::Settings;
 
 use crate::{
-    cli::{Cli, Usage},
+    args::{GlobalOptions, UsageError},
     cluster::Cluster,
 };
 
+/// Where this run keeps its data.
 pub struct Storage {
+    /// What the service needs in order to open.
     pub settings: Settings,
-    /// An administrator's URL.
+    /// The URL with which an administrator connects to the database.
     pub url: String,
     /// The private database, kept running until this is dropped.
     pub cluster: Option<Cluster>,
 }
 
-pub fn data_directory(cli: &Cli) -> Result<PathBuf> {
-    let shared = env::var_os("XDG_DATA_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
-    let usual = shared.or_else(|| Some(env::home_dir()?.join(".local/share")));
-    let directory = cli.data.clone().or(usual.map(|dir| dir.join("kith")));
+/// The absolute path of the data directory: `--data`, or else `kith` in `$XDG_DATA_HOME` or in
+/// `~/.local/share`.
+pub fn data_directory(options: &GlobalOptions) -> Result<PathBuf> {
+    let xdg_data_home =
+        env::var_os("XDG_DATA_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
+    let default_parent = xdg_data_home.or_else(|| Some(env::home_dir()?.join(".local/share")));
+    let directory = options.data.clone().or(default_parent.map(|dir| dir.join("kith")));
     Ok(std::path::absolute(directory.context("there is no home directory; give --data")?)?)
 }
 
 impl Storage {
-    pub async fn open(cli: &Cli) -> Result<Storage> {
-        let data = data_directory(cli)?;
-        let (url, cluster) = match &cli.database_url {
+    /// Uses the database at `--database-url` if that is given, and otherwise starts or joins the
+    /// private one.
+    pub async fn open(options: &GlobalOptions) -> Result<Storage> {
+        let data = data_directory(options)?;
+        let (url, cluster) = match &options.database_url {
             Some(url) => (url.clone(), None),
             None => {
                 let cluster = Cluster::join(&data, &env::current_exe()?).await?;
                 (cluster.url(), Some(cluster))
             }
         };
-        // The parser's own message could repeat a password.
+        // The parser's error is dropped, because it could repeat a password from the URL.
         let database = (url.parse::<sqlx::postgres::PgConnectOptions>().ok())
             .filter(|_| url.starts_with("postgres"))
-            .ok_or(anyhow!(Usage("--database-url must be a postgres:// URL")))?;
+            .ok_or(anyhow!(UsageError("--database-url must be a postgres:// URL")))?;
         let settings = Settings {
             serving: cluster.as_ref().map(|_| database.clone().username(Cluster::SERVING_LOGIN)),
             database,
-            keys: cli.keys.clone().unwrap_or_else(|| data.join("keys")),
+            keys: options.keys.clone().unwrap_or_else(|| data.join("keys")),
             uploads: data.join("uploads"),
-            receipts: cli.receipts.clone().unwrap_or_else(|| data.join("receipts")),
+            receipts: options.receipts.clone().unwrap_or_else(|| data.join("receipts")),
         };
         Ok(Storage { settings, url, cluster })
     }

@@ -1,4 +1,5 @@
-//! Finding PostgreSQL's programs, and running them as a user that they accept.
+//! Finds PostgreSQL's programs, creates the cluster, and starts and stops the server. PostgreSQL
+//! refuses to run as root, so root runs it as another user.
 
 use std::{
     env,
@@ -17,11 +18,12 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use nix::unistd::{User, geteuid};
 
-use super::Layout;
+use super::directory::DataDirectory;
 
+/// The oldest major version of PostgreSQL with which a new cluster is made.
 const OLDEST_VERSION: u32 = 14;
 
-/// Folders whose children hold one version each, in a `bin` of its own.
+/// The folders in which package managers install PostgreSQL. Each version is in `ROOT/NAME/bin`.
 const INSTALL_ROOTS: [&str; 5] = [
     "/usr/lib/postgresql",
     "/usr",
@@ -30,23 +32,26 @@ const INSTALL_ROOTS: [&str; 5] = [
     "/home/linuxbrew/.linuxbrew/opt",
 ];
 
-/// Settings that Kith's promises rest on. They are passed at every start.
+/// The settings on which durability and privacy depend. They are passed at every start, so that
+/// `postgresql.conf` cannot override them.
 const FIXED_SETTINGS: [&str; 7] = [
     "listen_addresses=",
     "port=5432",
     "fsync=on",
     "synchronous_commit=on",
-    // Details and statements can quote stored text.
+    // An error's details and its statement can quote stored text, so neither is logged.
     "log_error_verbosity=terse",
     "log_min_error_statement=panic",
     "log_checkpoints=off",
 ];
 
-/// Written once into `postgresql.conf`, where an operator can change them.
+/// The settings that are written once into `postgresql.conf`, where an operator can change them.
 const INITIAL_SETTINGS: &str =
     "shared_buffers = 512MB\nmax_wal_size = 4GB\nmax_connections = 200\n";
 
-/// The folder of PostgreSQL's programs: of one major version, or else the newest.
+/// The folder that holds PostgreSQL's programs, of the `wanted` major version or else of the
+/// newest. It looks only in `KITH_PG_BIN` if that is set, and otherwise in the usual places and on
+/// the `PATH`.
 pub fn binaries(wanted: Option<u32>) -> Result<PathBuf> {
     let folders: Vec<PathBuf> = match env::var_os("KITH_PG_BIN") {
         Some(chosen) => vec![chosen.into()],
@@ -71,55 +76,69 @@ pub fn binaries(wanted: Option<u32>) -> Result<PathBuf> {
     })
 }
 
+/// The first number that `postgres --version` prints.
 fn major_version(folder: &Path) -> Option<u32> {
-    let said = Command::new(folder.join("postgres")).arg("--version").output().ok()?.stdout;
-    let said = String::from_utf8(said).ok()?;
-    said.split(|c: char| !c.is_ascii_digit()).find_map(|number| number.parse().ok())
+    let output = Command::new(folder.join("postgres")).arg("--version").output().ok()?.stdout;
+    let output = String::from_utf8(output).ok()?;
+    output.split(|c: char| !c.is_ascii_digit()).find_map(|number| number.parse().ok())
 }
 
-fn is_roots(folder: &Path) -> bool {
+fn is_owned_by_root(folder: &Path) -> bool {
     folder.metadata().is_ok_and(|found| found.uid() == 0)
 }
 
-/// Gives the server back a cluster that root has copied or unpacked.
-fn hand_over(path: &Path, user: &User) -> std::io::Result<()> {
+/// Gives a folder and everything in it to `user`. A cluster that root has copied or unpacked needs
+/// this before the server can read it.
+fn chown_recursively(path: &Path, user: &User) -> std::io::Result<()> {
     if path.symlink_metadata()?.is_dir() {
-        fs::read_dir(path)?.try_for_each(|entry| hand_over(&entry?.path(), user))?;
+        fs::read_dir(path)?.try_for_each(|entry| chown_recursively(&entry?.path(), user))?;
     }
     lchown(path, Some(user.uid.as_raw()), Some(user.gid.as_raw()))
 }
 
+/// A command that is ready to be spawned.
+struct PreparedCommand {
+    command: Command,
+    /// The descriptor through which the program reaches its data, if it needs one. It must stay
+    /// open until the command is spawned.
+    _data_handle: Option<OwnedFd>,
+}
+
+/// The programs that run one data directory's cluster.
 pub(super) struct Postgres {
-    layout: Layout,
+    directory: DataDirectory,
     binaries: PathBuf,
-    /// Who runs it in root's place, because PostgreSQL refuses root.
+    /// The user who runs the programs if Kith itself runs as root.
     user: Option<User>,
 }
 
 impl Postgres {
     /// Makes the socket's folder and, the first time, the cluster.
-    pub fn prepare(layout: &Layout) -> Result<Postgres> {
-        let data = layout.0.join("postgres");
+    pub fn prepare(directory: &DataDirectory) -> Result<Postgres> {
+        let data = directory.path.join("postgres");
         let version = fs::read_to_string(data.join("PG_VERSION")).ok();
         let binaries = binaries(version.as_ref().and_then(|version| version.trim().parse().ok()))?;
-        let stand_in =
+        let unprivileged_user =
             || ["postgres", "nobody"].iter().find_map(|name| User::from_name(name).ok()?);
         let user = match geteuid().is_root() {
-            true => Some(stand_in().context("there is no `postgres` or `nobody` user to run as")?),
+            true => Some(
+                unprivileged_user().context("there is no `postgres` or `nobody` user to run as")?,
+            ),
             false => None,
         };
-        let postgres = Postgres { layout: layout.clone(), binaries, user };
-        postgres.private_folder(&layout.sockets())?;
+        let postgres = Postgres { directory: directory.clone(), binaries, user };
+        postgres.ensure_private_folder(&directory.socket_folder())?;
         if version.is_none() {
             postgres.initialise(&data)?;
-        } else if let Some(user) = postgres.user.as_ref().filter(|_| is_roots(&data)) {
-            hand_over(&data, user).with_context(|| format!("cannot hand {data:?} to its user"))?;
+        } else if let Some(user) = postgres.user.as_ref().filter(|_| is_owned_by_root(&data)) {
+            chown_recursively(&data, user)
+                .with_context(|| format!("cannot hand {data:?} to its user"))?;
         }
         Ok(postgres)
     }
 
     /// Makes a folder that only the server's user can enter, or checks that it is one.
-    fn private_folder(&self, folder: &Path) -> Result<()> {
+    fn ensure_private_folder(&self, folder: &Path) -> Result<()> {
         let uid = self.user.as_ref().map_or(geteuid(), |user| user.uid).as_raw();
         if fs::DirBuilder::new().mode(0o700).create(folder).is_ok() {
             chown(folder, Some(uid), self.user.as_ref().map(|user| user.gid.as_raw()))?;
@@ -130,48 +149,55 @@ impl Postgres {
         Ok(())
     }
 
-    /// Builds the cluster beside its place, so that an interrupted attempt leaves nothing there.
+    /// Runs `initdb` in a temporary folder and then renames that to `data`, so that an interrupted
+    /// attempt leaves no half-made cluster.
     fn initialise(&self, data: &Path) -> Result<()> {
         let unfinished = data.with_extension("new");
         _ = fs::remove_dir_all(&unfinished);
-        self.private_folder(&unfinished)?;
-        let (mut initdb, _handle) = self.command("initdb", &unfinished)?;
-        initdb.args(["--username=kith", "--auth=trust", "--encoding=UTF8", "--locale=C"]);
-        ensure!(initdb.status()?.success(), "initdb failed");
+        self.ensure_private_folder(&unfinished)?;
+        let mut initdb = self.command("initdb", &unfinished)?;
+        initdb.command.args(["--username=kith", "--auth=trust", "--encoding=UTF8", "--locale=C"]);
+        ensure!(initdb.command.status()?.success(), "initdb failed");
         let mut settings = File::options().append(true).open(unfinished.join("postgresql.conf"))?;
         std::io::Write::write_all(&mut settings, INITIAL_SETTINGS.as_bytes())?;
         fs::rename(&unfinished, data).with_context(|| format!("{data:?} is in the way"))
     }
 
-    /// A command on a data folder, and a handle that must stay open until it is spawned.
-    fn command(&self, program: &str, data: &Path) -> Result<(Command, Option<OwnedFd>)> {
-        let log = self.layout.open("postgres.log")?;
+    /// Prepares one of PostgreSQL's programs to run on a data folder, with its output going to
+    /// `postgres.log`.
+    fn command(&self, program: &str, data: &Path) -> Result<PreparedCommand> {
+        let log = self.directory.open("postgres.log")?;
         let mut command = Command::new(self.binaries.join(program));
         command.current_dir("/").stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
         let mut handle = None;
         if let Some(user) = &self.user {
             command.uid(user.uid.as_raw()).gid(user.gid.as_raw());
-            // Root's folders are often closed to that user. An inherited descriptor leads
-            // past them, so that none has to be opened up.
+            // The unprivileged user often may not enter a folder above the data, such as `/root`.
+            // The program then reaches the data through an inherited descriptor, so that no
+            // permissions have to be loosened.
             let is_closed =
-                |above: &Path| above.metadata().is_ok_and(|found| found.mode() & 1 == 0);
+                |ancestor: &Path| ancestor.metadata().is_ok_and(|found| found.mode() & 1 == 0);
             if data.ancestors().skip(1).any(is_closed) {
                 handle = Some(nix::unistd::dup(File::open(data)?)?);
             }
         }
-        let through = handle.as_ref().map(|open| format!("/proc/self/fd/{}", open.as_raw_fd()));
-        command.arg("-D").arg(through.map_or(data.to_owned(), PathBuf::from));
-        Ok((command, handle))
+        let descriptor_path =
+            handle.as_ref().map(|open| format!("/proc/self/fd/{}", open.as_raw_fd()));
+        command.arg("-D").arg(descriptor_path.map_or(data.to_owned(), PathBuf::from));
+        Ok(PreparedCommand { command, _data_handle: handle })
     }
 
+    /// Starts the server, without waiting for it to accept connections.
     pub fn start(&self) -> Result<Child> {
-        self.private_folder(&self.layout.sockets())?;
-        let (mut server, _handle) = self.command("postgres", &self.layout.0.join("postgres"))?;
-        server.arg("-k").arg(self.layout.sockets());
-        server.args(FIXED_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
-        server.spawn().context("cannot start postgres")
+        self.ensure_private_folder(&self.directory.socket_folder())?;
+        let mut server = self.command("postgres", &self.directory.path.join("postgres"))?;
+        server.command.arg("-k").arg(self.directory.socket_folder());
+        server.command.args(FIXED_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        server.command.spawn().context("cannot start postgres")
     }
 
+    /// Stops the server with a fast shutdown, and waits for it. `server` is `None` if an earlier
+    /// supervisor started it.
     pub fn stop(&self, server: Option<Child>) -> Result<()> {
         match server {
             Some(mut server) => {
@@ -180,14 +206,13 @@ impl Postgres {
                 server.wait()?;
             }
             None => {
-                let (mut control, _handle) =
-                    self.command("pg_ctl", &self.layout.0.join("postgres"))?;
-                if !control.args(["stop", "--mode=fast"]).status()?.success() {
+                let mut control = self.command("pg_ctl", &self.directory.path.join("postgres"))?;
+                if !control.command.args(["stop", "--mode=fast"]).status()?.success() {
                     bail!("pg_ctl found no server to stop");
                 }
             }
         }
-        _ = fs::remove_dir(self.layout.sockets());
+        _ = fs::remove_dir(self.directory.socket_folder());
         Ok(())
     }
 }

@@ -1,8 +1,12 @@
 //! `kith replay`, `diff`, `verify`, `checkpoint` and `log export`, on a database or on a bundle.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, bail};
+use clap::Args;
 use kith_domain::{Id, Sensitivity};
 use kith_projections::answer::Written;
 use kith_replay::{
@@ -13,30 +17,92 @@ use kith_replay::{
 use kith_service::{Known, Moment, SpaceVerdict, write_private};
 use serde_json::json;
 
-use super::Session;
 use crate::{
-    cli::{Cli, Diff, Replay, Usage, Verify},
+    args::{ClockArgs, GlobalOptions, UsageError},
     output::{self, Lines},
+    session::Session,
 };
 
-pub async fn replay(session: &Session<'_>, asked: &Replay) -> Result<()> {
-    let caller = session.reader().await?;
-    let moment = asked.clocks.moment();
-    let account =
-        session.kith.replay(&caller, &moment, asked.person, asked.include_inactive).await?;
-    session.print(&account.body, describe)
+#[derive(Args)]
+pub struct ReplayArgs {
+    #[command(flatten)]
+    pub clocks: ClockArgs,
+    /// Only this person
+    #[arg(long, value_name = "ID")]
+    pub person: Option<Id>,
+    /// Also print what is retracted, or does not hold at --as-of
+    #[arg(long)]
+    pub include_inactive: bool,
+    #[command(flatten)]
+    pub offline: BundleArgs,
 }
 
-fn bundle(path: &Path, key: Option<VerifyingKey>) -> Result<Bundle<'_>> {
+#[derive(Args)]
+pub struct VerifyArgs {
+    /// Also check that the log still passes through this signed head
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+    #[command(flatten)]
+    pub offline: BundleArgs,
+}
+
+// The flags with which an auditor works on an exported log.
+#[derive(Args)]
+pub struct BundleArgs {
+    /// Work on a bundle from `kith log export`, with no database
+    #[arg(long, value_name = "FILE")]
+    pub bundle: Option<PathBuf>,
+    /// The key to check signatures with, or a file that holds it
+    #[arg(long, value_name = "KEY", value_parser = parse_public_key)]
+    pub public_key: Option<VerifyingKey>,
+}
+
+/// Parses a key in hex, or else reads one from the file of that name.
+fn parse_public_key(text: &str) -> Result<VerifyingKey, &'static str> {
+    let key = kith_replay::public_key(text)
+        .or_else(|| kith_replay::public_key(&std::fs::read_to_string(text).ok()?));
+    key.ok_or("must be 64 hex digits, as `kith key show` prints them")
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    /// A log position or a time
+    #[arg(long, value_name = "CUT")]
+    pub from: Known,
+    /// The same [default: now]
+    #[arg(long, value_name = "CUT")]
+    pub to: Option<Known>,
+    /// The most sensitive records to show
+    #[arg(long, default_value = "restricted")]
+    pub ceiling: Sensitivity,
+}
+
+/// The result of verifying one space, with the name under which it is printed.
+struct NamedVerdict {
+    name: String,
+    verdict: SpaceVerdict,
+}
+
+/// Folds the database's log to the cutoff, and prints what was known.
+pub async fn replay(session: &Session<'_>, args: &ReplayArgs) -> Result<()> {
+    let caller = session.reader().await?;
+    let moment = args.clocks.moment();
+    let account = session.kith.replay(&caller, &moment, args.person, args.include_inactive).await?;
+    session.print(&account.body, describe_account)
+}
+
+fn open_bundle(path: &Path, key: Option<VerifyingKey>) -> Result<Bundle<'_>> {
     Ok(Bundle {
         path,
-        key: key.ok_or(Usage("a bundle needs --public-key, as `kith key show` prints it"))?,
+        key: key.ok_or(UsageError("a bundle needs --public-key, as `kith key show` prints it"))?,
     })
 }
 
-pub fn replay_bundle(cli: &Cli, path: &Path, asked: &Replay) -> Result<()> {
-    let Moment { as_of, known, ceiling } = asked.clocks.moment();
-    let folded = bundle(path, asked.offline.public_key)?.fold(|envelope| match known {
+/// Folds an exported log to the cutoff, and prints what was known. The cutoff must not be later
+/// than the export.
+pub fn replay_bundle(options: &GlobalOptions, path: &Path, args: &ReplayArgs) -> Result<()> {
+    let Moment { as_of, known, ceiling } = args.clocks.moment();
+    let folded = open_bundle(path, args.offline.public_key)?.fold(|envelope| match known {
         Some(Known::At(time)) => envelope.recorded_at <= time,
         Some(Known::Position(position)) => envelope.position <= position,
         None => true,
@@ -56,17 +122,17 @@ pub fn replay_bundle(cli: &Cli, path: &Path, asked: &Replay) -> Result<()> {
     let question = Question {
         as_of: as_of.unwrap_or(cutoff_time),
         ceiling,
-        person: asked.person,
-        include_inactive: asked.include_inactive,
+        person: args.person,
+        include_inactive: args.include_inactive,
     };
     output::print(
-        cli.json,
+        options.json,
         &fold.account(&question).context("nobody with that id was known then")?,
-        describe,
+        describe_account,
     )
 }
 
-fn describe(lines: &mut Lines, account: &Account) {
+fn describe_account(lines: &mut Lines, account: &Account) {
     lines.add(format!("Known at position {}, as of {}", account.position, account.as_of));
     let policy = &account.policy;
     let days = &account.policy.freshness;
@@ -83,11 +149,12 @@ fn describe(lines: &mut Lines, account: &Account) {
     lines.section("Interactions", &account.interactions, Lines::interaction);
 }
 
-pub async fn diff(session: &Session<'_>, asked: &Diff) -> Result<()> {
-    let caller = session.reader().await?.clamped(asked.ceiling);
+/// Prints what was learned, corrected and merged between two cutoffs.
+pub async fn diff(session: &Session<'_>, args: &DiffArgs) -> Result<()> {
+    let caller = session.reader().await?.clamped(args.ceiling);
     let diff = session
         .kith
-        .diff(&caller, &Moment::now(Sensitivity::Restricted), asked.from, asked.to)
+        .diff(&caller, &Moment::now(Sensitivity::Restricted), args.from, args.to)
         .await?;
     session.print(&diff.body, |lines, diff| {
         lines.add(format!(
@@ -97,19 +164,19 @@ pub async fn diff(session: &Session<'_>, asked: &Diff) -> Result<()> {
         if diff.policy_changed {
             lines.add("The policy changed.");
         }
-        lines.section("Learned", &diff.learned, record);
+        lines.section("Learned", &diff.learned, describe_record);
         lines.section("Corrected", &diff.corrected, |lines, change| {
             for (label, side) in [("was", &change.before), ("is now", &change.after)] {
                 lines.add(format!("{label}:"));
-                record(lines, side);
+                describe_record(lines, side);
             }
         });
         lines.section("Merged, split or otherwise reassigned", &diff.merged, Lines::operation);
-        lines.section("No longer known", &diff.dropped, record);
+        lines.section("No longer known", &diff.dropped, describe_record);
     })
 }
 
-fn record(lines: &mut Lines, record: &Written) {
+fn describe_record(lines: &mut Lines, record: &Written) {
     match record {
         Written::Person(person) => lines.identified_person(person),
         Written::Organization(found) => {
@@ -126,6 +193,7 @@ fn record(lines: &mut Lines, record: &Written) {
     }
 }
 
+/// Signs the head of the log. The checkpoint is written to `out`, or else printed as JSON.
 pub async fn checkpoint(session: &Session<'_>, out: Option<&Path>) -> Result<()> {
     let caller = session.reader().await?;
     let checkpoint = session.kith.checkpoint(&caller).await?.body;
@@ -139,6 +207,7 @@ pub async fn checkpoint(session: &Session<'_>, out: Option<&Path>) -> Result<()>
     })
 }
 
+/// Writes the space's log to a bundle file.
 pub async fn export(session: &Session<'_>, out: &Path) -> Result<()> {
     let checkpoint =
         session.kith.export_log(session.reader().await?.space, &std::path::absolute(out)?).await?;
@@ -149,8 +218,9 @@ pub async fn export(session: &Session<'_>, out: &Path) -> Result<()> {
         .print(&checkpoint, |lines, signed| lines.add(format!("Wrote {} events.", signed.position)))
 }
 
-fn expected(asked: &Verify, key: &VerifyingKey) -> Result<Option<Checkpoint>> {
-    let Some(path) = &asked.checkpoint else { return Ok(None) };
+/// Reads the file that `--checkpoint` names, if any, and checks its signature.
+fn read_checkpoint(args: &VerifyArgs, key: &VerifyingKey) -> Result<Option<Checkpoint>> {
+    let Some(path) = &args.checkpoint else { return Ok(None) };
     let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     let checkpoint =
         serde_json::from_slice::<Checkpoint>(text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text))
@@ -163,50 +233,58 @@ fn expected(asked: &Verify, key: &VerifyingKey) -> Result<Option<Checkpoint>> {
     Ok(Some(checkpoint))
 }
 
-pub async fn verify(session: &Session<'_>, asked: &Verify) -> Result<()> {
-    let key = asked.offline.public_key.unwrap_or(session.kith.verifying_key());
-    let checkpoint = expected(asked, &key)?;
+/// Verifies the space that `--space` names, or else the checkpoint's space, or else every space.
+pub async fn verify(session: &Session<'_>, args: &VerifyArgs) -> Result<()> {
+    let key = args.offline.public_key.unwrap_or(session.kith.verifying_key());
+    let checkpoint = read_checkpoint(args, &key)?;
     let chosen = session.chosen_space().await?;
     let chosen = chosen.or(checkpoint.as_ref().map(|checkpoint| checkpoint.space));
     let mut verdicts = Vec::new();
     for (id, space) in session.kith.spaces().await? {
         if chosen.is_none_or(|chosen| chosen == id) {
             let name = space.map_or(format!("erased space {id}"), |space| space.name.to_string());
-            verdicts.push((name, session.kith.verify_against(id, key, checkpoint.clone()).await?));
+            let verdict = session.kith.verify_against(id, key, checkpoint.clone()).await?;
+            verdicts.push(NamedVerdict { name, verdict });
         }
     }
     if verdicts.is_empty() && checkpoint.is_some() {
         bail!("position 1: the checkpoint's space is not in this database");
     }
-    report(session.cli, &verdicts)
+    print_verdicts(session.options, &verdicts)
 }
 
-pub fn verify_bundle(cli: &Cli, path: &Path, asked: &Verify) -> Result<()> {
-    let bundle = bundle(path, asked.offline.public_key)?;
-    let checkpoint = expected(asked, &bundle.key)?;
+/// Verifies an exported log, with no database.
+pub fn verify_bundle(options: &GlobalOptions, path: &Path, args: &VerifyArgs) -> Result<()> {
+    let bundle = open_bundle(path, args.offline.public_key)?;
+    let checkpoint = read_checkpoint(args, &bundle.key)?;
     let read =
         bundle.read(checkpoint.as_ref(), |event| event.revision().map(drop).map_err(Fault::from));
     let (head, verdict) = read.with_context(|| path.display().to_string())?;
-    report(cli, &[("the bundle".into(), SpaceVerdict { space_id: head.space, verdict })])
+    let verdict = SpaceVerdict { space_id: head.space, verdict };
+    print_verdicts(options, &[NamedVerdict { name: "the bundle".into(), verdict }])
 }
 
-fn report(cli: &Cli, verdicts: &[(String, SpaceVerdict)]) -> Result<()> {
+/// Prints a line for each space, and then fails if any has a fault.
+fn print_verdicts(options: &GlobalOptions, verdicts: &[NamedVerdict]) -> Result<()> {
+    let spaces: Vec<_> = verdicts.iter().map(|named| &named.verdict).collect();
     let fault: Option<(Id, &Fault)> =
-        verdicts.iter().find_map(|(_, v)| Some((v.space_id, v.verdict.fault.as_ref()?)));
-    let spaces: Vec<_> = verdicts.iter().map(|(_, verdict)| verdict).collect();
-    output::print(cli.json, &json!({ "ok": fault.is_none(), "spaces": spaces }), |lines, _| {
-        for (name, SpaceVerdict { verdict: Verdict { events, erased_events, fault }, .. }) in
-            verdicts
-        {
-            lines.add(match fault {
-                None => format!("{name}: ok, {events} events, {erased_events} erased"),
-                Some(fault) => format!("{name}: fault at {fault}"),
-            });
-        }
-        if verdicts.is_empty() {
-            lines.add("There are no spaces yet.");
-        }
-    })?;
+        spaces.iter().find_map(|space| Some((space.space_id, space.verdict.fault.as_ref()?)));
+    output::print(
+        options.json,
+        &json!({ "ok": fault.is_none(), "spaces": spaces }),
+        |lines, _| {
+            for NamedVerdict { name, verdict } in verdicts {
+                let Verdict { events, erased_events, fault } = &verdict.verdict;
+                lines.add(match fault {
+                    None => format!("{name}: ok, {events} events, {erased_events} erased"),
+                    Some(fault) => format!("{name}: fault at {fault}"),
+                });
+            }
+            if verdicts.is_empty() {
+                lines.add("There are no spaces yet.");
+            }
+        },
+    )?;
     match fault {
         Some((space, fault)) => bail!("space {space} fails verification at {fault}"),
         None => Ok(()),

@@ -1,6 +1,7 @@
-//! `kith erasure`, and `kith people forget`.
+//! `kith erasure`: previews and applies erasures, and exports and restores their receipts. `kith
+//! people forget` and `kith import undo` erase through this module too.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Subcommand;
@@ -13,32 +14,35 @@ use kith_projections::answer::{Operation, Written};
 use kith_service::{Caller, Moment, ReceiptBundle};
 use serde_json::json;
 
-use super::{Session, identity::Go, people::PageArgs};
-use crate::output::Lines;
+use crate::{
+    args::{ApplyFlag, PageArgs},
+    output::Lines,
+    session::Session,
+};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Erase one fact, relationship or commitment
     #[command(visible_alias = "assertion")]
-    Fact(Erase),
+    Fact(EraseArgs),
     /// Erase a source, and what only it supports
-    Source(Erase),
+    Source(EraseArgs),
     /// Erase a conversation, by id or name
-    Conversation(Erase),
+    Conversation(EraseArgs),
     /// Erase a mail account, by id or name
-    Account(Erase),
+    Account(EraseArgs),
     /// Erase an interaction
-    Interaction(Erase),
+    Interaction(EraseArgs),
     /// Erase an organization, and the assertions about it
-    Organization(Erase),
+    Organization(EraseArgs),
     /// Erase a `said` line of a brief
-    Quotation(Erase),
+    Quotation(EraseArgs),
     /// Erase someone in a chat community, with all their facts
-    RoomPerson(Erase),
+    RoomPerson(EraseArgs),
     /// Erase one fact of a chat room
-    RoomFact(Erase),
+    RoomFact(EraseArgs),
     /// Erase the whole space
-    Space(Go),
+    Space(ApplyFlag),
     /// Apply a preview
     Apply { operation: Id },
     /// List each revision that a preview would erase
@@ -76,103 +80,105 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
-pub struct Erase {
+pub struct EraseArgs {
     id: String,
     #[command(flatten)]
-    go: Go,
+    apply_flag: ApplyFlag,
 }
 
+/// Runs a `kith erasure` command.
 pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
-    let kith = &session.kith;
-    let (kind, asked) = match command {
-        Command::Fact(asked) => (TargetKind::Assertion, asked),
-        Command::Source(asked) => (TargetKind::Source, asked),
-        Command::Conversation(asked) => (TargetKind::Conversation, asked),
-        Command::Account(asked) => (TargetKind::Account, asked),
-        Command::Interaction(asked) => (TargetKind::Interaction, asked),
-        Command::Quotation(asked) => (TargetKind::Quotation, asked),
-        Command::RoomPerson(asked) => (TargetKind::RoomPerson, asked),
-        Command::RoomFact(asked) => (TargetKind::RoomFact, asked),
-        Command::Organization(asked) => (TargetKind::Organization, asked),
-        Command::Space(go) => {
+    let erase_record = async |kind, args: &EraseArgs| {
+        let target = ErasureTarget { kind, id: args.id.clone() };
+        erase(session, target, false, Choices::default(), &args.apply_flag).await
+    };
+    match command {
+        Command::Fact(args) => erase_record(TargetKind::Assertion, args).await,
+        Command::Source(args) => erase_record(TargetKind::Source, args).await,
+        Command::Conversation(args) => erase_record(TargetKind::Conversation, args).await,
+        Command::Account(args) => erase_record(TargetKind::Account, args).await,
+        Command::Interaction(args) => erase_record(TargetKind::Interaction, args).await,
+        Command::Quotation(args) => erase_record(TargetKind::Quotation, args).await,
+        Command::RoomPerson(args) => erase_record(TargetKind::RoomPerson, args).await,
+        Command::RoomFact(args) => erase_record(TargetKind::RoomFact, args).await,
+        Command::Organization(args) => erase_record(TargetKind::Organization, args).await,
+        Command::Space(apply_flag) => {
             let id = session.named_space()?.name.to_string();
-            return erase(
-                session,
-                ErasureTarget { kind: TargetKind::Space, id },
-                false,
-                Default::default(),
-                go,
-            )
-            .await;
+            let target = ErasureTarget { kind: TargetKind::Space, id };
+            erase(session, target, false, Choices::default(), apply_flag).await
         }
-        Command::Apply { operation } => {
-            return apply(session, &session.writer().await?, *operation).await;
-        }
+        Command::Apply { operation } => apply(session, &session.writer().await?, *operation).await,
         Command::Records { operation, page } => {
-            let page = kith.doomed(&session.reader().await?, &page.listing(), *operation).await?;
-            return session.print_page(page, |lines, item| {
-                lines.add(format!(
-                    "{}  {} revision {}  {}",
-                    item.id,
-                    item.kind,
-                    item.revision,
-                    item.text.as_deref().unwrap_or("")
-                ));
-            });
+            list_previewed_records(session, *operation, page).await
         }
         Command::List(page) => {
-            return session.print_page(
-                kith.erasures(&session.reader().await?, &page.listing()).await?,
-                Lines::operation,
-            );
+            let erasures = session.kith.erasures(&session.reader().await?, &page.listing()).await?;
+            session.print_page(erasures, Lines::operation)
         }
         Command::Readmit { operation, value, kind, namespace } => {
-            let kind = value.as_ref().map(|_| *kind);
-            let value = value.clone();
-            let namespace = namespace.clone();
-            let asked =
-                NewReadmission { operation_id: *operation, kind, value, namespace, country: None };
-            let written = kith.write(&session.writer().await?, None, Write::Readmit(asked)).await?;
-            return session.print(&written.body, |lines, _| {
-                lines.add("Lifted. Nothing comes back until it is sent again.")
-            });
-        }
-        Command::Export { out, space_id } => {
-            let space = match space_id {
-                Some(id) if kith.spaces().await?.iter().any(|space| space.0 == *id) => *id,
-                Some(_) => bail!("there is no space with that id; `kith status` lists them"),
-                None => session.writer().await?.space,
+            let readmission = NewReadmission {
+                operation_id: *operation,
+                kind: value.as_ref().map(|_| *kind),
+                value: value.clone(),
+                namespace: namespace.clone(),
+                country: None,
             };
-            let bundle = kith.export_receipts(space).await?;
-            bundle.save(&std::path::absolute(out)?)?;
-            let count = bundle.count();
-            return session.print(&json!({ "receipts": count }), |lines, _| {
-                lines.add(format!("Wrote {count} receipt(s)."))
-            });
+            readmit(session, readmission).await
         }
-        Command::Restore { file } => {
-            let restored = kith
-                .restore_receipts(session.writer().await?.space, ReceiptBundle::load(file)?)
-                .await?;
-            return session.print(&restored, |lines, restored| {
-                lines.add(format!(
-                    "Applied {} receipt(s); {} already were.",
-                    restored.applied, restored.already_applied
-                ));
-            });
-        }
-    };
-    erase(
-        session,
-        ErasureTarget { kind, id: asked.id.clone() },
-        false,
-        Default::default(),
-        &asked.go,
-    )
-    .await
+        Command::Export { out, space_id } => export_receipts(session, *space_id, out).await,
+        Command::Restore { file } => restore_receipts(session, file).await,
+    }
 }
 
-async fn send(
+async fn list_previewed_records(
+    session: &Session<'_>,
+    operation: Id,
+    page: &PageArgs,
+) -> Result<()> {
+    let records = session.kith.doomed(&session.reader().await?, &page.listing(), operation).await?;
+    session.print_page(records, |lines, item| {
+        let text = item.text.as_deref().unwrap_or("");
+        lines.add(format!("{}  {} revision {}  {text}", item.id, item.kind, item.revision));
+    })
+}
+
+async fn readmit(session: &Session<'_>, readmission: NewReadmission) -> Result<()> {
+    let caller = session.writer().await?;
+    let written = session.kith.write(&caller, None, Write::Readmit(readmission)).await?;
+    session.print(&written.body, |lines, _| {
+        lines.add("Lifted. Nothing comes back until it is sent again.")
+    })
+}
+
+/// Writes the receipts of the space with `space_id`, or else of the one that `--space` names.
+async fn export_receipts(session: &Session<'_>, space_id: Option<Id>, out: &Path) -> Result<()> {
+    let kith = &session.kith;
+    let space = match space_id {
+        Some(id) if kith.spaces().await?.iter().any(|space| space.0 == id) => id,
+        Some(_) => bail!("there is no space with that id; `kith status` lists them"),
+        None => session.writer().await?.space,
+    };
+    let bundle = kith.export_receipts(space).await?;
+    bundle.save(&std::path::absolute(out)?)?;
+    let count = bundle.count();
+    session.print(&json!({ "receipts": count }), |lines, _| {
+        lines.add(format!("Wrote {count} receipt(s)."))
+    })
+}
+
+async fn restore_receipts(session: &Session<'_>, file: &Path) -> Result<()> {
+    let space = session.writer().await?.space;
+    let restored = session.kith.restore_receipts(space, ReceiptBundle::load(file)?).await?;
+    session.print(&restored, |lines, restored| {
+        lines.add(format!(
+            "Applied {} receipt(s); {} already were.",
+            restored.applied, restored.already_applied
+        ));
+    })
+}
+
+/// Submits one phase of an erasure, and returns the operation as it then stands.
+async fn submit(
     session: &Session<'_>,
     caller: &Caller,
     request: ErasureRequest,
@@ -184,12 +190,14 @@ async fn send(
     }
 }
 
+/// Previews an erasure, and under `--yes` applies it too. `with_sources` and `choices` widen the
+/// erasure of a person.
 pub async fn erase(
     session: &Session<'_>,
     target: ErasureTarget,
     with_sources: bool,
     choices: Choices,
-    go: &Go,
+    apply_flag: &ApplyFlag,
 ) -> Result<()> {
     let caller = session.writer().await?;
     let request = ErasureRequest {
@@ -198,11 +206,15 @@ pub async fn erase(
         with_sources: Some(with_sources),
         operation_id: None,
     };
-    let preview = send(session, &caller, request, choices).await?;
-    if go.yes { apply(session, &caller, preview.id).await } else { show(session, &preview) }
+    let preview = submit(session, &caller, request, choices).await?;
+    if apply_flag.yes {
+        apply(session, &caller, preview.id).await
+    } else {
+        print_operation(session, &preview)
+    }
 }
 
-/// Applies a preview, and stays until the receipt is written.
+/// Applies a preview, and does the cleanup in this process, so that the receipt can be printed.
 async fn apply(session: &Session<'_>, caller: &Caller, id: Id) -> Result<()> {
     let request = ErasureRequest {
         phase: Phase::Apply,
@@ -210,15 +222,16 @@ async fn apply(session: &Session<'_>, caller: &Caller, id: Id) -> Result<()> {
         with_sources: None,
         operation_id: Some(id),
     };
-    send(session, caller, request, Choices::default()).await?;
+    submit(session, caller, request, Choices::default()).await?;
     session.kith.clean_up(caller.space).await?;
-    show(
+    print_operation(
         session,
         &session.kith.operation(caller, &Moment::now(Sensitivity::Restricted), id).await?.body,
     )
 }
 
-/// Says who and what else a preview touches, and how to choose otherwise.
+/// Lists the other people, records and labels that a preview affects, and the flags that would
+/// erase them too.
 fn describe_others(lines: &mut Lines, preview: &Operation) {
     let Some(erasure) = &preview.erasure else { return };
     let mut others = preview.people.clone();
@@ -228,23 +241,23 @@ fn describe_others(lines: &mut Lines, preview: &Operation) {
         &others,
         Lines::person,
     );
-    let Some(around) = &erasure.surroundings else { return };
+    let Some(surroundings) = &erasure.surroundings else { return };
     lines.section(
         "These people stay, and their history loses a shared message",
-        &around.affected,
+        &surroundings.affected,
         Lines::person,
     );
     let heading =
         "Of those, these are known from no other message; --with-companions takes them too";
-    lines.section(heading, &around.companions, Lines::person);
+    lines.section(heading, &surroundings.companions, Lines::person);
     lines.section(
         "These may be about them, and stay unless you add --also ID",
-        &around.offered,
+        &surroundings.offered,
         |lines, offer| {
             lines.add(format!("{}  {}: {}", offer.id, offer.kind, offer.text));
         },
     );
-    if around.has_more_offered {
+    if surroundings.has_more_offered {
         lines.add("There are more than can be listed.");
     }
     let is_blanked = erasure.roots.choices.as_ref().is_some_and(|choices| choices.blank_labels);
@@ -253,11 +266,12 @@ fn describe_others(lines: &mut Lines, preview: &Operation) {
     } else {
         "These labels may name them, and stay unless you add --blank-labels"
     };
-    lines.section(heading, &around.labels, |lines, label| lines.add(format!("  {label}")));
+    lines.section(heading, &surroundings.labels, |lines, label| lines.add(format!("  {label}")));
     lines.add("");
 }
 
-fn show(session: &Session<'_>, operation: &Operation) -> Result<()> {
+/// Prints an erasure. For a preview it also prints the command that applies it.
+fn print_operation(session: &Session<'_>, operation: &Operation) -> Result<()> {
     session.print(operation, |lines, operation| {
         lines.operation(operation);
         operation.erasure.iter().for_each(|erasure| lines.add(&erasure.note));

@@ -1,4 +1,5 @@
-//! `kith people`: saying who is who.
+//! The `kith people` commands that settle who is who: resolving a name, and merging, splitting and
+//! reassigning people. A change is a preview until it is applied.
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
@@ -12,8 +13,11 @@ use kith_domain::{
 use kith_projections::answer::Written;
 use kith_service::Wanted;
 
-use super::{Session, people::PageArgs};
-use crate::{cli::Clocks, output::Lines};
+use crate::{
+    args::{ApplyFlag, ClockArgs, PageArgs},
+    output::Lines,
+    session::Session,
+};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -28,7 +32,7 @@ pub enum Command {
         #[arg(long)]
         country: Option<String>,
         #[command(flatten)]
-        clocks: Clocks,
+        clocks: ClockArgs,
     },
     /// List the mentions that need repair, or those with one outcome
     Mentions {
@@ -64,7 +68,7 @@ pub enum Command {
         #[arg(long)]
         override_keep_apart: bool,
         #[command(flatten)]
-        go: Go,
+        apply_flag: ApplyFlag,
     },
     /// Move some of a person's evidence to someone else
     Split {
@@ -72,46 +76,47 @@ pub enum Command {
         #[arg(required = true)]
         selected: Vec<Id>,
         #[command(flatten)]
-        to: To,
+        to: Destination,
         #[command(flatten)]
-        go: Go,
+        apply_flag: ApplyFlag,
     },
     /// Say whom mentions meant
     Assign {
         #[arg(required = true)]
         mentions: Vec<Id>,
         #[command(flatten)]
-        to: To,
+        to: Destination,
         #[command(flatten)]
-        go: Go,
+        apply_flag: ApplyFlag,
     },
     /// Say that entries or mentions are not people
     NotAPerson {
         #[arg(required = true)]
         entries: Vec<String>,
         #[command(flatten)]
-        go: Go,
+        apply_flag: ApplyFlag,
     },
     /// Say that two people are not the same
     KeepApart {
         one: String,
         other: String,
         #[command(flatten)]
-        go: Go,
+        apply_flag: ApplyFlag,
     },
     /// Take an identity operation back
     Undo {
         operation: Id,
         #[command(flatten)]
-        go: Go,
+        apply_flag: ApplyFlag,
     },
     /// Apply a preview
     Apply { operation: Id },
 }
 
+// The person to whom evidence or mentions are moved. Exactly one of the flags must be given.
 #[derive(Args)]
 #[group(required = true, multiple = false)]
-pub struct To {
+pub struct Destination {
     /// An existing person
     #[arg(long, value_name = "PERSON")]
     target: Option<String>,
@@ -120,32 +125,27 @@ pub struct To {
     display_name: Option<String>,
 }
 
-#[derive(Args)]
-pub struct Go {
-    /// Apply it at once, instead of only previewing it
-    #[arg(long, short = 'y', visible_alias = "apply")]
-    pub yes: bool,
-}
-
-async fn pair(
+/// Builds a request about two people, who are named as on the command line.
+async fn pair_request(
     session: &Session<'_>,
     verb: IdentityVerb,
     [source, target]: [&str; 2],
-    go: &Go,
+    apply_flag: &ApplyFlag,
 ) -> Result<IdentityRequest> {
     Ok(IdentityRequest {
-        source_id: Some(session.person_to_change(source, go.yes).await?),
-        target_id: Some(session.person_to_change(target, go.yes).await?),
+        source_id: Some(session.person_to_change(source, apply_flag.yes).await?),
+        target_id: Some(session.person_to_change(target, apply_flag.yes).await?),
         ..IdentityRequest::new(verb)
     })
 }
 
-async fn moving(
+/// Builds a request that moves the records with these `ids` to an existing or a new person.
+async fn move_request(
     session: &Session<'_>,
     verb: IdentityVerb,
     ids: &[Id],
-    to: &To,
-    go: &Go,
+    to: &Destination,
+    apply_flag: &ApplyFlag,
 ) -> Result<IdentityRequest> {
     let mut request = IdentityRequest {
         selected_ids: ids.to_vec(),
@@ -153,66 +153,82 @@ async fn moving(
         ..IdentityRequest::new(verb)
     };
     if let Some(target) = &to.target {
-        request.target_id = Some(session.person_to_change(target, go.yes).await?);
+        request.target_id = Some(session.person_to_change(target, apply_flag.yes).await?);
     }
     Ok(request)
 }
 
+/// Runs one of the identity commands of `kith people`.
 pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     use IdentityVerb as Verb;
-    let (request, go) = match command {
-        Command::Merge { source, target, override_keep_apart, go } => {
-            let request = pair(session, Verb::Merge, [source, target], go).await?;
-            (IdentityRequest { override_keep_apart: *override_keep_apart, ..request }, go)
+    let (request, apply_flag) = match command {
+        Command::Merge { source, target, override_keep_apart, apply_flag } => {
+            let request = pair_request(session, Verb::Merge, [source, target], apply_flag).await?;
+            (IdentityRequest { override_keep_apart: *override_keep_apart, ..request }, apply_flag)
         }
-        Command::Split { source, selected, to, go } => {
-            let source_id = Some(session.person_to_change(source, go.yes).await?);
+        Command::Split { source, selected, to, apply_flag } => {
+            let source_id = Some(session.person_to_change(source, apply_flag.yes).await?);
             (
                 IdentityRequest {
                     source_id,
-                    ..moving(session, Verb::Split, selected, to, go).await?
+                    ..move_request(session, Verb::Split, selected, to, apply_flag).await?
                 },
-                go,
+                apply_flag,
             )
         }
-        Command::Assign { mentions, to, go } => {
-            (moving(session, Verb::Assign, mentions, to, go).await?, go)
+        Command::Assign { mentions, to, apply_flag } => {
+            (move_request(session, Verb::Assign, mentions, to, apply_flag).await?, apply_flag)
         }
-        Command::NotAPerson { entries, go } => {
+        Command::NotAPerson { entries, apply_flag } => {
             let mut request = IdentityRequest::new(Verb::NotAPerson);
             for entry in entries {
-                request.selected_ids.push(session.person_to_change(entry, go.yes).await?);
+                request.selected_ids.push(session.person_to_change(entry, apply_flag.yes).await?);
             }
-            (request, go)
+            (request, apply_flag)
         }
-        Command::KeepApart { one, other, go } => {
-            (pair(session, Verb::KeepApart, [one, other], go).await?, go)
+        Command::KeepApart { one, other, apply_flag } => {
+            (pair_request(session, Verb::KeepApart, [one, other], apply_flag).await?, apply_flag)
         }
-        Command::Undo { operation, go } => (about(Verb::Undo, *operation), go),
-        Command::Apply { operation } => (about(Verb::Apply, *operation), &Go { yes: false }),
+        Command::Undo { operation, apply_flag } => {
+            (operation_request(Verb::Undo, *operation), apply_flag)
+        }
+        Command::Apply { operation } => {
+            (operation_request(Verb::Apply, *operation), &ApplyFlag { yes: false })
+        }
         Command::Decide { suggestion, decision } => {
             // An open suggestion is always at its first revision.
             let decision = SuggestionDecision { expected_revision: 1, decision: *decision };
-            return write(session, Write::DecideSuggestion { id: *suggestion, decision }, false)
-                .await;
+            return write_and_print(
+                session,
+                Write::DecideSuggestion { id: *suggestion, decision },
+                false,
+            )
+            .await;
         }
         Command::Dedupe => return dedupe(session).await,
-        _ => return read(session, command).await,
+        _ => return run_read(session, command).await,
     };
-    write(session, Write::Identity(request), go.yes).await
+    write_and_print(session, Write::Identity(request), apply_flag.yes).await
 }
 
-fn about(verb: IdentityVerb, operation: Id) -> IdentityRequest {
+/// Builds a request that applies or undoes an earlier operation.
+fn operation_request(verb: IdentityVerb, operation: Id) -> IdentityRequest {
     IdentityRequest { operation_id: Some(operation), ..IdentityRequest::new(verb) }
 }
 
-async fn write(session: &Session<'_>, command: Write, then_apply: bool) -> Result<()> {
+/// Submits a command and prints the operation that results. With `then_apply`, the result is a
+/// preview that is applied at once.
+async fn write_and_print(session: &Session<'_>, command: Write, then_apply: bool) -> Result<()> {
     let kith = &session.kith;
     let caller = session.writer().await?;
     let mut written = kith.write(&caller, None, command).await?.body;
     if let (Written::Operation(preview), true) = (&written, then_apply) {
         written = kith
-            .write(&caller, None, Write::Identity(about(IdentityVerb::Apply, preview.id)))
+            .write(
+                &caller,
+                None,
+                Write::Identity(operation_request(IdentityVerb::Apply, preview.id)),
+            )
             .await?
             .body;
     }
@@ -231,23 +247,28 @@ async fn write(session: &Session<'_>, command: Write, then_apply: bool) -> Resul
 }
 
 async fn dedupe(session: &Session<'_>) -> Result<()> {
-    let done = session.kith.dedupe(session.writer().await?.space).await?;
-    session.print(&done.body, |lines, done| {
-        lines.add(format!("{} merged, {} suggested.", done.merged.len(), done.suggested.len()));
+    let outcome = session.kith.dedupe(session.writer().await?.space).await?;
+    session.print(&outcome.body, |lines, outcome| {
+        lines.add(format!(
+            "{} merged, {} suggested.",
+            outcome.merged.len(),
+            outcome.suggested.len()
+        ));
         lines.section(
             "Merged; `kith people undo ID` takes one back",
-            &done.merged,
+            &outcome.merged,
             Lines::operation,
         );
         lines.section(
             "Suggested; answer with `kith people decide ID merge|separate`",
-            &done.suggested,
+            &outcome.suggested,
             Lines::suggestion,
         );
     })
 }
 
-async fn read(session: &Session<'_>, command: &Command) -> Result<()> {
+/// Runs the identity commands that change nothing. `run` handles all the others.
+async fn run_read(session: &Session<'_>, command: &Command) -> Result<()> {
     let kith = &session.kith;
     let caller = &session.reader().await?;
     match command {
@@ -261,8 +282,8 @@ async fn read(session: &Session<'_>, command: &Command) -> Result<()> {
             session.print(
                 &kith.resolve(caller, &clocks.moment(), &wanted).await?.body,
                 |lines, found| {
-                    let doubt = if found.likely { "; there is a likely match" } else { "" };
-                    lines.add(format!("{} ({}){doubt}", found.status, found.reason));
+                    let likely_note = if found.likely { "; there is a likely match" } else { "" };
+                    lines.add(format!("{} ({}){likely_note}", found.status, found.reason));
                     found.candidates.iter().for_each(|person| lines.person(person));
                 },
             )
@@ -274,8 +295,8 @@ async fn read(session: &Session<'_>, command: &Command) -> Result<()> {
                     "{}  \"{}\" {} ({})",
                     mention.id, mention.quote, mention.outcome, mention.reason
                 ));
-                mention.candidates.iter().for_each(|may| {
-                    lines.add(format!("    maybe {}  {}", may.id, may.display_name))
+                mention.candidates.iter().for_each(|candidate| {
+                    lines.add(format!("    maybe {}  {}", candidate.id, candidate.display_name))
                 });
             },
         ),

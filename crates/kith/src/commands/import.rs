@@ -1,4 +1,5 @@
-//! `kith import`.
+//! `kith import`: reads files and mailboxes into a space, and lists, resumes, cancels and undoes
+//! imports.
 
 use std::time::Duration;
 
@@ -14,12 +15,11 @@ use kith_projections::answer::{Import, ImportState};
 use kith_service::{Caller, ImportOptions, Moment};
 use kith_sources::{Catalog, Mailbox};
 
-use super::{
-    Session, erasure, identity::Go, import_questions as questions, people::PageArgs, work,
+use super::{erasure, import_prompts, import_report, worker};
+use crate::{
+    args::{ApplyFlag, PageArgs, UsageError},
+    session::Session,
 };
-use crate::{cli::Usage, output::Lines};
-
-const FAILURES_SHOWN: usize = 10;
 
 #[derive(Args)]
 #[command(subcommand_negates_reqs = true)]
@@ -82,15 +82,17 @@ enum Command {
     },
 }
 
-pub async fn run(session: &Session<'_>, asked: &Arguments) -> Result<()> {
+/// Runs `kith import`. After an import that completes, it also makes the vectors of the new
+/// passages.
+pub async fn run(session: &Session<'_>, args: &Arguments) -> Result<()> {
     let kith = &session.kith;
     let now = Moment::now(Sensitivity::Restricted);
-    let import = match &asked.command {
-        None => start(session, asked).await?,
+    let import = match &args.command {
+        None => start(session, args).await?,
         Some(Command::List(page)) => {
             return session.print_page(
                 kith.imports(&session.reader().await?, &page.listing()).await?,
-                headline,
+                import_report::headline,
             );
         }
         Some(Command::Status { id }) => {
@@ -101,44 +103,46 @@ pub async fn run(session: &Session<'_>, asked: &Arguments) -> Result<()> {
             kith.cancel_import(&session.writer().await?, None, *id).await?.body
         }
         Some(Command::Undo { id, preview, .. }) => {
-            let caller = session.writer().await?;
-            if !preview
-                && !matches!(
-                    kith.import(&caller, &now, *id).await?.body.state,
-                    ImportState::Completed | ImportState::Preview
-                )
-            {
-                kith.cancel_import(&caller, None, *id).await?;
-            }
-            let target = ErasureTarget { kind: TargetKind::Import, id: id.to_string() };
-            return erasure::erase(
-                session,
-                target,
-                false,
-                Default::default(),
-                &Go { yes: !preview },
-            )
-            .await;
+            return undo(session, *id, *preview).await;
         }
     };
-    session.print(&import, |lines, import| describe(lines, import, &session.space_flags()))?;
-    if session.cli.json {
-        left_out(&import).iter().for_each(|advice| eprintln!("{advice}"));
+    session.print(&import, |lines, import| {
+        import_report::describe(lines, import, &session.space_flags())
+    })?;
+    if session.options.json {
+        import_report::date_range_advice(&import).iter().for_each(|advice| eprintln!("{advice}"));
     }
-    let is_running = matches!(asked.command, None | Some(Command::Resume { .. }));
+    let is_running = matches!(args.command, None | Some(Command::Resume { .. }));
     match import.problem {
-        Some(problem) if !matches!(asked.command, Some(Command::Status { .. })) => {
+        Some(problem) if !matches!(args.command, Some(Command::Status { .. })) => {
             bail!("the import stopped: {problem}")
         }
         _ if is_running && import.state == ImportState::Completed => {
             let space = session.writer().await?.space;
-            session.cli.embedding_model.embed_space(kith, space, work::stop_signal()?).await
+            session.options.embedding_model.embed_space(kith, space, worker::stop_signal()?).await
         }
         _ => Ok(()),
     }
 }
 
-async fn read(
+/// Erases what an import brought, or with `preview` only shows that. An import that could still
+/// bring more is cancelled first.
+async fn undo(session: &Session<'_>, id: Id, preview: bool) -> Result<()> {
+    let kith = &session.kith;
+    let caller = session.writer().await?;
+    if !preview {
+        let state =
+            kith.import(&caller, &Moment::now(Sensitivity::Restricted), id).await?.body.state;
+        if !matches!(state, ImportState::Completed | ImportState::Preview) {
+            kith.cancel_import(&caller, None, id).await?;
+        }
+    }
+    let target = ErasureTarget { kind: TargetKind::Import, id: id.to_string() };
+    erasure::erase(session, target, false, Default::default(), &ApplyFlag { yes: !preview }).await
+}
+
+/// Reads through the inputs once, behind a spinner, to list the messages in them.
+async fn read_catalog(
     session: &Session<'_>,
     space: Id,
     inputs: &[Input],
@@ -151,64 +155,76 @@ async fn read(
     catalog
 }
 
-async fn start(session: &Session<'_>, asked: &Arguments) -> Result<Import> {
+/// Starts a new import: reads the inputs, asks what the flags left open, and runs it to its end
+/// unless `--preview` is given.
+async fn start(session: &Session<'_>, args: &Arguments) -> Result<Import> {
     let kith = &session.kith;
     let space = session.named_space()?;
     let mut inputs = Vec::new();
     let mut logins = Vec::new();
-    for (number, path) in asked.paths.iter().enumerate() {
+    for (number, path) in args.paths.iter().enumerate() {
         if path.contains("://") {
-            let login = questions::login(path)?;
+            let login = import_prompts::login(path)?;
             inputs.push(Input::Imap(login.url().to_owned()));
             logins.push(login);
         } else {
             let path = std::fs::canonicalize(path)
                 .with_context(|| format!("cannot open PATH number {}", number + 1))?;
-            inputs
-                .push(Input::Path(path.to_str().ok_or(Usage("a PATH must be UTF-8"))?.to_owned()));
+            inputs.push(Input::Path(
+                path.to_str().ok_or(UsageError("a PATH must be UTF-8"))?.to_owned(),
+            ));
         }
     }
-    let catalog = read(session, Id::NIL, &inputs, &logins).await?;
+    let catalog = read_catalog(session, Id::NIL, &inputs, &logins).await?;
     kith.ensure_space(&space).await?;
     let caller = session.writer().await?;
     let mut options = ImportOptions {
-        me: asked.me.clone(),
-        account: asked.account.clone(),
-        since: asked.since.clone(),
-        until: asked.until.clone(),
-        all: asked.all,
-        exclude: asked.exclude.clone(),
-        with: asked.with.clone(),
-        max_records: asked.max_records,
-        sensitivity: asked.sensitivity,
-        preview: asked.preview,
+        me: args.me.clone(),
+        account: args.account.clone(),
+        since: args.since.clone(),
+        until: args.until.clone(),
+        all: args.all,
+        exclude: args.exclude.clone(),
+        with: args.with.clone(),
+        max_records: args.max_records,
+        sensitivity: args.sensitivity,
+        preview: args.preview,
     };
     let owner = kith.owner(&caller, &Moment::now(caller.ceiling)).await?.body;
-    questions::own_addresses(
+    import_prompts::ask_own_addresses(
         &mut options,
         &catalog.survey,
         &Vec::from_iter(owner.addresses.into_iter().map(|own| own.value)),
     )?;
-    questions::range(&mut options, &catalog.survey)?;
+    import_prompts::ask_date_range(&mut options, &catalog.survey)?;
     let import = kith.open_import(&caller, inputs, &catalog, &options).await?;
-    if asked.preview {
+    if args.preview {
         Ok(import)
     } else {
-        watch(session, caller.space, import.id, Ok(catalog)).await
+        run_with_progress(session, caller.space, import.id, Ok(catalog)).await
     }
 }
 
+/// Goes on with a stored import, reading its inputs again. Passwords are not stored, so a mailbox
+/// may ask for one.
 async fn resume(session: &Session<'_>, caller: &Caller, id: Id) -> Result<Import> {
     let inputs = session.kith.stored_import(caller, id).await?.order.inputs;
     let logins = inputs.iter().filter_map(|input| {
-        if let Input::Imap(url) = input { Some(questions::login(url)) } else { None }
+        if let Input::Imap(url) = input { Some(import_prompts::login(url)) } else { None }
     });
     let logins = logins.collect::<Result<Vec<_>>>()?;
     session.kith.resume_import(caller, None, id, true).await?;
-    watch(session, caller.space, id, read(session, caller.space, &inputs, &logins).await).await
+    run_with_progress(
+        session,
+        caller.space,
+        id,
+        read_catalog(session, caller.space, &inputs, &logins).await,
+    )
+    .await
 }
 
-pub async fn watch(
+/// Runs an import in this process, behind a progress bar, and returns it as it ended.
+async fn run_with_progress(
     session: &Session<'_>,
     space: Id,
     id: Id,
@@ -226,77 +242,4 @@ pub async fn watch(
     ended.with_context(|| {
         format!("import {id} was interrupted; `kith import resume` goes on with it")
     })
-}
-
-fn headline(lines: &mut Lines, import: &Import) {
-    let Tally { read, imported, duplicates, bulk, out_of_range, failed, .. } = import.tally;
-    lines.add(format!(
-        "{}  {}: {read} read, {imported} imported, {duplicates} duplicates, {bulk} bulk, {out_of_range} out of range, {failed} failed",
-        import.id, import.state
-    ));
-}
-
-fn day(time: &Option<String>) -> Option<&str> {
-    time.as_ref()?.get(..10)
-}
-
-fn left_out(import: &Import) -> Option<String> {
-    let count = import.tally.out_of_range - import.tally.excluded - import.tally.over_cap;
-    let bounds = [
-        day(&import.since).map(|day| format!(" from {day} on")),
-        day(&import.until).map(|day| format!(" before {day}")),
-    ];
-    let bounds: String = bounds.into_iter().flatten().collect();
-    (count > 0).then(|| format!("Only messages{bounds} are taken, which leaves out {count}. To get them, import again with --all or --since DATE."))
-}
-
-pub fn describe(lines: &mut Lines, import: &Import, space: &str) {
-    headline(lines, import);
-    if let Some((first, last)) = day(&import.earliest).zip(day(&import.latest)) {
-        lines.add(format!("The input runs from {first} to {last}."));
-    }
-    let Tally { drafts, spam, suppressed, excluded, over_cap, selected, failed, distinct, .. } =
-        import.tally;
-    let reasons = [
-        (drafts, "drafts"),
-        (spam, "spam"),
-        (suppressed, "erased or forgotten"),
-        (excluded, "filtered out"),
-        (over_cap, "over the cap"),
-    ];
-    let reasons: Vec<_> = reasons
-        .iter()
-        .filter(|reason| reason.0 > 0)
-        .map(|(count, reason)| format!("{count} {reason}"))
-        .collect();
-    if !reasons.is_empty() {
-        lines.add(format!("Among those not imported: {}.", reasons.join(", ")));
-    }
-    left_out(import).iter().chain(&import.warnings).for_each(|advice| lines.add(advice));
-    for failure in import.failures.iter().take(FAILURES_SHOWN) {
-        lines.add(format!(
-            "Skipped {} at offset {}: {}.",
-            failure.file, failure.offset, failure.reason
-        ));
-    }
-    if failed > FAILURES_SHOWN {
-        lines.add("More were skipped; --json lists the first hundred.");
-    }
-    import.problem.iter().for_each(|problem| lines.add(format!("It stopped: {problem}.")));
-    let id = import.id;
-    match import.state {
-        ImportState::Completed => {
-            lines.add(format!("See who is there: kith people list --sort recent {space}"));
-            lines.add(format!("Find what was said: kith search \"some words\" {space}"));
-        }
-        ImportState::Preview => {
-            let distinct =
-                distinct.map(|count| format!(", {count} of them distinct")).unwrap_or_default();
-            lines.add(format!("It would take up {selected} messages{distinct}. To start: kith import resume {id} {space}"));
-        }
-        ImportState::Queued | ImportState::Running | ImportState::Yielding => {
-            lines.add(format!("{} messages are left.", import.remaining))
-        }
-        _ => lines.add(format!("To go on: kith import resume {id} {space}")),
-    }
 }

@@ -1,4 +1,5 @@
-//! `kith mcp`: serving one client, and printing the entry that makes a client start it.
+//! `kith mcp` serves one MCP client on standard input and output. `kith mcp config` prints the
+//! configuration entry that makes a client start that server.
 
 use std::{collections::BTreeMap, env, path::Path};
 
@@ -8,12 +9,13 @@ use kith_domain::Sensitivity;
 use kith_embedding::ModelName;
 use serde_json::{Value, json};
 
-use super::Session;
-use crate::{cli::Cli, embedding::ModelChoice, output, storage};
+use crate::{args::GlobalOptions, embedding::ModelChoice, output, session::Session, storage};
 
-const USUAL_SPACE: &str = "personal:user:me";
-/// A desktop app does not inherit the shell's environment, so these are written into the entry if they are set.
-const PASSED_ON: [&str; 5] =
+/// The space that the entry names if `--space` is not given.
+const DEFAULT_SPACE: &str = "personal:user:me";
+/// The environment variables that are copied into the entry if they are set, because a desktop app
+/// does not inherit the shell's environment.
+const COPIED_VARIABLES: [&str; 5] =
     ["KITH_PG_BIN", "HF_HOME", "HF_HUB_CACHE", "HF_ENDPOINT", "HF_HUB_OFFLINE"];
 
 #[derive(Args)]
@@ -48,7 +50,8 @@ pub enum Client {
 }
 
 impl Client {
-    fn place(self) -> &'static str {
+    /// Where this client keeps its list of MCP servers.
+    fn config_file(self) -> &'static str {
         match self {
             Client::ClaudeDesktop => {
                 "claude_desktop_config.json (Settings, Developer, Edit Config)"
@@ -66,33 +69,36 @@ fn absolute(path: &Path) -> Result<String> {
     Ok(std::path::absolute(path)?.to_str().context("a path is not valid UTF-8")?.to_owned())
 }
 
-/// How to start the same server as this command line would.
-fn entry(cli: &Cli, asked: &Arguments) -> Result<Value> {
-    let space = cli.space.as_ref().map_or(USUAL_SPACE.into(), ToString::to_string);
-    let model = match &cli.embedding_model {
+/// The program, arguments and environment that start a server with the same options as this command
+/// line has. Paths are made absolute, and most flags that have their default value are left out.
+fn server_entry(options: &GlobalOptions, args: &Arguments) -> Result<Value> {
+    let space = options.space.as_ref().map_or(DEFAULT_SPACE.into(), ToString::to_string);
+    let model = match &options.embedding_model {
         ModelChoice::Off => "off".to_owned(),
         ModelChoice::Use(ModelName::Folder(folder)) => absolute(folder)?,
         ModelChoice::Use(ModelName::Hub(name)) => name.clone(),
     };
-    let options = [
+    let flags = [
         ("--space", Some(space)),
-        ("--data", Some(absolute(&storage::data_directory(cli)?)?)),
-        ("--tenant", Some(cli.tenant.clone()).filter(|tenant| tenant != "default")),
-        ("--keys", cli.keys.as_deref().map(absolute).transpose()?),
-        ("--receipts", cli.receipts.as_deref().map(absolute).transpose()?),
+        ("--data", Some(absolute(&storage::data_directory(options)?)?)),
+        ("--tenant", Some(options.tenant.clone()).filter(|tenant| tenant != "default")),
+        ("--keys", options.keys.as_deref().map(absolute).transpose()?),
+        ("--receipts", options.receipts.as_deref().map(absolute).transpose()?),
         ("--embedding-model", Some(model).filter(|model| model != kith_embedding::DEFAULT_MODEL)),
-        ("--ceiling", (asked.ceiling != Sensitivity::Sensitive).then(|| asked.ceiling.to_string())),
+        ("--ceiling", (args.ceiling != Sensitivity::Sensitive).then(|| args.ceiling.to_string())),
     ];
     let mut arguments = vec!["mcp".to_owned()];
     arguments.extend(
-        options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten(),
+        flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten(),
     );
-    arguments.extend(asked.no_passages.then(|| "--no-passages".into()));
+    arguments.extend(args.no_passages.then(|| "--no-passages".into()));
     let mut variables: BTreeMap<_, _> =
-        PASSED_ON.iter().filter_map(|name| Some((*name, env::var(name).ok()?))).collect();
-    // A URL may hold a password, which other users of the machine could read among the arguments.
-    variables.extend(cli.database_url.clone().map(|url| ("KITH_DATABASE_URL", url)));
-    // Kith looks for PostgreSQL on the `PATH` too, and a desktop app has a shorter one.
+        COPIED_VARIABLES.iter().filter_map(|name| Some((*name, env::var(name).ok()?))).collect();
+    // The URL goes in the environment, because it may hold a password, and other users of the
+    // machine can read a process's arguments.
+    variables.extend(options.database_url.clone().map(|url| ("KITH_DATABASE_URL", url)));
+    // If PostgreSQL is on the shell's `PATH`, its folder is passed on, because a desktop app has a
+    // shorter `PATH`.
     let shell_path = env::var_os("PATH").unwrap_or_default();
     if let Some(folder) =
         env::split_paths(&shell_path).find(|folder| folder.join("initdb").is_file())
@@ -106,8 +112,9 @@ fn entry(cli: &Cli, asked: &Arguments) -> Result<Value> {
     Ok(entry)
 }
 
-pub fn print_config(cli: &Cli, asked: &Arguments, client: Client) -> Result<()> {
-    let servers = json!({ "kith": entry(cli, asked)? });
+/// Prints the entry in the format of the client's configuration file.
+pub fn print_config(options: &GlobalOptions, args: &Arguments, client: Client) -> Result<()> {
+    let servers = json!({ "kith": server_entry(options, args)? });
     let config = match client {
         Client::Vscode => json!({ "servers": servers }),
         Client::Codex => json!({ "mcp_servers": servers }),
@@ -117,18 +124,22 @@ pub fn print_config(cli: &Cli, asked: &Arguments, client: Client) -> Result<()> 
         Client::Codex => toml::to_string(&config)?,
         _ => serde_json::to_string_pretty(&config)?,
     };
-    eprintln!("Add this to {}, and restart the client. --client names another.", client.place());
-    output::print(cli.json, &config, |lines, _| text.lines().for_each(|line| lines.add(line)))
+    eprintln!(
+        "Add this to {}, and restart the client. --client names another.",
+        client.config_file()
+    );
+    output::print(options.json, &config, |lines, _| text.lines().for_each(|line| lines.add(line)))
 }
 
-/// The space is made if it is new, so that a client's first start needs no other step.
-pub async fn serve(session: &Session<'_>, asked: &Arguments) -> Result<()> {
+/// Serves MCP until the client leaves. The space is created if it is new, so that a client's first
+/// start needs no other step.
+pub async fn serve(session: &Session<'_>, args: &Arguments) -> Result<()> {
     let kith = &session.kith;
     kith.ensure_space(&session.named_space()?).await?;
-    let caller = session.writer().await?.clamped(asked.ceiling);
-    let caller = if asked.no_passages { caller.without_sources() } else { caller };
+    let caller = session.writer().await?.clamped(args.ceiling);
+    let caller = if args.no_passages { caller.without_sources() } else { caller };
     let served = tokio::select! {
-        () = session.cli.embedding_model.keep_up(kith, true) => Ok(()),
+        () = session.options.embedding_model.run_in_background(kith, true) => Ok(()),
         served = kith_mcp::serve_stdio(kith.clone(), caller) => served,
     };
     kith.release_leases().await;

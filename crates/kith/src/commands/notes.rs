@@ -1,4 +1,5 @@
-//! `kith note`, `kith agenda`, and the introductions and conflicts of `kith people`.
+//! `kith note` and `kith agenda`, and the `introductions`, `conflicts` and `affirm` commands of
+//! `kith people`.
 
 use std::{io, path::PathBuf};
 
@@ -11,8 +12,11 @@ use kith_domain::{
 use kith_projections::answer::Noted;
 use kith_service::{AgendaWindow, Moment};
 
-use super::{Session, naming::list_candidates, people::PageArgs};
-use crate::{cli::Clocks, output::Lines};
+use crate::{
+    args::{ClockArgs, PageArgs},
+    output::Lines,
+    session::{Session, print_candidates},
+};
 
 #[derive(Args)]
 pub struct NoteArguments {
@@ -39,11 +43,13 @@ pub struct AgendaArguments {
     #[arg(long, value_name = "N")]
     lapsed_days: Option<usize>,
     #[command(flatten)]
-    clocks: Clocks,
+    clocks: ClockArgs,
 }
 
-fn read_note(asked: &NoteArguments) -> Result<Note> {
-    let text = match (asked.text.as_deref(), &asked.file) {
+/// Reads the note from the argument, the file or standard input. Text that starts with `{` is a
+/// whole note in JSON, and any other text is the words to keep.
+fn read_note(args: &NoteArguments) -> Result<Note> {
+    let text = match (args.text.as_deref(), &args.file) {
         (_, Some(path)) => {
             std::fs::read_to_string(path).context("cannot read the note's file as UTF-8 text")?
         }
@@ -61,8 +67,8 @@ fn read_note(asked: &NoteArguments) -> Result<Note> {
         ),
         false => Note { said: text.to_owned(), ..Note::default() },
     };
-    note.said_at = asked.said_at.clone().or(note.said_at);
-    let named = asked
+    note.said_at = args.said_at.clone().or(note.said_at);
+    let named = args
         .person
         .iter()
         .map(|name| kith_domain::command::NotePerson { name: name.clone(), ..Default::default() });
@@ -73,9 +79,9 @@ fn read_note(asked: &NoteArguments) -> Result<Note> {
 fn describe(lines: &mut Lines, noted: &Noted) {
     lines.add(format!("Stored as source {}.", noted.source_id));
     lines.section("People", &noted.people, |lines, person| {
-        let doubt = if person.likely { " (a likely match)" } else { "" };
+        let likely_note = if person.likely { " (a likely match)" } else { "" };
         let name = person.display_name.as_ref().unwrap_or(&person.name);
-        lines.add(format!("  {}  {}: {name}{doubt}", person.person_id, person.outcome));
+        lines.add(format!("  {}  {}: {name}{likely_note}", person.person_id, person.outcome));
     });
     for (heading, records) in [("Formed", &noted.formed), ("Still open", &noted.still_open)] {
         lines.section(heading, records, |lines, record| {
@@ -85,20 +91,21 @@ fn describe(lines: &mut Lines, noted: &Noted) {
     }
 }
 
-/// The space is made if it is new, as an import makes it.
-pub async fn note(session: &Session<'_>, asked: &NoteArguments) -> Result<()> {
+/// Stores a note, and prints what was formed from it. The space is created if it is new.
+pub async fn note(session: &Session<'_>, args: &NoteArguments) -> Result<()> {
     let space = session.named_space()?;
-    let note = read_note(asked)?;
+    let note = read_note(args)?;
     session.kith.ensure_space(&space).await?;
     let noted =
-        session.kith.note(&session.writer().await?, None, note).await.map_err(list_candidates)?;
+        session.kith.note(&session.writer().await?, None, note).await.map_err(print_candidates)?;
     session.print(&noted.body, describe)
 }
 
-pub async fn agenda(session: &Session<'_>, asked: &AgendaArguments) -> Result<()> {
-    let window = AgendaWindow { days: asked.days, lapsed_days: asked.lapsed_days };
+/// Prints coming birthdays, open promises and the people with whom contact has lapsed.
+pub async fn agenda(session: &Session<'_>, args: &AgendaArguments) -> Result<()> {
+    let window = AgendaWindow { days: args.days, lapsed_days: args.lapsed_days };
     let agenda =
-        session.kith.agenda(&session.reader().await?, &asked.clocks.moment(), window).await?;
+        session.kith.agenda(&session.reader().await?, &args.clocks.moment(), window).await?;
     session.print(&agenda.body, |lines, agenda| {
         lines.add(format!("Agenda for {}", agenda.today));
         lines.section("Birthdays", &agenda.birthdays, |lines, birthday| {
@@ -118,10 +125,11 @@ pub async fn agenda(session: &Session<'_>, asked: &AgendaArguments) -> Result<()
     })
 }
 
+/// Prints the chains of relationships from the owner to `to`, a person or an organization.
 pub async fn introductions(session: &Session<'_>, to: &str, page: &PageArgs) -> Result<()> {
     let caller = session.reader().await?;
     let chains =
-        session.kith.introductions(&caller, &page.listing(), to).await.map_err(list_candidates)?;
+        session.kith.introductions(&caller, &page.listing(), to).await.map_err(print_candidates)?;
     session.print_page(chains, |lines, chain| {
         lines.add(if chain.path.len() == 1 {
             "Directly:".into()
@@ -132,6 +140,7 @@ pub async fn introductions(session: &Session<'_>, to: &str, page: &PageArgs) -> 
     })
 }
 
+/// Prints each claim from a note that conflicts with what the owner wrote.
 pub async fn conflicts(session: &Session<'_>, page: &PageArgs) -> Result<()> {
     let conflicts = session.kith.conflicts(&session.reader().await?, &page.listing()).await?;
     session.print_page(conflicts, |lines, conflict| {
@@ -150,6 +159,7 @@ pub async fn conflicts(session: &Session<'_>, page: &PageArgs) -> Result<()> {
     })
 }
 
+/// Affirms a claim at its current revision.
 pub async fn affirm(session: &Session<'_>, claim: Id) -> Result<()> {
     let caller = session.writer().await?;
     let current =

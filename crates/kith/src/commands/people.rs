@@ -1,4 +1,5 @@
-//! `kith people`: looking people up.
+//! `kith people`: lists and shows people. The subcommands that belong to another subject, such as
+//! `forget` or `merge`, are passed on to that subject's module.
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
@@ -11,24 +12,25 @@ use kith_projections::{
     answer::PersonState,
     query::{DirectoryFilter, HistoryFilter, Sort},
 };
-use kith_service::{Listing, Moment, TieFilter};
+use kith_service::{Moment, TieFilter};
 
-use super::{Session, erasure, identity, notes, recall};
+use super::{context, erasure, identity, notes};
 use crate::{
-    cli::Clocks,
+    args::{ApplyFlag, ClockArgs, PageArgs},
     output::{self, Lines},
+    session::Session,
 };
 
 #[derive(Subcommand)]
 #[command(after_help = "A PERSON is a name, a role such as \"my sister\", an address or an id.")]
 pub enum Command {
     /// List or search people
-    List(List),
+    List(ListArgs),
     /// Show a profile
     Get {
         person: String,
         #[command(flatten)]
-        clocks: Clocks,
+        clocks: ClockArgs,
     },
     /// List a person's interactions, newest first
     History {
@@ -52,7 +54,7 @@ pub enum Command {
         #[arg(long)]
         blank_labels: bool,
         #[command(flatten)]
-        go: identity::Go,
+        apply_flag: ApplyFlag,
     },
     /// Print everything held about a person, as JSON
     Export { person: String },
@@ -71,7 +73,7 @@ pub enum Command {
     /// Say that a claim is right, which settles its conflicts
     Affirm { claim: Id },
     /// Say why someone, or something about them, is missing from a brief
-    Diagnose(recall::Diagnose),
+    Diagnose(context::DiagnoseArgs),
     /// Link older mentions and notes to the people known today, without reading any message again
     LinkExisting {
         /// Only say what would change
@@ -79,13 +81,13 @@ pub enum Command {
         preview: bool,
     },
     /// The same, and also admit and dismiss entries by today's rules
-    RepairDirectory(identity::Go),
+    RepairDirectory(ApplyFlag),
     #[command(flatten)]
     Identity(identity::Command),
 }
 
 #[derive(Args)]
-pub struct List {
+pub struct ListArgs {
     /// Words that each begin a name, alias or identifier
     #[arg(long)]
     text: Option<String>,
@@ -114,41 +116,31 @@ pub struct List {
     page: PageArgs,
 }
 
-#[derive(Args)]
-pub struct PageArgs {
-    #[command(flatten)]
-    clocks: Clocks,
-    /// Items to show, at most 100 [default: 50]
-    #[arg(long, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=100))]
-    limit: Option<usize>,
-    /// Where the page before ended
-    #[arg(long, allow_hyphen_values = true)]
-    cursor: Option<String>,
-}
-
-impl PageArgs {
-    pub fn listing(&self) -> Listing {
-        Listing { moment: self.clocks.moment(), cursor: self.cursor.clone(), limit: self.limit }
-    }
-}
-
+/// Runs a `kith people` command.
 pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     match command {
-        Command::List(asked) => list(session, asked).await,
-        Command::Forget { person, with_sources, also, with_companions, blank_labels, go } => {
-            let id = session.person_to_change(person, go.yes).await?;
+        Command::List(args) => list(session, args).await,
+        Command::Forget {
+            person,
+            with_sources,
+            also,
+            with_companions,
+            blank_labels,
+            apply_flag,
+        } => {
+            let id = session.person_to_change(person, apply_flag.yes).await?;
             let target = ErasureTarget { kind: TargetKind::Person, id: id.to_string() };
             let choices = Choices {
                 also: also.clone(),
                 with_companions: *with_companions,
                 blank_labels: *blank_labels,
             };
-            erasure::erase(session, target, *with_sources, choices, go).await
+            erasure::erase(session, target, *with_sources, choices, apply_flag).await
         }
         Command::Export { person } => {
             let id = session.person_at(person, &Moment::now(Sensitivity::Restricted)).await?;
-            let held = session.kith.export_person(session.reader().await?.space, id).await?;
-            output::print(true, &held, |_, _| ())
+            let export = session.kith.export_person(session.reader().await?.space, id).await?;
+            output::print(true, &export, |_, _| ())
         }
         Command::Introductions { to, to_flag, page } => {
             notes::introductions(
@@ -160,36 +152,36 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
         }
         Command::Conflicts(page) => notes::conflicts(session, page).await,
         Command::Affirm { claim } => notes::affirm(session, *claim).await,
-        Command::Diagnose(asked) => recall::diagnose(session, asked).await,
+        Command::Diagnose(args) => context::diagnose(session, args).await,
         Command::LinkExisting { preview } => relink(session, false, !preview).await,
-        Command::RepairDirectory(go) => relink(session, true, go.yes).await,
+        Command::RepairDirectory(apply_flag) => relink(session, true, apply_flag.yes).await,
         Command::Identity(command) => identity::run(session, command).await,
-        Command::Get { person, clocks } => get(session, person, clocks).await,
+        Command::Get { person, clocks } => show_profile(session, person, clocks).await,
         Command::History { person, page } => history(session, person, page).await,
     }
 }
 
-async fn list(session: &Session<'_>, asked: &List) -> Result<()> {
+async fn list(session: &Session<'_>, args: &ListArgs) -> Result<()> {
     let filter = DirectoryFilter {
-        text: asked.text.clone(),
-        states: asked.state.clone(),
+        text: args.text.clone(),
+        states: args.state.clone(),
         relationship: None,
-        pinned: asked.pinned.then_some(true),
-        review: asked.review.then_some(true),
-        sort: asked.sort,
+        pinned: args.pinned.then_some(true),
+        review: args.review.then_some(true),
+        sort: args.sort,
     };
     let caller = session.reader().await?;
     let ties = TieFilter {
-        organization: asked.organization.clone(),
-        include_past: asked.include_past,
-        relationship: asked.relationship.clone(),
+        organization: args.organization.clone(),
+        include_past: args.include_past,
+        relationship: args.relationship.clone(),
     };
     let page =
-        session.kith.directory_by_ties(&caller, &asked.page.listing(), &filter, &ties).await?;
+        session.kith.directory_by_ties(&caller, &args.page.listing(), &filter, &ties).await?;
     session.print_page(page, Lines::person)
 }
 
-async fn get(session: &Session<'_>, person: &str, clocks: &Clocks) -> Result<()> {
+async fn show_profile(session: &Session<'_>, person: &str, clocks: &ClockArgs) -> Result<()> {
     let id = session.person_at(person, &clocks.moment()).await?;
     let profile = session.kith.profile(&session.reader().await?, &clocks.moment(), id).await?;
     session.print(&profile.body, |lines, profile| {
@@ -223,16 +215,18 @@ async fn history(session: &Session<'_>, person: &str, page: &PageArgs) -> Result
     })
 }
 
+/// Runs `link-existing`, or with `repairs` runs `repair-directory`. Without `applies` it only
+/// prints what would change.
 async fn relink(session: &Session<'_>, repairs: bool, applies: bool) -> Result<()> {
-    let done = session.kith.relink(session.writer().await?.space, repairs, applies).await?;
-    session.print(&done, |lines, done| {
+    let outcome = session.kith.relink(session.writer().await?.space, repairs, applies).await?;
+    session.print(&outcome, |lines, outcome| {
         let changed: Vec<_> =
-            done.changed.iter().map(|(kind, count)| format!("{kind} {count}")).collect();
+            outcome.changed.iter().map(|(kind, count)| format!("{kind} {count}")).collect();
         lines.add(match (changed.join(", "), applies) {
             (none, _) if none.is_empty() => {
-                format!("Looked at {} records; none needs a change.", done.examined)
+                format!("Looked at {} records; none needs a change.", outcome.examined)
             }
-            (some, true) => format!("Looked at {} records, and changed: {some}.", done.examined),
+            (some, true) => format!("Looked at {} records, and changed: {some}.", outcome.examined),
             (some, false) if repairs => {
                 format!("This would change: {some}. Add --yes to apply it.")
             }

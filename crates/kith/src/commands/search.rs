@@ -1,12 +1,12 @@
-//! `kith search`.
+//! `kith search`: finds passages, assertions and interactions, and prints them with the matching
+//! words marked.
 
 use anyhow::Result;
 use clap::Args;
 use kith_domain::record::Author;
 use kith_service::{Hit, HitKind, Hits, Matching, NewSearch};
 
-use super::Session;
-use crate::{cli::Clocks, output::Lines};
+use crate::{args::ClockArgs, output::Lines, session::Session};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -35,22 +35,23 @@ pub struct Arguments {
     #[arg(long, allow_hyphen_values = true)]
     cursor: Option<String>,
     #[command(flatten)]
-    clocks: Clocks,
+    clocks: ClockArgs,
 }
 
-pub async fn run(session: &Session<'_>, asked: &Arguments) -> Result<()> {
+/// Prints one page of results.
+pub async fn run(session: &Session<'_>, args: &Arguments) -> Result<()> {
     let search = NewSearch {
-        text: asked.text.join(" "),
-        person_ids: session.people_at(&asked.person, &asked.clocks.moment()).await?,
-        kinds: asked.kind.clone(),
-        since: asked.since.clone(),
-        until: asked.until.clone(),
-        matter: asked.matter.clone(),
-        limit: Some(asked.limit),
-        cursor: asked.cursor.clone(),
+        text: args.text.join(" "),
+        person_ids: session.people_at(&args.person, &args.clocks.moment()).await?,
+        kinds: args.kind.clone(),
+        since: args.since.clone(),
+        until: args.until.clone(),
+        matter: args.matter.clone(),
+        limit: Some(args.limit),
+        cursor: args.cursor.clone(),
     };
     let hits =
-        session.kith.search(&session.reader().await?, &asked.clocks.moment(), &search).await?;
+        session.kith.search(&session.reader().await?, &args.clocks.moment(), &search).await?;
     session.print(&hits.body, describe)
 }
 
@@ -73,6 +74,7 @@ fn describe(lines: &mut Lines, hits: &Hits) {
     lines.more(&hits.next_cursor);
 }
 
+/// The line above a hit: its date, who said it (or its kind, if it has no author), and its id.
 fn heading(hit: &Hit) -> String {
     let day = hit.occurred_at.as_deref().and_then(|time| time.get(..10)).unwrap_or("no date");
     let who = match (hit.role, &hit.speaker) {

@@ -8,7 +8,7 @@ use kith_domain::{
     record::OriginKind,
 };
 
-use super::{Session, people::PageArgs};
+use crate::{args::PageArgs, session::Session};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -29,16 +29,17 @@ pub enum Command {
     },
 }
 
+/// Runs a `kith sources` command.
 pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     match command {
         Command::List(page) => list_sources(session, page).await,
         Command::Conversations(page) => list_origins(session, page, OriginKind::Conversation).await,
         Command::Accounts(page) => list_origins(session, page, OriginKind::Account).await,
         Command::Reclassify { id, sensitivity, conversation } => {
-            let asked = Reclassification { sensitivity: *sensitivity, expected_revision: None };
+            let request = Reclassification { sensitivity: *sensitivity, expected_revision: None };
             let write = match conversation {
-                true => Write::ReclassifyConversation(*id, asked),
-                false => Write::ReclassifySource(*id, asked),
+                true => Write::ReclassifyConversation(*id, request),
+                false => Write::ReclassifySource(*id, request),
             };
             let written = session.kith.write(&session.writer().await?, None, write).await?;
             session.print(&written.body, |lines, _| lines.add(format!("It is now {sensitivity}.")))
@@ -55,6 +56,7 @@ async fn list_sources(session: &Session<'_>, page: &PageArgs) -> Result<()> {
     })
 }
 
+/// Lists the conversations or the mail accounts from which sources came.
 async fn list_origins(session: &Session<'_>, page: &PageArgs, kind: OriginKind) -> Result<()> {
     let origins = session.kith.origins(&session.reader().await?, &page.listing(), kind).await?;
     session

@@ -1,4 +1,5 @@
-//! `kith token`.
+//! `kith token`: creates, lists and revokes tokens, grants them other spaces, and makes sign-in
+//! links.
 
 use anyhow::Result;
 use clap::{
@@ -9,7 +10,7 @@ use kith_domain::{ActorKind, Scope, Sensitivity};
 use kith_service::{Grant, NewToken};
 use serde_json::json;
 
-use super::Session;
+use crate::session::Session;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -58,6 +59,7 @@ pub enum Command {
     },
 }
 
+/// Runs a `kith token` command.
 pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     match command {
         Command::Create { actor, scopes, ceiling } => {
@@ -68,7 +70,7 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             session.print(&json!({ "id": id, "token": token }), |lines, _| lines.add(&token))
         }
         Command::Grant { token, scopes, ceiling, governs } => {
-            grant(
+            set_grant(
                 session,
                 token,
                 Some(&Grant { scopes: scopes.clone(), ceiling: *ceiling, governs: *governs }),
@@ -84,7 +86,7 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             .await?;
             session.print(&json!({ "link": link }), |lines, _| lines.add(&link))
         }
-        Command::Ungrant { token } => grant(session, token, None).await,
+        Command::Ungrant { token } => set_grant(session, token, None).await,
         Command::List => {
             let tokens = session.kith.tokens(session.chosen_space().await?).await?;
             session.print(&tokens, |lines, tokens| {
@@ -109,18 +111,25 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     }
 }
 
-async fn grant(session: &Session<'_>, token: &str, grant: Option<&Grant>) -> Result<()> {
+/// Gives a token a grant to the space that `--space` names, or with `None` takes it away. Then
+/// prints the spaces that the token can reach.
+async fn set_grant(session: &Session<'_>, token: &str, grant: Option<&Grant>) -> Result<()> {
     let id = session.kith.grant(token, &session.named_space()?, grant).await?;
     session.print(&session.kith.reachable(id).await?, |lines, spaces| {
-        for one in spaces {
-            let space = one.space.as_deref().unwrap_or("(erased)");
-            let right = if one.governs { "  governs" } else { "" };
-            lines.add(format!("{space}  {}  {}{right}", one.ceiling, one.scopes.join(",")));
+        for reachable in spaces {
+            let space = reachable.space.as_deref().unwrap_or("(erased)");
+            let right = if reachable.governs { "  governs" } else { "" };
+            lines.add(format!(
+                "{space}  {}  {}{right}",
+                reachable.ceiling,
+                reachable.scopes.join(",")
+            ));
         }
     })
 }
 
-/// The code is in the fragment, which a browser sends to no server and no log.
+/// Makes a one-time link that signs a browser in to a space. The code is in the URL's fragment,
+/// which a browser does not send, so it reaches no server's log.
 pub async fn sign_in_link(
     session: &Session<'_>,
     url: &str,

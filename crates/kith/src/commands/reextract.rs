@@ -1,4 +1,4 @@
-//! `kith reextract`.
+//! `kith reextract`: starts, resumes and shows the jobs that read stored messages again.
 
 use anyhow::{Result, bail};
 use clap::Args;
@@ -8,8 +8,7 @@ use kith_projections::answer::Assertion;
 use kith_service::{Caller, Extraction, ExtractionState, Extractor, Reextract};
 use serde::Serialize;
 
-use super::{Session, model::ModelOptions};
-use crate::output::Lines;
+use crate::{model_options::ModelOptions, output::Lines, session::Session};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -41,6 +40,7 @@ pub struct Arguments {
     pub model: ModelOptions,
 }
 
+/// Adds a job's progress, its cost, and why it stopped if it did.
 fn describe(lines: &mut Lines, job: &Extraction) {
     let what = if job.follows { "New messages" } else { "Stored messages" };
     let Extraction { extractor, state, read, formed, calls, .. } = job;
@@ -73,16 +73,22 @@ fn describe(lines: &mut Lines, job: &Extraction) {
     }
 }
 
+/// What is printed after a new job has run.
 #[derive(Serialize)]
 struct Report<'a> {
     #[serde(flatten)]
     job: &'a Extraction,
-    /// Claims of an earlier built-in extractor that today's would not form, and that the owner has not touched.
+    /// The claims that an earlier built-in extractor formed, that the present one would not, and
+    /// that the owner has not touched.
     outdated: Vec<Assertion>,
+    /// How many of the outdated claims were retracted: all of them under `--yes`, and otherwise
+    /// none.
     retracted: usize,
 }
 
-async fn report_on(
+/// Prints a job with the claims that it found to be outdated. With `retracts`, it retracts them
+/// first.
+async fn report_new_job(
     session: &Session<'_>,
     caller: &Caller,
     job: &Extraction,
@@ -112,30 +118,26 @@ async fn report_on(
     })
 }
 
-pub async fn run(session: &Session<'_>, asked: &Arguments) -> Result<()> {
-    let caller = if asked.status { session.reader().await? } else { session.writer().await? };
+/// Runs `kith reextract`. It fails if a job that it ran ends up paused.
+pub async fn run(session: &Session<'_>, args: &Arguments) -> Result<()> {
+    let caller = if args.status { session.reader().await? } else { session.writer().await? };
     let kith = &session.kith;
     let bar = ProgressBar::new_spinner();
     let report = |job: &Extraction| bar.set_message(format!("{} messages read", job.read));
-    let jobs = match () {
-        () if asked.status => kith.extractions(caller.space).await?,
-        () if asked.resume => kith.resume_extractions(caller.space, &report).await?,
-        () => {
-            let Arguments { extractor, since, until, max_records, .. } = *asked;
-            let order = Reextract {
-                extractor,
-                since,
-                until,
-                origin: asked.conversation.clone(),
-                max_records,
-            };
-            vec![kith.reextract(caller.space, &order, &report).await?]
-        }
+    let jobs = if args.status {
+        kith.extractions(caller.space).await?
+    } else if args.resume {
+        kith.resume_extractions(caller.space, &report).await?
+    } else {
+        let Arguments { extractor, since, until, max_records, .. } = *args;
+        let origin = args.conversation.clone();
+        let request = Reextract { extractor, since, until, origin, max_records };
+        vec![kith.reextract(caller.space, &request, &report).await?]
     };
     bar.finish_and_clear();
     match &jobs[..] {
-        [job] if !asked.status && !asked.resume => {
-            report_on(session, &caller, job, asked.yes).await?
+        [job] if !args.status && !args.resume => {
+            report_new_job(session, &caller, job, args.yes).await?
         }
         _ => session.print(&serde_json::json!({ "items": jobs }), |lines, _| {
             jobs.iter().for_each(|job| describe(lines, job));
@@ -144,7 +146,7 @@ pub async fn run(session: &Session<'_>, asked: &Arguments) -> Result<()> {
             }
         })?,
     }
-    if !asked.status && jobs.iter().any(|job| job.state == ExtractionState::Paused) {
+    if !args.status && jobs.iter().any(|job| job.state == ExtractionState::Paused) {
         bail!("the job is paused, and nothing is lost");
     }
     Ok(())

@@ -1,4 +1,5 @@
-//! What `kith import` asks at a terminal, and says instead where there is none.
+//! The questions that `kith import` asks at a terminal. Without a terminal it asks nothing, and the
+//! defaults apply.
 
 use std::io::{self, IsTerminal};
 
@@ -7,14 +8,15 @@ use kith_domain::{When, dates::Zone, limits, normalise};
 use kith_service::ImportOptions;
 use kith_sources::{Mailbox, Survey};
 
-use crate::output::plain;
+use crate::output::escape_for_terminal;
 
 fn can_ask() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
+/// Prints a question on standard error, and returns the line that the user types.
 fn ask(question: &str) -> Result<String> {
-    eprint!("{} ", plain(question));
+    eprint!("{} ", escape_for_terminal(question));
     let mut answer = String::new();
     if io::stdin().read_line(&mut answer)? == 0 {
         bail!("there was no answer, so nothing was imported");
@@ -22,18 +24,30 @@ fn ask(question: &str) -> Result<String> {
     Ok(answer.trim().to_owned())
 }
 
+/// Parses an IMAP URL. The password comes from the URL, or else from `KITH_IMAP_PASSWORD`, or else
+/// from a prompt.
 pub fn login(url: &str) -> Result<Mailbox> {
     let mut mailbox = Mailbox::parse(url)?;
     mailbox.password = mailbox.password.or(std::env::var("KITH_IMAP_PASSWORD").ok());
     if mailbox.password.is_none() && can_ask() {
-        mailbox.password =
-            Some(rpassword::prompt_password(format!("Password for {}: ", plain(mailbox.url())))?);
+        mailbox.password = Some(rpassword::prompt_password(format!(
+            "Password for {}: ",
+            escape_for_terminal(mailbox.url())
+        ))?);
     }
     Ok(mailbox)
 }
 
-/// `known` are the addresses that the owner already has.
-pub fn own_addresses(options: &mut ImportOptions, survey: &Survey, known: &[String]) -> Result<()> {
+/// Asks which addresses are the owner's, and puts them in `options.me`. `known` are the addresses
+/// that the owner already has.
+///
+/// Nothing is asked if `--me` was given, if the input has no mail, or if the owner has addresses
+/// and they include every sender of the sent mail.
+pub fn ask_own_addresses(
+    options: &mut ImportOptions,
+    survey: &Survey,
+    known: &[String],
+) -> Result<()> {
     let senders = survey.senders();
     let is_known = |address: &String| known.iter().any(|own| own.eq_ignore_ascii_case(address));
     if !options.me.is_empty()
@@ -49,7 +63,7 @@ pub fn own_addresses(options: &mut ImportOptions, survey: &Survey, known: &[Stri
             ),
             false => eprintln!(
                 "Taking the senders of the sent mail as your addresses: {}. --me ADDRESS overrides that.",
-                plain(&senders.join(", "))
+                escape_for_terminal(&senders.join(", "))
             ),
         }
         return Ok(());
@@ -80,9 +94,12 @@ pub fn own_addresses(options: &mut ImportOptions, survey: &Survey, known: &[Stri
     Ok(())
 }
 
-pub fn range(options: &mut ImportOptions, survey: &Survey) -> Result<()> {
-    let is_open = !options.all && options.since.is_none() && options.until.is_none();
-    let Some((first, last)) = survey.span.filter(|_| is_open && can_ask()) else { return Ok(()) };
+/// Asks from which date to import, unless a flag has already said so.
+pub fn ask_date_range(options: &mut ImportOptions, survey: &Survey) -> Result<()> {
+    let has_no_range = !options.all && options.since.is_none() && options.until.is_none();
+    let Some((first, last)) = survey.span.filter(|_| has_no_range && can_ask()) else {
+        return Ok(());
+    };
     let first = first.day();
     let last = last.day();
     let days = limits::DEFAULT_IMPORT_DAYS;
