@@ -1,4 +1,4 @@
-//! The one place where errors become statuses and codes.
+//! The one place where the service's errors become HTTP statuses and error codes.
 
 use axum::{
     http::StatusCode,
@@ -9,11 +9,12 @@ use kith_service::{Candidate, Error};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+/// An error on its way to becoming a response.
 #[derive(Clone, Debug)]
 pub struct ApiError {
     pub status: StatusCode,
     pub problem: Box<Problem>,
-    /// For the server's log, never for the client.
+    /// The underlying error. It is written to the server's log, and never sent to the client.
     pub cause: Option<String>,
 }
 
@@ -46,6 +47,7 @@ pub struct Details {
 }
 
 impl ApiError {
+    /// An error with no details. Its request id is filled in when the response is sent.
     pub fn new(status: StatusCode, code: &'static str, message: impl ToString) -> ApiError {
         let message = message.to_string();
         let details = Details::default();
@@ -53,7 +55,8 @@ impl ApiError {
         ApiError { status, problem, cause: None }
     }
 
-    pub fn about(mut self, field: &str) -> ApiError {
+    /// Names the field, parameter or header at fault.
+    pub fn with_field(mut self, field: &str) -> ApiError {
         self.problem.details.field = Some(field.to_owned());
         self
     }
@@ -71,7 +74,7 @@ impl From<Refusal> for ApiError {
             Refusal::Conflict { code, .. } => (StatusCode::CONFLICT, code),
             Refusal::Forbidden { code, .. } => (StatusCode::FORBIDDEN, code),
         };
-        let mut error = ApiError::new(status, code, &refusal).about(refusal.field());
+        let mut error = ApiError::new(status, code, &refusal).with_field(refusal.field());
         match refusal {
             Refusal::StaleRevision { current, .. } => {
                 error.problem.details.current_revision = Some(current)
@@ -96,11 +99,10 @@ impl From<Error> for ApiError {
             }
             Error::Unauthenticated => {
                 ApiError::new(StatusCode::UNAUTHORIZED, "unauthenticated", error)
-                    .about("Authorization")
+                    .with_field("Authorization")
             }
-            Error::MissingScope(_) => {
-                ApiError::new(StatusCode::FORBIDDEN, "missing_scope", error).about("Authorization")
-            }
+            Error::MissingScope(_) => ApiError::new(StatusCode::FORBIDDEN, "missing_scope", error)
+                .with_field("Authorization"),
             Error::Overloaded => ApiError::new(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "overloaded",

@@ -1,8 +1,13 @@
 //! The HTTP API: a thin adapter from routes to [`kith_service::Kith`].
+//!
+//! A request passes through `reply::finish` and `overload::shed` to a handler in `routes`. The
+//! handler's argument is an extractor from `request`, which authenticates the caller and parses the
+//! input. The handler calls the service and returns through `reply`.
 
 mod body;
 mod error;
-mod generators;
+mod event_stream;
+mod generator_schemas;
 mod metrics;
 mod openapi;
 mod origin;
@@ -10,7 +15,6 @@ mod overload;
 mod reply;
 mod request;
 mod routes;
-mod stream;
 
 use axum::{
     Json, Router,
@@ -23,7 +27,7 @@ use axum::{
 use kith_service::Kith;
 pub use openapi::openapi;
 
-/// The routes that stay on while people are switched off: the audit trail, and erasure.
+/// The routes that stay on under `--disable-people`: those for audit and for erasure.
 const ALWAYS_ON: [&str; 9] = [
     "/v1/spaces",
     "/v1/verify",
@@ -36,7 +40,9 @@ const ALWAYS_ON: [&str; 9] = [
     "/v1/people/operations/{id}/records",
 ];
 
-async fn switched_off(
+/// The middleware for `--disable-people`. It answers 404 for every route that is not in
+/// `ALWAYS_ON`.
+async fn refuse_people_routes(
     route: MatchedPath,
     request: Request,
     next: Next,
@@ -48,37 +54,45 @@ async fn switched_off(
     Ok(next.run(request).await)
 }
 
-/// Lets a request through to another adapter, with its [`kith_service::Caller`] as an extension.
-async fn authenticated(
+/// The middleware in front of another adapter's routes. It checks the origin and the token, and
+/// passes the [`kith_service::Caller`] on as an extension of the request.
+async fn authenticate(
     State(kith): State<Kith>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, error::ApiError> {
     origin::check(request.headers())?;
-    let caller = request::caller(request.headers(), &kith).await?;
+    let caller = request::authenticate(request.headers(), &kith).await?;
     kith.note_request(false);
-    let _turn = kith.admit(&caller).await?;
+    let _admission = kith.admit(&caller).await?;
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)
 }
 
-/// `guarded` has the routes of other adapters that need a token.
+/// Builds the whole API. `guarded` holds the routes of other adapters that need a token, such as
+/// `/mcp`. Without `people_enabled`, only the routes for audit and erasure answer.
 pub fn router(kith: Kith, people_enabled: bool, guarded: Router<Kith>) -> Router {
     let document = std::sync::Arc::new(openapi());
     let api = Router::from(routes::all())
-        .merge(guarded.route_layer(middleware::from_fn_with_state(kith.clone(), authenticated)));
-    let api =
-        api.route_layer(middleware::from_fn_with_state(overload::Room::default(), overload::shed));
-    if people_enabled { api } else { api.route_layer(middleware::from_fn(switched_off)) }
-        .route("/metrics", get(metrics::serve))
+        .merge(guarded.route_layer(middleware::from_fn_with_state(kith.clone(), authenticate)));
+    let api = api
+        .route_layer(middleware::from_fn_with_state(overload::Capacity::default(), overload::shed));
+    let api = if people_enabled {
+        api
+    } else {
+        api.route_layer(middleware::from_fn(refuse_people_routes))
+    };
+    api.route("/metrics", get(metrics::serve))
         .route("/healthz", get(health))
         .route("/openapi.json", get(async move || Json(document)))
-        // The default fallback, and the layer around it, would be lost in a merge with another router.
+        // The fallback is explicit because axum drops its default one, with the layer around it,
+        // when this router is merged with another.
         .fallback(async || StatusCode::NOT_FOUND)
         .layer(middleware::from_fn(reply::finish))
         .with_state(kith)
 }
 
+/// `/healthz`, which needs no token.
 async fn health(State(kith): State<Kith>) -> Result<Json<serde_json::Value>, error::ApiError> {
     kith.check_health().await?;
     Ok(Json(serde_json::json!({ "status": "ok" })))

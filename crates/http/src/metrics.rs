@@ -14,28 +14,38 @@ use tokio::sync::Mutex;
 
 const LATENCY_BUCKETS: [f64; 12] =
     [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 5.0, 30.0];
-/// Counting is kept to about a twentieth of the time, however often it is asked for.
-const REST_FACTOR: u32 = 20;
+/// The gauges are reused for this many times as long as they took to read. However often `/metrics`
+/// is scraped, the database then spends about a twentieth of its time on them.
+const CACHE_FACTOR: u32 = 20;
 
+/// The process's recorder of request metrics, or `None` if it could not be installed.
 static RECORDER: LazyLock<Option<PrometheusHandle>> = LazyLock::new(|| {
     let handle =
         PrometheusBuilder::new().set_buckets(&LATENCY_BUCKETS).ok()?.install_recorder().ok()?;
-    let upkept = handle.clone();
-    // Samples pile up until they are folded into buckets, whether or not anyone scrapes.
+    let upkeep_handle = handle.clone();
+    // The recorder keeps every sample until it is folded into a bucket, so this thread folds them
+    // even if nobody scrapes.
     std::thread::spawn(move || {
         loop {
             std::thread::sleep(Duration::from_secs(5));
-            upkept.run_upkeep();
+            upkeep_handle.run_upkeep();
         }
     });
     Some(handle)
 });
 
-/// The gauges last read from the database, and until when they are reused.
-static GAUGES: Mutex<Option<(String, Instant)>> = Mutex::const_new(None);
+/// The gauges that were last read from the database.
+static GAUGES: Mutex<Option<CachedGauges>> = Mutex::const_new(None);
 
+struct CachedGauges {
+    text: String,
+    valid_until: Instant,
+}
+
+/// Records the duration and the outcome of one request. `code` is `ok` or the error's code.
 pub fn observe(method: &str, route: &str, code: &'static str, elapsed: Duration) {
-    // An unknown route can come with any method, and labels must stay few.
+    // Other methods share one label, because a client can send any word as a method, and each label
+    // makes a new series.
     let method = if ["GET", "POST", "PATCH"].contains(&method) { method } else { "other" };
     if RECORDER.is_some() {
         let labels = [("method", method.to_owned()), ("route", route.to_owned())];
@@ -45,19 +55,22 @@ pub fn observe(method: &str, route: &str, code: &'static str, elapsed: Duration)
     }
 }
 
+/// Answers `/metrics` with the database's gauges and this process's request metrics.
 pub async fn serve(State(kith): State<Kith>) -> impl IntoResponse {
     let mut cached = GAUGES.lock().await;
     let started = Instant::now();
-    if cached.as_ref().is_none_or(|(_, until)| *until < started) {
+    if cached.as_ref().is_none_or(|cached| cached.valid_until < started) {
         let text = gauges(kith.status().await.ok());
-        *cached = Some((text, Instant::now() + started.elapsed() * REST_FACTOR));
+        let valid_until = Instant::now() + started.elapsed() * CACHE_FACTOR;
+        *cached = Some(CachedGauges { text, valid_until });
     }
-    let gauges = cached.as_ref().map(|(text, _)| text.clone()).unwrap_or_default();
+    let gauges = cached.as_ref().map(|cached| cached.text.clone()).unwrap_or_default();
     let requests = RECORDER.as_ref().map(PrometheusHandle::render).unwrap_or_default();
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], gauges + &requests)
 }
 
-/// Written afresh each time, so that no series outlives what it describes.
+/// Renders the gauges in Prometheus's text format. `status` is `None` if the database is down. They
+/// bypass the recorder, which would keep a series after its space or job is gone.
 fn gauges(status: Option<Status>) -> String {
     let mut series: BTreeMap<String, BTreeMap<String, i64>> = BTreeMap::new();
     let mut add = |name: &str, labels: String, value| {

@@ -12,15 +12,18 @@ use utoipa::{
 
 use crate::{
     error::ErrorReply,
-    generators,
+    generator_schemas,
     request::{MomentParams, WriteParams},
     routes,
 };
 
+/// The routes that use POST but only read, and so need no `Idempotency-Key`.
 const POSTED_READS: [&str; 3] = ["/v1/context", "/v1/search", "/v1/rooms/recall"];
-/// These take no clocks, and give no position.
-const TURNS: [&str; 2] = ["/v1/rooms/recall", "/v1/rooms/facts"];
+/// The routes that a bot calls during a chat turn. They take no `as_of` or cutoff, and their
+/// replies have no `Kith-Position` header.
+const ROOM_TURN_ROUTES: [&str; 2] = ["/v1/rooms/recall", "/v1/rooms/facts"];
 
+/// The error responses that every route can give.
 const ERRORS: [(&str, &str); 6] = [
     ("400", "A field or parameter is not valid; `details.field` names it"),
     ("401", "The token is missing, unknown or revoked"),
@@ -30,6 +33,7 @@ const ERRORS: [(&str, &str); 6] = [
     ("503", "The database is unavailable or the server is overloaded; retry"),
 ];
 
+/// Builds the document that is served at `/openapi.json`.
 pub fn openapi() -> OpenApi {
     let mut document = routes::all().into_openapi();
     document.info = InfoBuilder::new()
@@ -41,30 +45,31 @@ pub fn openapi() -> OpenApi {
     let mut schemas = vec![(ErrorReply::name().into(), ErrorReply::schema())];
     ErrorReply::schemas(&mut schemas);
     components.schemas.extend(schemas);
-    restate_for_generators(components);
+    rewrite_for_generators(components);
     components
         .add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     document.security = Some(vec![SecurityRequirement::new("token", Vec::<String>::new())]);
     for (path, item) in &mut document.paths.paths {
-        item.get.iter_mut().for_each(|read| complete(path, read, false));
+        item.get.iter_mut().for_each(|read| add_shared_parts(path, read, false));
         let others = [&mut item.post, &mut item.patch, &mut item.put, &mut item.delete];
-        others
-            .into_iter()
-            .flatten()
-            .for_each(|other| complete(path, other, !POSTED_READS.contains(&path.as_str())));
+        others.into_iter().flatten().for_each(|other| {
+            add_shared_parts(path, other, !POSTED_READS.contains(&path.as_str()))
+        });
     }
     document
 }
 
-fn restate_for_generators(components: &mut Components) {
+/// Applies `generator_schemas::rewrite`, which works on JSON. Only the schemas that it changed are
+/// converted back.
+fn rewrite_for_generators(components: &mut Components) {
     let derived =
         components.schemas.iter().map(|(name, schema)| (name.clone(), serde_json::json!(schema)));
     let derived: serde_json::Map<_, _> = derived.collect();
-    let mut restated = derived.clone();
-    generators::restate(&mut restated);
-    components.schemas.retain(|name, _| restated.contains_key(name));
+    let mut rewritten = derived.clone();
+    generator_schemas::rewrite(&mut rewritten);
+    components.schemas.retain(|name, _| rewritten.contains_key(name));
     for (name, schema) in
-        restated.into_iter().filter(|(name, schema)| derived.get(name) != Some(schema))
+        rewritten.into_iter().filter(|(name, schema)| derived.get(name) != Some(schema))
     {
         components
             .schemas
@@ -72,9 +77,16 @@ fn restate_for_generators(components: &mut Components) {
     }
 }
 
-fn complete(path: &str, operation: &mut Operation, is_write: bool) {
-    let parameter = |name: &str, place, required| {
-        let named = ParameterBuilder::new().name(name).parameter_in(place).required(required);
+/// Adds to an operation what its handler's attribute leaves out: the shared parameters, a tag, and the shared responses.
+fn add_shared_parts(path: &str, operation: &mut Operation, is_write: bool) {
+    add_shared_parameters(path, operation, is_write);
+    operation.tags = path.split('/').nth(2).map(|tag| vec![tag.to_owned()]);
+    add_shared_responses(path, operation);
+}
+
+fn add_shared_parameters(path: &str, operation: &mut Operation, is_write: bool) {
+    let parameter = |name: &str, location, required| {
+        let named = ParameterBuilder::new().name(name).parameter_in(location).required(required);
         named.schema(Some(String::schema()))
     };
     let in_path = path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
@@ -86,13 +98,15 @@ fn complete(path: &str, operation: &mut Operation, is_write: bool) {
     if is_write {
         shared.push(parameter("Idempotency-Key", ParameterIn::Header, Required::True).build());
     }
-    if is_write || TURNS.contains(&path) {
+    if is_write || ROOM_TURN_ROUTES.contains(&path) {
         shared.extend(WriteParams::into_params(|| None));
     } else {
         shared.extend(MomentParams::into_params(|| None));
     }
     operation.parameters.get_or_insert_default().extend(shared.into_iter().map(Into::into));
-    operation.tags = path.split('/').nth(2).map(|tag| vec![tag.to_owned()]);
+}
+
+fn add_shared_responses(path: &str, operation: &mut Operation) {
     let responses = &mut operation.responses.responses;
     for (status, success) in responses.iter_mut() {
         if let RefOr::T(success) = success {
@@ -100,7 +114,7 @@ fn complete(path: &str, operation: &mut Operation, is_write: bool) {
                 if status == "201" { "It was stored" } else { "It succeeded" }.into();
         }
     }
-    for success in responses.values_mut().filter(|_| !TURNS.contains(&path)) {
+    for success in responses.values_mut().filter(|_| !ROOM_TURN_ROUTES.contains(&path)) {
         if let RefOr::T(success) = success {
             let position = HeaderBuilder::new().schema(Some(i64::schema())).build();
             success.headers.insert("Kith-Position".into(), position.into());

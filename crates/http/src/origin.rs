@@ -1,27 +1,32 @@
-//! Refusing requests that a page of another site makes a browser send.
+//! Refuses the requests that a page of another site makes a browser send.
 
 use axum::http::{HeaderMap, StatusCode, header};
 use url::{Host, Url};
 
 use crate::error::ApiError;
 
-/// A page is this server's own if it came from the host that is being asked. Anyone can point a name of
-/// theirs at this machine, so under plain HTTP that host must also be an address or `localhost`.
-fn is_own(origin: &str, host: &str) -> bool {
+/// Whether `origin` is a page of this server, which is so if it names the same host as the `Host`
+/// header.
+///
+/// Under plain HTTP that host must also be an IP address or `localhost`, because anyone can point a
+/// domain of their own at this machine (DNS rebinding).
+fn is_own_origin(origin: &str, host: &str) -> bool {
     let Ok(url) = Url::parse(origin) else { return false };
-    let is_a_name = matches!(url.host(), Some(Host::Domain(name)) if name != "localhost");
+    let is_domain_name = matches!(url.host(), Some(Host::Domain(name)) if name != "localhost");
     let is_same_host =
         origin.split_once("://").is_some_and(|(_, own)| own.eq_ignore_ascii_case(host));
-    is_same_host && (url.scheme() == "https" || !is_a_name)
+    is_same_host && (url.scheme() == "https" || !is_domain_name)
 }
 
-/// Programs other than browsers send no `Origin`, and pass.
+/// Refuses a request whose `Origin` is foreign. A request with no `Origin`, as programs other than
+/// browsers send it, passes.
 pub fn check(headers: &HeaderMap) -> Result<(), ApiError> {
     let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     match text(header::ORIGIN) {
-        Some(origin) if !is_own(origin, text(header::HOST).unwrap_or_default()) => {
+        Some(origin) if !is_own_origin(origin, text(header::HOST).unwrap_or_default()) => {
             let message = "a page of another site may not call this server";
-            Err(ApiError::new(StatusCode::FORBIDDEN, "foreign_origin", message).about("Origin"))
+            Err(ApiError::new(StatusCode::FORBIDDEN, "foreign_origin", message)
+                .with_field("Origin"))
         }
         _ => Ok(()),
     }
@@ -42,7 +47,7 @@ mod tests {
             ("http://other.example:7410", "other.example:7410", false),
             ("null", "127.0.0.1:7410", false),
         ] {
-            assert_eq!(is_own(origin, host), expected, "{origin}");
+            assert_eq!(is_own_origin(origin, host), expected, "{origin}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What every reply carries, and the one log line for each request.
+//! Builds responses, adds the headers that all of them carry, and logs one line for each request.
 
 use std::time::Instant;
 
@@ -14,8 +14,10 @@ use serde::Serialize;
 
 use crate::error::{ApiError, ErrorReply};
 
+/// What every handler returns.
 pub type Reply = Result<Response, ApiError>;
 
+/// Sends an answer as JSON, with its log position in the `Kith-Position` header.
 pub fn with_status<T: Serialize>(
     status: StatusCode,
     answer: kith_service::Result<Answer<T>>,
@@ -24,11 +26,15 @@ pub fn with_status<T: Serialize>(
     Ok((status, [("kith-position", position.0)], Json(body)).into_response())
 }
 
+/// Sends an answer with the status 200.
 pub fn ok<T: Serialize>(answer: kith_service::Result<Answer<T>>) -> Reply {
     with_status(StatusCode::OK, answer)
 }
 
-/// Logs the route's pattern and never its path or query, which can hold names.
+/// The outermost middleware. It gives the request an id, records its metrics, logs it, writes the
+/// body of an error, and adds the shared headers.
+///
+/// The log has the route's pattern and never the path or query, which can hold names.
 pub async fn finish(request: Request, next: Next) -> Response {
     let started = Instant::now();
     let request_id = format!("{:016x}", rand::random::<u64>());

@@ -1,4 +1,8 @@
-//! Extractors: the caller, the parameters that all reads share, and a write with its key.
+//! The extractors that handlers take as their argument. Each authenticates the caller and parses
+//! the request.
+//!
+//! A GET takes [`Read`] or [`List`], a POST that only reads takes [`PostedRead`] or
+//! [`PostedReadNow`], and anything that changes data takes [`Write`].
 
 use std::str::FromStr;
 
@@ -50,15 +54,16 @@ pub struct WriteParams {
     ceiling: Option<Sensitivity>,
 }
 
+/// The parameters or body of a route that takes none of its own. Any that are sent are refused.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NoParams {}
 
-/// The pairs of a query string that nothing has taken yet.
+/// The names and values of a query string that have not been parsed yet.
 struct Query(Vec<(String, String)>);
 
 impl Query {
-    fn of(parts: &Parts) -> Query {
+    fn from_parts(parts: &Parts) -> Query {
         Query(
             form_urlencoded::parse(parts.uri.query().unwrap_or("").as_bytes())
                 .into_owned()
@@ -66,10 +71,12 @@ impl Query {
         )
     }
 
+    /// Removes the parameters with these names, and parses them as `T`.
     fn take<T: DeserializeOwned>(&mut self, names: &[&str]) -> Result<T, Refusal> {
         Query(self.0.extract_if(.., |(name, _)| names.contains(&name.as_str())).collect()).rest()
     }
 
+    /// Parses all the remaining parameters as `T`.
     fn rest<T: DeserializeOwned>(self) -> Result<T, Refusal> {
         let text = form_urlencoded::Serializer::new(String::new()).extend_pairs(self.0).finish();
         let pairs = serde_html_form::Deserializer::from_bytes(text.as_bytes());
@@ -78,7 +85,7 @@ impl Query {
 }
 
 /// Parses an optional parameter. A `+` that was sent unescaped arrives as a space, and is put back.
-pub fn parsed<T>(field: &str, text: &Option<String>) -> Result<Option<T>, Refusal>
+pub fn parse_param<T>(field: &str, text: &Option<String>) -> Result<Option<T>, Refusal>
 where
     T: FromStr<Err = &'static str>,
 {
@@ -88,17 +95,18 @@ where
 
 impl MomentParams {
     fn moment(&self) -> Result<Moment, Refusal> {
-        let known = match (parsed("known_at", &self.known_at)?, self.known_position) {
+        let known = match (parse_param("known_at", &self.known_at)?, self.known_position) {
             (Some(_), Some(_)) => {
                 return Err(Refusal::invalid("known_position", "cannot be given with `known_at`"));
             }
             (time, position) => time.map(Known::At).or(position.map(Position).map(Known::Position)),
         };
-        Ok(Moment { as_of: parsed("as_of", &self.as_of)?, known, ceiling: self.ceiling })
+        Ok(Moment { as_of: parse_param("as_of", &self.as_of)?, known, ceiling: self.ceiling })
     }
 }
 
-pub async fn caller(headers: &HeaderMap, kith: &Kith) -> Result<Caller, Error> {
+/// Finds the caller from the bearer token, in the space that `Kith-Space` names if it is sent.
+pub async fn authenticate(headers: &HeaderMap, kith: &Kith) -> Result<Caller, Error> {
     let token = (headers.get(header::AUTHORIZATION))
         .and_then(|value| value.to_str().ok()?.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
@@ -107,14 +115,15 @@ pub async fn caller(headers: &HeaderMap, kith: &Kith) -> Result<Caller, Error> {
     kith.authenticate(token.1.trim(), space.as_deref()).await
 }
 
-/// Imports give way to requests, but not to those that only watch or steer them.
-fn note(parts: &Parts, kith: &Kith) {
+/// Tells the service that a request has come, so that running imports slow down for it. Requests to
+/// the import routes do not count, or watching an import would slow it.
+fn note_activity(parts: &Parts, kith: &Kith) {
     if !parts.uri.path().starts_with("/v1/people/imports") {
         kith.note_request(!parts.method.is_safe());
     }
 }
 
-/// The ids in the path, in order.
+/// The ids in the path, in order. An id that the route does not have is `Id::NIL`.
 #[derive(Clone, Copy)]
 pub struct PathIds(pub [Id; 2]);
 
@@ -128,25 +137,26 @@ async fn path_ids(parts: &mut Parts) -> Result<PathIds, Refusal> {
     Ok(PathIds(ids))
 }
 
-/// A read of one thing.
+/// A request that reads. `P` holds the route's own query parameters.
 pub struct Read<P = NoParams> {
     pub kith: Kith,
     pub caller: Caller,
     pub moment: Moment,
     pub ids: PathIds,
     pub params: P,
-    _turn: Admission,
+    /// Counts this read against the service's limit on concurrent reads, until it is dropped.
+    _admission: Admission,
 }
 
 impl<P: DeserializeOwned> Read<P> {
-    async fn of(parts: &mut Parts, kith: &Kith, mut query: Query) -> Result<Self, ApiError> {
-        let caller = caller(&parts.headers, kith).await?;
-        note(parts, kith);
+    async fn extract(parts: &mut Parts, kith: &Kith, mut query: Query) -> Result<Self, ApiError> {
+        let caller = authenticate(&parts.headers, kith).await?;
+        note_activity(parts, kith);
         let ids = path_ids(parts).await?;
         let shared: MomentParams =
             query.take(&["ceiling", "as_of", "known_at", "known_position"])?;
         Ok(Read {
-            _turn: kith.admit(&caller).await?,
+            _admission: kith.admit(&caller).await?,
             kith: kith.clone(),
             caller,
             moment: shared.moment()?,
@@ -155,6 +165,7 @@ impl<P: DeserializeOwned> Read<P> {
         })
     }
 
+    /// The first id in the path.
     pub fn id(&self) -> Id {
         self.ids.0[0]
     }
@@ -164,20 +175,21 @@ impl<P: DeserializeOwned> FromRequestParts<Kith> for Read<P> {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, kith: &Kith) -> Result<Self, ApiError> {
-        Read::of(parts, kith, Query::of(parts)).await
+        Read::extract(parts, kith, Query::from_parts(parts)).await
     }
 }
 
-/// A read of a page.
+/// A request that reads one page of a list, with its `limit` and `cursor`.
 pub struct List<P = NoParams>(pub Read<P>, pub Listing);
 
 impl<P: DeserializeOwned> FromRequestParts<Kith> for List<P> {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, kith: &Kith) -> Result<Self, ApiError> {
-        let mut query = Query::of(parts);
+        let mut query = Query::from_parts(parts);
+        // A bad `limit` is reported only after authentication, so the error is held until then.
         let page = query.take::<PageParams>(&["limit", "cursor"]);
-        let read = Read::of(parts, kith, query).await?;
+        let read = Read::extract(parts, kith, query).await?;
         let PageParams { limit, cursor } = page?;
         let cursor = cursor.filter(|cursor| !cursor.is_empty());
         let listing = Listing { moment: read.moment, cursor, limit };
@@ -185,55 +197,59 @@ impl<P: DeserializeOwned> FromRequestParts<Kith> for List<P> {
     }
 }
 
-/// A read whose question is in the body.
-pub struct Ask<B>(pub Read, pub B);
+/// A request that reads, and has its question in a JSON body.
+pub struct PostedRead<B>(pub Read, pub B);
 
-impl<B: DeserializeOwned> FromRequest<Kith> for Ask<B> {
+impl<B: DeserializeOwned> FromRequest<Kith> for PostedRead<B> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, kith: &Kith) -> Result<Self, ApiError> {
         let (mut parts, body) = request.into_parts();
         let read = Read::from_request_parts(&mut parts, kith).await?;
-        Ok(Ask(read, body::parse(&body::read(&parts.headers, body).await?)?.0))
+        Ok(PostedRead(read, body::parse(&body::read(&parts.headers, body).await?)?.typed))
     }
 }
 
-/// The same, of the present only. Its ceiling is the token's unless it names one.
-pub struct AskNow<B> {
+/// Like [`PostedRead`], for a route that reads only the present. The ceiling is the token's, unless
+/// the request names a lower one.
+pub struct PostedReadNow<B> {
     pub kith: Kith,
     pub caller: Caller,
     pub body: B,
-    _turn: Admission,
+    _admission: Admission,
 }
 
-impl<B: DeserializeOwned> FromRequest<Kith> for AskNow<B> {
+impl<B: DeserializeOwned> FromRequest<Kith> for PostedReadNow<B> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, kith: &Kith) -> Result<Self, ApiError> {
         let (parts, body) = request.into_parts();
-        let caller = caller(&parts.headers, kith).await?;
+        let caller = authenticate(&parts.headers, kith).await?;
         kith.note_request(false);
-        let WriteParams { ceiling } = Query::of(&parts).rest()?;
+        let WriteParams { ceiling } = Query::from_parts(&parts).rest()?;
         let bytes = body::read(&parts.headers, body).await?;
-        Ok(AskNow {
-            _turn: kith.admit(&caller).await?,
+        Ok(PostedReadNow {
+            _admission: kith.admit(&caller).await?,
             kith: kith.clone(),
             caller: caller.clamped(ceiling.unwrap_or(caller.ceiling)),
-            body: body::parse(&bytes)?.0,
+            body: body::parse(&bytes)?.typed,
         })
     }
 }
 
+/// A request that changes data. It needs the `people.write` scope and an `Idempotency-Key`. An
+/// empty body counts as `{}`.
 pub struct Write<B> {
     pub kith: Kith,
     pub caller: Caller,
     pub idempotency: Idempotency,
-    /// The id in the path, if there is one.
+    /// The first id in the path, or `Id::NIL` if there is none.
     pub id: Id,
     pub body: B,
 }
 
 impl<B> Write<B> {
+    /// Turns the body into a command, submits it, and replies with what was written.
     pub async fn submit(self, status: StatusCode, command: impl FnOnce(B) -> Command) -> Reply {
         let written = self.kith.write(&self.caller, Some(self.idempotency), command(self.body));
         reply::with_status(status, written.await)
@@ -245,15 +261,16 @@ impl<B: DeserializeOwned> FromRequest<Kith> for Write<B> {
 
     async fn from_request(request: Request, kith: &Kith) -> Result<Self, ApiError> {
         let (mut parts, body) = request.into_parts();
-        let caller = caller(&parts.headers, kith).await?;
+        let caller = authenticate(&parts.headers, kith).await?;
         caller.require(Scope::PeopleWrite)?;
-        note(&parts, kith);
+        note_activity(&parts, kith);
         let bytes = body::read(&parts.headers, body).await?;
-        let WriteParams { ceiling } = Query::of(&parts).rest()?;
+        let WriteParams { ceiling } = Query::from_parts(&parts).rest()?;
         let key = idempotency_key(&parts.headers)?;
         let id = path_ids(&mut parts).await?.0[0];
-        let (body, canonical) = body::parse(if bytes.is_empty() { b"{}" } else { &bytes })?;
-        let request = format!("{} {} {canonical}", parts.method, parts.uri.path()).into_bytes();
+        let body::ParsedBody { typed: body, json } =
+            body::parse(if bytes.is_empty() { b"{}" } else { &bytes })?;
+        let request = format!("{} {} {json}", parts.method, parts.uri.path()).into_bytes();
         let caller = caller.clamped(ceiling.unwrap_or(caller.ceiling));
         Ok(Write {
             kith: kith.clone(),
@@ -265,10 +282,11 @@ impl<B: DeserializeOwned> FromRequest<Kith> for Write<B> {
     }
 }
 
+/// Reads the `Idempotency-Key` header, which is required.
 pub fn idempotency_key(headers: &HeaderMap) -> Result<String, Refusal> {
-    let most = limits::IDEMPOTENCY_KEY_CHARS;
+    let max_chars = limits::IDEMPOTENCY_KEY_CHARS;
     let key = headers.get("idempotency-key").ok_or(Refusal::required("Idempotency-Key"))?;
-    let key = key.to_str().ok().filter(|key| (1..=most).contains(&key.len()));
-    let problem = || format!("must be from 1 to {most} ASCII characters");
+    let key = key.to_str().ok().filter(|key| (1..=max_chars).contains(&key.len()));
+    let problem = || format!("must be from 1 to {max_chars} ASCII characters");
     key.map(str::to_owned).ok_or_else(|| Refusal::invalid("Idempotency-Key", problem()))
 }

@@ -1,4 +1,7 @@
-//! The arguments of each tool. Its schema is derived from these types, comments included.
+//! The arguments of each tool, and how they are parsed.
+//!
+//! A tool's schema is derived from its type here, so the `///` comments on these types are what a
+//! model reads.
 
 use kith_domain::{
     Id, Refusal,
@@ -12,11 +15,13 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use utoipa::ToSchema;
 
+/// The size of a page if the call gives no `limit`.
 const DEFAULT_ITEMS: usize = 20;
-/// An error repeats no more of the name of an argument.
-const NAME_CHARS: usize = 100;
+/// The most characters of an argument's name that an error repeats.
+const MAX_PATH_CHARS: usize = 100;
 
-/// Models send `null` or `""` for an argument that they mean to leave out.
+/// Removes every `null` and blank string, at any depth, because models send those for an argument
+/// that they mean to leave out.
 fn drop_blanks(value: &mut Value) {
     let is_blank = |value: &Value| {
         value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
@@ -34,11 +39,12 @@ fn drop_blanks(value: &mut Value) {
     }
 }
 
+/// Parses a tool's arguments. An error names the argument at fault, and never repeats its value.
 pub fn parse<T: DeserializeOwned>(mut arguments: Value) -> Result<T, Refusal> {
     drop_blanks(&mut arguments);
     serde_path_to_error::deserialize(arguments).map_err(|error| {
         let path: String =
-            error.path().to_string().trim_start_matches('.').chars().take(NAME_CHARS).collect();
+            error.path().to_string().trim_start_matches('.').chars().take(MAX_PATH_CHARS).collect();
         let message = error.inner().to_string();
         match message.strip_prefix("missing field ") {
             Some(name) if path.is_empty() => Refusal::required(name.trim_matches('`')),
@@ -54,9 +60,10 @@ pub fn parse<T: DeserializeOwned>(mut arguments: Value) -> Result<T, Refusal> {
     })
 }
 
-pub fn limit(asked: Option<usize>) -> Result<usize, Refusal> {
+/// Checks the `limit` argument, or gives the default if there is none.
+pub fn page_limit(given: Option<usize>) -> Result<usize, Refusal> {
     let limit =
-        Some(asked.unwrap_or(DEFAULT_ITEMS)).filter(|limit| (1..=limits::PAGE_MAX).contains(limit));
+        Some(given.unwrap_or(DEFAULT_ITEMS)).filter(|limit| (1..=limits::PAGE_MAX).contains(limit));
     limit.ok_or(Refusal::invalid("limit", format!("must be from 1 to {}", limits::PAGE_MAX)))
 }
 
@@ -256,6 +263,8 @@ pub struct PeopleDossier {
 }
 
 impl PeopleDossier {
+    /// The new dossier for the action `replace`, which requires the arguments that are optional for
+    /// other actions.
     pub fn replacement(self) -> Result<NewDossier, Refusal> {
         let missing = |name| {
             Refusal::invalid(
@@ -272,5 +281,29 @@ impl PeopleDossier {
             claims: self.claims.ok_or_else(|| missing("claims"))?,
             manual_verification: self.manual_verification,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn check(arguments: Value, field_at_fault: Option<&str>) {
+        let refusal = parse::<MemorySearch>(arguments).err();
+        assert_eq!(refusal.as_ref().map(Refusal::field), field_at_fault);
+    }
+
+    #[test]
+    fn a_blank_argument_counts_as_left_out() {
+        check(json!({ "text": "boat", "limit": "", "person_ids": [null] }), None);
+        check(json!({ "text": " " }), Some("text"));
+    }
+
+    #[test]
+    fn an_error_names_the_argument_at_fault() {
+        check(json!({ "text": "boat", "limit": "many" }), Some("limit"));
+        check(json!({ "text": "boat", "colour": "red" }), Some("colour"));
     }
 }

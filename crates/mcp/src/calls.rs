@@ -1,4 +1,4 @@
-//! Running each tool.
+//! Runs each tool: turns its arguments into a call to the service, and the answer into a reply.
 
 use kith_domain::{
     Instant, Refusal,
@@ -14,25 +14,28 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    arguments::{self, AsOf, DossierAction, KnownAt, limit, parse},
-    replies::{Outcome, fitted, reply},
-    tools::Name,
+    arguments::{self, AsOf, DossierAction, KnownAt, page_limit, parse},
+    replies::{Outcome, largest_page_that_fits, reply},
+    tools::ToolName,
 };
 
-const SAVED: &str = "It is in use now. The user can edit or delete it at any time.";
-const INTRODUCTIONS: usize = 5;
+const SAVED_NOTE: &str = "It is in use now. The user can edit or delete it at any time.";
+/// How many chains `people_introductions` returns if the call gives no `limit`.
+const DEFAULT_INTRODUCTIONS: usize = 5;
 
-pub struct Call<'a> {
+/// The service and the caller for one call of a tool.
+pub struct ToolCall<'a> {
     pub kith: &'a Kith,
     pub caller: &'a Caller,
 }
 
-fn time(field: &str, text: Option<&str>) -> Result<Option<Instant>, Refusal> {
+fn parse_time(field: &str, text: Option<&str>) -> Result<Option<Instant>, Refusal> {
     text.map(|text| text.parse().map_err(|problem| Refusal::invalid(field, problem))).transpose()
 }
 
-/// Names the tool's own argument where the service speaks of a route's `id`.
-fn about_person(error: Error) -> Error {
+/// Makes a "not found" error name the tool's argument `person_id`, where the service names the `id`
+/// of an HTTP route.
+fn rename_id_to_person_id(error: Error) -> Error {
     match error {
         Error::Refused(Refusal::NotFound { field }) if field == "id" => {
             Refusal::not_found("person_id").into()
@@ -41,32 +44,40 @@ fn about_person(error: Error) -> Error {
     }
 }
 
-fn saved(memory: impl Serialize) -> Value {
+/// The reply for a memory that was just written, with a note that it is already in use.
+fn saved_reply(memory: impl Serialize) -> Value {
     let mut reply = reply(memory);
-    reply["note"] = SAVED.into();
+    reply["note"] = SAVED_NOTE.into();
     reply
 }
 
-impl Call<'_> {
-    pub async fn run(&self, tool: Name, given: Value) -> Outcome {
+impl ToolCall<'_> {
+    /// Parses the `given` arguments as the tool's own type, and runs the tool.
+    pub async fn run(&self, tool: ToolName, given: Value) -> Outcome {
         match tool {
-            Name::PeopleSearch => self.people_search(parse(given)?).await,
-            Name::PeopleContext => self.context(parse(given)?).await,
-            Name::PeopleHistory => self.history(parse(given)?).await.map_err(about_person),
-            Name::MemorySearch => self.memory_search(parse(given)?).await,
-            Name::MemoryRecall => self.recall(parse(given)?).await,
-            Name::MemoryRemember => self.remember(parse(given)?).await,
-            Name::MemoryUpdate => self.update(parse(given)?).await,
-            Name::PeopleDossier => self.dossier(parse(given)?).await.map_err(about_person),
-            Name::PeopleNote => {
+            ToolName::PeopleSearch => self.people_search(parse(given)?).await,
+            ToolName::PeopleContext => self.context(parse(given)?).await,
+            ToolName::PeopleHistory => {
+                self.history(parse(given)?).await.map_err(rename_id_to_person_id)
+            }
+            ToolName::MemorySearch => self.memory_search(parse(given)?).await,
+            ToolName::MemoryRecall => self.recall(parse(given)?).await,
+            ToolName::MemoryRemember => self.remember(parse(given)?).await,
+            ToolName::MemoryUpdate => self.update(parse(given)?).await,
+            ToolName::PeopleDossier => {
+                self.dossier(parse(given)?).await.map_err(rename_id_to_person_id)
+            }
+            ToolName::PeopleNote => {
                 Ok(reply(self.kith.note(self.caller, None, parse(given)?).await?.body))
             }
-            Name::PeopleAgenda => self.agenda(parse(given)?).await,
-            Name::PeopleIntroductions => self.introductions(parse(given)?).await,
+            ToolName::PeopleAgenda => self.agenda(parse(given)?).await,
+            ToolName::PeopleIntroductions => self.introductions(parse(given)?).await,
         }
     }
 
-    /// A model that gives today's date means now, and not the midnight before today's writes.
+    /// The moment that a call reads at. Today's date, in the owner's zone or in UTC, is taken to
+    /// mean now. A model that sends it does not mean last midnight, which would hide today's
+    /// writes.
     async fn moment(&self, as_of: Option<AsOf>, known_at: Option<KnownAt>) -> Outcome<Moment> {
         let now = Moment::now(self.caller.ceiling);
         let given = [as_of.map(|time| time.0), known_at.map(|time| time.0)];
@@ -77,88 +88,88 @@ impl Call<'_> {
         let today = [zone, Zone::UTC].map(|zone| zone.date_at(instant).to_string());
         let [as_of, known_at] = given.map(|time| time.filter(|time| !today.contains(time)));
         Ok(Moment {
-            as_of: time("as_of", as_of.as_deref())?,
-            known: time("known_at", known_at.as_deref())?.map(Known::At),
+            as_of: parse_time("as_of", as_of.as_deref())?,
+            known: parse_time("known_at", known_at.as_deref())?.map(Known::At),
             ..now
         })
     }
 
-    async fn people_search(&self, asked: arguments::PeopleSearch) -> Outcome {
-        if asked.text.is_none() && asked.organization.is_none() && asked.relationship.is_none() {
+    async fn people_search(&self, args: arguments::PeopleSearch) -> Outcome {
+        if args.text.is_none() && args.organization.is_none() && args.relationship.is_none() {
             return Err(Refusal::invalid(
                 "text",
                 "is required, unless `organization` or `relationship` is given",
             )
             .into());
         }
-        let moment = self.moment(asked.as_of, None).await?;
-        let listing = Listing { moment, cursor: None, limit: Some(limit(asked.limit)?) };
+        let moment = self.moment(args.as_of, None).await?;
+        let listing = Listing { moment, cursor: None, limit: Some(page_limit(args.limit)?) };
         let ties = TieFilter {
-            organization: asked.organization,
-            include_past: asked.include_past.unwrap_or_default(),
-            relationship: asked.relationship,
+            organization: args.organization,
+            include_past: args.include_past.unwrap_or_default(),
+            relationship: args.relationship,
         };
-        Ok(reply(self.kith.search_people(self.caller, &listing, asked.text, &ties).await?))
+        Ok(reply(self.kith.search_people(self.caller, &listing, args.text, &ties).await?))
     }
 
-    async fn context(&self, asked: arguments::PeopleContext) -> Outcome {
-        let moment = self.moment(asked.as_of, asked.known_at).await?;
+    async fn context(&self, args: arguments::PeopleContext) -> Outcome {
+        let moment = self.moment(args.as_of, args.known_at).await?;
         let task = NewBrief {
-            text: asked.text,
-            person_ids: asked.person_ids,
-            matter: asked.matter,
-            max_items: asked.max_items,
-            max_tokens: asked.max_tokens,
+            text: args.text,
+            person_ids: args.person_ids,
+            matter: args.matter,
+            max_items: args.max_items,
+            max_tokens: args.max_tokens,
         };
         Ok(reply(self.kith.brief(self.caller, &moment, &task).await?.body))
     }
 
-    async fn history(&self, asked: arguments::PeopleHistory) -> Outcome {
-        let moment = self.moment(asked.as_of, asked.known_at).await?;
-        let cursor = &asked.cursor;
+    async fn history(&self, args: arguments::PeopleHistory) -> Outcome {
+        let moment = self.moment(args.as_of, args.known_at).await?;
+        let cursor = &args.cursor;
         let filter = &HistoryFilter {
-            since: time("since", asked.since.as_deref())?,
-            until: time("until", asked.until.as_deref())?,
+            since: parse_time("since", args.since.as_deref())?,
+            until: parse_time("until", args.until.as_deref())?,
             ..HistoryFilter::default()
         };
-        fitted(limit(asked.limit)?, |limit| async move {
+        largest_page_that_fits(page_limit(args.limit)?, |limit| async move {
             let listing = Listing { moment, cursor: cursor.clone(), limit: Some(limit) };
-            Ok(reply(self.kith.history(self.caller, &listing, asked.person_id, filter).await?.body))
+            Ok(reply(self.kith.history(self.caller, &listing, args.person_id, filter).await?.body))
         })
         .await
     }
 
-    async fn memory_search(&self, asked: arguments::MemorySearch) -> Outcome {
-        let moment = &self.moment(asked.as_of, asked.known_at).await?;
+    async fn memory_search(&self, args: arguments::MemorySearch) -> Outcome {
+        let moment = &self.moment(args.as_of, args.known_at).await?;
         let search = &NewSearch {
-            text: asked.text,
-            person_ids: asked.person_ids,
-            kinds: asked.kinds,
-            since: asked.since,
-            until: asked.until,
-            matter: asked.matter,
-            cursor: asked.cursor,
+            text: args.text,
+            person_ids: args.person_ids,
+            kinds: args.kinds,
+            since: args.since,
+            until: args.until,
+            matter: args.matter,
+            cursor: args.cursor,
             limit: None,
         };
-        fitted(limit(asked.limit)?, |limit| async move {
+        largest_page_that_fits(page_limit(args.limit)?, |limit| async move {
             let search = NewSearch { limit: Some(limit), ..search.clone() };
             Ok(reply(self.kith.search(self.caller, moment, &search).await?.body))
         })
         .await
     }
 
-    async fn recall(&self, asked: arguments::MemoryRecall) -> Outcome {
-        let moment = self.moment(asked.as_of, asked.known_at).await?;
-        let cursor = &asked.cursor;
+    async fn recall(&self, args: arguments::MemoryRecall) -> Outcome {
+        let moment = self.moment(args.as_of, args.known_at).await?;
+        let cursor = &args.cursor;
         let filter = &ClaimFilter {
-            text: asked.text,
-            category: asked.category,
-            kind: asked.state.map(|_| AssertionKind::Commitment),
-            states: Vec::from_iter(asked.state),
-            matter: asked.matter,
+            text: args.text,
+            category: args.category,
+            kind: args.state.map(|_| AssertionKind::Commitment),
+            states: Vec::from_iter(args.state),
+            matter: args.matter,
             ..ClaimFilter::default()
         };
-        fitted(limit(asked.limit)?, |limit| async move {
+        largest_page_that_fits(page_limit(args.limit)?, |limit| async move {
             let listing = Listing { moment, cursor: cursor.clone(), limit: Some(limit) };
             let page = self.kith.recall_memories(self.caller, &listing, filter).await?.body;
             let truncated = page.next_cursor.is_some();
@@ -167,36 +178,34 @@ impl Call<'_> {
         .await
     }
 
-    async fn remember(&self, asked: arguments::MemoryRemember) -> Outcome {
+    async fn remember(&self, args: arguments::MemoryRemember) -> Outcome {
         let fields = AssertionFields {
-            category: asked.category,
-            confidence: asked.confidence,
-            matter: Some(asked.matter),
+            category: args.category,
+            confidence: args.confidence,
+            matter: Some(args.matter),
             ..AssertionFields::default()
         };
-        Ok(saved(
-            self.kith
-                .remember(self.caller, &asked.statement, &asked.person_ids, fields)
-                .await?
-                .body,
+        Ok(saved_reply(
+            self.kith.remember(self.caller, &args.statement, &args.person_ids, fields).await?.body,
         ))
     }
 
-    async fn update(&self, asked: arguments::MemoryUpdate) -> Outcome {
+    async fn update(&self, args: arguments::MemoryUpdate) -> Outcome {
         let reworded = self.kith.reword(
             self.caller,
-            asked.assertion_id,
-            asked.expected_revision,
-            &asked.statement,
+            args.assertion_id,
+            args.expected_revision,
+            &args.statement,
         );
-        Ok(saved(reworded.await?.body))
+        Ok(saved_reply(reworded.await?.body))
     }
 
-    async fn dossier(&self, asked: arguments::PeopleDossier) -> Outcome {
-        let Call { kith, caller } = *self;
-        let person = asked.person_id;
-        let usual = if asked.text.is_some() { DossierAction::Replace } else { DossierAction::Get };
-        let step = match asked.action.unwrap_or(usual) {
+    async fn dossier(&self, args: arguments::PeopleDossier) -> Outcome {
+        let ToolCall { kith, caller } = *self;
+        let person = args.person_id;
+        let default_action =
+            if args.text.is_some() { DossierAction::Replace } else { DossierAction::Get };
+        let step = match args.action.unwrap_or(default_action) {
             DossierAction::Get => {
                 return Ok(reply(
                     kith.dossier(caller, &Moment::now(caller.ceiling), person).await?.body,
@@ -204,10 +213,10 @@ impl Call<'_> {
             }
             DossierAction::Replace => {
                 return Ok(reply(
-                    kith.replace_dossier(caller, None, person, asked.replacement()?).await?.body,
+                    kith.replace_dossier(caller, None, person, args.replacement()?).await?.body,
                 ));
             }
-            _ if asked.text.is_some() => {
+            _ if args.text.is_some() => {
                 return Err(Refusal::invalid("text", "goes only with `replace`").into());
             }
             DossierAction::Delete => DossierStep::Delete,
@@ -217,20 +226,23 @@ impl Call<'_> {
         Ok(reply(kith.write(caller, None, Command::Dossier(person, Box::new(step))).await?.body))
     }
 
-    async fn agenda(&self, asked: arguments::PeopleAgenda) -> Outcome {
-        let moment = self.moment(asked.as_of, asked.known_at).await?;
-        let window = AgendaWindow { days: asked.days, lapsed_days: asked.lapsed_days };
+    async fn agenda(&self, args: arguments::PeopleAgenda) -> Outcome {
+        let moment = self.moment(args.as_of, args.known_at).await?;
+        let window = AgendaWindow { days: args.days, lapsed_days: args.lapsed_days };
         Ok(reply(self.kith.agenda(self.caller, &moment, window).await?.body))
     }
 
-    async fn introductions(&self, asked: arguments::PeopleIntroductions) -> Outcome {
-        let moment = self.moment(asked.as_of, asked.known_at).await?;
-        let to = &asked.to;
-        let cursor = &asked.cursor;
-        fitted(limit(asked.limit.or(Some(INTRODUCTIONS)))?, |limit| async move {
-            let listing = Listing { moment, cursor: cursor.clone(), limit: Some(limit) };
-            Ok(reply(self.kith.introductions(self.caller, &listing, to).await?.body))
-        })
+    async fn introductions(&self, args: arguments::PeopleIntroductions) -> Outcome {
+        let moment = self.moment(args.as_of, args.known_at).await?;
+        let to = &args.to;
+        let cursor = &args.cursor;
+        largest_page_that_fits(
+            page_limit(args.limit.or(Some(DEFAULT_INTRODUCTIONS)))?,
+            |limit| async move {
+                let listing = Listing { moment, cursor: cursor.clone(), limit: Some(limit) };
+                Ok(reply(self.kith.introductions(self.caller, &listing, to).await?.body))
+            },
+        )
         .await
     }
 }

@@ -1,5 +1,8 @@
-//! MCP over stdio and streamable HTTP: a thin adapter from tools to [`kith_service::Kith`].
-//! Whoever connects acts as an agent, under a ceiling that no argument can raise.
+//! MCP over stdio and streamable HTTP: a thin adapter from tools to [`kith_service::Kith`]. Whoever
+//! connects acts as an agent, under a ceiling that no argument can raise.
+//!
+//! `tools` advertises the tools, `arguments` declares what each takes, `calls` runs them, and
+//! `replies` bounds what they return.
 
 mod arguments;
 mod calls;
@@ -24,10 +27,11 @@ use rmcp::{
     },
 };
 
+/// The handler of MCP requests, for both transports.
 #[derive(Clone)]
 struct Server {
     kith: Kith,
-    /// Over HTTP, each request brings its own.
+    /// The caller over stdio. Over HTTP it is `None`, because each request carries its own.
     caller: Option<Caller>,
 }
 
@@ -51,23 +55,23 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let sent =
+        let http_caller =
             context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Caller>());
-        let caller = sent
+        let caller = http_caller
             .or(self.caller.as_ref())
             .ok_or(ErrorData::invalid_request("no token was sent", None))?;
         let tool = request.name.parse().map_err(|_| {
             ErrorData::invalid_params("there is no such tool; see tools/list", None)
         })?;
-        let call = calls::Call { kith: &self.kith, caller: &caller.as_agent() };
+        let call = calls::ToolCall { kith: &self.kith, caller: &caller.as_agent() };
         let outcome = call.run(tool, request.arguments.unwrap_or_default().into()).await;
-        Ok(replies::result(outcome).into())
+        Ok(replies::to_tool_result(outcome).into())
     }
 }
 
 /// Serves one client on standard input and output, until it leaves.
 pub async fn serve_stdio(kith: Kith, caller: Caller) -> std::io::Result<()> {
-    // The library's errors may repeat what the client sent.
+    // The library's error is replaced, because it may repeat what the client sent.
     let failed = || std::io::Error::other("the client did not begin an MCP session");
     let running = Server { kith, caller: Some(caller) }
         .serve(rmcp::transport::stdio())
@@ -76,9 +80,11 @@ pub async fn serve_stdio(kith: Kith, caller: Caller) -> std::io::Result<()> {
     running.waiting().await.map(drop).map_err(std::io::Error::other)
 }
 
-/// `/mcp`, for requests that carry a [`Caller`]. It keeps no sessions, so any server can answer any request.
+/// The `/mcp` route. Each request must already have a [`Caller`] as an extension. No sessions are
+/// kept, so any server can answer any request.
 pub fn router(kith: Kith) -> Router<Kith> {
-    // The HTTP adapter refuses a foreign `Origin` and asks for a token, so any `Host` will do.
+    // The library's check of `Host` is switched off, because the HTTP adapter already refuses a
+    // foreign `Origin` and requires a token.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)

@@ -1,4 +1,5 @@
-//! What a tool sends back: bounded in size, and for a fault, words that a model can act on.
+//! Builds what a tool sends back. A reply is bounded in size, and an error is put in words that a
+//! model can act on.
 
 use kith_domain::{Refusal, limits};
 use kith_formation::reads_like_an_instruction;
@@ -7,52 +8,58 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-/// A long text is cut to this many bytes, and a long list inside an item to this many entries.
+/// A long text inside an item is cut to this many bytes.
 const TEXT_BYTES: usize = 2_000;
+/// A long list inside an item is cut to this many entries.
 const INNER_ITEMS: usize = 10;
 const AMBIGUOUS: &str = "Nothing was done, because the name may mean any of the candidates. Call again with the id of \
 the one who is meant. In a note, put the name in `people` with that `person_id`, or with `new: true` if it is someone else.";
 const OWNER_REQUIRED: &str = "The user stated or set this themselves, and only they can change it. Tell them, or save what is new as a memory of its own.";
 
+/// A tool's reply as JSON, or the reason why it failed.
 pub type Outcome<T = Value> = Result<T, Error>;
 
-/// Bounds what is inside a reply, and flags remembered words that read like an instruction.
-fn tame(value: &mut Value, depth: usize) {
+/// Cuts long texts and lists, except the reply's top-level fields (those at `depth` 1). Sets
+/// `flagged` on each object whose stored words read like an instruction to the model.
+fn shorten_and_flag(value: &mut Value, depth: usize) {
     match value {
         Value::String(text) if depth > 1 && text.len() > TEXT_BYTES => {
             *text = format!("{}…", &text[..text.floor_char_boundary(TEXT_BYTES)])
         }
         Value::Array(items) => {
             items.truncate(if depth > 1 { INNER_ITEMS } else { usize::MAX });
-            items.iter_mut().for_each(|item| tame(item, depth + 1));
+            items.iter_mut().for_each(|item| shorten_and_flag(item, depth + 1));
         }
         Value::Object(fields) => {
-            let says = |name: &&str| {
+            let is_instruction = |name: &&str| {
                 fields.get(*name).and_then(Value::as_str).is_some_and(reads_like_an_instruction)
             };
-            if ["statement", "summary", "display_name", "quote"].iter().any(says) {
+            if ["statement", "summary", "display_name", "quote"].iter().any(is_instruction) {
                 fields.insert("flagged".into(), true.into());
             }
-            fields.values_mut().for_each(|field| tame(field, depth + 1));
+            fields.values_mut().for_each(|field| shorten_and_flag(field, depth + 1));
         }
         _ => {}
     }
 }
 
+/// Turns an answer of the service into a reply.
 pub fn reply(body: impl Serialize) -> Value {
     let mut value = serde_json::to_value(body).unwrap_or_default();
-    tame(&mut value, 0);
+    shorten_and_flag(&mut value, 0);
     value
 }
 
-/// A reply is sent twice over: as JSON, and as that JSON in a string.
+/// Whether a reply is within the size limit. MCP sends it twice, as JSON and as that JSON in a
+/// string, so both count. 1,024 bytes are left for the message around them.
 fn fits(reply: &Value) -> bool {
     let once = reply.to_string();
     once.len() + json!(once).to_string().len() < limits::TOOL_REPLY_BYTES - 1024
 }
 
-/// Asks for fewer and fewer items until the reply fits.
-pub async fn fitted<F: Future<Output = Outcome>>(
+/// Calls `page` with `limit`, and halves the limit until the reply fits or is down to one item.
+/// Fetching again, instead of cutting the list, keeps the page's cursor right.
+pub async fn largest_page_that_fits<F: Future<Output = Outcome>>(
     mut limit: usize,
     page: impl Fn(usize) -> F,
 ) -> Outcome {
@@ -68,7 +75,9 @@ fn failure(problem: impl Into<String>) -> CallToolResult {
     CallToolResult::error(vec![ContentBlock::text(problem.into())])
 }
 
-fn explain(error: Error) -> CallToolResult {
+/// Explains an error to the model. An internal error is logged, and the model is only told to try
+/// again.
+fn error_result(error: Error) -> CallToolResult {
     match error {
         Error::Ambiguous { field, candidates } => {
             let fault = json!({ "code": "ambiguous", "field": field, "message": AMBIGUOUS, "candidates": candidates });
@@ -88,12 +97,15 @@ fn explain(error: Error) -> CallToolResult {
     }
 }
 
-pub fn result(outcome: Outcome) -> CallToolResult {
+/// Turns an outcome into MCP's result. A reply that is still too large loses entries from its
+/// longest list, and is marked `truncated`.
+pub fn to_tool_result(outcome: Outcome) -> CallToolResult {
     let mut reply = match outcome {
         Ok(reply) => reply,
-        Err(error) => return explain(error),
+        Err(error) => return error_result(error),
     };
-    // Only lists can still be too long, and a brief's text has all that its items say.
+    // Only lists can still be too long. Cutting a brief's `items` loses nothing, because its `text`
+    // says the same.
     while !fits(&reply) {
         let fields = reply.as_object_mut().into_iter().flat_map(|fields| fields.values_mut());
         let longest = fields.filter_map(Value::as_array_mut).max_by_key(|list| list.len());
@@ -103,4 +115,20 @@ pub fn result(outcome: Outcome) -> CallToolResult {
         reply["truncated"] = true.into();
     }
     CallToolResult::structured(reply)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_is_inside_an_item_is_shortened() {
+        let long = "x".repeat(TEXT_BYTES + 1);
+        let item = json!({ "text": long, "tags": vec![0; INNER_ITEMS + 1] });
+        let shortened = reply(json!({ "text": long, "items": vec![item; INNER_ITEMS + 1] }));
+        assert_eq!(shortened["text"], long);
+        assert_eq!(shortened["items"].as_array().unwrap().len(), INNER_ITEMS + 1);
+        assert_eq!(shortened["items"][0]["text"], format!("{}…", &long[..TEXT_BYTES]));
+        assert_eq!(shortened["items"][0]["tags"], json!(vec![0; INNER_ITEMS]));
+    }
 }

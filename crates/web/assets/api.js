@@ -1,10 +1,13 @@
-// Kith's HTTP API, as the signed-in session.
+// Calls Kith's HTTP API as the signed-in session.
 import { clocks } from "./route.js";
 
 /** @typedef {import("kith-api").components["schemas"]} Shapes */
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
 
-/** @type {Record<string, string | undefined>} In place of messages that are worded for a program. */
+/**
+ * Plain advice by error code, shown in place of the API's message, which is worded for a programmer.
+ * @type {Record<string, string | undefined>}
+ */
 const ADVICE = {
   owner_required: "Only the owner can do this. Sign in with a link, or with an owner's token.",
   above_ceiling: "New records are sensitive, which is more than this token may see. Sign in with a link.",
@@ -14,6 +17,7 @@ const ADVICE = {
   never_remember: "One of your rules forbids remembering this. See Memory.",
 };
 
+/** An error from the API, or a failure to reach it, with a message that can be shown to the user. */
 export class Problem extends Error {
   /** @param {Pick<Shapes["Problem"], "code" | "message"> & Partial<Shapes["Problem"]>} problem */
   constructor({ code, message, details }) {
@@ -26,26 +30,34 @@ export class Problem extends Error {
 const unreachable = () =>
   new Problem({ code: "unreachable", message: "Kith cannot be reached. Check that it is running." });
 
+/** A random key, such as an `Idempotency-Key`. */
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-/** A tab keeps to the session that it began with, so that it never acts in another tab's space. */
+/**
+ * This tab's half of the session's secret. A tab keeps the session that it began with, so that signing in
+ * elsewhere never makes it act in another space.
+ */
 let csrf = "";
 
-/** Takes up the browser's latest session, and says whether there is one. */
+/** Makes this tab use the browser's latest session, and returns whether there is one. */
 export function adoptSession() {
   csrf = localStorage.getItem("csrf") ?? "";
   return csrf !== "";
 }
 
-/** @returns {Record<string, string>} */
+/**
+ * The headers that identify the session and the chosen space.
+ * @returns {Record<string, string>}
+ */
 export function credentials() {
   const space = sessionStorage.getItem("space");
-  // A header is bytes, and a space's name may be any text.
+  // A header holds bytes and a space's name may be any text, so the name is sent as UTF-8.
   const bytes = String.fromCharCode(...new TextEncoder().encode(space ?? ""));
   return { "Kith-Csrf": csrf, ...(space && { "Kith-Space": bytes }) };
 }
 
 /**
+ * Sends a request under `/v1` and returns its JSON, or throws a `Problem`. Empty query values are left out.
  * @param {string} path
  * @param {Query} query
  * @param {RequestInit} request
@@ -64,13 +76,14 @@ async function send(path, query, request) {
   throw body?.error ? new Problem(body.error) : unreachable();
 }
 
-/** The present, whatever the page's clocks say. */
+/** Query values that make a read ignore the page's clocks, and see the present. */
 export const NOW = { as_of: null, known_at: null };
 
 /**
+ * Reads from the API under the page's clocks, at the highest ceiling that the session has.
  * @param {string} path
  * @param {Query} [query]
- * @param {object} [question] For a read that is posted.
+ * @param {object} [question] The body, for a read that is sent as a POST.
  */
 export function read(path, query, question) {
   return send(
@@ -80,10 +93,14 @@ export function read(path, query, question) {
   );
 }
 
-/** The key of the last write if its answer was lost, so that sending it again does it once. */
+/**
+ * The last write and its key, if its answer was lost. Sending the same write again reuses the key, so that
+ * it is applied only once.
+ */
 let unanswered = { request: "", key: "" };
 
 /**
+ * Sends a write with an idempotency key.
  * @param {string} path
  * @param {object} body
  * @param {string} [method]
@@ -102,6 +119,7 @@ export async function write(path, body, method = "POST") {
 }
 
 /**
+ * Uploads a file to import, and calls `report` with the fraction that has been sent.
  * @param {File} file
  * @param {(share: number) => void} report
  * @returns {Promise<Shapes["Upload"]>}

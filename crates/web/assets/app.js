@@ -1,4 +1,5 @@
-// The frame around every view: navigation, the two clocks, and drawing what the URL names.
+// The entry point. It signs in, draws the header with the navigation and the two clocks, and draws the
+// view that the URL names.
 import { NOW, Problem, adoptSession, read } from "./api.js";
 import { auditPage } from "./audit.js";
 import { announcements } from "./dialogs.js";
@@ -12,7 +13,10 @@ import { clocks, href, route } from "./route.js";
 import { signIn, signInPage, signOut } from "./signin.js";
 import { date, moment } from "./words.js";
 
-/** @type {Record<string, [string, () => import("./dom.js").Child]>} */
+/**
+ * The title and the drawing function of each view, by the first part of its path.
+ * @type {Record<string, [string, () => import("./dom.js").Child]>}
+ */
 const VIEWS = {
   people: ["People", directory],
   review: ["Needs review", review],
@@ -21,22 +25,25 @@ const VIEWS = {
   audit: ["Audit", auditPage],
 };
 
-const [links, banner, main] = [
-  h("nav", { "aria-label": "Main" }),
-  h("div", { role: "status" }),
-  h("main", { class: "stack", tabindex: -1 }),
-];
+const links = h("nav", { "aria-label": "Main" });
+const banner = h("div", { role: "status" });
+const main = h("main", { class: "stack", tabindex: -1 });
 
-/** @param {string} name */
-function clock(name) {
+/**
+ * A date input that sets the clock with this name in the URL.
+ * @param {string} name
+ */
+function clockInput(name) {
   // A year that is still being typed, such as 0020, is not yet a date to go to.
   const onchange = () => input.validity.valid && location.assign(href(route().path, { [name]: input.value }));
   const input = h("input", { type: "date", min: "1000-01-01", max: "9999-12-31", onchange });
   return input;
 }
 
-const [asOf, knownOn] = [clock("as_of"), clock("known_at")];
+const asOf = clockInput("as_of");
+const knownOn = clockInput("known_at");
 
+/** Sets the date inputs from the URL, and shows a banner while either clock is set. */
 function drawClocks() {
   const [as_of, known_at] = ["as_of", "known_at"].map((name) => route().query.get(name) ?? "");
   const isExact = known_at.includes("T");
@@ -62,7 +69,10 @@ function drawClocks() {
 }
 
 let drawnPath = "";
-/** The id of the card or control that had the focus, until it has been drawn again. */
+/**
+ * The id of the card or control that had the focus before a redraw. It gets the focus back when it
+ * reappears.
+ */
 let focusId = "";
 
 new MutationObserver(() => {
@@ -70,6 +80,7 @@ new MutationObserver(() => {
   if (again) again.focus({ preventScroll: true });
 }).observe(main, { childList: true, subtree: true });
 
+/** Draws the view that the URL names. */
 function draw() {
   const {
     path,
@@ -77,10 +88,8 @@ function draw() {
   } = route();
   const name = Object.hasOwn(VIEWS, first) ? first : "people";
   const [title, view] = VIEWS[name];
-  const [hadFocus, isNew] = [
-    main.contains(document.activeElement) || links.contains(document.activeElement),
-    path !== drawnPath,
-  ];
+  const hadFocus = main.contains(document.activeElement) || links.contains(document.activeElement);
+  const isNew = path !== drawnPath;
   focusId = isNew ? "" : (document.activeElement?.closest("[id]")?.id ?? "");
   drawnPath = path;
   document.title = `${title} · Kith`;
@@ -98,7 +107,10 @@ function draw() {
   if (hadFocus) main.focus({ preventScroll: true });
 }
 
-/** @param {import("./api.js").Shapes["Reachable"][]} spaces */
+/**
+ * The header and the page around every view.
+ * @param {import("./api.js").Shapes["Reachable"][]} spaces
+ */
 function frame(spaces) {
   const names = spaces.map((one) => one.space ?? "");
   /** @param {{ target: HTMLSelectElement }} event */
@@ -157,6 +169,7 @@ function frame(spaces) {
   ];
 }
 
+/** Signs in with the link in the URL, if there is one, and then draws the app or the sign-in page. */
 async function start() {
   const code = location.hash.match(/^#link=(.+)/)?.[1];
   if (code) history.replaceState(null, "", "#/people");

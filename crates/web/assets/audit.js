@@ -1,38 +1,46 @@
-// For auditors: what changed between two cutoffs, the state of the chain, and erasure receipts.
+// The audit view: what changed between two cutoffs, the state of the hash chain, and erasure receipts.
 import { NOW, read } from "./api.js";
-import { button, field, fill, h, heading, quiet, said, section, tag } from "./dom.js";
+import { button, field, fill, h, heading, mutedText, section, tag, userText } from "./dom.js";
 import { receipt } from "./forget.js";
-import { load, notice, pages } from "./loading.js";
+import { load, notice, pagedList } from "./loading.js";
 import { href, route } from "./route.js";
-import { counted, date, dotted, moment, period, sentence, titled } from "./words.js";
+import { date, formatCount, joinWithDots, moment, period, sentence, titleFromCode } from "./words.js";
 
 /** @typedef {import("./api.js").Shapes} Shapes */
 
-const MOST_LINES = 200;
+const MAX_LINES = 200;
 
-/** @param {Shapes["Written"]} record */
+/**
+ * One line of text for any kind of record.
+ * @param {Shapes["Written"]} record
+ */
 function describe(record) {
   if ("holds" in record)
-    return dotted(
+    return joinWithDots(
       sentence(record),
       period(record),
       "state" in record && record.state,
       record.status === "retracted" && "rejected",
     );
-  if ("participants" in record) return dotted(titled(record.kind), date(record.occurred_at), record.summary);
+  if ("participants" in record)
+    return joinWithDots(titleFromCode(record.kind), date(record.occurred_at), record.summary);
   if ("display_name" in record) return `Person: ${record.display_name}`;
   if ("operation" in record)
-    return dotted(titled(record.operation), record.people.map((one) => one.display_name).join(", "));
+    return joinWithDots(
+      titleFromCode(record.operation),
+      record.people.map((one) => one.display_name).join(", "),
+    );
   if ("addresses" in record)
     return `You: ${[...record.names, ...record.addresses.map((one) => one.value)].join(", ") || "no name or address"}`;
   return ("name" in record && `Organization: ${record.name}`) || "";
 }
 
 /**
+ * A card with a heading and its lines, or nothing if there are no lines.
  * @param {string} title
  * @param {import("./dom.js").Child[]} lines
  */
-function part(title, lines) {
+function diffSection(title, lines) {
   return (
     lines.length > 0 &&
     h(
@@ -42,14 +50,15 @@ function part(title, lines) {
       h(
         "ul",
         { class: "lines" },
-        lines.slice(0, MOST_LINES).map((line) => h("li", {}, line)),
+        lines.slice(0, MAX_LINES).map((line) => h("li", {}, line)),
       ),
-      lines.length > MOST_LINES && quiet("Narrow the cutoffs to see the rest, or use kith diff."),
+      lines.length > MAX_LINES && mutedText("Narrow the cutoffs to see the rest, or use kith diff."),
     )
   );
 }
 
 /**
+ * Lists what changed between two cutoffs, each of which is a date or a log position.
  * @param {string} from
  * @param {string} to
  */
@@ -57,41 +66,42 @@ async function diff(from, to) {
   /** @type {Shapes["Diff"]} */
   const found = await read("/diff", { from, to });
   /** @param {Shapes["Written"]} record */
-  const line = (record) => said(describe(record));
+  const line = (record) => userText(describe(record));
   const parts = [
-    part(
+    diffSection(
       "Corrected",
       found.corrected.map(({ before, after }) => [h("del", {}, line(before)), h("ins", {}, line(after))]),
     ),
-    part("Merged and split", found.merged.map(line)),
-    part("Learned", found.learned.map(line)),
-    part("No longer shown", found.dropped.map(line)),
+    diffSection("Merged and split", found.merged.map(line)),
+    diffSection("Learned", found.learned.map(line)),
+    diffSection("No longer shown", found.dropped.map(line)),
   ];
   return [
-    quiet(
-      dotted(
+    mutedText(
+      joinWithDots(
         `Positions ${found.from} to ${found.to}`,
         found.policy_changed && "the policy changed",
-        found.erased_events > 0 && `${counted(found.erased_events, "events")} erased since`,
+        found.erased_events > 0 && `${formatCount(found.erased_events, "events")} erased since`,
       ),
     ),
     parts.some(Boolean) ? parts : h("div", { class: "empty" }, "Nothing changed between these cutoffs."),
   ].flat();
 }
 
-async function chain() {
+/** The signed head of the log, with a button that verifies the whole chain. */
+async function chainStatus() {
   /** @type {Shapes["Checkpoint"]} */
   const head = await read("/checkpoint", NOW);
   const verify = async () => {
     /** @type {Shapes["Verdict"]} */
     const { fault, events, erased_events } = await read("/verify", NOW);
     return fault
-      ? notice(`The chain fails at position ${fault.position}`, quiet(fault.problem))
+      ? notice(`The chain fails at position ${fault.position}`, mutedText(fault.problem))
       : h(
           "p",
           { class: "claim" },
           tag("Verified", "good"),
-          `${counted(events, "events")}, ${erased_events.toLocaleString()} of them erased`,
+          `${formatCount(events, "events")}, ${erased_events.toLocaleString()} of them erased`,
         );
   };
   const verdict = h("div", { role: "status" });
@@ -117,6 +127,7 @@ async function chain() {
   );
 }
 
+/** The view at `#/audit`. */
 export function auditPage() {
   const { from = "", to = "" } = Object.fromEntries(route().query);
   const cutoff = { placeholder: "2024-06-15, or a position" };
@@ -154,10 +165,10 @@ export function auditPage() {
       h(
         "div",
         { class: "stack" },
-        section("The chain", load(chain)),
+        section("The chain", load(chainStatus)),
         section(
           "Erasure receipts",
-          pages("/erasures", { limit: 5 }, card, { empty: "Nothing has been erased." }),
+          pagedList("/erasures", { limit: 5 }, card, { empty: "Nothing has been erased." }),
         ),
       ),
     ),

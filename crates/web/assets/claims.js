@@ -1,23 +1,31 @@
-// A claim as a card, with its evidence, its past and its corrections.
+// Draws a claim (an assertion) as a card, with its evidence, its revisions and the ways to correct it.
 import { NOW, read, write } from "./api.js";
-import { act, announce, ask, dialog, form } from "./dialogs.js";
-import { button, field, fill, h, quiet, row, said, tag, textarea } from "./dom.js";
+import { actionButton, announce, dialog, form, formDialog } from "./dialogs.js";
+import { button, field, fill, h, mutedText, row, tag, textarea, userText } from "./dom.js";
 import { previewErasure } from "./forget.js";
 import { load } from "./loading.js";
 import { revisionsPicture } from "./pictures.js";
 import { href, refresh, route } from "./route.js";
 import { openSources } from "./source.js";
-import { authority, date, dotted, moment, period, sentence, titled } from "./words.js";
+import { authority, date, joinWithDots, moment, period, sentence, titleFromCode } from "./words.js";
 
 /** @typedef {import("./api.js").Shapes["Assertion"]} Claim */
 
 const DATE = { pattern: "\\d{4}(-\\d\\d(-\\d\\d(T.+)?)?)?", placeholder: "2024, 2024-06 or 2024-06-15" };
 
-/** @type {Map<string, HTMLElement>} Open corrections by claim, which outlast a redraw. */
+/**
+ * The correction forms that are open, by claim id. They are kept here so that a redraw does not lose what
+ * was typed.
+ * @type {Map<string, HTMLElement>}
+ */
 const drafts = new Map();
 
-/** @param {Claim} claim */
-function corrector(claim) {
+/**
+ * Sends corrections for the revision that is shown. After a conflict, `reread` moves on to the latest
+ * revision and returns its text.
+ * @param {Claim} claim
+ */
+function correctionSender(claim) {
   let expected_revision = claim.revision;
   return {
     /** @param {object} correction */
@@ -26,7 +34,7 @@ function corrector(claim) {
       /** @type {Claim} */
       const latest = await read(`/assertions/${claim.id}`, NOW);
       expected_revision = latest.revision;
-      return dotted(
+      return joinWithDots(
         sentence(latest),
         period(latest),
         "state" in latest && latest.state,
@@ -37,10 +45,10 @@ function corrector(claim) {
 }
 
 /**
- * The field that holds a claim's own words: its name, its label and its text.
+ * The field that holds a claim's text, as its API name, its label and its value.
  * @param {Claim} claim
  */
-function wording(claim) {
+function textField(claim) {
   if ("description" in claim) return ["description", "What is owed", claim.description];
   if ("predicate" in claim) return ["qualifier", "Role or detail", claim.qualifier ?? ""];
   return claim.birthday
@@ -48,9 +56,13 @@ function wording(claim) {
     : ["statement", "What is true", claim.statement];
 }
 
-/** @param {Claim} claim */
-function correction(claim) {
-  const [{ send, reread }, [name, label, text]] = [corrector(claim), wording(claim)];
+/**
+ * A form that corrects a claim's text and dates. It sends only the fields that were changed.
+ * @param {Claim} claim
+ */
+function correctionForm(claim) {
+  const { send, reread } = correctionSender(claim);
+  const [name, label, text] = textField(claim);
   /** @type {Record<string, string | null | undefined>} */
   const dates =
     "due" in claim ? { due: claim.due } : { valid_from: claim.valid_from, valid_to: claim.valid_to };
@@ -80,9 +92,13 @@ function correction(claim) {
   );
 }
 
-/** @param {Claim} claim */
+/**
+ * Opens a dialog that ends a claim which was true, and may start one in its place.
+ * @param {Claim} claim
+ */
 function markChanged(claim) {
-  const [{ send, reread }, [name]] = [corrector(claim), wording(claim)];
+  const { send, reread } = correctionSender(claim);
+  const [name] = textField(claim);
   /** @param {Record<string, string>} values */
   const submit = ({ when, next }) =>
     send({
@@ -90,10 +106,10 @@ function markChanged(claim) {
       effective_at: when || undefined,
       replacement: next ? { [name]: next } : undefined,
     });
-  ask(
+  formDialog(
     "This was true, and has changed",
     { action: "Mark changed", submit, reread },
-    h("p", {}, said(sentence(claim))),
+    h("p", {}, userText(sentence(claim))),
     field("When it changed (now, if left empty)", h("input", { name: "when", ...DATE })),
     name !== "birthday" &&
       field(
@@ -103,8 +119,11 @@ function markChanged(claim) {
   );
 }
 
-/** @param {Claim} claim */
-function showPast(claim) {
+/**
+ * Opens a dialog with every revision of a claim.
+ * @param {Claim} claim
+ */
+function showRevisions(claim) {
   const box = dialog(
     "How this claim changed",
     load(async () => {
@@ -114,8 +133,8 @@ function showPast(claim) {
         h(
           "li",
           { value: one.revision },
-          said(sentence(one)),
-          quiet(dotted(period(one), `${titled(one.cause)} ${moment(one.recorded_at)}`)),
+          userText(sentence(one)),
+          mutedText(joinWithDots(period(one), `${titleFromCode(one.cause)} ${moment(one.recorded_at)}`)),
           h(
             "a",
             { href: href(route().path, { known_at: one.recorded_at }), onclick: () => box.close() },
@@ -128,11 +147,14 @@ function showPast(claim) {
   );
 }
 
-/** @param {Claim} claim */
+/**
+ * The labels that show a claim's state, such as "Rejected" or "Last known".
+ * @param {Claim} claim
+ */
 function tags(claim) {
   const hasEnded = claim.holds === "no" && claim.status === "active";
   return [
-    "state" in claim && tag(titled(claim.state), claim.state === "open" ? "good" : ""),
+    "state" in claim && tag(titleFromCode(claim.state), claim.state === "open" ? "good" : ""),
     claim.status === "retracted" && tag("Rejected", "bad"),
     hasEnded && tag("Not true at this date"),
     claim.holds === "maybe" && tag("Uncertain at this date", "warn"),
@@ -149,11 +171,13 @@ function tags(claim) {
 }
 
 /**
+ * A claim's card, with its buttons.
  * @param {Claim} claim
- * @param {string} [person] Whose page it is on. Its other people are linked.
+ * @param {string} [person] The id of the person whose page it is on. The claim's other people get links.
  */
 export function claimCard(claim, person) {
-  const [{ send }, editor] = [corrector(claim), h("div", { class: "edit" }, drafts.get(claim.id))];
+  const { send } = correctionSender(claim);
+  const editor = h("div", { class: "edit" }, drafts.get(claim.id));
   const ends =
     "debtor" in claim
       ? [claim.debtor, claim.beneficiary]
@@ -162,11 +186,11 @@ export function claimCard(claim, person) {
         : [claim.subject];
   const links = ends
     .filter((end) => end.kind === "person" && end.id !== person)
-    .map((end) => h("a", { href: href(`/people/${end.id}`) }, said(end.label)));
+    .map((end) => h("a", { href: href(`/people/${end.id}`) }, userText(end.label)));
   const isLive = claim.status === "active";
   const isOpen = "state" in claim && isLive && !["completed", "cancelled"].includes(claim.state);
   const edit = () => {
-    if (!drafts.delete(claim.id)) drafts.set(claim.id, correction(claim));
+    if (!drafts.delete(claim.id)) drafts.set(claim.id, correctionForm(claim));
     fill(editor, drafts.get(claim.id));
     editor.querySelector("textarea")?.focus();
   };
@@ -180,7 +204,7 @@ export function claimCard(claim, person) {
         !("state" in claim) &&
         button("Mark changed", () => markChanged(claim), "plain"),
       isOpen &&
-        act(
+        actionButton(
           "Call it off",
           () => send({ operation: "transition", state: "cancelled" }),
           "Called off",
@@ -189,10 +213,10 @@ export function claimCard(claim, person) {
       "state" in claim &&
         isLive &&
         !isOpen &&
-        act("Reopen", () => send({ operation: "transition", state: "open" }), "Reopened", "plain"),
-      act("Affirm", () => send({ operation: "affirm" }), "Affirmed", "plain"),
+        actionButton("Reopen", () => send({ operation: "transition", state: "open" }), "Reopened", "plain"),
+      actionButton("Affirm", () => send({ operation: "affirm" }), "Affirmed", "plain"),
       isLive &&
-        act(
+        actionButton(
           "Reject",
           () => send({ operation: "reject" }),
           "Rejected: it is kept as history, and no longer believed",
@@ -208,9 +232,9 @@ export function claimCard(claim, person) {
   return h(
     "article",
     { id: claim.id, tabindex: -1, class: claim.holds === "no" ? "card past" : "card" },
-    h("p", { class: "claim" }, said(sentence(claim)), tags(claim)),
-    quiet(
-      dotted(
+    h("p", { class: "claim" }, userText(sentence(claim)), tags(claim)),
+    mutedText(
+      joinWithDots(
         period(claim),
         "due" in claim && claim.due && `Due ${date(claim.due)}`,
         `${authority(claim)}${claim.evidence_at ? ` on ${date(claim.evidence_at)}` : ""}`,
@@ -219,9 +243,14 @@ export function claimCard(claim, person) {
     row(
       links,
       button("Source", () => openSources(claim.evidence), "plain"),
-      claim.revision > 1 && button(`${claim.revision} revisions`, () => showPast(claim), "plain"),
+      claim.revision > 1 && button(`${claim.revision} revisions`, () => showRevisions(claim), "plain"),
       isOpen &&
-        act("Mark done", () => send({ operation: "transition", state: "completed" }), "Marked done", "plain"),
+        actionButton(
+          "Mark done",
+          () => send({ operation: "transition", state: "completed" }),
+          "Marked done",
+          "plain",
+        ),
       button("Correct", edit, "plain edit"),
       more,
     ),

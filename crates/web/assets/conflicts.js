@@ -1,32 +1,36 @@
-// Where an assistant's note contradicts what the owner wrote.
+// Draws a conflict, where an assistant's note contradicts what the owner wrote.
 import { write } from "./api.js";
-import { act } from "./dialogs.js";
-import { h, quiet, row, said } from "./dom.js";
-import { dotted, period, sentence } from "./words.js";
+import { actionButton } from "./dialogs.js";
+import { h, mutedText, row, userText } from "./dom.js";
+import { joinWithDots, period, sentence } from "./words.js";
 
 /** @typedef {import("./api.js").Shapes["Assertion"]} Claim */
 
 /**
+ * One of the conflicting claims, with a button that affirms it and so settles the conflict.
  * @param {string} whose
  * @param {Claim} claim
  * @param {string} label
  */
-function side(whose, claim, label) {
+function conflictSide(whose, claim, label) {
   const affirm = () =>
     write(`/assertions/${claim.id}/corrections`, { operation: "affirm", expected_revision: claim.revision });
   return [
-    quiet(dotted(whose, period(claim))),
-    h("p", {}, said(sentence(claim))),
-    row(act(label, affirm, "Settled")),
+    mutedText(joinWithDots(whose, period(claim))),
+    h("p", {}, userText(sentence(claim))),
+    row(actionButton(label, affirm, "Settled")),
   ];
 }
 
-/** @param {{ written: Claim[], noted: Claim }} conflict */
+/**
+ * A card with both sides of a conflict.
+ * @param {{ written: Claim[], noted: Claim }} conflict
+ */
 export function conflictCard({ written, noted }) {
   return h(
     "article",
     { class: "card" },
-    ...written.flatMap((claim) => side("You wrote", claim, "Keep mine")),
-    ...side("A note says", noted, "Accept the note"),
+    ...written.flatMap((claim) => conflictSide("You wrote", claim, "Keep mine")),
+    ...conflictSide("A note says", noted, "Accept the note"),
   );
 }

@@ -1,22 +1,27 @@
-// Dialogs, forms that keep what was typed, and brief confirmations.
+// Dialogs, forms that keep what was typed when saving fails, and short confirmation messages.
 import { Problem } from "./api.js";
-import { button, fill, h, quiet, row, said } from "./dom.js";
+import { button, fill, h, mutedText, row, userText } from "./dom.js";
 import { notice } from "./loading.js";
 import { refresh } from "./route.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
+/** The area in which `announce` shows its message. */
 export const announcements = h("div", { class: "toast", role: "status" });
-let fading = 0;
+let hideTimer = 0;
 
-/** @param {string} text */
+/**
+ * Shows a message for five seconds.
+ * @param {string} text
+ */
 export function announce(text) {
   fill(announcements, h("p", {}, text));
-  clearTimeout(fading);
-  fading = window.setTimeout(() => fill(announcements), 5000);
+  clearTimeout(hideTimer);
+  hideTimer = window.setTimeout(() => fill(announcements), 5000);
 }
 
 /**
+ * Opens a modal dialog, which removes itself when it is closed.
  * @param {string} title
  * @param {Child[]} content
  */
@@ -24,7 +29,7 @@ export function dialog(title, ...content) {
   const top = h(
     "div",
     { class: "heading" },
-    h("h2", {}, said(title)),
+    h("h2", {}, userText(title)),
     button("Close", () => box.close(), "plain"),
   );
   /** @type {HTMLDialogElement} */
@@ -41,28 +46,27 @@ export function dialog(title, ...content) {
 }
 
 /**
- * @typedef {object} Asking
+ * @typedef {object} FormOptions
  * @property {string} action The button's label.
  * @property {boolean} [danger]
  * @property {string} [failed] What to say if it is refused.
  * @property {(values: Record<string, string>, all: FormData) => Promise<any>} submit
- * @property {() => Promise<string>} [reread] Takes up the latest revision, and gives its words.
+ * @property {() => Promise<string>} [reread] Moves on to the latest revision, and returns its text.
  */
 
 /**
- * @param {Asking} asking
+ * A form that shows why a submission failed, and keeps what was typed.
+ * @param {FormOptions} options
  * @param {Child[]} fields
  */
 export function form({ action, danger, submit, reread, failed = "That was not saved" }, ...fields) {
-  const [fault, go] = [
-    h("div", { role: "alert" }),
-    h("button", { class: danger ? "danger" : "primary" }, action),
-  ];
+  const fault = h("div", { role: "alert" });
+  const submitButton = h("button", { class: danger ? "danger" : "primary" }, action);
   /** @param {SubmitEvent} event */
   const onsubmit = async (event) => {
     event.preventDefault();
     const all = new FormData(box);
-    go.disabled = true;
+    submitButton.disabled = true;
     fill(fault);
     try {
       await submit(/** @type {Record<string, string>} */ (Object.fromEntries(all)), all);
@@ -72,47 +76,47 @@ export function form({ action, danger, submit, reread, failed = "That was not sa
       fill(
         fault,
         latest === undefined
-          ? notice(failed, quiet(error.message))
+          ? notice(failed, mutedText(error.message))
           : notice(
               "Someone changed this meanwhile",
-              quiet("It now says: ", said(latest)),
-              quiet(`What you typed is kept. Press “${action}” again to go ahead.`),
+              mutedText("It now says: ", userText(latest)),
+              mutedText(`What you typed is kept. Press “${action}” again to go ahead.`),
             ),
       );
     } finally {
-      go.disabled = false;
+      submitButton.disabled = false;
     }
   };
-  const box = h("form", { class: "stack", onsubmit }, ...fields, fault, row(go));
+  const box = h("form", { class: "stack", onsubmit }, ...fields, fault, row(submitButton));
   return box;
 }
 
 /**
  * A form in a dialog, which closes and redraws the view once it is saved.
  * @param {string} title
- * @param {Asking} asking
+ * @param {FormOptions} options
  * @param {Child[]} fields
  */
-export function ask(title, asking, ...fields) {
-  /** @type {Asking["submit"]} */
+export function formDialog(title, options, ...fields) {
+  /** @type {FormOptions["submit"]} */
   const submit = async (values, all) => {
-    await asking.submit(values, all);
+    await options.submit(values, all);
     box.close();
     refresh();
   };
-  const box = dialog(title, form({ ...asking, submit }, ...fields));
+  const box = dialog(title, form({ ...options, submit }, ...fields));
 }
 
 /**
- * A button that writes at once.
+ * A button that writes with no further question, announces `done` or the failure, and redraws the view.
  * @param {string} label
  * @param {() => Promise<unknown>} write
  * @param {string} done
  * @param {string} [style]
  */
-export function act(label, write, done, style = "") {
+export function actionButton(label, write, done, style = "") {
   const run = async () => {
-    // Disabling it would drop the focus.
+    // The button is marked busy and not disabled, because disabling it would lose the focus.
     if (control.ariaBusy) return;
     control.ariaBusy = "true";
     try {

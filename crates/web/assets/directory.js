@@ -1,11 +1,24 @@
-// The directory, and what needs review.
+// The list of people, and the view of what needs the owner's review.
 import { write } from "./api.js";
 import { conflictCard } from "./conflicts.js";
-import { act } from "./dialogs.js";
-import { button, check, field, fill, h, heading, quiet, row, said, section, select, tag } from "./dom.js";
+import { actionButton } from "./dialogs.js";
+import {
+  button,
+  checkbox,
+  field,
+  fill,
+  h,
+  heading,
+  mutedText,
+  row,
+  section,
+  select,
+  tag,
+  userText,
+} from "./dom.js";
 import { mentionCard, operationCard, personLink, previewOperation, suggestionCard } from "./identity.js";
-import { pages } from "./loading.js";
-import { addPerson, tell } from "./notes.js";
+import { pagedList } from "./loading.js";
+import { addFreeTextNote, addPerson } from "./notes.js";
 import { initials } from "./pictures.js";
 import { href, route } from "./route.js";
 
@@ -25,7 +38,10 @@ const TIES = {
   reports_to: "Reporting lines",
 };
 
-/** @param {Person} person */
+/**
+ * A person's initials, on a colour that is chosen by their id.
+ * @param {Person} person
+ */
 export const avatar = (person) =>
   h(
     "span",
@@ -39,10 +55,11 @@ const entry = (person) =>
     "a",
     { class: "card entry", href: href(`/people/${person.id}`) },
     avatar(person),
-    said(person.display_name),
+    userText(person.display_name),
     person.pinned && tag("Pinned", "good"),
   );
 
+/** The view at `#/people`. Its filters are kept in the URL. */
 export function directory() {
   const found = h("div");
   const draw = () => {
@@ -55,7 +72,7 @@ export function directory() {
             h("a", { href: href("/imports") }, "import your mail"),
             ".",
           ];
-    fill(found, pages("/people", { text, relationship, pinned, sort }, entry, { empty, style: "grid" }));
+    fill(found, pagedList("/people", { text, relationship, pinned, sort }, entry, { empty, style: "grid" }));
   };
   let typing = 0;
   /** @param {{ target: HTMLInputElement }} event */
@@ -71,7 +88,11 @@ export function directory() {
   const { query } = route();
   draw();
   return [
-    heading("People", button("Add a note", tell, "edit"), button("Add a person", addPerson, "primary edit")),
+    heading(
+      "People",
+      button("Add a note", addFreeTextNote, "edit"),
+      button("Add a person", addPerson, "primary edit"),
+    ),
     h(
       "div",
       { class: "row filters", role: "search", oninput },
@@ -90,14 +111,17 @@ export function directory() {
         "Order",
         select({ name: "sort" }, { recent: "Recent first", name: "By name" }, query.get("sort")),
       ),
-      check("Pinned only", { name: "pinned", value: "true", checked: query.has("pinned") }),
+      checkbox("Pinned only", { name: "pinned", value: "true", checked: query.has("pinned") }),
     ),
     found,
   ];
 }
 
-/** @param {Person} person */
-function unconfirmed(person) {
+/**
+ * A card on which the owner confirms an entry, or says that it is not a person.
+ * @param {Person} person
+ */
+function unconfirmedCard(person) {
   const dismiss = () =>
     previewOperation("Dismiss", `${person.display_name} will leave the directory.`, {
       operation: "not_a_person",
@@ -108,7 +132,7 @@ function unconfirmed(person) {
     { class: "card" },
     h("p", {}, personLink(person)),
     row(
-      act(
+      actionButton(
         "Confirm",
         () => write(`/people/${person.id}`, { expected_revision: person.revision, confirm: true }, "PATCH"),
         "Confirmed",
@@ -118,37 +142,38 @@ function unconfirmed(person) {
   );
 }
 
+/** The view at `#/review`. */
 export function review() {
   return [
     heading("Needs review"),
     section(
       "Conflicts",
-      pages("/conflicts", { limit: 10 }, conflictCard, {
+      pagedList("/conflicts", { limit: 10 }, conflictCard, {
         empty: "No note contradicts what you wrote.",
       }),
     ),
     section(
       "Possible duplicates",
-      pages("/people/merge-suggestions", { limit: 10 }, suggestionCard, {
+      pagedList("/people/merge-suggestions", { limit: 10 }, suggestionCard, {
         empty: "No duplicates are suspected.",
       }),
     ),
     section(
       "Known only from your words",
-      pages("/people", { review: true, limit: 10 }, unconfirmed, {
+      pagedList("/people", { review: true, limit: 10 }, unconfirmedCard, {
         empty: "Everyone has an address, or your confirmation.",
       }),
     ),
     section(
       "Unclear mentions",
-      quiet("Kith does not guess between two people."),
-      pages("/mentions", { outcome: "ambiguous", limit: 10 }, mentionCard, {
+      mutedText("Kith does not guess between two people."),
+      pagedList("/mentions", { outcome: "ambiguous", limit: 10 }, mentionCard, {
         empty: "No mention is in doubt.",
       }),
     ),
     section(
       "Past decisions",
-      pages("/people/identity-operations", { limit: 10 }, operationCard, {
+      pagedList("/people/identity-operations", { limit: 10 }, operationCard, {
         empty: "Nobody has been merged or split.",
       }),
     ),

@@ -1,14 +1,15 @@
-// Building elements. A string only ever becomes a text node or an attribute's value.
+// Builds elements. A string only ever becomes a text node or an attribute's value, and never markup.
 
 /** @typedef {Node | string | number | false | null | undefined} Leaf */
 /** @typedef {Leaf | Leaf[] | Leaf[][]} Child */
 /** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => unknown)>} Attributes */
 
 /**
- * Spells out the characters that would reorder the text around them.
+ * Replaces each character that would change the direction of the text around it with its code, such as
+ * `[U+202E]`.
  * @param {string} text
  */
-export function plain(text) {
+export function escapeBidi(text) {
   return text.replace(
     /[\u202a-\u202e\u2066-\u2069]/g,
     (mark) => `[U+${mark.charCodeAt(0).toString(16).toUpperCase()}]`,
@@ -16,22 +17,24 @@ export function plain(text) {
 }
 
 /**
+ * Replaces an element's children. Arrays are flattened, and `false`, `null` and `""` are left out.
  * @template {Element} E
  * @param {E} element
  * @param {Child[]} children
  */
 export function fill(element, ...children) {
   const leaves = /** @type {Leaf[]} */ (children.flat(2)).filter((leaf) => leaf || leaf === 0);
-  element.replaceChildren(...leaves.map((leaf) => (leaf instanceof Node ? leaf : plain(String(leaf)))));
+  element.replaceChildren(...leaves.map((leaf) => (leaf instanceof Node ? leaf : escapeBidi(String(leaf)))));
   return element;
 }
 
 /**
+ * Sets an element's attributes. A function under a name such as `onclick` becomes an event listener.
  * @template {Element} E
  * @param {E} element
  * @param {Attributes} attributes
  */
-function dress(element, attributes) {
+function setAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice(2), value);
     else if (value || value === 0 || value === "")
@@ -41,39 +44,45 @@ function dress(element, attributes) {
 }
 
 /**
+ * Makes an HTML element, as in `h("a", { href }, "Back")`.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
 export function h(tag, attributes = {}, ...children) {
-  return fill(dress(document.createElement(tag), attributes), ...children);
+  return fill(setAttributes(document.createElement(tag), attributes), ...children);
 }
 
 /**
+ * Makes an SVG element, as `h` makes an HTML one.
  * @param {string} tag
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
 export function svg(tag, attributes, ...children) {
-  return fill(dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes), ...children);
+  return fill(
+    setAttributes(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes),
+    ...children,
+  );
 }
 
 /**
- * Someone's words or name, kept from reordering what surrounds them.
+ * Stored words or a name, isolated so that right-to-left text cannot reorder what surrounds it.
  * @param {string | null | undefined} text
  */
-export const said = (text) => h("bdi", {}, text);
+export const userText = (text) => h("bdi", {}, text);
 
 /**
  * @param {string} label
  * @param {(event: MouseEvent) => unknown} onclick
- * @param {string} [style] `edit` hides it while the past is shown.
+ * @param {string} [style] CSS classes. The class `edit` hides the button while the past is shown.
  */
 export const button = (label, onclick, style) =>
   h("button", { type: "button", class: style, onclick }, label);
 
 /**
+ * A small label. Its tone is `good`, `warn`, `bad` or none.
  * @param {string} label
  * @param {string} [tone]
  */
@@ -82,8 +91,11 @@ export const tag = (label, tone = "") => h("span", { class: `tag ${tone}` }, lab
 /** @param {Child[]} children */
 export const row = (...children) => h("div", { class: "row" }, ...children);
 
-/** @param {Child[]} children */
-export const quiet = (...children) => h("p", { class: "quiet" }, ...children);
+/**
+ * A paragraph of secondary text.
+ * @param {Child[]} children
+ */
+export const mutedText = (...children) => h("p", { class: "quiet" }, ...children);
 
 /**
  * @param {string} title
@@ -92,13 +104,15 @@ export const quiet = (...children) => h("p", { class: "quiet" }, ...children);
 export const section = (title, ...children) => h("section", {}, h("h2", {}, title), ...children);
 
 /**
+ * A view's main heading, with its buttons.
  * @param {string} title
  * @param {Child[]} actions
  */
 export const heading = (title, ...actions) =>
-  h("div", { class: "heading" }, h("h1", { tabindex: -1 }, said(title)), row(...actions));
+  h("div", { class: "heading" }, h("h1", { tabindex: -1 }, userText(title)), row(...actions));
 
 /**
+ * A control with its label.
  * @param {string} label
  * @param {HTMLElement} control
  */
@@ -108,8 +122,8 @@ export const field = (label, control) => h("label", { class: "field" }, h("span"
  * @param {string} label
  * @param {Attributes} attributes
  */
-export const check = (label, attributes) =>
-  h("label", { class: "check" }, h("input", { type: "checkbox", ...attributes }), said(label));
+export const checkbox = (label, attributes) =>
+  h("label", { class: "check" }, h("input", { type: "checkbox", ...attributes }), userText(label));
 
 /**
  * @param {Attributes} attributes
@@ -128,7 +142,7 @@ export function select(attributes, options, chosen) {
 
 /**
  * @param {string} name
- * @param {string} [text] Set as the value, so that it is saved as it was and not as it is shown.
+ * @param {string} [text] It is set as the value, so that `escapeBidi` does not change what is saved.
  */
 export function textarea(name, text = "") {
   return Object.assign(h("textarea", { name, rows: 3, required: true, dir: "auto" }), { value: text });

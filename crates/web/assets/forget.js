@@ -1,17 +1,20 @@
-// Erasing: what would go and what would stay, and then the receipt.
+// The dialog that previews an erasure, applies it, and shows its receipt.
 import { NOW, read, write } from "./api.js";
 import { dialog, form } from "./dialogs.js";
-import { check, fill, h, quiet, said } from "./dom.js";
-import { load, pages } from "./loading.js";
+import { checkbox, fill, h, mutedText, userText } from "./dom.js";
+import { load, pagedList } from "./loading.js";
 import { href } from "./route.js";
-import { moment, tally, titled } from "./words.js";
+import { formatCounts, moment, titleFromCode } from "./words.js";
 import { surroundings } from "./surroundings.js";
 
 /** @typedef {import("./surroundings.js").Choices} Choices */
 
 /** @typedef {import("./api.js").Shapes} Shapes */
 
-/** @param {Shapes["Operation"]} erasure */
+/**
+ * Shows an erasure's receipt. While the cleanup is still running, it polls until there is one.
+ * @param {Shapes["Operation"]} erasure
+ */
 export function receipt(erasure) {
   const box = h("div", { class: "stack", role: "status" });
   /** @param {Shapes["Operation"]} now */
@@ -28,7 +31,7 @@ export function receipt(erasure) {
     fill(
       box,
       h("p", {}, h("strong", {}, `Erased ${moment(signed.attestation.completed_at)}`)),
-      quiet(tally(counts)),
+      mutedText(formatCounts(counts)),
       h("code", {}, signed.signature),
       h("a", { href: file, download: `receipt-${id}.json` }, "Save the signed receipt"),
     );
@@ -38,12 +41,14 @@ export function receipt(erasure) {
 }
 
 /**
+ * Opens a dialog that shows what erasing `target` would remove and leave, with a button that applies it.
  * @param {string} title
  * @param {Shapes["ErasureTarget"]} target
- * @param {string} [words] What it says.
+ * @param {string} [words] The text of the record, to quote in the dialog.
  */
 export function previewErasure(title, target, words) {
-  const [body, isPerson] = [h("div", { class: "stack" }), target.kind === "person"];
+  const body = h("div", { class: "stack" });
+  const isPerson = target.kind === "person";
   /** @type {Choices} */
   const choices = { with_sources: false };
   /** @param {Choices} changes */
@@ -61,7 +66,7 @@ export function previewErasure(title, target, words) {
         dispatchEvent(new Event("refresh"));
       };
       /** @param {Shapes["Doomed"]} one */
-      const line = (one) => one.text && [`${titled(one.kind)}: `, said(one.text)];
+      const line = (one) => one.text && [`${titleFromCode(one.kind)}: `, userText(one.text)];
       /** @type {HTMLElement} */
       const listed = h(
         "details",
@@ -69,7 +74,7 @@ export function previewErasure(title, target, words) {
           ontoggle: () =>
             listed.children.length === 1 &&
             listed.append(
-              pages(`/people/operations/${planned.id}/records`, NOW, line, {
+              pagedList(`/people/operations/${planned.id}/records`, NOW, line, {
                 empty: "None has any text.",
                 style: "lines",
               }),
@@ -83,22 +88,22 @@ export function previewErasure(title, target, words) {
           "dl",
           {},
           h("dt", {}, "What goes"),
-          h("dd", {}, tally(planned.counts)),
+          h("dd", {}, formatCounts(planned.counts)),
           h("dt", {}, "What is touched, and stays"),
-          h("dd", {}, tally(planned.stays ?? {})),
+          h("dd", {}, formatCounts(planned.stays ?? {})),
         ),
         h("p", {}, planned.note),
         surroundings(planned, chosen, choose),
         listed,
-        quiet("This cannot be undone. Backups and files that you imported from are out of Kith's reach."),
+        mutedText("This cannot be undone. Backups and files that you imported from are out of Kith's reach."),
       );
     });
   const plan = h("div", {}, preview(choices));
   fill(
     body,
-    words && h("blockquote", {}, said(words)),
+    words && h("blockquote", {}, userText(words)),
     isPerson &&
-      check("Also erase the messages that name them", {
+      checkbox("Also erase the messages that name them", {
         onchange: (event) => choose({ with_sources: event.target.checked }),
       }),
     plan,

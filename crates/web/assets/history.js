@@ -1,16 +1,17 @@
 // A person's interactions as a timeline, and how much of their history Kith has.
 import { write } from "./api.js";
-import { ask } from "./dialogs.js";
-import { button, h, quiet, row, said } from "./dom.js";
+import { formDialog } from "./dialogs.js";
+import { button, h, mutedText, row, userText } from "./dom.js";
 import { href } from "./route.js";
 import { openSources } from "./source.js";
-import { date, dotted, spaced, titled } from "./words.js";
+import { date, joinWithDots, titleFromCode, wordsFromCode } from "./words.js";
 
 /** @typedef {import("./api.js").Shapes} Shapes */
 
 const OTHERS_SHOWN = 4;
 
 /**
+ * One interaction on a person's timeline.
  * @param {Shapes["Interaction"]} event
  * @param {string} person Whose timeline it is on.
  */
@@ -28,21 +29,21 @@ export function eventCard(event, person) {
   return h(
     "article",
     { class: "card" },
-    quiet(
+    mutedText(
       h("strong", {}, date(event.occurred_at)),
       " · ",
-      dotted(
-        titled(event.kind),
-        event.channel !== event.kind && event.channel && spaced(event.channel),
+      joinWithDots(
+        titleFromCode(event.kind),
+        event.channel !== event.kind && event.channel && wordsFromCode(event.channel),
         way,
         isMentioned && "only mentioned",
       ),
     ),
-    event.summary && h("p", {}, said(event.summary)),
+    event.summary && h("p", {}, userText(event.summary)),
     row(
       others
         .slice(0, OTHERS_SHOWN)
-        .map((one) => h("a", { href: href(`/people/${one.person_id}`) }, said(one.label))),
+        .map((one) => h("a", { href: href(`/people/${one.person_id}`) }, userText(one.label))),
       others.length > OTHERS_SHOWN &&
         h("span", { class: "quiet" }, `and ${others.length - OTHERS_SHOWN} more`),
       button("Source", () => openSources(event.source_ids.map((source_id) => ({ source_id }))), "plain"),
@@ -50,10 +51,10 @@ export function eventCard(event, person) {
         button(
           "Reject",
           () =>
-            ask(
+            formDialog(
               "This never took place",
               { action: "Reject", danger: true, submit: reject },
-              h("p", {}, said(dotted(date(event.occurred_at), event.summary))),
+              h("p", {}, userText(joinWithDots(date(event.occurred_at), event.summary))),
             ),
           "plain edit",
         ),
@@ -61,10 +62,13 @@ export function eventCard(event, person) {
   );
 }
 
-/** @param {Shapes["Coverage"]} coverage */
+/**
+ * Says which dates and imports a person's history covers, so that a gap is not taken for no contact.
+ * @param {Shapes["Coverage"]} coverage
+ */
 export function coverageNotes({ earliest_recorded: first, latest_recorded: last, imports }) {
   return [
-    quiet(
+    mutedText(
       first
         ? `Interactions are on record from ${date(first)} to ${date(last)}.`
         : "No interaction is on record.",
@@ -72,10 +76,10 @@ export function coverageNotes({ earliest_recorded: first, latest_recorded: last,
     ),
     imports.length
       ? imports.map((one) =>
-          quiet(
-            `Imported ${one.channels.map(spaced).join(" and ") || "messages"}: ${date(one.from)} to ${date(one.to)}${one.whole ? "" : ", in part"}.`,
+          mutedText(
+            `Imported ${one.channels.map(wordsFromCode).join(" and ") || "messages"}: ${date(one.from)} to ${date(one.to)}${one.whole ? "" : ", in part"}.`,
           ),
         )
-      : quiet("No mail or messages have been imported."),
+      : mutedText("No mail or messages have been imported."),
   ].flat();
 }

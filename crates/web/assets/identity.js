@@ -1,15 +1,16 @@
-// Merging, splitting, assigning and undoing, each after a preview.
+// Merges, splits and reassigns people, and undoes those operations. Each is previewed first.
 import { NOW, Problem, read, write } from "./api.js";
-import { act, announce, dialog, form } from "./dialogs.js";
-import { button, check, field, fill, h, quiet, row, said, tag } from "./dom.js";
-import { load, pages } from "./loading.js";
+import { actionButton, announce, dialog, form } from "./dialogs.js";
+import { button, checkbox, field, fill, h, mutedText, row, tag, userText } from "./dom.js";
+import { load, pagedList } from "./loading.js";
 import { href, refresh } from "./route.js";
 import { openSources } from "./source.js";
-import { date, dotted, sentence, tally, titled } from "./words.js";
+import { date, formatCounts, joinWithDots, sentence, titleFromCode } from "./words.js";
 
 /** @typedef {import("./api.js").Shapes} Shapes */
 
 const PATH = "/people/identity-operations";
+/** The label of each kind of operation. */
 const DECISIONS = {
   merge: "Merged",
   split: "Split",
@@ -23,9 +24,11 @@ const DECISIONS = {
 
 /** @param {Shapes["Person"]} person */
 export const personLink = (person) =>
-  h("a", { href: href(`/people/${person.id}`) }, said(person.display_name));
+  h("a", { href: href(`/people/${person.id}`) }, userText(person.display_name));
 
 /**
+ * Previews an identity operation in a dialog, with a button labelled `action` that applies it. `effect` says
+ * what will happen.
  * @param {string} action
  * @param {string} effect
  * @param {Shapes["IdentityRequest"]} request
@@ -48,7 +51,7 @@ export function previewOperation(action, effect, request) {
       return form(
         { action, submit },
         h("p", {}, effect),
-        h("dl", {}, h("dt", {}, "What it covers"), h("dd", {}, tally(planned.counts))),
+        h("dl", {}, h("dt", {}, "What it covers"), h("dd", {}, formatCounts(planned.counts))),
       );
     }),
   );
@@ -58,14 +61,14 @@ export function previewOperation(action, effect, request) {
  * @param {Shapes["Person"]} person
  * @param {(person: Shapes["Person"]) => void} choose
  */
-const choice = (person, choose) =>
+const personChoice = (person, choose) =>
   row(
     button(person.display_name, () => choose(person), "edit"),
-    outline(person),
+    distinguishingDetails(person),
   );
 
 /**
- * Search as you type, to choose one person.
+ * Opens a dialog in which the user searches for one person, other than the one with the id `except`.
  * @param {string} title
  * @param {(person: Shapes["Person"]) => void} choose
  * @param {string} [except]
@@ -73,12 +76,12 @@ const choice = (person, choose) =>
 export function pickPerson(title, choose, except) {
   const found = h("div");
   /** @param {Shapes["Person"]} person */
-  const option = (person) => person.id !== except && choice(person, choose);
+  const option = (person) => person.id !== except && personChoice(person, choose);
   /** @param {string} text */
   const search = (text) =>
     fill(
       found,
-      pages("/people", { ...NOW, text, limit: 8 }, option, {
+      pagedList("/people", { ...NOW, text, limit: 8 }, option, {
         empty: "Nobody else has that name.",
         style: "lines",
       }),
@@ -91,7 +94,10 @@ export function pickPerson(title, choose, except) {
   );
 }
 
-/** @param {Shapes["Person"]} person */
+/**
+ * Asks whom a person should be merged into, and previews the merge.
+ * @param {Shapes["Person"]} person
+ */
 export function merge(person) {
   pickPerson(
     `Who else is ${person.display_name}?`,
@@ -105,15 +111,18 @@ export function merge(person) {
   );
 }
 
-/** @param {Shapes["Person"]} person */
+/**
+ * Asks which of a person's records belong to someone else, and previews the split.
+ * @param {Shapes["Person"]} person
+ */
 export function split(person) {
   /** @param {Shapes["Assigned"]} one */
   const option = (one) =>
-    check(`${one.kind === "assertion" ? "Claim" : titled(one.kind)}: ${one.label}`, {
+    checkbox(`${one.kind === "assertion" ? "Claim" : titleFromCode(one.kind)}: ${one.label}`, {
       name: "selected",
       value: one.id,
     });
-  /** @type {import("./dialogs.js").Asking["submit"]} */
+  /** @type {import("./dialogs.js").FormOptions["submit"]} */
   const submit = async ({ display_name }, all) => {
     const selected_ids = all.getAll("selected").map(String);
     if (!selected_ids.length)
@@ -133,7 +142,7 @@ export function split(person) {
         "fieldset",
         {},
         h("legend", {}, "What belongs to them"),
-        pages(`/people/${person.id}/identity-evidence`, NOW, option, {
+        pagedList(`/people/${person.id}/identity-evidence`, NOW, option, {
           empty: "Nothing can be moved.",
           style: "lines",
         }),
@@ -143,10 +152,11 @@ export function split(person) {
 }
 
 /**
- * What tells someone from a namesake.
+ * A line that tells a person from others of the same name: their addresses, a relationship, and the last
+ * contact.
  * @param {Shapes["Person"]} person
  */
-function outline(person) {
+function distinguishingDetails(person) {
   return load(async () => {
     /** @type {Shapes["Profile"]} */
     const { identifiers, relationships, coverage } = await read(`/people/${person.id}`);
@@ -154,16 +164,19 @@ function outline(person) {
       .filter((one) => one.kind !== "name" && one.status === "active")
       .map((one) => one.value);
     const last = coverage.latest_recorded && `last in touch ${date(coverage.latest_recorded)}`;
-    return quiet(
-      said(
-        dotted(...addresses.slice(0, 2), ...relationships.slice(0, 1).map(sentence), last) ||
+    return mutedText(
+      userText(
+        joinWithDots(...addresses.slice(0, 2), ...relationships.slice(0, 1).map(sentence), last) ||
           `${person.display_name}: nothing more is known`,
       ),
     );
   });
 }
 
-/** @param {Shapes["Suggestion"]} pair */
+/**
+ * A card for two people who may be the same.
+ * @param {Shapes["Suggestion"]} pair
+ */
 export function suggestionCard({ id, revision, source, target, reason }) {
   const why = {
     shared_address: "They share an address.",
@@ -180,11 +193,11 @@ export function suggestionCard({ id, revision, source, target, reason }) {
     "article",
     { class: "card" },
     h("p", {}, "Is ", personLink(source), " the same person as ", personLink(target), "?"),
-    quiet(why),
-    h("div", { class: "columns even" }, [source, target].map(outline)),
+    mutedText(why),
+    h("div", { class: "columns even" }, [source, target].map(distinguishingDetails)),
     row(
       button("Merge", merging, "edit"),
-      act(
+      actionButton(
         "Not the same",
         () => write(`/people/merge-suggestions/${id}`, { expected_revision: revision, decision: "separate" }),
         "They will be kept apart",
@@ -193,7 +206,10 @@ export function suggestionCard({ id, revision, source, target, reason }) {
   );
 }
 
-/** @param {Shapes["Operation"]} done */
+/**
+ * A card for an operation that was applied, with a button to undo it if that is possible.
+ * @param {Shapes["Operation"]} done
+ */
 export function operationCard(done) {
   const undo = () =>
     previewOperation(
@@ -214,7 +230,7 @@ export function operationCard(done) {
       done.automatic && tag("Made without asking", "warn"),
       done.state === "undone" && tag("Undone"),
     ),
-    quiet(dotted(date(done.recorded_at), tally(done.counts))),
+    mutedText(joinWithDots(date(done.recorded_at), formatCounts(done.counts))),
     row(
       done.people.map(personLink),
       done.state === "completed" && done.operation !== "undo" && button("Undo", undo, "plain edit"),
@@ -222,7 +238,10 @@ export function operationCard(done) {
   );
 }
 
-/** @param {Shapes["Mention"]} mention */
+/**
+ * A card for an ambiguous mention, on which the owner says whom it means.
+ * @param {Shapes["Mention"]} mention
+ */
 export function mentionCard(mention) {
   /** @param {Shapes["Person"]} person */
   const assign = (person) =>
@@ -234,9 +253,9 @@ export function mentionCard(mention) {
   return h(
     "article",
     { class: "card" },
-    h("p", {}, "Who is “", said(mention.quote), "”?"),
-    quiet(date(mention.at)),
-    mention.candidates.map((person) => choice(person, assign)),
+    h("p", {}, "Who is “", userText(mention.quote), "”?"),
+    mutedText(date(mention.at)),
+    mention.candidates.map((person) => personChoice(person, assign)),
     row(
       button("Source", () => openSources([mention]), "plain"),
       button("Someone else", () => pickPerson("Who is meant?", assign), "plain edit"),

@@ -1,14 +1,15 @@
-// Importing a file: upload, preview, progress, cancel and resume.
+// The imports view: uploads a file, previews its import, shows the progress, and cancels or resumes it.
 import { NOW, read, upload, write } from "./api.js";
-import { act, form } from "./dialogs.js";
-import { button, field, fill, h, heading, quiet, row, said, section, select, tag } from "./dom.js";
+import { actionButton, form } from "./dialogs.js";
+import { button, field, fill, h, heading, mutedText, row, section, select, tag, userText } from "./dom.js";
 import { previewErasure } from "./forget.js";
-import { notice, pages } from "./loading.js";
+import { notice, pagedList } from "./loading.js";
 import { href, refresh } from "./route.js";
-import { counted, date, dotted } from "./words.js";
+import { date, formatCount, joinWithDots } from "./words.js";
 
 /** @typedef {import("./api.js").Shapes["Import"]} Import */
 
+/** The label and the tone of each state of an import. */
 const STATES = {
   preview: ["Preview", ""],
   queued: ["Waiting to start", ""],
@@ -23,10 +24,13 @@ const STATES = {
 /** @param {Import} job */
 const isActive = (job) => ["queued", "running", "yielding", "interrupted"].includes(job.state);
 
-/** @param {Import} job */
+/**
+ * The contents of an import's card: its counts, its problems, and the buttons that its state allows.
+ * @param {Import} job
+ */
 function details(job) {
   /** @param {string} step */
-  const steer = (step) => () => write(`/people/imports/${job.id}/${step}`, {});
+  const sendStep = (step) => () => write(`/people/imports/${job.id}/${step}`, {});
   /** @type {[number, string][]} */
   const counts = [
     [job.read, "read"],
@@ -39,10 +43,10 @@ function details(job) {
   ];
   const [label, tone] = STATES[job.state];
   return [
-    h("p", { class: "claim" }, said(job.account ?? "Import"), tag(label, tone)),
-    quiet(
-      said(
-        dotted(
+    h("p", { class: "claim" }, userText(job.account ?? "Import"), tag(label, tone)),
+    mutedText(
+      userText(
+        joinWithDots(
           job.earliest && `${date(job.earliest)} to ${date(job.latest)}`,
           job.me.length > 0 && `You are ${job.me.join(", ")}`,
         ),
@@ -57,7 +61,7 @@ function details(job) {
     h(
       "p",
       {},
-      dotted(...counts.map(([count, word]) => count > 0 && `${count.toLocaleString()} ${word}`)) ||
+      joinWithDots(...counts.map(([count, word]) => count > 0 && `${count.toLocaleString()} ${word}`)) ||
         "Nothing has been read yet.",
     ),
     [job.problem, ...job.warnings].map((text) => text && notice(text)),
@@ -65,13 +69,13 @@ function details(job) {
       h(
         "details",
         {},
-        h("summary", {}, `Skipped: ${counted(job.failures.length, "parts")}`),
-        job.failures.map((one) => quiet(said(`${one.file}, byte ${one.offset}: ${one.reason}`))),
+        h("summary", {}, `Skipped: ${formatCount(job.failures.length, "parts")}`),
+        job.failures.map((one) => mutedText(userText(`${one.file}, byte ${one.offset}: ${one.reason}`))),
       ),
     row(
-      job.state === "preview" && act("Start the import", steer("resume"), "Started", "primary"),
-      isActive(job) && act("Cancel", steer("cancel"), "Stopped. What it brought stays."),
-      ["cancelled", "failed"].includes(job.state) && act("Resume", steer("resume"), "Resumed"),
+      job.state === "preview" && actionButton("Start the import", sendStep("resume"), "Started", "primary"),
+      isActive(job) && actionButton("Cancel", sendStep("cancel"), "Stopped. What it brought stays."),
+      ["cancelled", "failed"].includes(job.state) && actionButton("Resume", sendStep("resume"), "Resumed"),
       job.state === "completed" && h("a", { href: href("/people") }, "See the people"),
       !isActive(job) &&
         button(
@@ -83,7 +87,10 @@ function details(job) {
   ];
 }
 
-/** @param {Import} first */
+/**
+ * An import's card, which polls for progress while the import is active.
+ * @param {Import} first
+ */
 function importCard(first) {
   const card = h("article", { class: "card", "aria-live": "polite" });
   /** @param {Import} job */
@@ -102,9 +109,10 @@ function importCard(first) {
   return fill(card, ...details(first));
 }
 
+/** The view at `#/imports`. */
 export function importsPage() {
   const status = h("div", { role: "status" });
-  /** @type {import("./dialogs.js").Asking["submit"]} */
+  /** @type {import("./dialogs.js").FormOptions["submit"]} */
   const submit = async ({ me, range }, all) => {
     const file = /** @type {File} */ (all.get("file"));
     try {
@@ -135,7 +143,7 @@ export function importsPage() {
       { class: "card edit" },
       form(
         { action: "Upload and preview", submit },
-        quiet(
+        mutedText(
           "A mailbox (mbox, Google Takeout, or a zip or tar of mail), an SMS backup, or a ChatGPT or Claude export. Nothing is remembered until you start it.",
         ),
         field("File", h("input", { type: "file", name: "file", required: true })),
@@ -154,7 +162,7 @@ export function importsPage() {
     ),
     section(
       "Your imports",
-      pages("/people/imports", { limit: 10 }, importCard, { empty: "Nothing has been imported." }),
+      pagedList("/people/imports", { limit: 10 }, importCard, { empty: "Nothing has been imported." }),
     ),
   ];
 }

@@ -1,24 +1,26 @@
-// Whatever has to be fetched: its waiting, empty and failed states, and its further pages.
+// Draws what has to be fetched: the loading, empty and failed states, and lists that come in pages.
 import { Problem, read } from "./api.js";
-import { button, fill, h, quiet } from "./dom.js";
+import { button, fill, h, mutedText } from "./dom.js";
 import { href, refresh } from "./route.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
 /**
+ * A box that draws attention to a problem.
  * @param {string} title
  * @param {Child[]} more
  */
 export const notice = (title, ...more) => h("div", { class: "notice" }, h("strong", {}, title), ...more);
 
 /**
+ * Explains an error from the API, with a way to go on where there is one. Any other error is thrown again.
  * @param {unknown} error
  * @param {() => unknown} retry
  * @param {Child} [missing] What to show if the thing is not there.
  */
 export function failure(error, retry, missing) {
   if (!(error instanceof Problem)) throw error;
-  const isPassing = ["unreachable", "unavailable", "overloaded", "cleanup_pending", "internal"].includes(
+  const isTemporary = ["unreachable", "unavailable", "overloaded", "cleanup_pending", "internal"].includes(
     error.code,
   );
   const signIn = () => dispatchEvent(new Event("signout"));
@@ -27,15 +29,19 @@ export function failure(error, retry, missing) {
     unauthenticated: () =>
       notice(
         "You are signed out",
-        quiet("The session has ended, or its token was revoked."),
+        mutedText("The session has ended, or its token was revoked."),
         button("Sign in", signIn),
       ),
     missing_scope: () =>
-      notice("This token is not allowed here", quiet(error.message), button("Sign in with another", signIn)),
+      notice(
+        "This token is not allowed here",
+        mutedText(error.message),
+        button("Sign in with another", signIn),
+      ),
     people_disabled: () =>
       notice(
         "People is switched off",
-        quiet("What is stored is kept. Ask the operator to switch it on."),
+        mutedText("What is stored is kept. Ask the operator to switch it on."),
         button("Try again", refresh),
       ),
     cursor_conflict: () => notice("The list changed while you were reading", button("Start it again", retry)),
@@ -43,11 +49,11 @@ export function failure(error, retry, missing) {
       missing ??
       notice(
         "Not found",
-        quiet("It was erased, is hidden from this token, or was not yet known at this time."),
+        mutedText("It was erased, is hidden from this token, or was not yet known at this time."),
         h("a", { href: href("/people") }, "Back to people"),
       ),
   };
-  // What stops the whole page is said once, in place of the view.
+  // An error that would fail every request is shown once, in place of the whole view.
   const main =
     ["unauthenticated", "people_disabled"].includes(error.code) && document.querySelector(".page > main");
   if (main) fill(main, h("div", { role: "alert" }, known[error.code]()));
@@ -56,9 +62,9 @@ export function failure(error, retry, missing) {
     { role: "alert" },
     known[error.code]?.() ??
       notice(
-        isPassing ? "That did not load" : "That cannot be done",
-        quiet(error.message),
-        isPassing && button("Try again", retry),
+        isTemporary ? "That did not load" : "That cannot be done",
+        mutedText(error.message),
+        isTemporary && button("Try again", retry),
       ),
   );
 }
@@ -66,6 +72,7 @@ export function failure(error, retry, missing) {
 const waiting = () => h("p", { class: "waiting", role: "status" }, "Loading…");
 
 /**
+ * An element that shows "Loading…", and then what `draw` returns or why it failed.
  * @param {() => Promise<Child>} draw
  * @param {Child} [missing]
  */
@@ -80,15 +87,16 @@ export function load(draw, missing) {
 }
 
 /**
- * A list that grows by pages. A page that fails leaves the earlier ones in place.
+ * A list with a "Show more" button. If a page fails to load, the earlier ones stay.
  * @template Item
  * @param {string} path
  * @param {import("./api.js").Query} query
- * @param {(item: Item) => Child} draw Nothing leaves the item out.
+ * @param {(item: Item) => Child} draw If it returns nothing, the item is left out.
  * @param {{ empty: Child, style?: string }} options
  */
-export function pages(path, query, draw, { empty, style = "cards" }) {
-  const [list, foot] = [h("ul", { class: style }), h("div")];
+export function pagedList(path, query, draw, { empty, style = "cards" }) {
+  const list = h("ul", { class: style });
+  const foot = h("div");
   /** @param {string | null} cursor */
   const run = async (cursor) => {
     const hadFocus = foot.contains(document.activeElement);

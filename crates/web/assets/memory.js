@@ -1,11 +1,11 @@
-// Memory settings: promotions that wait, rules, and every memory.
+// The memory view: the promotions that wait for approval, the rules, and a search of all memories.
 import { write } from "./api.js";
 import { claimCard } from "./claims.js";
-import { act, form } from "./dialogs.js";
-import { field, fill, h, heading, quiet, row, said, section, select, tag } from "./dom.js";
-import { pages } from "./loading.js";
+import { actionButton, form } from "./dialogs.js";
+import { field, fill, h, heading, mutedText, row, section, select, tag, userText } from "./dom.js";
+import { pagedList } from "./loading.js";
 import { href, refresh, route } from "./route.js";
-import { CATEGORIES, date, dotted } from "./words.js";
+import { CATEGORIES, date, joinWithDots } from "./words.js";
 
 /** @typedef {import("./api.js").Shapes} Shapes */
 
@@ -17,11 +17,11 @@ function promotionCard({ id, direction, statement, space, matter, proposed_at })
     "article",
     { class: "card" },
     statement
-      ? h("p", {}, said(statement))
-      : quiet("Its original has been corrected or erased, so it cannot be approved."),
-    quiet(
-      said(
-        dotted(
+      ? h("p", {}, userText(statement))
+      : mutedText("Its original has been corrected or erased, so it cannot be approved."),
+    mutedText(
+      userText(
+        joinWithDots(
           `${direction === "incoming" ? "From" : "To"} ${space ?? "an erased space"}`,
           matter,
           date(proposed_at),
@@ -31,10 +31,10 @@ function promotionCard({ id, direction, statement, space, matter, proposed_at })
     row(
       direction === "incoming"
         ? [
-            statement && act("Approve", decide("approve"), "Approved", "primary"),
-            act("Reject", decide("reject"), "Rejected"),
+            statement && actionButton("Approve", decide("approve"), "Approved", "primary"),
+            actionButton("Reject", decide("reject"), "Rejected"),
           ]
-        : act("Withdraw", decide("withdraw"), "Withdrawn"),
+        : actionButton("Withdraw", decide("withdraw"), "Withdrawn"),
     ),
   );
 }
@@ -50,23 +50,22 @@ function ruleCard({ id, category, learned, reason }) {
       `Never remember ${CATEGORIES[category].toLowerCase()}`,
       learned && tag("Learned; binds assistants only"),
     ),
-    reason && quiet(reason),
-    row(act("Delete the rule", () => write(`/rules/${id}`, {}, "DELETE"), "Deleted", "plain")),
+    reason && mutedText(reason),
+    row(actionButton("Delete the rule", () => write(`/rules/${id}`, {}, "DELETE"), "Deleted", "plain")),
   );
 }
 
+/** The view at `#/memory`. */
 export function memoryPage() {
-  const [found, text] = [
-    h("div"),
-    h("input", { type: "search", maxlength: 320, value: route().query.get("text") }),
-  ];
+  const found = h("div");
+  const text = h("input", { type: "search", maxlength: 320, value: route().query.get("text") });
   const category = select({}, { "": "Everything", ...CATEGORIES }, route().query.get("category"));
   /** @param {Shapes["Assertion"]} claim */
   const card = (claim) => claimCard(claim);
   const draw = () =>
     fill(
       found,
-      pages("/memories", { text: text.value, category: category.value, limit: 20 }, card, {
+      pagedList("/memories", { text: text.value, category: category.value, limit: 20 }, card, {
         empty: "No memory matches.",
       }),
     );
@@ -85,11 +84,13 @@ export function memoryPage() {
         { class: "stack aside" },
         section(
           "Waiting for approval",
-          pages("/promotions", { state: "pending" }, promotionCard, { empty: "No promotion is waiting." }),
+          pagedList("/promotions", { state: "pending" }, promotionCard, {
+            empty: "No promotion is waiting.",
+          }),
         ),
         section(
           "Rules",
-          pages("/rules", {}, ruleCard, { empty: "Kith may remember anything." }),
+          pagedList("/rules", {}, ruleCard, { empty: "Kith may remember anything." }),
           h(
             "div",
             { class: "edit" },

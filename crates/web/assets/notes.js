@@ -1,9 +1,9 @@
-// Adding a person, a note about one, or a note in your own words.
+// The dialogs that add a person, a note about a person, or a note in the owner's own words.
 import { newKey, write } from "./api.js";
-import { announce, ask } from "./dialogs.js";
-import { field, h, quiet, select, textarea } from "./dom.js";
+import { announce, formDialog } from "./dialogs.js";
+import { field, h, mutedText, select, textarea } from "./dom.js";
 import { href } from "./route.js";
-import { counted } from "./words.js";
+import { formatCount } from "./words.js";
 
 /** @typedef {import("./api.js").Shapes} Shapes */
 
@@ -16,7 +16,7 @@ export function addPerson() {
     });
     history.pushState(null, "", href(`/people/${person.id}`));
   };
-  ask(
+  formDialog(
     "Add a person",
     { action: "Add", submit },
     field("Name", h("input", { name: "display_name", required: true, maxlength: 200, dir: "auto" })),
@@ -24,8 +24,10 @@ export function addPerson() {
   );
 }
 
-export function tell() {
-  const [key, sent_at] = [newKey(), new Date().toISOString()];
+/** Opens a dialog whose text is sent as a message, from which Kith forms what it can. */
+export function addFreeTextNote() {
+  const key = newKey();
+  const sent_at = new Date().toISOString();
   /** @param {Record<string, string>} values */
   const submit = async ({ text }) => {
     const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -40,21 +42,25 @@ export function tell() {
     });
     announce(
       formed.length
-        ? `Saved, with ${counted(formed.length, "memories")}`
+        ? `Saved, with ${formatCount(formed.length, "memories")}`
         : "Saved, but Kith formed nothing from it. Try a note on the person's own page.",
     );
   };
-  ask(
+  formDialog(
     "Add a note",
     { action: "Save", submit },
     field("In your own words", textarea("text")),
-    quiet("For example: My sister Maya works at Acme. I promised her the photos by Friday."),
+    mutedText("For example: My sister Maya works at Acme. I promised her the photos by Friday."),
   );
 }
 
-/** @param {Shapes["Person"]} person */
+/**
+ * Opens a dialog that records a fact, a preference, a commitment or a meeting for one person.
+ * @param {Shapes["Person"]} person
+ */
 export function addNote(person) {
-  const [them, you] = [{ kind: "person", id: person.id }, { kind: "owner" }];
+  const them = { kind: "person", id: person.id };
+  const you = { kind: "owner" };
   const kinds = {
     fact: "A fact",
     preference: "A preference",
@@ -79,7 +85,7 @@ export function addNote(person) {
         : { kind: "fact", category: kind, subject: them, statement: text },
     );
   };
-  ask(
+  formDialog(
     `A note about ${person.display_name}`,
     { action: "Save", submit },
     field("Note", textarea("text")),

@@ -1,17 +1,30 @@
-// One person: overview, relationships, history, open threads and facts.
+// A person's page, with its tabs: overview, relationships, history, open commitments and facts.
 import { NOW, read, write } from "./api.js";
 import { claimCard } from "./claims.js";
-import { act, announce, ask, dialog } from "./dialogs.js";
+import { actionButton, announce, dialog, formDialog } from "./dialogs.js";
 import { avatar } from "./directory.js";
-import { button, check, field, fill, h, heading, plain, quiet, row, said, section, tag } from "./dom.js";
+import {
+  button,
+  checkbox,
+  escapeBidi,
+  field,
+  fill,
+  h,
+  heading,
+  mutedText,
+  row,
+  section,
+  tag,
+  userText,
+} from "./dom.js";
 import { previewErasure } from "./forget.js";
 import { coverageNotes, eventCard } from "./history.js";
 import { merge, operationCard, split, suggestionCard } from "./identity.js";
-import { load, notice, pages } from "./loading.js";
+import { load, notice, pagedList } from "./loading.js";
 import { addNote } from "./notes.js";
 import { tiesPicture } from "./pictures.js";
 import { href, route } from "./route.js";
-import { dotted, period, titled, toYou } from "./words.js";
+import { joinWithDots, period, titleFromCode, toSecondPerson } from "./words.js";
 
 /** @typedef {import("./api.js").Shapes} Shapes */
 /** @typedef {Shapes["Profile"]} Profile */
@@ -24,6 +37,7 @@ const TABS = {
   facts: "Facts",
 };
 
+/** The heading for each section of a brief, in the order in which they are shown. */
 const BRIEF_PARTS = {
   dossier: "In short",
   relationship: "Who they are",
@@ -35,18 +49,24 @@ const BRIEF_PARTS = {
   passage: "What was said",
 };
 
-/** @param {Shapes["Item"]} item */
+/**
+ * One item of a brief, without the markup that is meant for an assistant.
+ * @param {Shapes["Item"]} item
+ */
 function briefLine({ text, section, evidence }) {
   if (section === "passage") {
     const day = text.match(/^- ([\d-]+) /)?.[1] ?? "";
-    return h("li", {}, said(`“${evidence.map(({ quote }) => quote).join(" … ")}”`), quiet(day));
+    return h("li", {}, userText(`“${evidence.map(({ quote }) => quote).join(" … ")}”`), mutedText(day));
   }
   const [, words = text, notes = ""] = text.match(/^- \w+: (.*) \(([^()]*)\) \[[^\]]+\]$/) ?? [];
-  return h("li", {}, said(toYou(words)), quiet(toYou(notes)));
+  return h("li", {}, userText(toSecondPerson(words)), mutedText(toSecondPerson(notes)));
 }
 
-/** @param {Profile} person */
-function prepare(person) {
+/**
+ * Opens a dialog with the brief on a person, and a button that copies it.
+ * @param {Profile} person
+ */
+function showBrief(person) {
   dialog(
     `Before you talk to ${person.display_name}`,
     load(async () => {
@@ -73,7 +93,12 @@ function prepare(person) {
         const lines = brief.items.filter((item) => item.section === name).map(briefLine);
         return lines.length > 0 && h("div", {}, h("h3", {}, title), h("ul", { class: "lines" }, lines));
       });
-      return [row(control), ...parts, !brief.items.length && quiet("Nothing is known of them yet."), whole];
+      return [
+        row(control),
+        ...parts,
+        !brief.items.length && mutedText("Nothing is known of them yet."),
+        whole,
+      ];
     }),
   );
 }
@@ -92,7 +117,7 @@ function rename(person) {
     write(`/people/${person.id}`, { expected_revision, display_name }, "PATCH").then(() =>
       announce("Renamed"),
     );
-  ask(
+  formDialog(
     "Rename",
     { action: "Save", submit, reread },
     field(
@@ -108,20 +133,25 @@ function dossier(person) {
     const path = `/people/${person.id}/dossier`;
     /** @type {Shapes["Dossier"]} */
     const { text, paused, origin } = await read(path);
-    if (!text) return quiet("Nothing yet says who they are to you.");
+    if (!text) return mutedText("Nothing yet says who they are to you.");
     return h(
       "article",
       { class: "card" },
-      h("p", { class: "lead claim" }, said(toYou(text)), paused && tag("Left out of briefs", "warn")),
+      h(
+        "p",
+        { class: "lead claim" },
+        userText(toSecondPerson(text)),
+        paused && tag("Left out of briefs", "warn"),
+      ),
       row(
-        act(
+        actionButton(
           paused ? "Use in briefs" : "Leave out of briefs",
           () => write(path, { paused: !paused }, "PATCH"),
           "Saved",
           "plain",
         ),
         origin === "written" &&
-          act("Delete this dossier", () => write(path, {}, "DELETE"), "Deleted", "plain"),
+          actionButton("Delete this dossier", () => write(path, {}, "DELETE"), "Deleted", "plain"),
       ),
     );
   });
@@ -167,8 +197,8 @@ function overview(person) {
               "dl",
               {},
               known.map((one) => [
-                h("dt", {}, titled(one.kind)),
-                h("dd", {}, said(dotted(one.value, period(one)))),
+                h("dt", {}, titleFromCode(one.kind)),
+                h("dd", {}, userText(joinWithDots(one.value, period(one)))),
               ]),
             ),
           ),
@@ -196,6 +226,7 @@ function overview(person) {
 }
 
 /**
+ * A tab that lists one kind of claim. `path` is the last part of the list's route, such as `facts`.
  * @param {Profile} person
  * @param {string} path
  * @param {string} empty
@@ -209,12 +240,12 @@ function claims(person, path, empty) {
     (isAll || !("state" in claim) || !["completed", "cancelled"].includes(claim.state)) &&
     claimCard(claim, person.id);
   return [
-    check(isThreads ? "Show settled ones too" : "Show ended and rejected ones too", {
+    checkbox(isThreads ? "Show settled ones too" : "Show ended and rejected ones too", {
       id: "all",
       checked: isAll,
       onchange,
     }),
-    pages(`/people/${person.id}/${path}`, { include_inactive: isAll }, card, { empty }),
+    pagedList(`/people/${person.id}/${path}`, { include_inactive: isAll }, card, { empty }),
   ];
 }
 
@@ -222,7 +253,7 @@ function claims(person, path, empty) {
  * @param {Profile} person
  * @param {string} tab
  */
-function content(person, tab) {
+function tabContent(person, tab) {
   /** @param {Shapes["Interaction"]} event */
   const card = (event) => eventCard(event, person.id);
   switch (tab) {
@@ -235,7 +266,7 @@ function content(person, tab) {
       ];
     case "history":
       return [
-        pages(`/people/${person.id}/history`, {}, card, {
+        pagedList(`/people/${person.id}/history`, {}, card, {
           empty: "No interaction is on record.",
           style: "cards timeline",
         }),
@@ -251,6 +282,7 @@ function content(person, tab) {
 }
 
 /**
+ * The view at `#/people/ID`, or at `#/people/ID/TAB`.
  * @param {string} id
  * @param {string} [tab]
  */
@@ -258,14 +290,14 @@ export function personPage(id, tab = "") {
   return load(async () => {
     /** @type {Profile} */
     const person = await read(`/people/${encodeURIComponent(id)}`);
-    document.title = `${TABS[/** @type {keyof TABS} */ (tab)] ?? "Overview"} · ${plain(person.display_name)} · Kith`;
+    document.title = `${TABS[/** @type {keyof TABS} */ (tab)] ?? "Overview"} · ${escapeBidi(person.display_name)} · Kith`;
     const pin = () =>
       write(`/people/${person.id}`, { expected_revision: person.revision, pinned: !person.pinned }, "PATCH");
     const top = heading(
       person.display_name,
-      act(person.pinned ? "Unpin" : "Pin", pin, person.pinned ? "Unpinned" : "Pinned"),
+      actionButton(person.pinned ? "Unpin" : "Pin", pin, person.pinned ? "Unpinned" : "Pinned"),
       button("Add a note", () => addNote(person), "edit"),
-      button("Prepare for a conversation", () => prepare(person), "primary"),
+      button("Prepare for a conversation", () => showBrief(person), "primary"),
     );
     top.querySelector("h1")?.prepend(avatar(person));
     const tabs = Object.entries(TABS).map(([name, label]) =>
@@ -283,7 +315,7 @@ export function personPage(id, tab = "") {
           h("a", { href: href(`/people/${person.merged_into}`) }, "Open that person"),
         ),
       h("nav", { class: "tabs", "aria-label": "About this person" }, tabs),
-      h("div", { class: "stack" }, ...content(person, tab)),
+      h("div", { class: "stack" }, ...tabContent(person, tab)),
     ];
   });
 }

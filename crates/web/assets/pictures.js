@@ -1,30 +1,30 @@
-// Two small drawings: a person's ties, and a claim's revisions on both clocks.
+// Two small SVG drawings: a person's relationships, and a claim's revisions over time.
 import { svg } from "./dom.js";
 import { href } from "./route.js";
-import { date, spaced } from "./words.js";
+import { date, wordsFromCode } from "./words.js";
 
 /** @typedef {import("./api.js").Shapes} Shapes */
 
-const MOST_TIES = 8;
+const MAX_TIES = 8;
 
 /** @param {string} text */
-const short = (text) => ([...text].length > 18 ? `${[...text].slice(0, 17).join("")}…` : text);
+const shorten = (text) => ([...text].length > 18 ? `${[...text].slice(0, 17).join("")}…` : text);
 
 /**
- * Everyone one hop from a person, in two columns.
+ * Draws a person in the middle, and those to whom they are directly related in a column on each side.
  * @param {Shapes["Person"]} person
  * @param {Shapes["Assertion"][]} claims
  */
 export function tiesPicture(person, claims) {
-  const ties = claims.slice(0, MOST_TIES).flatMap((claim) => {
+  const ties = claims.slice(0, MAX_TIES).flatMap((claim) => {
     if (!("predicate" in claim)) return [];
     const [other, word] =
       claim.subject.id === person.id ? [claim.object, claim.inverse] : [claim.subject, claim.predicate];
-    // A qualifier such as "sister" does not say of which side it is.
+    // A qualifier such as "sister" could describe either party, so the predicate is usually shown instead.
     return [
       {
         other,
-        word: ((other.kind === "organization" || word === "other") && claim.qualifier) || spaced(word),
+        word: ((other.kind === "organization" || word === "other") && claim.qualifier) || wordsFromCode(word),
       },
     ];
   });
@@ -34,8 +34,8 @@ export function tiesPicture(person, claims) {
   const nodes = placed.map(({ other, word, x, y }) => {
     const parts = [
       svg("rect", { x, y, width: 136, height: 48, rx: other.kind === "organization" ? 4 : 24 }),
-      svg("text", { x: x + 68, y: y + 21 }, other.kind === "owner" ? "You" : short(other.label)),
-      svg("text", { x: x + 68, y: y + 37, class: "small" }, short(word)),
+      svg("text", { x: x + 68, y: y + 21 }, other.kind === "owner" ? "You" : shorten(other.label)),
+      svg("text", { x: x + 68, y: y + 37, class: "small" }, shorten(word)),
     ];
     return other.kind === "person"
       ? svg("a", { href: href(`/people/${other.id}/relationships`) }, parts)
@@ -61,34 +61,36 @@ export function tiesPicture(person, claims) {
   );
 }
 
-/** @param {string} name */
+/**
+ * The first letters of a name's first and last words.
+ * @param {string} name
+ */
 export function initials(name) {
   const letters = name.split(/\s+/).flatMap((word) => word.match(/\p{L}/u) ?? []);
   return [letters[0] ?? "?", letters.length > 1 ? letters.at(-1) : ""].join("").toUpperCase();
 }
 
 /**
- * One row for each revision, in the order in which they were known, with a bar for when it was true.
+ * Draws a row for each revision, in the order in which they were recorded, with a bar for the period in
+ * which it says that the claim was true.
  * @param {Shapes["Assertion"][]} revisions
  */
 export function revisionsPicture(revisions) {
   const bounds = revisions
     .flatMap((one) => [one.valid_from, one.valid_to])
     .flatMap((text) => (text ? [Date.parse(text)] : []));
-  const [left, right, year] = [110, 400, 365 * 86_400_000];
-  const [first, last] = [
-    Math.min(Date.now(), ...bounds) - year / 2,
-    Math.max(Date.now(), ...bounds) + year / 2,
-  ];
+  const left = 110;
+  const right = 400;
+  const year = 365 * 86_400_000;
+  const first = Math.min(Date.now(), ...bounds) - year / 2;
+  const last = Math.max(Date.now(), ...bounds) + year / 2;
   /** @param {number} time */
   const x = (time) => left + ((time - first) / (last - first)) * (right - left);
   const foot = revisions.length * 36 + 24;
   const rows = revisions.map((one, at) => {
-    const [y, from, to] = [
-      at * 36 + 24,
-      one.valid_from ? x(Date.parse(one.valid_from)) : left,
-      one.valid_to ? x(Date.parse(one.valid_to)) : right,
-    ];
+    const y = at * 36 + 24;
+    const from = one.valid_from ? x(Date.parse(one.valid_from)) : left;
+    const to = one.valid_to ? x(Date.parse(one.valid_to)) : right;
     return [
       svg("text", { x: 0, y: y + 16, class: "small start" }, `${one.revision}. ${date(one.recorded_at)}`),
       svg("rect", {

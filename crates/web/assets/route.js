@@ -2,6 +2,7 @@
 
 const CLOCKS = ["as_of", "known_at"];
 
+/** The current path, its parts and its query. A clock that is not a valid date is dropped. */
 export function route() {
   const [path = "", query] = location.hash.slice(1).split("?");
   const pairs = [...new URLSearchParams(query)].filter(
@@ -11,7 +12,8 @@ export function route() {
 }
 
 /**
- * A link to a view, under the clocks in force unless it changes them.
+ * A link to a view. It keeps the clocks, and for the same view the rest of the query too. `changes` sets
+ * query values, and removes those that are empty.
  * @param {string} path
  * @param {Record<string, string | number | null>} [changes]
  */
@@ -27,7 +29,10 @@ export function href(path, changes = {}) {
   return `#${path}${query.size ? `?${query}` : ""}`;
 }
 
-/** The clocks as the API takes them. What was known on a day is what was known by its end. */
+/**
+ * The clocks as the API takes them. A `known_at` date means the end of that day, so today's date means no
+ * cutoff.
+ */
 export function clocks() {
   const { query } = route();
   const known = query.get("known_at");

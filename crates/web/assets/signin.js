@@ -1,10 +1,13 @@
 // Signing in with a one-time link or a token, and signing out.
 import { Problem, credentials } from "./api.js";
 import { form } from "./dialogs.js";
-import { field, h, quiet } from "./dom.js";
+import { field, h, mutedText } from "./dom.js";
 import { notice } from "./loading.js";
 
-/** @param {string} secret A link's code, or a token. */
+/**
+ * Starts a session, and keeps its CSRF value for `adoptSession`. Throws a `Problem` if that is refused.
+ * @param {string} secret A link's code, or a token.
+ */
 export async function signIn(secret) {
   const reply = await fetch("/session", { method: "POST", headers: { "Kith-Sign-In": secret } }).catch(
     () => null,
@@ -29,6 +32,7 @@ export async function signOut() {
 }
 
 /**
+ * The page that asks for a token. `isLinkSpent` adds a notice that the link did not work.
  * @param {() => unknown} done
  * @param {boolean} isLinkSpent
  */
@@ -46,6 +50,6 @@ export function signInPage(done, isLinkSpent) {
       },
       field("Token", h("input", { name: "token", type: "password", required: true, autocomplete: "off" })),
     ),
-    quiet("Or get a one-time link with ", h("code", {}, "kith token link --space NAME")),
+    mutedText("Or get a one-time link with ", h("code", {}, "kith token link --space NAME")),
   );
 }

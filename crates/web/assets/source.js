@@ -1,9 +1,9 @@
-// A source, with the cited words marked.
+// Shows the source of a record in a dialog, with the cited words marked.
 import { read } from "./api.js";
 import { dialog } from "./dialogs.js";
-import { h, quiet, said } from "./dom.js";
+import { h, mutedText, userText } from "./dom.js";
 import { load, notice } from "./loading.js";
-import { date, dotted } from "./words.js";
+import { date, joinWithDots } from "./words.js";
 
 /** @typedef {import("./api.js").Shapes} Shapes */
 /** @typedef {{ source_id: string, start?: number, end?: number }} Cited */
@@ -26,18 +26,27 @@ async function excerpt({ source_id, start = 0, end = 0 }) {
         : source.author && `From ${source.author}`;
   const place = source.origin?.name ?? source.receipts?.[0]?.origin.name;
   return [
-    quiet(
-      said(dotted(by, place, date(source.sent_at ?? (source.kind === "direct" ? source.recorded_at : null)))),
+    mutedText(
+      userText(
+        joinWithDots(
+          by,
+          place,
+          date(source.sent_at ?? (source.kind === "direct" ? source.recorded_at : null)),
+        ),
+      ),
     ),
     h("blockquote", { dir: "auto", tabindex: 0 }, before, mark, after),
-    source.truncated && quiet("The rest of this message was not kept."),
+    source.truncated && mutedText("The rest of this message was not kept."),
   ];
 }
 
-/** @param {Cited[]} evidence */
+/**
+ * Opens a dialog with the last ten of the cited sources.
+ * @param {Cited[]} evidence
+ */
 export function openSources(evidence) {
   const gone = () =>
-    notice("Source unavailable", quiet("It was erased, or is more sensitive than this token may see."));
+    notice("Source unavailable", mutedText("It was erased, or is more sensitive than this token may see."));
   const spans = evidence.filter(
     (one) => one.end || !evidence.some((other) => other.source_id === one.source_id && other.end),
   );

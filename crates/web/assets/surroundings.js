@@ -1,5 +1,5 @@
-// What else the preview of an erasure touches, and what the owner may choose to have go with it.
-import { button, check, h, quiet, said } from "./dom.js";
+// The part of an erasure's preview that lists the other people, records and labels that it affects.
+import { button, checkbox, h, mutedText, userText } from "./dom.js";
 
 /** @typedef {import("./api.js").Shapes} Shapes */
 /** @typedef {{ with_sources?: boolean, also?: string[], with_companions?: boolean, blank_labels?: boolean }} Choices */
@@ -8,13 +8,14 @@ import { button, check, h, quiet, said } from "./dom.js";
  * @param {string} lead
  * @param {string[]} names
  */
-const listing = (lead, names) => names.length > 0 && h("p", {}, `${lead}: `, said(names.join(", ")));
+const listing = (lead, names) => names.length > 0 && h("p", {}, `${lead}: `, userText(names.join(", ")));
 
 /** @param {Shapes["Person"][]} people */
 const names = (people) => people.map((person) => person.display_name);
 
 /**
- * Each choice makes a new preview, so what is applied is always what is shown.
+ * Lists what else a preview affects, with controls to erase those too. Each choice makes a new preview, so
+ * what is applied is always what is shown.
  * @param {Shapes["Operation"]} planned
  * @param {Choices} chosen
  * @param {(changes: Choices) => void} choose
@@ -28,13 +29,13 @@ export function surroundings(planned, chosen, choose) {
    * @param {"with_companions" | "blank_labels"} name
    */
   const option = (label, name) =>
-    check(label, { checked: Boolean(chosen[name]), onchange: () => choose({ [name]: !chosen[name] }) });
+    checkbox(label, { checked: Boolean(chosen[name]), onchange: () => choose({ [name]: !chosen[name] }) });
   /** @param {Shapes["Offer"]} offer */
   const offered = (offer) =>
     h(
       "li",
       {},
-      said(offer.text),
+      userText(offer.text),
       " ",
       button("Erase this too", () => choose({ also: [...also, offer.id] }), "plain"),
     );
@@ -49,7 +50,7 @@ export function surroundings(planned, chosen, choose) {
         option("Also forget those who are known from no other message", "with_companions"),
       listing("Labels that may name them", around.labels),
       around.labels.length > 0 && option("Blank these labels", "blank_labels"),
-      around.offered.length > 0 && quiet("These may be about them, and stay unless you choose them."),
+      around.offered.length > 0 && mutedText("These may be about them, and stay unless you choose them."),
       around.offered.length > 0 && h("ul", {}, around.offered.map(offered)),
       also.length > 0 &&
         button(`Keep the ${also.length} that you chose`, () => choose({ also: [] }), "plain"),

@@ -1,12 +1,18 @@
-// Dates, counts and codes in plain words.
+// Puts dates, counts, codes and claims into plain words.
 
 /** @typedef {import("./api.js").Shapes} Shapes */
 
-/** @param {string} code */
-export const spaced = (code) => code.replaceAll("_", " ");
+/**
+ * Turns `reports_to` into "reports to".
+ * @param {string} code
+ */
+export const wordsFromCode = (code) => code.replaceAll("_", " ");
 
-/** @param {string} code */
-export const titled = (code) => spaced(code).replace(/^./, (first) => first.toUpperCase());
+/**
+ * Turns `reports_to` into "Reports to".
+ * @param {string} code
+ */
+export const titleFromCode = (code) => wordsFromCode(code).replace(/^./, (first) => first.toUpperCase());
 
 /**
  * A date, no more precise than it was given.
@@ -24,42 +30,58 @@ export function date(text) {
   });
 }
 
-/** @param {string} text */
+/**
+ * A date with its time, in the reader's locale.
+ * @param {string} text
+ */
 export const moment = (text) =>
   new Date(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
-/** @param {{ valid_from?: string | null, valid_to?: string | null }} span */
+/**
+ * The period in which something is true, such as "Since 2024".
+ * @param {{ valid_from?: string | null, valid_to?: string | null }} span
+ */
 export function period({ valid_from: from, valid_to: to }) {
   if (from && to) return `${date(from)} to ${date(to)}`;
   return from ? `Since ${date(from)}` : to ? `Until ${date(to)}` : "";
 }
 
 /**
+ * A count with its noun, which is made singular for one: "1 person", "2 people".
  * @param {number} count
  * @param {string} plural
  */
-export function counted(count, plural) {
-  const one = spaced(plural)
+export function formatCount(count, plural) {
+  const one = wordsFromCode(plural)
     .replace("people", "person")
     .replace(/ies$/, "y")
     .replace(/s and /, " or ")
     .replace(/s$/, "");
-  return `${count.toLocaleString()} ${count === 1 ? one : spaced(plural)}`;
+  return `${count.toLocaleString()} ${count === 1 ? one : wordsFromCode(plural)}`;
 }
 
-/** @param {Record<string, number>} counts */
-export const tally = (counts) =>
+/**
+ * The counts that are not zero, such as "2 claims, 1 person".
+ * @param {Record<string, number>} counts
+ */
+export const formatCounts = (counts) =>
   Object.entries(counts)
     .filter(([, count]) => count > 0)
-    .map(([kind, count]) => counted(count, kind.replace("assertions", "claims")))
+    .map(([kind, count]) => formatCount(count, kind.replace("assertions", "claims")))
     .join(", ") || "Nothing";
 
-/** @param {(string | false | null | undefined)[]} parts */
-export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+/**
+ * Joins the parts that are not empty with " · ".
+ * @param {(string | false | null | undefined)[]} parts
+ */
+export const joinWithDots = (...parts) => parts.filter(Boolean).join(" · ");
 
-/** @param {Shapes["Assertion"]} claim */
+/**
+ * Says on whose word a claim is believed.
+ * @param {Shapes["Assertion"]} claim
+ */
 export function authority(claim) {
-  if (claim.attribution) return titled(claim.attribution);
+  if (claim.attribution) return titleFromCode(claim.attribution);
   return {
     owner: "You recorded this",
     owner_stated: "You said this",
@@ -69,10 +91,10 @@ export function authority(claim) {
 }
 
 /**
- * Kith's own sentences speak of "the owner", who is reading this page.
+ * Rewrites one of Kith's sentences about "the owner" to say "you", since the owner is the reader.
  * @param {string} sentence
  */
-export const toYou = (sentence) =>
+export const toSecondPerson = (sentence) =>
   sentence
     .replace(/^The owner is /, "You are ")
     .replace(/^The owner was /, "You were ")
@@ -84,7 +106,10 @@ export const toYou = (sentence) =>
     .replace(/\bthe owner's\b/g, "your")
     .replace(/\bthe owner\b/g, "you");
 
-/** @param {Shapes["Assertion"]} claim */
+/**
+ * A claim as a sentence for the owner to read.
+ * @param {Shapes["Assertion"]} claim
+ */
 export function sentence(claim) {
   if ("birthday" in claim && claim.birthday && claim.statement.endsWith(claim.birthday)) {
     const yearless = new Date(`2000${claim.birthday.slice(1)}`).toLocaleDateString(undefined, {
@@ -92,12 +117,12 @@ export function sentence(claim) {
       day: "numeric",
       timeZone: "UTC",
     });
-    return toYou(claim.statement).replace(
+    return toSecondPerson(claim.statement).replace(
       claim.birthday,
       claim.birthday.startsWith("--") ? yearless : date(claim.birthday),
     );
   }
-  return claim.kind === "fact" ? claim.statement : toYou(claim.statement);
+  return claim.kind === "fact" ? claim.statement : toSecondPerson(claim.statement);
 }
 
 export const CATEGORIES = {

@@ -1,6 +1,9 @@
-//! A session's secret has two halves: one in a cookie that no script can read, and one that only
-//! this origin's scripts hold and must send as a header. A forged request lacks the second, and so
-//! does another server on the same host, which the browser also sends the cookie to.
+//! Signs a browser in and out.
+//!
+//! A session's secret has two halves. One is in a cookie that no script can read. The other is held
+//! by the page's scripts, which send it in the `Kith-Csrf` header. A request forged by another site
+//! lacks the second half. So does another server on the same host, although the browser sends it
+//! the cookie.
 
 use axum::{
     Json,
@@ -11,20 +14,23 @@ use axum::{
 use kith_domain::limits;
 use kith_service::{Error, Kith, SESSION_PREFIX};
 
-const CSRF: &str = "kith-csrf";
+const CSRF_HEADER: &str = "kith-csrf";
 
-fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
-/// Cookies are shared by all ports of a host, so each port has a name of its own.
+/// The cookie's name, such as `kith_7410`. All ports of a host share their cookies, so the port is
+/// in the name to keep two servers apart.
 fn cookie_name(headers: &HeaderMap) -> String {
-    let port = text(headers, "host").and_then(|host| host.rsplit_once(':')?.1.parse::<u16>().ok());
+    let port =
+        header_text(headers, "host").and_then(|host| host.rsplit_once(':')?.1.parse::<u16>().ok());
     format!("kith_{}", port.unwrap_or(0))
 }
 
+/// Joins the two halves of the secret, if the request has both.
 fn whole_secret(headers: &HeaderMap) -> Option<String> {
-    let csrf = text(headers, CSRF)?;
+    let csrf = header_text(headers, CSRF_HEADER)?;
     let name = cookie_name(headers);
     let cookies = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
     let mut pairs =
@@ -32,12 +38,18 @@ fn whole_secret(headers: &HeaderMap) -> Option<String> {
     pairs.find(|pair| pair.0 == name).map(|(_, half)| format!("{SESSION_PREFIX}{half}.{csrf}"))
 }
 
-fn set_cookie(headers: &HeaderMap, value: &str, days: usize) -> [(header::HeaderName, String); 2] {
-    let secure = if text(headers, "origin").is_some_and(|origin| origin.starts_with("https:")) {
-        "; Secure"
-    } else {
-        ""
-    };
+/// The headers that set the cookie for so many days. Zero days deletes it.
+fn cookie_headers(
+    headers: &HeaderMap,
+    value: &str,
+    days: usize,
+) -> [(header::HeaderName, String); 2] {
+    let secure =
+        if header_text(headers, "origin").is_some_and(|origin| origin.starts_with("https:")) {
+            "; Secure"
+        } else {
+            ""
+        };
     let cookie = format!(
         "{}={value}; Path=/; HttpOnly; SameSite=Strict; Max-Age={}{secure}",
         cookie_name(headers),
@@ -54,27 +66,52 @@ fn status_of(error: Error) -> StatusCode {
     }
 }
 
-pub async fn as_token(mut request: Request) -> Request {
+/// If a request carries a session, sets its `Authorization` header to the session's secret. The API
+/// then checks that like any token.
+pub async fn authorize_from_session(mut request: Request) -> Request {
     let bearer = whole_secret(request.headers())
         .and_then(|whole| HeaderValue::try_from(format!("Bearer {whole}")).ok());
     request.headers_mut().extend(bearer.map(|bearer| (header::AUTHORIZATION, bearer)));
     request
 }
 
-/// The link's code or the token comes in a header, which no other site's form can set.
+/// `POST /session`: exchanges a link's code or a token for a session. The credential comes in a
+/// header, because a form on another site cannot set one.
 pub async fn begin(State(kith): State<Kith>, headers: HeaderMap) -> Result<Response, StatusCode> {
-    let given = text(&headers, "kith-sign-in").ok_or(StatusCode::UNAUTHORIZED)?;
-    let [cookie, csrf] = kith.sign_in(given).await.map_err(status_of)?;
+    let credential = header_text(&headers, "kith-sign-in").ok_or(StatusCode::UNAUTHORIZED)?;
+    let [cookie, csrf] = kith.sign_in(credential).await.map_err(status_of)?;
     Ok((
-        set_cookie(&headers, &cookie, limits::SESSION_DAYS),
+        cookie_headers(&headers, &cookie, limits::SESSION_DAYS),
         Json(serde_json::json!({ "csrf": csrf })),
     )
         .into_response())
 }
 
+/// `DELETE /session`: ends the session, and deletes its cookie.
 pub async fn end(State(kith): State<Kith>, headers: HeaderMap) -> Result<Response, StatusCode> {
     kith.sign_out(&whole_secret(&headers).ok_or(StatusCode::UNAUTHORIZED)?)
         .await
         .map_err(status_of)?;
-    Ok((StatusCode::NO_CONTENT, set_cookie(&headers, "", 0)).into_response())
+    Ok((StatusCode::NO_CONTENT, cookie_headers(&headers, "", 0)).into_response())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(headers: &[(&'static str, &'static str)], expected: Option<&str>) {
+        let mut map = HeaderMap::new();
+        for (name, value) in headers {
+            map.append(*name, HeaderValue::from_static(value));
+        }
+        assert_eq!(whole_secret(&map), expected.map(|secret| format!("{SESSION_PREFIX}{secret}")));
+    }
+
+    #[test]
+    fn a_secret_needs_the_header_and_the_cookie_of_this_port() {
+        let host = ("host", "localhost:7410");
+        check(&[host, ("cookie", "other=1; kith_7410=a"), ("kith-csrf", "b")], Some("a.b"));
+        check(&[host, ("cookie", "kith_7410=a")], None);
+        check(&[host, ("cookie", "kith_7411=a"), ("kith-csrf", "b")], None);
+    }
 }

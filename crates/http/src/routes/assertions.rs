@@ -1,4 +1,4 @@
-//! Facts, relationships, commitments and their corrections.
+//! The routes that record, list and correct assertions: facts, relationships and commitments.
 
 use axum::http::StatusCode;
 use kith_domain::{
@@ -18,7 +18,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::{
     reply::{Reply, ok},
-    request::{List, PageParams, Read, Write, parsed},
+    request::{List, PageParams, Read, Write, parse_param},
 };
 
 pub fn routes() -> Routes {
@@ -100,24 +100,30 @@ struct ClaimParams {
     include_inactive: Option<bool>,
 }
 
-/// Lists assertions, of the route's own `kind` if it has one, and of the person in its path.
-async fn list(list: List<ClaimParams>, kind: Option<AssertionKind>, of_person: bool) -> Reply {
-    let List(read, listing) = list;
+/// Serves all five list routes. `kind` is the kind of assertion that the route is limited to, if
+/// any, and `of_person` says that its path names a person. A query parameter may not contradict
+/// either.
+async fn list_assertions(
+    page: List<ClaimParams>,
+    kind: Option<AssertionKind>,
+    of_person: bool,
+) -> Reply {
+    let List(read, listing) = page;
     let section = kind.filter(|_| of_person).map(|kind| Section { person: read.id(), kind });
     let params = read.params;
     if of_person && params.subject.is_some() {
         return Err(Refusal::invalid("subject", "is set by the path").into());
     }
-    if kind.zip(params.kind).is_some_and(|(own, asked)| own != asked) {
+    if kind.zip(params.kind).is_some_and(|(of_route, of_query)| of_route != of_query) {
         return Err(Refusal::invalid("kind", "is set by the path").into());
     }
     let filter = ClaimFilter {
-        subject: parsed("subject", &params.subject)?,
+        subject: parse_param("subject", &params.subject)?,
         kind: kind.or(params.kind),
         category: params.category,
         predicate: params.predicate,
         states: params.state,
-        due_before: parsed("due_before", &params.due_before)?,
+        due_before: parse_param("due_before", &params.due_before)?,
         text: params.text,
         matter: params.matter,
         include_inactive: params.include_inactive.unwrap_or(false),
@@ -128,29 +134,29 @@ async fn list(list: List<ClaimParams>, kind: Option<AssertionKind>, of_person: b
 /// List every assertion, linked to a person or not.
 #[utoipa::path(get, path = "/v1/memories", params(ClaimParams, PageParams), responses((status = 200, body = Paged<Assertion>)))]
 async fn list_memories(page: List<ClaimParams>) -> Reply {
-    list(page, None, false).await
+    list_assertions(page, None, false).await
 }
 
 /// List commitments.
 #[utoipa::path(get, path = "/v1/commitments", params(ClaimParams, PageParams), responses((status = 200, body = Paged<Assertion>)))]
 async fn list_commitments(page: List<ClaimParams>) -> Reply {
-    list(page, Some(AssertionKind::Commitment), false).await
+    list_assertions(page, Some(AssertionKind::Commitment), false).await
 }
 
 /// List a person's relationships.
 #[utoipa::path(get, path = "/v1/people/{id}/relationships", params(ClaimParams, PageParams), responses((status = 200, body = Paged<Assertion>)))]
 async fn list_person_relationships(page: List<ClaimParams>) -> Reply {
-    list(page, Some(AssertionKind::Relationship), true).await
+    list_assertions(page, Some(AssertionKind::Relationship), true).await
 }
 
 /// List the facts about a person.
 #[utoipa::path(get, path = "/v1/people/{id}/facts", params(ClaimParams, PageParams), responses((status = 200, body = Paged<Assertion>)))]
 async fn list_person_facts(page: List<ClaimParams>) -> Reply {
-    list(page, Some(AssertionKind::Fact), true).await
+    list_assertions(page, Some(AssertionKind::Fact), true).await
 }
 
 /// List what a person owes and is owed.
 #[utoipa::path(get, path = "/v1/people/{id}/commitments", params(ClaimParams, PageParams), responses((status = 200, body = Paged<Assertion>)))]
 async fn list_person_commitments(page: List<ClaimParams>) -> Reply {
-    list(page, Some(AssertionKind::Commitment), true).await
+    list_assertions(page, Some(AssertionKind::Commitment), true).await
 }

@@ -1,4 +1,4 @@
-//! The log itself, under the `audit` scope.
+//! The routes that read, replay and verify the log itself. They need the `audit` scope.
 
 use axum::http::HeaderMap;
 use kith_domain::{Position, Refusal};
@@ -10,9 +10,9 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::{
+    event_stream,
     reply::{Reply, ok},
-    request::{List, PageParams, Read, parsed},
-    stream,
+    request::{List, PageParams, Read, parse_param},
 };
 
 pub fn routes() -> Routes {
@@ -38,8 +38,8 @@ struct EventParams {
 #[utoipa::path(get, path = "/v1/events", params(EventParams, PageParams), responses((status = 200, body = Paged<EventEnvelope>)))]
 async fn list_events(headers: HeaderMap, List(read, listing): List<EventParams>) -> Reply {
     let after = read.params.after.unwrap_or(0).try_into().map_or(Position::END, Position);
-    if stream::is_wanted(&headers) {
-        return stream::events(read.kith, &read.caller, headers, after).await;
+    if event_stream::is_wanted(&headers) {
+        return event_stream::events(read.kith, &read.caller, headers, after).await;
     }
     ok(read.kith.events(&read.caller, &listing, after).await)
 }
@@ -57,7 +57,7 @@ struct ReplayParams {
 /// Fold the log to the cutoff, and tell what was known.
 #[utoipa::path(get, path = "/v1/replay", params(ReplayParams), responses((status = 200, body = Account)))]
 async fn replay(read: Read<ReplayParams>) -> Reply {
-    let person = parsed("person", &read.params.person)?;
+    let person = parse_param("person", &read.params.person)?;
     let inactive = read.params.include_inactive.unwrap_or(false);
     ok(read.kith.replay(&read.caller, &read.moment, person, inactive).await)
 }
@@ -76,12 +76,13 @@ struct DiffParams {
 /// Tell what was learned, corrected and merged between two cutoffs.
 #[utoipa::path(get, path = "/v1/diff", params(DiffParams), responses((status = 200, body = Diff)))]
 async fn diff(read: Read<DiffParams>) -> Reply {
-    let from = parsed("from", &read.params.from)?.ok_or(Refusal::required("from"))?;
-    ok(read.kith.diff(&read.caller, &read.moment, from, parsed("to", &read.params.to)?).await)
+    let from = parse_param("from", &read.params.from)?.ok_or(Refusal::required("from"))?;
+    ok(read.kith.diff(&read.caller, &read.moment, from, parse_param("to", &read.params.to)?).await)
 }
 
-/// Refuses a cutoff that would otherwise be taken for the one that was signed or checked.
-fn at_the_head(read: &Read) -> Result<(), Refusal> {
+/// Refuses `known_at` and `known_position`. A checkpoint or a verification always covers the whole
+/// log, and ignoring a cutoff would let the client believe that it had been applied.
+fn refuse_cutoff(read: &Read) -> Result<(), Refusal> {
     let field = match read.moment.known {
         None => return Ok(()),
         Some(Known::At(_)) => "known_at",
@@ -93,13 +94,13 @@ fn at_the_head(read: &Read) -> Result<(), Refusal> {
 /// Sign the log's head.
 #[utoipa::path(get, path = "/v1/checkpoint", responses((status = 200, body = Checkpoint)))]
 async fn checkpoint(read: Read) -> Reply {
-    at_the_head(&read)?;
+    refuse_cutoff(&read)?;
     ok(read.kith.checkpoint(&read.caller).await)
 }
 
 /// Check the whole chain, the receipts, and the projections against the log.
 #[utoipa::path(get, path = "/v1/verify", responses((status = 200, body = Verdict)))]
 async fn verify(read: Read) -> Reply {
-    at_the_head(&read)?;
+    refuse_cutoff(&read)?;
     ok(read.kith.verdict(&read.caller).await)
 }

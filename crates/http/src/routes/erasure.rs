@@ -1,4 +1,4 @@
-//! Erasure and readmission.
+//! The routes that preview and apply erasures, and that let what was erased be learned again.
 
 use axum::http::StatusCode;
 use kith_domain::{

@@ -1,4 +1,5 @@
-//! Resolving, mentions, identity operations and merge suggestions.
+//! The routes that settle who is who: resolving a name, mentions, identity operations such as merge
+//! and split, and merge suggestions.
 
 use axum::http::StatusCode;
 use kith_domain::{

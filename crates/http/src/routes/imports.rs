@@ -1,4 +1,4 @@
-//! Imports of uploaded files.
+//! The routes that upload a file, import it, and follow, cancel or resume the import.
 
 use axum::{
     body::Body,
@@ -12,7 +12,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::{
     reply::{Reply, ok, with_status},
-    request::{List, NoParams, PageParams, Read, Write, caller, idempotency_key},
+    request::{List, NoParams, PageParams, Read, Write, authenticate, idempotency_key},
 };
 
 pub fn routes() -> Routes {
@@ -27,7 +27,7 @@ pub fn routes() -> Routes {
 /// Upload a file to import, as the whole body. Like all import routes it also needs `sources.read`.
 #[utoipa::path(post, path = "/v1/people/imports/uploads", request_body(content = String, content_type = "application/octet-stream"), responses((status = 201, body = Upload)))]
 async fn upload(State(kith): State<Kith>, headers: HeaderMap, body: Body) -> Reply {
-    let caller = caller(&headers, &kith).await?;
+    let caller = authenticate(&headers, &kith).await?;
     let key = idempotency_key(&headers)?;
     with_status(StatusCode::CREATED, kith.upload(&caller, &key, body.into_data_stream()).await)
 }

@@ -1,4 +1,4 @@
-//! Interactions, and each person's history of them.
+//! The routes that record and correct interactions, and list a person's history of them.
 
 use axum::http::StatusCode;
 use kith_domain::{
@@ -14,7 +14,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::{
     reply::{Reply, ok},
-    request::{List, PageParams, Read, Write, parsed},
+    request::{List, PageParams, Read, Write, parse_param},
 };
 
 pub fn routes() -> Routes {
@@ -70,8 +70,8 @@ struct HistoryParams {
 async fn list_history(List(read, listing): List<HistoryParams>) -> Reply {
     let HistoryParams { ref since, ref until, kind, channel, role, undated, include_inactive } =
         read.params;
-    let since = parsed("since", since)?;
-    let until = parsed("until", until)?;
+    let since = parse_param("since", since)?;
+    let until = parse_param("until", until)?;
     let include_inactive = include_inactive.unwrap_or(false);
     let filter = HistoryFilter { since, until, kind, channel, role, undated, include_inactive };
     ok(read.kith.history(&read.caller, &listing, read.id(), &filter).await)

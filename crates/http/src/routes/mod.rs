@@ -1,4 +1,7 @@
-//! The routes under `/v1`.
+//! The routes under `/v1`, in one module for each subject.
+//!
+//! A handler's name, its `///` comment and its `#[utoipa::path]` attribute go into the OpenAPI
+//! document. To add a route, write its handler and list it in its module's `routes` function.
 
 mod assertions;
 mod audit;
@@ -24,6 +27,7 @@ use crate::{reply::Reply, request::Write};
 
 type Routes = OpenApiRouter<Kith>;
 
+/// Every route under `/v1`.
 pub fn all() -> Routes {
     Routes::new()
         .merge(people::routes())

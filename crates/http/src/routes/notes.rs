@@ -1,4 +1,4 @@
-//! Notes and their conflicts, the agenda, and introductions.
+//! The routes for notes and their conflicts, the agenda, and introductions.
 
 use axum::http::StatusCode;
 use kith_domain::command::Note;

@@ -1,4 +1,4 @@
-//! Organizations.
+//! The routes that list, add and change organizations.
 
 use axum::http::StatusCode;
 use kith_domain::command::{Command, NewOrganization, OrganizationChange};

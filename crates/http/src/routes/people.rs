@@ -1,4 +1,5 @@
-//! People, the owner, and what changed.
+//! The routes that list, add and change people, show what was learned about one, and describe the
+//! owner.
 
 use axum::http::StatusCode;
 use kith_domain::command::{Command, NewPerson, OwnerChange, PersonChange};
@@ -14,7 +15,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::{
     reply::{Reply, ok},
-    request::{List, PageParams, Read, Write, parsed},
+    request::{List, PageParams, Read, Write, parse_param},
 };
 
 pub fn routes() -> Routes {
@@ -98,7 +99,7 @@ struct ChangeParams {
 /// List what was learned about a person, newest first.
 #[utoipa::path(get, path = "/v1/people/{id}/changes", params(ChangeParams, PageParams), responses((status = 200, body = Paged<Change>)))]
 async fn list_changes(List(read, listing): List<ChangeParams>) -> Reply {
-    let since = parsed("since", &read.params.since)?;
+    let since = parse_param("since", &read.params.since)?;
     ok(read.kith.changes(&read.caller, &listing, read.id(), since).await)
 }
 

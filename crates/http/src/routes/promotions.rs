@@ -1,4 +1,5 @@
-//! The spaces that a token can pick, and promotions between them.
+//! The routes that list a token's spaces, and that promote (copy) a memory from one space to
+//! another.
 
 use axum::http::StatusCode;
 use kith_domain::{

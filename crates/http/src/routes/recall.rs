@@ -1,4 +1,5 @@
-//! Search, briefs and their traces, dossiers, and rules.
+//! The routes for search, briefs and their traces, dossiers, and the rules on what is never
+//! remembered.
 
 use axum::http::StatusCode;
 use kith_domain::command::{Command, DossierStep, NewDossier, NewRule, RuleStep};
@@ -11,7 +12,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::{
     reply::{Reply, ok},
-    request::{Ask, List, NoParams, PageParams, Read, Write},
+    request::{List, NoParams, PageParams, PostedRead, Read, Write},
 };
 
 pub fn routes() -> Routes {
@@ -27,13 +28,13 @@ pub fn routes() -> Routes {
 /// Find passages, assertions and interactions by their words and their meaning. This is a read, and
 /// needs no `Idempotency-Key`.
 #[utoipa::path(post, path = "/v1/search", request_body = NewSearch, responses((status = 200, body = Hits)))]
-async fn search(Ask(read, body): Ask<NewSearch>) -> Reply {
+async fn search(PostedRead(read, body): PostedRead<NewSearch>) -> Reply {
     ok(read.kith.search(&read.caller, &read.moment, &body).await)
 }
 
 /// Get a cited brief for a task. This is a read, and needs no `Idempotency-Key`.
 #[utoipa::path(post, path = "/v1/context", request_body = NewBrief, responses((status = 200, body = Brief)))]
-async fn context(Ask(read, body): Ask<NewBrief>) -> Reply {
+async fn context(PostedRead(read, body): PostedRead<NewBrief>) -> Reply {
     ok(read.kith.brief(&read.caller, &read.moment, &body).await)
 }
 
@@ -69,8 +70,8 @@ struct DossierUse {
 async fn pause_dossier(write: Write<DossierUse>) -> Reply {
     let id = write.id;
     write
-        .submit(StatusCode::OK, |asked| {
-            Command::Dossier(id, Box::new(DossierStep::Pause(asked.paused)))
+        .submit(StatusCode::OK, |request| {
+            Command::Dossier(id, Box::new(DossierStep::Pause(request.paused)))
         })
         .await
 }

@@ -1,4 +1,5 @@
-//! Chat rooms: a bot's turns, and the operator's view.
+//! The routes for chat rooms: those that a bot calls during a turn, and those with which an
+//! operator inspects what it remembers.
 
 use axum::{Json, http::StatusCode, response::IntoResponse};
 use kith_domain::command::{Command, NewRoomFact, RoomFactChange};
@@ -11,7 +12,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::{
     reply::{Reply, ok},
-    request::{AskNow, List, PageParams, Read, Write},
+    request::{List, PageParams, PostedReadNow, Read, Write},
 };
 
 pub fn routes() -> Routes {
@@ -25,8 +26,8 @@ pub fn routes() -> Routes {
 
 /// Get the newest facts about a turn's user that may be repeated in its channel. This is a read.
 #[utoipa::path(post, path = "/v1/rooms/recall", request_body = Turn, responses((status = 200, body = RoomRecall)))]
-async fn recall_in_room(ask: AskNow<Turn>) -> Reply {
-    Ok(Json(ask.kith.recall_in_room(&ask.caller, &ask.body).await?).into_response())
+async fn recall_in_room(read: PostedReadNow<Turn>) -> Reply {
+    Ok(Json(read.kith.recall_in_room(&read.caller, &read.body).await?).into_response())
 }
 
 /// What a proposal returns. It only describes the reply, for the OpenAPI document.

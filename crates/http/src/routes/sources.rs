@@ -1,4 +1,5 @@
-//! Sources: the text behind each record.
+//! The routes for sources, which are the stored messages that records cite, and for their
+//! conversations and accounts.
 
 use axum::http::StatusCode;
 use kith_domain::{
@@ -42,14 +43,14 @@ async fn get_source(read: Read) -> Reply {
 #[utoipa::path(patch, path = "/v1/sources/{id}", request_body = Reclassification, responses((status = 200, body = Source)))]
 async fn reclassify_source(write: Write<Reclassification>) -> Reply {
     let id = write.id;
-    write.submit(StatusCode::OK, |asked| Command::ReclassifySource(id, asked)).await
+    write.submit(StatusCode::OK, |request| Command::ReclassifySource(id, request)).await
 }
 
 /// Change the sensitivity of a conversation, and of the messages that it holds now.
 #[utoipa::path(patch, path = "/v1/conversations/{id}", request_body = Reclassification, responses((status = 200, body = Reference)))]
 async fn reclassify_conversation(write: Write<Reclassification>) -> Reply {
     let id = write.id;
-    write.submit(StatusCode::OK, |asked| Command::ReclassifyConversation(id, asked)).await
+    write.submit(StatusCode::OK, |request| Command::ReclassifyConversation(id, request)).await
 }
 
 /// Read a source that is cited about a person. Needs `people.read` and `sources.read`.

@@ -1,10 +1,13 @@
-//! Restating derived schemas in forms that client generators can read. What they accept stays the same.
+//! Rewrites the derived OpenAPI schemas into forms that client generators can read. The JSON that
+//! each schema accepts stays the same.
 
 use serde_json::{Map, Value, json};
 
+/// The document's schemas, by name.
 type Schemas = Map<String, Value>;
 
-/// The variants of `Detail`, in their order.
+/// The schema names for the variants of `kith_projections::answer::Detail`, in the order of that
+/// enum.
 const KINDS_OF_ASSERTION: [&str; 3] =
     ["RelationshipAssertion", "FactAssertion", "CommitmentAssertion"];
 
@@ -12,8 +15,8 @@ fn reference(name: &str) -> Value {
     json!({ "$ref": format!("#/components/schemas/{name}") })
 }
 
-/// Generators can extend an object but not a union, so "an assertion and more" becomes a union of each
-/// kind of assertion and more.
+/// Splits a schema that extends `Assertion` into one schema for each kind of assertion, because
+/// generators can extend an object but not a union. Any other schema is returned as it is.
 fn for_each_kind(schema: &Value) -> Vec<Value> {
     let Some(parts) = schema["allOf"].as_array().filter(|parts| parts[0] == reference("Assertion"))
     else {
@@ -22,7 +25,8 @@ fn for_each_kind(schema: &Value) -> Vec<Value> {
     KINDS_OF_ASSERTION.iter().map(|kind| json!({ "allOf": [reference(kind), parts[1]] })).collect()
 }
 
-/// Makes `union` a choice among named types. Each extends some type, and is named after it.
+/// Redefines the schema `union` as a `oneOf` of named schemas. Each choice extends some type, and
+/// is named `prefix` plus that type's name, as in `RevisedFactAssertion`.
 fn name_the_choices(schemas: &mut Schemas, union: &str, prefix: &str, choices: Vec<Value>) {
     let mut references = Vec::new();
     for choice in choices {
@@ -34,14 +38,16 @@ fn name_the_choices(schemas: &mut Schemas, union: &str, prefix: &str, choices: V
     schemas[union] = json!({ "oneOf": references });
 }
 
+/// Turns `Assertion`, which is derived as common fields plus a union of details, into a union of
+/// three named objects. The schemas that extend it are split likewise.
 fn name_the_kinds_of_assertion(schemas: &mut Schemas) {
     let details = schemas.remove("Detail").unwrap_or_default();
     let parts = schemas["Assertion"]["allOf"].clone();
     schemas.insert("AssertionBase".into(), json!({ "allOf": [parts[1], parts[2]] }));
-    for (place, kind) in KINDS_OF_ASSERTION.into_iter().enumerate() {
+    for (index, kind) in KINDS_OF_ASSERTION.into_iter().enumerate() {
         schemas.insert(
             kind.into(),
-            json!({ "allOf": [reference("AssertionBase"), details["oneOf"][place]] }),
+            json!({ "allOf": [reference("AssertionBase"), details["oneOf"][index]] }),
         );
     }
     schemas["Assertion"] = json!({ "oneOf": KINDS_OF_ASSERTION.map(reference) });
@@ -52,7 +58,8 @@ fn name_the_kinds_of_assertion(schemas: &mut Schemas) {
     name_the_choices(schemas, "FormedRecord", "Formed", records);
 }
 
-/// A page holds the named type of its items, and not a nameless copy of it.
+/// Makes each `Paged_X` schema refer to `X` for its items, instead of holding an unnamed copy of
+/// it.
 fn name_the_items_of_pages(schemas: &mut Schemas) {
     let pages: Vec<String> =
         schemas.keys().filter(|name| name.starts_with("Paged_")).cloned().collect();
@@ -77,7 +84,8 @@ fn name_the_writes(schemas: &mut Schemas) {
     schemas["Command"] = command;
 }
 
-pub fn restate(schemas: &mut Schemas) {
+/// Applies all the rewrites of this module.
+pub fn rewrite(schemas: &mut Schemas) {
     name_the_items_of_pages(schemas);
     name_the_kinds_of_assertion(schemas);
     name_the_writes(schemas);
