@@ -1,4 +1,4 @@
-//! A real `kith serve` process on a real PostgreSQL database of its own.
+//! The fixture of a test: a real `kith serve` process, on a PostgreSQL database of its own.
 
 use std::{
     fs::{self, File},
@@ -22,28 +22,35 @@ use tokio::sync::OnceCell;
 
 use crate::Client;
 
+/// The space that a test uses unless it makes another.
 pub const SPACE: &str = "personal:user:test";
 
-/// One cluster serves most tests. It stops when this process ends.
-static SHARED: OnceCell<Cluster> = OnceCell::const_new();
+/// The cluster in which most tests get their database. It stops when this process ends.
+static SHARED_CLUSTER: OnceCell<Cluster> = OnceCell::const_new();
 
+/// A running server with its database. Dropping it stops the server and removes its database in the
+/// shared cluster.
 pub struct App {
-    /// An owner with every scope, in [`SPACE`].
+    /// A client with an owner's token for [`SPACE`], with every scope.
     pub owner: Client,
-    /// The same database, without HTTP in between.
+    /// The service on the same database, for calls that bypass HTTP.
     pub kith: Kith,
     pub database_url: String,
+    /// The data directory, which holds the keys and the receipts.
     pub data: PathBuf,
+    /// A temporary folder for the test's files and the server's log.
     pub folder: TempDir,
-    /// What commands and the next start of the server use. It is off unless a test sets it.
+    /// The embedding model for commands and for the next start of the server. It is `off` unless a
+    /// test sets it.
     pub embedding_model: String,
     program: PathBuf,
     server: Option<Child>,
-    /// The name of its database in the shared cluster, unless it has a private one.
-    shared: Option<String>,
+    /// The name of the database in the shared cluster, or `None` if the app has a cluster of its
+    /// own.
+    shared_database: Option<String>,
 }
 
-/// A finished command.
+/// The exit code and the output of a finished command.
 #[derive(Debug)]
 pub struct Run {
     pub code: i32,
@@ -52,12 +59,14 @@ pub struct Run {
 }
 
 impl Run {
+    /// Asserts that the command succeeded, and returns its standard output.
     #[track_caller]
     pub fn ok(self) -> String {
         assert_eq!(self.code, 0, "{self:?}");
         self.stdout
     }
 
+    /// Asserts that the command succeeded, and parses its standard output.
     #[track_caller]
     pub fn json(self) -> Value {
         serde_json::from_str(&self.ok()).unwrap()
@@ -69,11 +78,11 @@ async fn execute(url: &str, sql: String) -> sqlx::Result<u64> {
 }
 
 impl App {
-    /// On a new database in the shared cluster.
+    /// Starts a server on a new database in the shared cluster. `program` is the `kith` binary.
     pub async fn start(program: &Path) -> App {
         let home = program.with_file_name("test-cluster");
         let cluster =
-            SHARED.get_or_init(async || Cluster::join(&home, program).await.unwrap()).await;
+            SHARED_CLUSTER.get_or_init(async || Cluster::join(&home, program).await.unwrap()).await;
         let name = format!("test_{:x}", rand::random::<u64>());
         execute(&cluster.url(), format!("CREATE DATABASE {name}")).await.unwrap();
         let url = cluster.url().replace("/kith?", &format!("/{name}?"));
@@ -81,12 +90,13 @@ impl App {
         App::open(program, url, folder.path().join("data"), folder, Some(name)).await
     }
 
-    /// On a private cluster, in `data` or else in a temporary folder.
+    /// Starts a server on a cluster of its own, which a test may kill. The cluster is in `data`, or
+    /// else in a temporary folder.
     pub async fn private(program: &Path, data: Option<PathBuf>) -> App {
         let folder = TempDir::new().unwrap();
         let data = data.unwrap_or(folder.path().join("data"));
-        let claim = Cluster::join(&data, program).await.unwrap();
-        App::open(program, claim.url(), data, folder, None).await
+        let cluster = Cluster::join(&data, program).await.unwrap();
+        App::open(program, cluster.url(), data, folder, None).await
     }
 
     async fn open(
@@ -94,7 +104,7 @@ impl App {
         url: String,
         data: PathBuf,
         folder: TempDir,
-        shared: Option<String>,
+        shared_database: Option<String>,
     ) -> App {
         let settings = Settings {
             database: url.parse().unwrap(),
@@ -114,7 +124,7 @@ impl App {
             folder,
             program,
             server: None,
-            shared,
+            shared_database,
             embedding_model: "off".into(),
         };
         app.serve("127.0.0.1:0", &[]);
@@ -122,26 +132,30 @@ impl App {
         app
     }
 
+    /// Prepares a `kith` command that uses this app's database.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        self.pointed(&self.program, arguments)
+        self.configured_command(&self.program, arguments)
     }
 
-    /// Runs a script of `tests/js`.
+    /// Prepares a script of `tests/js`, with the same environment as a `kith` command.
     pub fn node(&self, script: &str) -> Command {
-        self.pointed(Path::new("node"), &[&format!("{}/js/{script}", env!("CARGO_MANIFEST_DIR"))])
+        self.configured_command(
+            Path::new("node"),
+            &[&format!("{}/js/{script}", env!("CARGO_MANIFEST_DIR"))],
+        )
     }
 
-    fn pointed(&self, program: &Path, arguments: &[&str]) -> Command {
+    fn configured_command(&self, program: &Path, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).env("KITH_DATA", &self.data).env_remove("KITH_DATABASE_URL");
         command.env("KITH_EMBEDDING_MODEL", &self.embedding_model);
-        if self.shared.is_some() {
+        if self.shared_database.is_some() {
             command.env("KITH_DATABASE_URL", &self.database_url);
         }
         command
     }
 
-    /// Runs a command line whose arguments hold no spaces.
+    /// Runs a `kith` command to its end. The line is split at spaces, so no argument may hold one.
     pub fn run(&self, line: &str) -> Run {
         let output = self.command(&line.split(' ').collect::<Vec<_>>()).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
@@ -159,20 +173,35 @@ impl App {
         let mut command = self.command(&["serve", "--json", "--log", level, "--listen", address]);
         let mut server =
             command.args(options).stdout(Stdio::piped()).stderr(log.unwrap()).spawn().unwrap();
-        let said =
+        let printed =
             serde_json::Deserializer::from_reader(server.stdout.take().unwrap()).into_iter().next();
         self.server = Some(server);
-        let said: Value = said.unwrap_or_else(|| panic!("no start: {}", self.log())).unwrap();
-        self.owner.base = said["url"].as_str().unwrap().to_owned();
-        said
+        let printed: Value = printed.unwrap_or_else(|| panic!("no start: {}", self.log())).unwrap();
+        self.owner.base = printed["url"].as_str().unwrap().to_owned();
+        printed
     }
 
-    /// Starts the server again on the same port.
+    /// Starts the server again on the same port with these flags, and returns the JSON that it
+    /// printed.
     pub fn restart(&mut self, options: &[&str]) -> Value {
         self.stop(Signal::SIGTERM);
         let address = self.owner.base.trim_start_matches("http://").to_owned();
         self.owner.http = reqwest::Client::new();
         self.serve(&address, options)
+    }
+
+    /// Starts the server again with an embedding model, or with `off`.
+    pub fn use_embedding_model(&mut self, model: &str) {
+        self.embedding_model = model.into();
+        self.restart(&[]);
+    }
+
+    /// Writes a file in the test's folder, and returns its path.
+    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
     }
 
     /// Signals the server, and says whether it then exited cleanly.
@@ -183,6 +212,7 @@ impl App {
         })
     }
 
+    /// The server's process id.
     pub fn server_process(&self) -> u32 {
         self.server.as_ref().unwrap().id()
     }
@@ -209,23 +239,27 @@ impl App {
         }
     }
 
+    /// All that the server has written to standard error, across restarts.
     pub fn log(&self) -> String {
         fs::read_to_string(self.folder.path().join("log")).unwrap()
     }
 
+    /// Creates a token, and its space if that is new, and returns a client that sends it.
     pub async fn client(&self, space: &str, new: NewToken) -> Client {
-        let token = self.kith.create_token(&named(space), &new).await.unwrap().1;
+        let token = self.kith.create_token(&space_named(space), &new).await.unwrap().1;
         Client { token, base: self.owner.base.clone(), ..Client::default() }
     }
 
-    /// Grants a token another space, and returns a client that picks it.
+    /// Grants a client's token another space, and returns a client that acts in that space.
+    /// `options` are flags of `kith token grant`.
     pub fn granted(&self, client: &Client, space: &str, options: &str) -> Client {
         self.run(format!("token grant {} --space {space} {options}", client.token).trim_end()).ok();
         client.inside(space)
     }
 
+    /// The id of the space with this name.
     pub async fn space_id(&self, space: &str) -> Id {
-        self.kith.operator(&named(space)).await.unwrap().space
+        self.kith.operator(&space_named(space)).await.unwrap().space
     }
 
     /// A superuser's connection.
@@ -235,10 +269,11 @@ impl App {
 
     /// A superuser's connection to another database of the shared cluster.
     pub async fn admin_of_cluster(&self) -> PgConnection {
-        PgConnection::connect(&SHARED.get().unwrap().url()).await.unwrap()
+        PgConnection::connect(&SHARED_CLUSTER.get().unwrap().url()).await.unwrap()
     }
 
-    /// Runs statements as a superuser, with the log's triggers and keys switched off.
+    /// Runs statements as a superuser, with triggers and foreign keys switched off. Returns the
+    /// number of rows affected.
     pub async fn tamper(&self, sql: &str) -> u64 {
         let sql = format!("SET session_replication_role = replica; {sql}");
         execute(&self.database_url, sql).await.unwrap()
@@ -257,10 +292,12 @@ impl App {
         self.tamper("REVOKE UPDATE (salt, content) ON kith.event FROM kith_server").await;
     }
 
+    /// Undoes [`App::pause_cleanup`].
     pub async fn resume_cleanup(&self) {
         self.tamper("GRANT UPDATE (salt, content) ON kith.event TO kith_server").await;
     }
 
+    /// A handle for reading the log directly.
     pub fn database(&self) -> kith_log::Database {
         let options: sqlx::postgres::PgConnectOptions = self.database_url.parse().unwrap();
         kith_log::Database::new(options.clone(), options)
@@ -279,10 +316,12 @@ impl App {
         events
     }
 
+    /// The position of the last event in [`SPACE`].
     pub async fn head(&self) -> Position {
         Position(self.owner.get("/owner").await.position.unwrap())
     }
 
+    /// Asserts that every space passes verification.
     pub async fn assert_verified(&self) {
         for (space, _) in self.kith.spaces().await.unwrap() {
             assert_eq!(self.kith.verify(space).await.unwrap().verdict.fault, None);
@@ -290,14 +329,15 @@ impl App {
     }
 }
 
-pub(crate) fn named(space: &str) -> Space {
+/// The space with this name in the default tenant.
+pub(crate) fn space_named(space: &str) -> Space {
     Space { tenant: "default".into(), name: space.parse().unwrap() }
 }
 
 impl Drop for App {
     fn drop(&mut self) {
-        self.stop(if self.shared.is_some() { Signal::SIGKILL } else { Signal::SIGTERM });
-        if let Some((name, cluster)) = self.shared.take().zip(SHARED.get()) {
+        self.stop(if self.shared_database.is_some() { Signal::SIGKILL } else { Signal::SIGTERM });
+        if let Some((name, cluster)) = self.shared_database.take().zip(SHARED_CLUSTER.get()) {
             let dropping = std::thread::spawn(move || {
                 let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
                 let sql = format!("DROP DATABASE {name} WITH (FORCE)");

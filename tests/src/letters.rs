@@ -1,18 +1,19 @@
-//! Fictional mail for tests, and importing it.
-
-use std::{fs, path::PathBuf};
+//! Builds fictional mail for tests, imports it, and reads back what the import made.
 
 use serde_json::{Value, json};
 
 use crate::{App, Client, Reply, SPACE, id};
 
+/// The owner, as a mail header shows them.
 pub const ME: &str = "Vi Tormar <vi@example.org>";
 
-/// A message of the given day in January 2024. `more` is further header lines.
+/// A mail sent on the given day of January 2024. `more` holds further header lines, each ending in
+/// a line break.
 pub fn letter(day: usize, from: &str, to: &str, more: &str, body: &str) -> String {
     format!("From: {from}\nTo: {to}\nDate: {day} Jan 2024 10:00:00 +0100\n{more}\n{body}\n")
 }
 
+/// Joins mails into the text of an mbox file.
 pub fn mbox(messages: &[String]) -> String {
     messages
         .iter()
@@ -21,15 +22,7 @@ pub fn mbox(messages: &[String]) -> String {
 }
 
 impl App {
-    /// Writes a file below the test's folder.
-    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(&path, content).unwrap();
-        path
-    }
-
-    /// Imports a file or folder below the test's folder.
+    /// Runs `kith import` on a file or folder in the test's folder, and returns its JSON report.
     #[track_caller]
     pub fn import(&self, name: &str, options: &str) -> Value {
         let path = self.folder.path().join(name);
@@ -38,13 +31,15 @@ impl App {
     }
 }
 
-/// `read`, `imported`, `duplicates`, `bulk`, `out_of_range` and `failed`.
+/// The counts of an import's report, in the order `read`, `imported`, `duplicates`, `bulk`,
+/// `out_of_range`, `failed`.
 pub fn counts(import: &Value) -> [u64; 6] {
     ["read", "imported", "duplicates", "bulk", "out_of_range", "failed"]
         .map(|count| import[count].as_u64().unwrap())
 }
 
 impl Client {
+    /// Uploads a file to import, and returns the upload's id.
     pub async fn upload(&self, content: impl Into<reqwest::Body>) -> String {
         id(&Reply::of(self.writing(reqwest::Method::POST, "/people/imports/uploads").body(content))
             .await
@@ -52,7 +47,7 @@ impl Client {
             .ok())
     }
 
-    /// Everyone, with what is shown of their history but for ids.
+    /// Every person's name and history, sorted and without ids, so that two spaces can be compared.
     pub async fn directory_with_history(&self) -> Value {
         let mut all = Vec::new();
         for person in self.all("/people").await {
@@ -70,6 +65,7 @@ impl Client {
         all.into()
     }
 
+    /// The id of the person with this display name. Panics if there is none.
     pub async fn person_called(&self, name: &str) -> String {
         id(self
             .all("/people")

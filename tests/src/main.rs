@@ -1,5 +1,7 @@
-//! The benchmark and the checks on public data. Given any other command, this binary is `kith`
-//! itself, so that whatever it runs is built from the same sources.
+//! `kith-lab`: the benchmark, the evaluation, the simulation and the checks on public data.
+//!
+//! Given any other command, this binary acts as `kith` itself. The tests start it as their server,
+//! so that the server is always built from the same sources as they are.
 
 use std::{path::PathBuf, process::ExitCode};
 

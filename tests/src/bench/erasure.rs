@@ -1,10 +1,11 @@
-//! What forgetting costs: someone with few links as the space grows, and the busiest person of the load.
+//! Measures erasure: whether a small preview slows down as the space grows, and what it costs to
+//! forget the person with the most links.
 
 use std::time::Instant;
 
 use serde_json::Value;
 
-use super::{import, load::Load, row};
+use super::{import, load::Load, print_row};
 use crate::{App, Client, id, items};
 
 const SAMPLES: usize = 41;
@@ -18,9 +19,15 @@ fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
-/// Imports a mailbox, and then ten mails to one more person. Returns a client and that person's id.
-async fn mailbox_with_ten_links(app: &App, messages: usize) -> (Client, String) {
-    let (_, _, space) = import::import(app, messages);
+/// A person to forget, with a client of their space.
+struct Target {
+    client: Client,
+    person: String,
+}
+
+/// Imports a mailbox into a new space, and then ten mails to one more person, who is the target.
+async fn mailbox_with_ten_links(app: &App, messages: usize) -> Target {
+    let space = import::import(app, messages).space;
     let mail = |day: usize| {
         format!(
             "From - Mon Jan  1 00:00:00 2020\nFrom: Vi Tormar <me@example.org>\n\
@@ -33,16 +40,17 @@ async fn mailbox_with_ten_links(app: &App, messages: usize) -> (Client, String) 
     app.run(&format!("import {} --all --me me@example.org --space {space}", path.display())).ok();
     let client = app.client(&space, Default::default()).await;
     let person = id(&items(&client.get("/people?text=Quarrington").await.ok())[0]);
-    (client, person)
+    Target { client, person }
 }
 
-/// Previews forgetting someone with ten links, with their messages, in two mailboxes in turn.
+/// Times the preview of forgetting someone with ten mails, alternating between a large mailbox and
+/// one of a tenth the size.
 pub async fn preview_as_the_space_grows(app: &App, messages: usize) {
     let small = mailbox_with_ten_links(app, messages / 10).await;
     let large = mailbox_with_ten_links(app, messages).await;
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..SAMPLES {
-        for ((client, person), times) in [&small, &large].into_iter().zip(&mut times) {
+        for (Target { client, person }, times) in [&small, &large].into_iter().zip(&mut times) {
             let started = Instant::now();
             let preview = client.preview_erasure("person", person, true).await;
             times.push(milliseconds(started));
@@ -50,10 +58,16 @@ pub async fn preview_as_the_space_grows(app: &App, messages: usize) {
         }
     }
     let [in_small, in_large] = times.map(median);
-    row(&format!("preview of ten links, {messages} mails; a tenth"), in_large, in_small, "ms");
+    print_row(
+        &format!("preview of ten links, {messages} mails; a tenth"),
+        in_large,
+        in_small,
+        "ms",
+    );
 }
 
-/// Milliseconds that one statement takes to blank the events of a preview. It is rolled back.
+/// The baseline for cleanup: the milliseconds that one UPDATE takes to blank the events of a
+/// preview. It is rolled back.
 async fn bare_update(app: &App, preview: &Value) -> f64 {
     let sql = "UPDATE kith.event e SET salt = NULL, content = NULL FROM kith.doomed d
                WHERE d.erasure = $1::uuid AND e.space = d.space AND e.position = d.position";
@@ -66,6 +80,7 @@ async fn bare_update(app: &App, preview: &Value) -> f64 {
     spent
 }
 
+/// Forgets the person with the most links, and times the preview, the hiding and the cleanup.
 pub async fn forget_the_busiest(app: &App, load: &Load) {
     let client = &app.owner;
     let busiest = id(&load.people[0]);
@@ -88,8 +103,13 @@ pub async fn forget_the_busiest(app: &App, load: &Load) {
     let cleaning = milliseconds(started);
 
     let links = &preview["counts"]["participants"];
-    row(&format!("hiding a person with {links} links; one write"), hiding, median(writes), "ms");
-    row("their preview and cleanup; a bare UPDATE", previewing + cleaning, bare, "ms");
+    print_row(
+        &format!("hiding a person with {links} links; one write"),
+        hiding,
+        median(writes),
+        "ms",
+    );
+    print_row("their preview and cleanup; a bare UPDATE", previewing + cleaning, bare, "ms");
     let counts = preview["counts"].as_object().unwrap().values();
     let records: u64 = counts.filter_map(Value::as_u64).sum();
     println!(

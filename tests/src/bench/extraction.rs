@@ -1,14 +1,15 @@
-//! The built-in extractor with the gate, on one core, beside folding the same text for search.
+//! Measures the built-in extractor on one core. The baseline is normalising the same text for
+//! search.
 
 use std::{hint::black_box, time::Instant};
 
 use kith_domain::{normalise, record::Author};
 use kith_formation::Message;
 
-use super::row;
+use super::print_row;
 use crate::eval::corpus;
 
-/// Runs work again and again for a while, and returns how often that is in a second.
+/// Repeats `work` for so many seconds, and returns the runs per second.
 fn rate(seconds: f64, work: impl Fn()) -> f64 {
     let started = Instant::now();
     let mut runs = 0;
@@ -19,6 +20,7 @@ fn rate(seconds: f64, work: impl Fn()) -> f64 {
     f64::from(runs) / started.elapsed().as_secs_f64()
 }
 
+/// Prints the extractor's rate, and how its time grows with the length of a message.
 pub fn run(seconds: f64) {
     let scenarios = corpus::load("development").scenarios;
     let turns = scenarios.iter().flat_map(|scenario| &scenario.turns);
@@ -29,13 +31,14 @@ pub fn run(seconds: f64) {
     };
     let read = each(&|one| _ = black_box(one.extract()));
     let folded = each(&|one| _ = black_box(normalise::searchable(one.text)));
-    row("extraction, beside folding the text", read, folded, "msg/s");
-    // The same few people throughout, so that no limit cuts the longer text short.
+    print_row("extraction, beside folding the text", read, folded, "msg/s");
+    // The text repeats one name, so that no limit on the number of people cuts the longer text
+    // short.
     let [short, long] = [100, 1_000].map(|count| {
         let text =
             "Ana and I are still waiting for the roofer, who never seems to be here before noon. "
                 .repeat(count);
         1e3 / rate(seconds, || _ = black_box(Message { text: &text, ..messages[0] }.extract()))
     });
-    row("extraction of 84 kB, beside a tenth of it", long, short, "ms");
+    print_row("extraction of 84 kB, beside a tenth of it", long, short, "ms");
 }

@@ -1,4 +1,4 @@
-//! Importing a made-up mailbox: its rate, its memory, and what it costs interactive work.
+//! Measures the import of a made-up mailbox: its rate, its memory, and how much it slows a client.
 
 use std::{
     fs::File,
@@ -14,7 +14,7 @@ use kith_replay::Walk;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::Value;
 
-use super::row;
+use super::print_row;
 use crate::App;
 
 const ROUNDS: u8 = 3;
@@ -23,11 +23,13 @@ const SYLLABLES: [&str; 16] = [
     "ba", "do", "fi", "ga", "ke", "lu", "mo", "ni", "pa", "ro", "si", "tu", "ve", "wa", "yo", "zu",
 ];
 
+/// A made-up word. Each group of four bits of `number` chooses one syllable.
 pub fn word(number: usize, syllables: usize) -> String {
     (0..syllables).map(|place| SYLLABLES[number >> (4 * place) & 15]).collect()
 }
 
-/// Two in five are the owner's. A few correspondents get most of it, and one mail in four has copies.
+/// Writes an mbox file. Two mails in five are from the owner, one in four has a Cc, and a few
+/// correspondents have most of the mail.
 fn mailbox(app: &App, messages: usize) -> PathBuf {
     let path = app.folder.path().join(format!("{messages}.mbox"));
     let mut file = BufWriter::new(File::create(&path).unwrap());
@@ -69,25 +71,40 @@ fn mailbox(app: &App, messages: usize) -> PathBuf {
     path
 }
 
-fn start(app: &App, messages: usize) -> (Child, String) {
+/// A `kith import` process, and the space into which it imports.
+struct RunningImport {
+    child: Child,
+    space: String,
+}
+
+/// What a finished import cost.
+pub struct ImportCost {
+    seconds: f64,
+    peak_megabytes: Option<u64>,
+    pub space: String,
+}
+
+/// Starts importing a made-up mailbox into a new space.
+fn start(app: &App, messages: usize) -> RunningImport {
     let path = mailbox(app, messages);
     let space = format!("personal:user:{:x}", rand::random::<u64>());
     let mut command =
         app.command(&["import", "--json", "--all", "--me", "me@example.org", "--space", &space]);
-    (command.arg(path).stdout(Stdio::piped()).spawn().unwrap(), space)
+    RunningImport { child: command.arg(path).stdout(Stdio::piped()).spawn().unwrap(), space }
 }
 
-/// Returns the seconds taken, the peak of resident memory in MB where Linux tells it, and the space.
-pub fn import(app: &App, messages: usize) -> (f64, Option<u64>, String) {
-    let (mut child, space) = start(app, messages);
+/// Imports a made-up mailbox into a new space, and waits for it to finish.
+pub fn import(app: &App, messages: usize) -> ImportCost {
+    let RunningImport { mut child, space } = start(app, messages);
     let started = Instant::now();
     let peak = super::peak_memory(&mut child);
     let report: Value = serde_json::from_reader(child.stdout.take().unwrap()).unwrap();
     assert_eq!(report["imported"], messages);
-    (started.elapsed().as_secs_f64(), peak, space)
+    ImportCost { seconds: started.elapsed().as_secs_f64(), peak_megabytes: peak, space }
 }
 
-/// Seconds to insert a space's rows into tables with the same indexes, a thousand events to a commit.
+/// The baseline: the seconds that it takes only to insert a space's rows into tables with the same
+/// indexes, a thousand events to a commit.
 async fn bare_inserts(app: &App, space: Id) -> f64 {
     let tables =
         Table::ALL.iter().map(|table| table.create("bare") + &table.create_indexes("bare"));
@@ -126,8 +143,9 @@ async fn bare_inserts(app: &App, space: Id) -> f64 {
     spent.as_secs_f64()
 }
 
-/// Times turns of an assistant that notes a fact and then looks the person up.
-async fn converse(app: &App, space: &str, times: &mut Vec<f64>) {
+/// For `ROUND_SECONDS`, writes a fact and reads a profile again and again. Adds the milliseconds of
+/// each such turn to `times`.
+async fn time_client_turns(app: &App, space: &str, times: &mut Vec<f64>) {
     let client = app.client(space, Default::default()).await;
     let person = client.person("Ro Talvik").await;
     let started = Instant::now();
@@ -140,45 +158,52 @@ async fn converse(app: &App, space: &str, times: &mut Vec<f64>) {
     }
 }
 
+/// Prints the rate of an import, and how its time grows with the size of the mailbox.
 pub async fn run(app: &App, messages: usize) {
-    let (tenth, ..) = import(app, messages / 10);
-    let (whole, peak, space) = import(app, messages);
+    let tenth = import(app, messages / 10).seconds;
+    let ImportCost { seconds: whole, peak_megabytes: peak, space } = import(app, messages);
     let bare = bare_inserts(app, app.space_id(&space).await).await;
-    row(
+    print_row(
         &format!("import of {messages} messages"),
         messages as f64 / whole,
         messages as f64 / bare,
         "/s",
     );
-    row("  its time, beside that of a tenth of them", whole * 1e3, tenth * 1e3, "ms");
+    print_row("  its time, beside that of a tenth of them", whole * 1e3, tenth * 1e3, "ms");
     peak.iter().for_each(|peak| println!("  its peak memory: {peak} MB"));
 }
 
-/// Turns with and without the import alternate, so that both see the same database.
+/// Compares a client's latency during an import with its latency without one. The two alternate, so
+/// that both are measured on a database of the same size.
 pub async fn beside_a_client(app: &App, messages: usize) {
     let mut during = Vec::new();
     let mut idle = Vec::new();
     let mut imported = 0;
     for _ in 0..ROUNDS {
-        let (mut child, space) = start(app, messages);
+        let RunningImport { mut child, space } = start(app, messages);
         let client = app.client(&space, Default::default()).await;
         let progress = async || client.all("/people/imports").await.pop().unwrap_or_default();
         while progress().await["state"] != "running" {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
         let before = progress().await["imported"].as_u64().unwrap();
-        converse(app, &space, &mut during).await;
+        time_client_turns(app, &space, &mut during).await;
         let after = progress().await;
         assert_eq!(after["state"], "yielding");
         imported += after["imported"].as_u64().unwrap() - before;
         child.kill().and_then(|()| child.wait()).unwrap();
-        converse(app, &space, &mut idle).await;
+        time_client_turns(app, &space, &mut idle).await;
     }
     let p95 = |times: &mut Vec<f64>| {
         times.sort_by(f64::total_cmp);
         times[times.len() * 95 / 100]
     };
-    row("a write and a profile during an import, p95", p95(&mut during), p95(&mut idle), "ms");
+    print_row(
+        "a write and a profile during an import, p95",
+        p95(&mut during),
+        p95(&mut idle),
+        "ms",
+    );
     println!(
         "  meanwhile it imported {:.0} messages a second",
         imported as f64 / ROUND_SECONDS / f64::from(ROUNDS)

@@ -1,5 +1,6 @@
-//! The load: 10,000 people, 100,000 assertions and 1,000,000 participant links, written through
-//! the API over ten simulated years. A few people take part in most interactions, as in real mail.
+//! The data on which the benchmark runs: 10,000 people, 100,000 assertions and 1,000,000
+//! participant links, written through the API with dates over ten years. A few people take part in
+//! most interactions, as in real mail.
 
 use std::time::Instant;
 
@@ -16,8 +17,9 @@ const SYLLABLES: &[&str] = &[
 const FIRST_DAY: i64 = 1_420_070_400_000_000;
 const TEN_YEARS: i64 = 3_650 * 86_400_000_000;
 
+/// What the benchmarks need to know about the loaded data.
 pub struct Load {
-    /// The busiest first.
+    /// Everyone in the directory, starting with the person who has the most interactions.
     pub people: Vec<Value>,
     /// A position halfway through the log.
     pub midway: i64,
@@ -28,7 +30,8 @@ async fn batch(client: &Client, writes: Vec<Value>) -> Vec<Value> {
     reply["results"].as_array().unwrap().clone()
 }
 
-/// The whole load is 500 rounds.
+/// Writes the data unless a kept database has it already. The full size is 500 rounds, and each
+/// round adds 200 assertions and 500 interactions.
 pub async fn ensure(app: &App, rounds: usize) -> Load {
     let client = &app.owner;
     if items(&client.get("/people").await.ok()).is_empty() {
@@ -62,6 +65,7 @@ fn word(random: &mut StdRng) -> String {
     word[..1].to_uppercase() + &word[1..]
 }
 
+/// Adds people with made-up names and addresses, and returns their ids.
 pub async fn add_people(client: &Client, random: &mut StdRng, count: usize) -> Vec<String> {
     let person = |_| {
         let given = word(random);
@@ -70,8 +74,8 @@ pub async fn add_people(client: &Client, random: &mut StdRng, count: usize) -> V
         json!({ "create_person": { "display_name": format!("{given} {family}"), "identifiers": [email] } })
     };
     let mut people = Vec::new();
-    for some in (0..count).map(person).collect_vec().chunks(500) {
-        people.extend(batch(client, some.to_vec()).await.iter().map(id));
+    for chunk in (0..count).map(person).collect_vec().chunks(500) {
+        people.extend(batch(client, chunk.to_vec()).await.iter().map(id));
     }
     people
 }
@@ -84,7 +88,7 @@ async fn fill(client: &Client, rounds: usize) {
             .operate(json!({ "operation": "merge", "source_id": pair[1], "target_id": pair[0] }))
             .await;
     }
-    // A rank is drawn with a chance inverse to it.
+    // This draws an index into `people`, with a chance that is inversely proportional to its rank.
     let skewed = |random: &mut StdRng| (people.len() as f64).powf(random.random()) as usize - 1;
     for round in 0..rounds {
         let assertion = |at: usize| {

@@ -1,15 +1,17 @@
-//! The peer for writes: Message DB, as its npm package installs it, driven by pgbench.
+//! The baseline for writes: Message DB, another event store on PostgreSQL. It is installed from its
+//! npm package and driven by pgbench.
 
 use std::{fs, path::Path, process::Command};
 
 use crate::App;
 
-/// In the order of its own installer.
+/// The SQL files that install it, in the order in which its own installer runs them.
 const FILES: &str = "schema/message-store extensions/pgcrypto tables/messages types/message functions/hash-64 \
     functions/category functions/acquire-lock functions/id functions/cardinal-id functions/stream-version \
     functions/write-message indexes/messages-id indexes/messages-stream indexes/messages-category";
 
-/// Calls of `write_message` a second, with the clients spread over some categories.
+/// The calls of `write_message` per second. The clients are spread over so many categories, which
+/// stand for Kith's spaces.
 pub async fn rate(app: &App, clients: usize, categories: usize, seconds: f64) -> f64 {
     let package =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("js/node_modules/@eventide/message-db/database");

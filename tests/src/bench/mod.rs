@@ -1,5 +1,5 @@
-//! The benchmark. Each figure is printed beside a bare PostgreSQL baseline from the same run,
-//! with fsync on and Kith under row-level security.
+//! The benchmark. Each figure is printed beside a baseline from the same run, which is usually bare
+//! PostgreSQL. `fsync` is on, and Kith runs under row-level security.
 
 mod dedupe;
 mod erasure;
@@ -33,6 +33,7 @@ pub struct Options {
     only: Vec<String>,
 }
 
+/// Runs the parts of the benchmark that the options choose, on a cluster of its own.
 pub async fn run(program: &Path, options: Options) {
     let mut app = App::private(program, options.data.clone()).await;
     let scale = if options.quick { 100 } else { 1 };
@@ -76,7 +77,8 @@ pub async fn run(program: &Path, options: Options) {
     if wanted("import") {
         import::run(&app, 100_000 / scale).await;
     }
-    // A short import ends before there are turns enough for a 95th percentile.
+    // The quick run leaves this out, because its import would end before there are enough samples
+    // for a 95th percentile.
     if wanted("import") && !options.quick {
         import::beside_a_client(&app, 50_000).await;
     }
@@ -85,7 +87,8 @@ pub async fn run(program: &Path, options: Options) {
     }
 }
 
-/// Waits for a command, and returns the peak of its resident memory in MB where Linux tells it.
+/// Waits for a command to succeed, and returns the peak of its resident memory in MB. It is `None`
+/// where there is no `/proc`.
 fn peak_memory(child: &mut std::process::Child) -> Option<u64> {
     let mut peak = None;
     while child.try_wait().unwrap().is_none() {
@@ -96,13 +99,15 @@ fn peak_memory(child: &mut std::process::Child) -> Option<u64> {
     peak
 }
 
+/// The peak so far of a running process's resident memory.
 fn peak_megabytes(process: u32) -> Option<u64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
     Some(line.split_whitespace().next()?.parse::<u64>().ok()? / 1000)
 }
 
-fn row(work: &str, kith: f64, baseline: f64, unit: &str) {
+/// Prints one row of the table: what was measured, Kith's figure, the baseline's, and their ratio.
+fn print_row(work: &str, kith: f64, baseline: f64, unit: &str) {
     let digits = if unit == "ms" { 2 } else { 0 };
     let [shown, base] = [kith, baseline].map(|value| format!("{value:.digits$} {unit}"));
     println!("{work:<52} {shown:>14} {base:>14} {:>6.2}x", kith / baseline);

@@ -1,13 +1,15 @@
-//! Page latency over HTTP, beside a bare 50-row indexed page in a transaction under row security.
+//! Measures the latency of reads over HTTP. The baseline is one query for 50 indexed rows, in a
+//! transaction under row security.
 
 use std::time::Instant;
 
 use sqlx::{AssertSqlSafe, Executor};
 
-use super::{load::Load, row};
+use super::{load::Load, print_row};
 use crate::{App, SPACE, id};
 
-/// The 95th percentile of some runs, in milliseconds, after a few to warm up.
+/// The 95th percentile of the time that `run` takes, in milliseconds. A tenth more runs come first
+/// to warm up, and are not counted.
 pub async fn p95(samples: usize, mut run: impl AsyncFnMut(usize)) -> f64 {
     let mut times = Vec::new();
     for sample in 0..samples + samples / 10 {
@@ -20,9 +22,14 @@ pub async fn p95(samples: usize, mut run: impl AsyncFnMut(usize)) -> f64 {
     measured[samples * 95 / 100]
 }
 
+/// Samples a person from the busiest tenth, all of whom have a full page of history.
+fn busy_person(load: &Load, sample: usize) -> &serde_json::Value {
+    &load.people[sample * 37 % (load.people.len() / 10)]
+}
+
+/// Times each kind of page and a brief, now and at a cutoff halfway through the log.
 pub async fn run(app: &App, load: &Load, samples: usize) {
-    // The busiest tenth, all of whom have a full page of history.
-    let someone = |sample: usize| &load.people[sample * 37 % (load.people.len() / 10)];
+    let someone = |sample| busy_person(load, sample);
     let mut bare = app.admin().await;
     let space = app.space_id(SPACE).await;
     bare.execute("SET ROLE kith_server").await.unwrap();
@@ -56,9 +63,15 @@ pub async fn run(app: &App, load: &Load, samples: usize) {
                 let response = app.owner.reading(&(path(sample) + &clocks)).send().await.unwrap();
                 response.error_for_status().unwrap().bytes().await.unwrap();
             });
-            row(&format!("p95, {name}, {when}"), time.await, baseline, "ms");
+            print_row(&format!("p95, {name}, {when}"), time.await, baseline, "ms");
         }
     }
+    measure_briefs(app, load, samples, baseline).await;
+}
+
+/// Times a brief that names three people, now and at the past cutoff.
+async fn measure_briefs(app: &App, load: &Load, samples: usize, baseline: f64) {
+    let someone = |sample| busy_person(load, sample);
     for (when, clocks) in
         [("now", String::new()), ("past", format!("&known_position={}", load.midway))]
     {
@@ -80,12 +93,12 @@ pub async fn run(app: &App, load: &Load, samples: usize) {
                 .await
                 .unwrap();
         });
-        row(&format!("p95, context for three people, {when}"), time.await, baseline, "ms");
+        print_row(&format!("p95, context for three people, {when}"), time.await, baseline, "ms");
     }
 }
 
-/// Profiles that nobody has read since the server and PostgreSQL started, beside the same ones again.
-/// GNU `dd` drops the database's files from the system's own cache too.
+/// Compares reading profiles with cold caches to reading the same ones again. The server and
+/// PostgreSQL are restarted, and GNU `dd` drops the database's files from the system's cache.
 pub async fn cold(app: &mut App, load: &Load) {
     sqlx::raw_sql("CHECKPOINT").execute(&mut app.admin().await).await.unwrap();
     app.stop(nix::sys::signal::Signal::SIGTERM);
@@ -101,5 +114,10 @@ pub async fn cold(app: &mut App, load: &Load) {
             .await
             .ok()
     };
-    row("p95, profile, cold beside warm", p95(100, profile).await, p95(100, profile).await, "ms");
+    print_row(
+        "p95, profile, cold beside warm",
+        p95(100, profile).await,
+        p95(100, profile).await,
+        "ms",
+    );
 }

@@ -1,4 +1,5 @@
-//! A rebuild, beside `COPY` of the same rows with the same indexes.
+//! Measures a rebuild of the projections. The baseline is a `COPY` of the same rows into tables
+//! with the same indexes.
 
 use std::{
     os::unix::fs::PermissionsExt,
@@ -8,9 +9,10 @@ use std::{
 
 use kith_projections::schema::{LIVE, Table};
 
-use super::{load::Load, row};
+use super::{load::Load, print_row};
 use crate::{App, id};
 
+/// Prints the rate and the memory of a rebuild with no other work going on.
 pub async fn run(app: &App) {
     let started = Instant::now();
     let mut rebuild = app.command(&["rebuild", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
@@ -36,13 +38,20 @@ pub async fn run(app: &App) {
     app.tamper(&export).await;
     let started = Instant::now();
     app.tamper(&import).await;
-    row("rebuild, in rows", kith, rows / started.elapsed().as_secs_f64(), "/s");
+    print_row("rebuild, in rows", kith, rows / started.elapsed().as_secs_f64(), "/s");
     println!("  it took {:.0} s, and at most {} MB", rows / kith, peak.unwrap_or_default());
     app.tamper("DROP SCHEMA bare CASCADE").await;
 }
 
-/// Writes a fact and reads a profile by turns, and returns the 95th percentile of the reads in milliseconds.
-async fn converse(app: &App, load: &Load, mut is_over: impl FnMut(usize) -> bool) -> (usize, f64) {
+/// What a client saw.
+struct ClientRun {
+    requests: usize,
+    /// The 95th percentile of the reads, in milliseconds.
+    read_p95: f64,
+}
+
+/// Writes a fact and reads a profile by turns, until `is_over` says to stop after so many turns.
+async fn run_client(app: &App, load: &Load, mut is_over: impl FnMut(usize) -> bool) -> ClientRun {
     let mut times = Vec::new();
     for person in load.people.iter().map(id).cycle().step_by(37) {
         app.owner.fact(&person, "Prefers the early train.").await;
@@ -55,16 +64,17 @@ async fn converse(app: &App, load: &Load, mut is_over: impl FnMut(usize) -> bool
         }
     }
     times.sort_by(f64::total_cmp);
-    (2 * times.len(), times[times.len() * 95 / 100])
+    ClientRun { requests: 2 * times.len(), read_p95: times[times.len() * 95 / 100] }
 }
 
 /// Rebuilds while a client writes and reads. A failed request or a fault panics.
 pub async fn under_load(app: &App, load: &Load) {
     let mut rebuild = app.command(&["rebuild"]).stdout(Stdio::null()).spawn().unwrap();
-    let (requests, during) = converse(app, load, |_| rebuild.try_wait().unwrap().is_some()).await;
+    let ClientRun { requests, read_p95: during } =
+        run_client(app, load, |_| rebuild.try_wait().unwrap().is_some()).await;
     assert!(rebuild.wait().unwrap().success());
-    let (_, idle) = converse(app, load, |turns| turns >= 500.min(requests / 2)).await;
-    row("p95, profile, during a rebuild beside idle", during, idle, "ms");
+    let idle = run_client(app, load, |turns| turns >= 500.min(requests / 2)).await.read_p95;
+    print_row("p95, profile, during a rebuild beside idle", during, idle, "ms");
     let started = Instant::now();
     app.run("verify").ok();
     println!(

@@ -1,4 +1,4 @@
-//! Replaying and verifying a log, beside streaming its rows out.
+//! Measures replaying and verifying a log. The baseline is streaming its rows out with `COPY`.
 
 use std::time::Instant;
 
@@ -7,8 +7,8 @@ use kith_domain::Sensitivity;
 use kith_replay::{Walk, verify::Chain};
 use kith_service::Moment;
 
-use super::{load::Load, reads::p95, row};
-use crate::{App, SPACE, app::named, id};
+use super::{load::Load, print_row, reads::p95};
+use crate::{App, SPACE, app::space_named, id};
 
 async fn seconds(work: impl Future) -> f64 {
     let started = Instant::now();
@@ -16,8 +16,9 @@ async fn seconds(work: impl Future) -> f64 {
     started.elapsed().as_secs_f64()
 }
 
+/// Prints the rates of a whole replay and of checking the chain, and the time to replay one person.
 pub async fn run(app: &App, load: &Load) {
-    let caller = app.kith.operator(&named(SPACE)).await.unwrap();
+    let caller = app.kith.operator(&space_named(SPACE)).await.unwrap();
     let moment = Moment::now(Sensitivity::Restricted);
     let events = app.head().await.0 as f64;
     let mut admin = app.admin().await;
@@ -33,7 +34,7 @@ pub async fn run(app: &App, load: &Load) {
 
     let whole =
         seconds(async { app.kith.replay(&caller, &moment, None, false).await.unwrap() }).await;
-    row("replay, in events", events / whole, baseline, "/s");
+    print_row("replay, in events", events / whole, baseline, "/s");
     let chain = seconds(async {
         let mut chain = Chain::new(app.kith.verifying_key(), None);
         let mut walk = Walk::new(caller.space);
@@ -42,10 +43,10 @@ pub async fn run(app: &App, load: &Load) {
             events.iter().for_each(|event| chain.push(event).unwrap());
         }
     });
-    row("verify of the chain, in events", events / chain.await, baseline, "/s");
+    print_row("verify of the chain, in events", events / chain.await, baseline, "/s");
     let one = p95(40, async |sample| {
         let person = id(&load.people[(sample + 1) * 211 % load.people.len()]).parse().ok();
         app.kith.replay(&caller, &moment, person, false).await.unwrap();
     });
-    row("replay of the space, beside p95 of one person's", whole * 1e3, one.await, "ms");
+    print_row("replay of the space, beside p95 of one person's", whole * 1e3, one.await, "ms");
 }

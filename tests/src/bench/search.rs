@@ -1,5 +1,5 @@
-//! Search in one large mailbox, beside PostgreSQL's ranked full-text search, and embedding beside
-//! ONNX Runtime.
+//! Measures search in one large mailbox against PostgreSQL's ranked full-text search, and embedding
+//! against ONNX Runtime.
 
 use std::{process::Command, time::Instant};
 
@@ -13,27 +13,28 @@ use serde_json::json;
 use sqlx::{Executor, PgConnection};
 use uuid::Uuid;
 
-use super::{import::word, peak_megabytes, reads::p95, row};
+use super::{import::word, peak_megabytes, print_row, reads::p95};
 use crate::{App, Client, eval::corpus, letters::ME};
 
 const SPACE: &str = "personal:user:search";
 const PAGE: usize = 20;
-/// The passages that are really embedded. The others get copies of their vectors.
+/// The most passages that are really embedded. The others get copies of their vectors.
 const EMBEDDED_SAMPLE: usize = 2_048;
 
-/// English sentences of the scenarios, with made-up words among them so that the vocabulary has a long tail.
-struct Writer {
+/// Makes mail and questions from the sentences of the scenarios. It mixes in made-up words, so that
+/// the vocabulary has many rare words, as real mail does.
+struct TextGenerator {
     sentences: Vec<String>,
     random: StdRng,
 }
 
-impl Writer {
-    fn new() -> Writer {
+impl TextGenerator {
+    fn new() -> TextGenerator {
         let turns =
             corpus::load("development").scenarios.into_iter().flat_map(|scenario| scenario.turns);
         let sentences =
             turns.map(|turn| turn.text.replace('\n', " ")).filter(|text| text.len() > 30).collect();
-        Writer { sentences, random: StdRng::seed_from_u64(1) }
+        TextGenerator { sentences, random: StdRng::seed_from_u64(1) }
     }
 
     fn rare_word(&mut self) -> String {
@@ -50,14 +51,14 @@ impl Writer {
         )
     }
 
-    /// Six words in a row from some sentence, and one rare word.
+    /// A question with six consecutive words of some sentence, and one rare word.
     fn question(&mut self) -> String {
         let rare = self.rare_word();
         let words = self.sentences.choose(&mut self.random).unwrap().split(' ').skip(1).take(6);
         format!("What about {} and the {rare}?", words.format(" "))
     }
 
-    /// Half of the mail is the owner's, and every other one quotes a paragraph.
+    /// One mail in mbox form. Half are from the owner, and every second one quotes a paragraph.
     fn mail(&mut self, number: usize) -> String {
         let who = (self.random.random::<f64>().powi(3) * 2_000.0) as usize;
         let other =
@@ -79,16 +80,16 @@ impl Writer {
     }
 }
 
-async fn number(database: &mut PgConnection, sql: &'static str, space: Id) -> f64 {
+async fn query_number(database: &mut PgConnection, sql: &'static str, space: Id) -> f64 {
     sqlx::query_scalar::<_, i64>(sql).bind(space.0).fetch_one(database).await.unwrap() as f64
 }
 
 /// Imports the mailbox, unless a kept database has it already.
 async fn ensure_mailbox(app: &App, client: &Client, messages: usize) {
     if client.all("/people/imports").await.is_empty() {
-        let mut writer = Writer::new();
+        let mut generator = TextGenerator::new();
         let path =
-            app.file("search.mbox", (0..messages).map(|number| writer.mail(number)).join(""));
+            app.file("search.mbox", (0..messages).map(|number| generator.mail(number)).join(""));
         let started = Instant::now();
         app.run(&format!("import {} --all --me vi@example.org --space {SPACE}", path.display()))
             .ok();
@@ -99,13 +100,20 @@ async fn ensure_mailbox(app: &App, client: &Client, messages: usize) {
     }
 }
 
-/// Prints the rate of embedding. Returns the vectors, and the milliseconds to embed a question.
-async fn measure_embedding(app: &App, model: &Model, questions: &[String]) -> (Vec<Vec<f32>>, f64) {
-    let mut writer = Writer::new();
+/// What the later measurements need from the measurement of embedding.
+struct EmbeddingSample {
+    vectors: Vec<Vec<f32>>,
+    /// The 95th percentile of embedding one question, in milliseconds.
+    one_question: f64,
+}
+
+/// Embeds a sample of passages, and prints the rate beside that of ONNX Runtime.
+async fn measure_embedding(app: &App, model: &Model, questions: &[String]) -> EmbeddingSample {
+    let mut generator = TextGenerator::new();
     let passages =
-        (0..EMBEDDED_SAMPLE.min(8 * questions.len())).map(|_| writer.paragraph()).collect_vec();
+        (0..EMBEDDED_SAMPLE.min(8 * questions.len())).map(|_| generator.paragraph()).collect_vec();
     let started = Instant::now();
-    let made = model.embed_passages(&passages.iter().map(String::as_str).collect_vec()).unwrap();
+    let vectors = model.embed_passages(&passages.iter().map(String::as_str).collect_vec()).unwrap();
     let rate = passages.len() as f64 / started.elapsed().as_secs_f64();
     let file = app.file("passages.json", json!(passages).to_string());
     let baseline = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/python/run"))
@@ -114,7 +122,7 @@ async fn measure_embedding(app: &App, model: &Model, questions: &[String]) -> (V
         .output()
         .unwrap();
     assert!(baseline.status.success(), "{}", String::from_utf8_lossy(&baseline.stderr));
-    row(
+    print_row(
         "embedding passages; ONNX Runtime",
         rate,
         String::from_utf8_lossy(&baseline.stdout).trim().parse().unwrap(),
@@ -124,19 +132,20 @@ async fn measure_embedding(app: &App, model: &Model, questions: &[String]) -> (V
         _ = model.embed_question(&questions[sample % questions.len()])
     })
     .await;
-    (made, one_question)
+    EmbeddingSample { vectors, one_question }
 }
 
-/// A scan takes as long whatever the vectors hold, so copies spare the hour of making them all.
-async fn copy_vectors(app: &App, space: Id, model: &Model, made: &[Vec<f32>]) {
+/// Gives every passage a copy of one of the sample's vectors. A scan takes as long whatever the
+/// vectors hold, so this saves the time of embedding them all.
+async fn copy_vectors(app: &App, space: Id, model: &Model, vectors: &[Vec<f32>]) {
     let documents =
         "SELECT record, passages FROM kith_live.document WHERE space = $1 AND kind <> 4";
     let documents: Vec<(Uuid, String)> =
         sqlx::query_as(documents).bind(space.0).fetch_all(&mut app.admin().await).await.unwrap();
-    let mut copies = made.iter().map(|vector| quantise(vector)).cycle();
+    let mut copies = vectors.iter().map(|vector| quantise(vector)).cycle();
     let database = app.database();
-    for some in documents.chunks(2_000) {
-        let passages = some.iter().flat_map(|(record, lines)| {
+    for chunk in documents.chunks(2_000) {
+        let passages = chunk.iter().flat_map(|(record, lines)| {
             lines.lines().filter_map(Passage::parse).map(|passage| (*record, passage))
         });
         let wanted = passages.filter(|(_, passage)| passage.part.has_meaning());
@@ -150,7 +159,8 @@ async fn copy_vectors(app: &App, space: Id, model: &Model, made: &[Vec<f32>]) {
     }
 }
 
-/// The same messages in a table with a GIN index and no row security. Any word may match, as in Kith.
+/// The baseline: the 95th percentile of searching the same messages in a table with a GIN index and
+/// no row security. Any word may match, as in Kith.
 async fn measure_full_text(app: &App, space: Id, questions: &[String]) -> f64 {
     let mut database = app.admin().await;
     database
@@ -177,6 +187,7 @@ async fn measure_full_text(app: &App, space: Id, questions: &[String]) -> f64 {
     .await
 }
 
+/// The 95th percentile of posting the questions to `path`, in milliseconds.
 async fn measure(client: &Client, path: &str, clocks: &str, questions: &[String]) -> f64 {
     let path = format!("{path}?ceiling=sensitive{clocks}");
     p95(questions.len(), async |sample| {
@@ -196,32 +207,39 @@ async fn print_sizes(app: &App, space: Id, messages: usize) {
     let vectors = "SELECT sum(pg_column_size(v))::bigint FROM kith.vector v WHERE space = $1";
     let text = "SELECT sum(octet_length(convert_from(content, 'UTF8')::json -> 'record' ->> 'text'))::bigint
                 FROM kith_live.record WHERE space = $1 AND kind = 3";
-    let mut each = Vec::new();
+    let mut per_message = Vec::new();
     for sql in [words, vectors, text] {
-        each.push(number(&mut database, sql, space).await / messages as f64);
+        per_message.push(query_number(&mut database, sql, space).await / messages as f64);
     }
     println!(
         "  bytes of rows for each message: word index {:.0}, vectors {:.0}; its text has {:.0}",
-        each[0], each[1], each[2]
+        per_message[0], per_message[1], per_message[2]
     );
 }
 
+/// Measures search by words, search with meaning, search at a past cutoff, and briefs.
 pub async fn run(app: &mut App, messages: usize, samples: usize) {
     let client = app.client(SPACE, Default::default()).await;
     ensure_mailbox(app, &client, messages).await;
     let space = app.space_id(SPACE).await;
-    let mut writer = Writer::new();
-    let questions = (0..samples).map(|_| writer.question()).collect_vec();
+    let mut generator = TextGenerator::new();
+    let questions = (0..samples).map(|_| generator.question()).collect_vec();
     let files = ModelName::Hub(DEFAULT_MODEL.into()).download(|_| ()).await.unwrap();
     let model = Model::load(&files).unwrap();
-    let (made, one_question) = measure_embedding(app, &model, &questions).await;
-    copy_vectors(app, space, &model, &made).await;
+    let EmbeddingSample { vectors, one_question } =
+        measure_embedding(app, &model, &questions).await;
+    copy_vectors(app, space, &model, &vectors).await;
     app.admin().await.execute("VACUUM ANALYZE").await.unwrap();
     let full_text = measure_full_text(app, space, &questions).await;
 
     app.use_embedding_model("off");
     let by_words = measure(&client, "/search", "", &questions).await;
-    row(&format!("p95, search of {messages} messages by words; GIN"), by_words, full_text, "ms");
+    print_row(
+        &format!("p95, search of {messages} messages by words; GIN"),
+        by_words,
+        full_text,
+        "ms",
+    );
 
     // The server has no worker here, so that it does not embed the benchmark's other spaces.
     app.embedding_model = DEFAULT_MODEL.into();
@@ -233,7 +251,7 @@ pub async fn run(app: &mut App, messages: usize, samples: usize) {
         started.elapsed().as_secs_f64()
     );
     let with_meaning = measure(&client, "/search", "", &questions).await;
-    row(
+    print_row(
         "  with meaning; twice GIN and two embeddings",
         with_meaning,
         2.0 * (full_text + one_question),
@@ -241,13 +259,13 @@ pub async fn run(app: &mut App, messages: usize, samples: usize) {
     );
     println!("  p95, embedding a question: {one_question:.2} ms");
     let midway = format!("&known_position={}", client.get("/owner").await.position.unwrap() / 2);
-    row(
+    print_row(
         "  in the past; now",
         measure(&client, "/search", &midway, &questions).await,
         with_meaning,
         "ms",
     );
-    row(
+    print_row(
         "  a brief; a search",
         measure(&client, "/context", "", &questions).await,
         with_meaning,

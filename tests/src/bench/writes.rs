@@ -1,4 +1,5 @@
-//! Durable writes over HTTP, beside Message DB and bare inserts.
+//! Measures durable writes over HTTP. The baselines are Message DB for single writes, and bare
+//! inserts for batches.
 
 use std::time::{Duration, Instant};
 
@@ -8,13 +9,13 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use sqlx::Executor;
 
-use super::{message_db, row};
+use super::{message_db, print_row};
 use crate::{App, Client, person_ref};
 
 const CLIENTS: usize = 16;
 const BATCH: usize = 500;
 
-/// How many times a second the workers together get through their work.
+/// Has all the workers repeat `work` at once, and returns their total runs per second.
 async fn rate<W>(seconds: f64, workers: Vec<W>, work: impl AsyncFn(&mut W)) -> f64 {
     let started = Instant::now();
     let work = &work;
@@ -30,10 +31,18 @@ async fn rate<W>(seconds: f64, workers: Vec<W>, work: impl AsyncFn(&mut W)) -> f
     total as f64 / started.elapsed().as_secs_f64()
 }
 
-async fn writer(app: &App, space: usize) -> (Client, Value) {
+/// A client, and the fact that it writes again and again.
+struct Writer {
+    client: Client,
+    fact: Value,
+}
+
+async fn writer(app: &App, space: usize) -> Writer {
     let client = app.client(&format!("ai:agent:bench{space}"), NewToken::default()).await;
     let subject = person_ref(&client.person("Vi Tormar").await);
-    (client, json!({ "kind": "fact", "subject": subject, "statement": "Prefers the early train." }))
+    let fact =
+        json!({ "kind": "fact", "subject": subject, "statement": "Prefers the early train." });
+    Writer { client, fact }
 }
 
 async fn send(client: &Client, path: &str, body: &Value) {
@@ -41,20 +50,22 @@ async fn send(client: &Client, path: &str, body: &Value) {
     response.error_for_status().unwrap().bytes().await.unwrap();
 }
 
+/// Prints the rate of single writes, in one space and in many, and the rate of batches.
 pub async fn run(app: &App, seconds: f64) {
     for spaces in [1, CLIENTS] {
         let writers = join_all((0..CLIENTS).map(|client| writer(app, client % spaces))).await;
-        let kith =
-            rate(seconds, writers, async |(client, fact)| send(client, "/assertions", fact).await);
+        let kith = rate(seconds, writers, async |Writer { client, fact }| {
+            send(client, "/assertions", fact).await
+        });
         let work = format!("writes, {CLIENTS} clients, {spaces} space(s)");
-        row(&work, kith.await, message_db::rate(app, CLIENTS, spaces, seconds).await, "/s");
+        print_row(&work, kith.await, message_db::rate(app, CLIENTS, spaces, seconds).await, "/s");
     }
-    let (client, fact) = writer(app, 0).await;
+    let Writer { client, fact } = writer(app, 0).await;
     let batch = json!({ "writes": vec![json!({ "create_assertion": fact }); BATCH] });
     let kith = rate(seconds, vec![()], async |()| send(&client, "/batch", &batch).await).await;
     // A fact is three events: the assertion, its source and the link between them.
     let events = 3.0 * BATCH as f64;
-    row(
+    print_row(
         "batched writes, in events",
         kith * events,
         array_inserts(app, seconds).await * events,
@@ -62,7 +73,8 @@ pub async fn run(app: &App, seconds: f64) {
     );
 }
 
-/// Batches a second, when the rows of one batch are only inserted into tables of the same shape.
+/// The baseline for batches: how many per second can be stored if their rows are only inserted,
+/// into tables of the same shape.
 async fn array_inserts(app: &App, seconds: f64) -> f64 {
     let space = app.space_id("ai:agent:bench0").await;
     let tables = ["kith.event", "kith_live.record", "kith_live.dependency", "kith_live.claim"];
@@ -90,8 +102,8 @@ async fn array_inserts(app: &App, seconds: f64) -> f64 {
         connection.execute(sqlx::AssertSqlSafe(moves)).await.unwrap();
         let started = Instant::now();
         connection.execute(sqlx::AssertSqlSafe(insert.clone())).await.unwrap();
-        spent = spent + started.elapsed().as_secs_f64();
-        rounds = rounds + 1.0;
+        spent += started.elapsed().as_secs_f64();
+        rounds += 1.0;
     }
     app.tamper("DROP SCHEMA bare CASCADE").await;
     rounds / spent

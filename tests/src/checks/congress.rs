@@ -1,4 +1,5 @@
-//! Loads the legislators' edit history through HTTP, then asks about it under both clocks.
+//! Checks both clocks on real data. It loads the edit history of US legislators' records through
+//! HTTP, and compares Kith's answers with those that `congress_file` works out.
 
 use std::{collections::HashMap, path::Path};
 
@@ -11,17 +12,28 @@ use serde_json::{Value, json};
 use super::congress_file::{self as file, Edit, Records};
 use crate::{App, Client, Reply, id, person_ref};
 
-const PAIRS: usize = 1_000;
+/// How many random pairs of a cutoff and an `as_of` day are compared.
+const CLOCK_PAIRS: usize = 1_000;
 
+/// Turns edits into requests, and remembers the ids and revisions that later edits need.
 struct Loader<'a> {
     client: &'a Client,
     chambers: HashMap<&'static str, Value>,
-    /// The latest reply about each legislator, and about each of their keys.
+    /// The latest reply about each legislator, by their Bioguide id.
     people: HashMap<&'a str, Value>,
-    assertions: HashMap<(&'a str, &'a str), Value>,
+    /// The latest revision of the assertion that holds each field.
+    assertions: HashMap<Field<'a>, Value>,
+}
+
+/// One field of one legislator's record, such as `birthday` or a term of office.
+#[derive(PartialEq, Eq, Hash)]
+struct Field<'a> {
+    bioguide: &'a str,
+    key: &'a str,
 }
 
 impl<'a> Loader<'a> {
+    /// Sends the request that one edit stands for.
     async fn send(&mut self, edit: &'a Edit) -> Reply {
         let value = &edit.value;
         let key = edit.key();
@@ -49,7 +61,7 @@ impl<'a> Loader<'a> {
                 "valid_from": value["start"], "valid_to": value["end"],
             }),
         };
-        let reply = match self.assertions.get(&(&*edit.bioguide, key)) {
+        let reply = match self.assertions.get(&Field { bioguide: &edit.bioguide, key }) {
             Some(old) if fields.is_null() => {
                 self.client.correct(old, json!({ "operation": "reject" })).await
             }
@@ -64,11 +76,12 @@ impl<'a> Loader<'a> {
         };
         let assertion = reply.body.get("assertion").unwrap_or(&reply.body);
         if assertion.get("id").is_some() {
-            self.assertions.insert((&edit.bioguide, key), assertion.clone());
+            self.assertions.insert(Field { bioguide: &edit.bioguide, key }, assertion.clone());
         }
         reply
     }
 
+    /// Changes a legislator's person record at its latest revision.
     async fn change(&mut self, edit: &'a Edit, mut change: Value) -> Reply {
         let person = self.people.get_mut(&*edit.bioguide).unwrap();
         change["expected_revision"] = person["revision"].clone();
@@ -99,7 +112,8 @@ fn instant(time: &str) -> kith_domain::Instant {
     time.parse().unwrap()
 }
 
-fn lines(assertions: &[Value]) -> Vec<String> {
+/// The terms of office among some assertions, sorted, in the form of `Records::terms`.
+fn term_lines(assertions: &[Value]) -> Vec<String> {
     let terms = assertions.iter().filter(|found| found["predicate"] == "employment");
     let fields =
         ["/subject/label", "/object/label", "/qualifier", "/valid_from", "/valid_to", "/holds"];
@@ -109,6 +123,7 @@ fn lines(assertions: &[Value]) -> Vec<String> {
     terms.map(line).sorted().collect()
 }
 
+/// Runs the check on the file of edits at `path`.
 pub async fn run(program: &Path, path: &Path) {
     let edits = file::read(path);
     let app = App::start(program).await;
@@ -146,7 +161,7 @@ pub async fn run(program: &Path, path: &Path) {
     app.assert_verified().await;
 }
 
-/// Asks who had each number just after every edit to it.
+/// Asks who had each phone number at every instant at which it gained or lost a holder.
 async fn resolve_phones(client: &Client, edits: &[Edit], loader: &Loader<'_>) {
     let spans = file::phone_spans(edits, |time| instant(time).0);
     let mut by_holders = [0; 3];
@@ -178,9 +193,21 @@ async fn resolve_phones(client: &Client, edits: &[Edit], loader: &Loader<'_>) {
     );
 }
 
+/// The first or last day of one of a legislator's terms, or another day in the year of such a day.
+fn random_day(records: &Records, who: &str, random: &mut StdRng) -> String {
+    let bounds = records.0[who].values().flat_map(|value| [&value["start"], &value["end"]]);
+    let bound = bounds.filter_map(Value::as_str).choose(random).unwrap_or("2000-01-01");
+    match random.random_bool(0.3) {
+        true => bound.to_owned(),
+        false => format!("{}-{:02}-15", &bound[..4], random.random_range(1..=12)),
+    }
+}
+
+/// At random cutoffs and days, compares the terms of office in the file with those that HTTP and a
+/// fold of the log give. `positions` has the log position after each edit.
 async fn compare(app: &App, edits: &[Edit], positions: &[i64], loader: &Loader<'_>) {
     let mut random = StdRng::seed_from_u64(1789);
-    let cutoffs = (0..PAIRS).map(|_| random.random_range(0..edits.len())).sorted();
+    let cutoffs = (0..CLOCK_PAIRS).map(|_| random.random_range(0..edits.len())).sorted();
     let mut events = app.events().await.into_iter().peekable();
     let mut records = Records::default();
     let mut applied = 0;
@@ -194,15 +221,10 @@ async fn compare(app: &App, edits: &[Edit], positions: &[i64], loader: &Loader<'
         while let Some(event) = events.next_if(|event| event.envelope.position <= fold.cutoff) {
             fold.apply(&event).unwrap();
         }
-        // The legislator just edited, or anyone; on a bound of one of their terms, or in its year.
+        // The question is about the legislator who was just edited, or about a random one.
         let anyone = *records.0.keys().choose(&mut random).unwrap();
         let who = if random.random() { &*edits[line].bioguide } else { anyone };
-        let bounds = records.0[who].values().flat_map(|value| [&value["start"], &value["end"]]);
-        let bound = bounds.filter_map(Value::as_str).choose(&mut random).unwrap_or("2000-01-01");
-        let day = match random.random_bool(0.3) {
-            true => bound.to_owned(),
-            false => format!("{}-{:02}-15", &bound[..4], random.random_range(1..=12)),
-        };
+        let day = random_day(&records, who, &mut random);
         let clocks = format!("as_of={day}&known_position={}", fold.cutoff);
         let person = id(&loader.people[who]);
         let question = Question {
@@ -214,8 +236,8 @@ async fn compare(app: &App, edits: &[Edit], positions: &[i64], loader: &Loader<'
         let expected = records.terms(who, &day).into_iter().sorted().collect_vec();
         let served = app.owner.all(&format!("/people/{person}/relationships?{clocks}")).await;
         let folded = json!(fold.account(&question).unwrap().assertions);
-        assert_eq!(lines(&served), expected, "HTTP, {who}, {clocks}");
-        assert_eq!(lines(folded.as_array().unwrap()), expected, "fold, {who}, {clocks}");
+        assert_eq!(term_lines(&served), expected, "HTTP, {who}, {clocks}");
+        assert_eq!(term_lines(folded.as_array().unwrap()), expected, "fold, {who}, {clocks}");
         terms_compared += expected.len();
         if pair % 20 == 0 {
             let expected =
@@ -224,15 +246,19 @@ async fn compare(app: &App, edits: &[Edit], positions: &[i64], loader: &Loader<'
                 app.owner.all(&format!("/memories?predicate=employment&limit=100&{clocks}")).await;
             let folded =
                 json!(fold.account(&Question { person: None, ..question }).unwrap().assertions);
-            assert_eq!(lines(&served), expected, "HTTP, everyone, {clocks}");
-            assert_eq!(lines(folded.as_array().unwrap()), expected, "fold, everyone, {clocks}");
-            terms_compared = terms_compared + expected.len();
-            rosters = rosters + 1;
+            assert_eq!(term_lines(&served), expected, "HTTP, everyone, {clocks}");
+            assert_eq!(
+                term_lines(folded.as_array().unwrap()),
+                expected,
+                "fold, everyone, {clocks}"
+            );
+            terms_compared += expected.len();
+            rosters += 1;
         }
     }
-    assert!(terms_compared > PAIRS / 2, "the pairs asked about too few terms");
+    assert!(terms_compared > CLOCK_PAIRS / 2, "the pairs asked about too few terms");
     println!(
-        "congress: HTTP and the fold agree with the file at {PAIRS} pairs of clocks \
+        "congress: HTTP and the fold agree with the file at {CLOCK_PAIRS} pairs of clocks \
          ({rosters} also for everyone; {terms_compared} terms in all)"
     );
 }

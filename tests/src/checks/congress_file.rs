@@ -1,5 +1,5 @@
-//! The edit history of legislators' records, and answers worked out from that file alone.
-//! Nothing here uses Kith's code.
+//! Reads the edit history of US legislators' records, and works out the expected answers from that
+//! file alone. Nothing here uses Kith's code.
 
 use std::{
     collections::BTreeMap,
@@ -12,55 +12,65 @@ use flate2::read::GzDecoder;
 use serde::Deserialize;
 use serde_json::Value;
 
+/// One change to one field of a legislator's record.
 #[derive(Deserialize)]
 pub struct Edit {
     pub recorded_at: String,
+    /// The legislator's id in the Biographical Directory of Congress.
     pub bioguide: String,
+    /// The field that changed, such as `name`, `phone` or one that starts with `term:`.
     pub key: Option<String>,
-    /// Null for a retraction.
+    /// The field's new value, or null if it was removed.
     pub value: Value,
 }
 
+/// Reads a gzipped file with one edit on each line.
 pub fn read(path: &Path) -> Vec<Edit> {
     let file = File::open(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     let lines = BufReader::new(GzDecoder::new(file)).lines();
     let edits = lines.map(|line| serde_json::from_str::<Edit>(&line.unwrap()).unwrap());
-    // A value that was set to nothing is one that was taken away.
+    // An empty string counts as removing the field.
     let cleared =
         |edit: Edit| if edit.value == "" { Edit { value: Value::Null, ..edit } } else { edit };
     edits.filter(|edit| edit.key.is_some()).map(cleared).collect()
 }
 
 impl Edit {
+    /// The field that changed. `read` drops the edits that have none.
     pub fn key(&self) -> &str {
         self.key.as_deref().unwrap()
     }
 
+    /// Whether the edit is an impossible term of office, which Kith must refuse.
     pub fn ends_before_it_starts(&self) -> bool {
         self.key().starts_with("term:") && self.value["end"].as_str() < self.value["start"].as_str()
     }
 }
 
+/// The official full name, or else the parts of the name joined.
 pub fn full_name(name: &Value) -> String {
     let parts = ["first", "middle", "last", "suffix"].map(|part| name[part].as_str());
     let joined = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
     name["official_full"].as_str().unwrap_or(&joined).trim().to_owned()
 }
 
+/// The chamber in which a term was served.
 pub fn chamber(term: &Value) -> &'static str {
     if term["type"] == "sen" { "Senate" } else { "House" }
 }
 
+/// The state, district and party of a term.
 pub fn seat(term: &Value) -> String {
     let parts = ["state", "district", "party"].map(|part| term[part].as_str());
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-/// The records as they stand after some of the edits.
+/// The fields of each legislator, by Bioguide id, as they stand after some of the edits.
 #[derive(Default)]
 pub struct Records<'a>(pub BTreeMap<&'a str, BTreeMap<&'a str, &'a Value>>);
 
 impl<'a> Records<'a> {
+    /// Applies the next edit. An impossible term is ignored.
     pub fn apply(&mut self, edit: &'a Edit) {
         let record = self.0.entry(&edit.bioguide).or_default();
         if edit.value.is_null() {
@@ -89,7 +99,7 @@ impl<'a> Records<'a> {
     }
 }
 
-/// A time in which a legislator had a number.
+/// A period in which a legislator had a phone number. `until` is exclusive.
 pub struct PhoneSpan<'a> {
     pub holder: &'a str,
     pub from: i64,

@@ -1,4 +1,5 @@
-//! Writing while the disk fills up, and after there is room again.
+//! Checks that a full disk loses no acknowledged write, and that refused writes succeed once there
+//! is room again.
 
 use std::{fs, io, path::Path};
 
@@ -7,17 +8,20 @@ use serde_json::json;
 
 use crate::{App, Client};
 
-/// Refuses to fill anything but a scratch file system.
-const MOST_BYTES: u64 = 2 << 30;
+/// The check refuses a larger file system, so that it cannot fill a real disk by mistake.
+const MAX_FILE_SYSTEM_BYTES: u64 = 2 << 30;
 
+/// Fills the file system of `folder`, writes until 20 requests are refused, frees the space, and
+/// retries them.
 pub async fn full_disk(program: &Path, folder: &Path) {
     let space = nix::sys::statvfs::statvfs(folder).unwrap();
     assert!(
-        u128::from(space.blocks()) * u128::from(space.fragment_size()) <= MOST_BYTES.into(),
+        u128::from(space.blocks()) * u128::from(space.fragment_size())
+            <= MAX_FILE_SYSTEM_BYTES.into(),
         "give a file system of at most 2 GiB"
     );
     let app = App::private(program, Some(folder.join("data"))).await;
-    let doomed = app.owner.person("Gone").await;
+    let to_erase = app.owner.person("Gone").await;
     let ballast = folder.join("ballast");
     io::copy(&mut io::repeat(1), &mut fs::File::create(&ballast).unwrap()).unwrap_err();
     let write = |name: &str| json!({ "display_name": name });
@@ -45,7 +49,7 @@ pub async fn full_disk(program: &Path, folder: &Path) {
             .await
             .ok();
     }
-    client.erase("person", &doomed, false).await;
+    client.erase("person", &to_erase, false).await;
     assert_eq!(
         client.list("/people", "display_name").await.into_iter().sorted().collect_vec(),
         names.iter().sorted().cloned().collect_vec()

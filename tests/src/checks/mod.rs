@@ -1,4 +1,5 @@
-//! Checks on public data, which is read from a folder and never committed.
+//! Checks that are too large for the test suite. Most run on public data, which is read from a
+//! folder and is not in the repository.
 
 mod congress;
 mod congress_file;
@@ -13,9 +14,9 @@ pub(crate) use mail::unpack;
 
 use crate::{App, recall};
 
-/// The check scores this many of the chats, since embedding all of them takes minutes.
+/// How many of the chats the recall check scores. Embedding all of them takes minutes.
 const CHATS: usize = 3;
-/// The percentage of their evidence that briefs must show.
+/// The least percentage of the chats' evidence that briefs must show.
 const RECALL_FLOOR: f64 = 80.0;
 
 /// Runs the checks that `only` names, or all.

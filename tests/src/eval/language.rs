@@ -1,4 +1,5 @@
-//! Agreement with two public data sets: dates, and requests in mail.
+//! Scores the built-in extractor on two public data sets: one of dates in text, and one of requests
+//! in mail.
 
 use std::{fs, path::Path};
 
@@ -14,10 +15,11 @@ use serde_json::Value;
 
 use super::score::Share;
 
+/// The least share of the dates in scope that must be read as the data set reads them.
 const DATE_FLOOR: f64 = 0.9;
 
-/// The values of a result that names one year, month or day. Times, spans, weeks, repeats and
-/// impossible dates are out of scope. Each is cut to its precision.
+/// The expected dates of one result of the data set, each cut to its precision, if the result names
+/// one year, month or day. Times, spans, weeks, repeats and impossible dates give `None`.
 fn in_scope(result: &Value) -> Option<Vec<String>> {
     let kind = result.get("TypeName").or(result.get("Typename"))?.as_str()?;
     ["datetimeV2.date", "datetimeV2.daterange"].contains(&kind).then_some(())?;
@@ -37,6 +39,7 @@ fn in_scope(result: &Value) -> Option<Vec<String>> {
     values.collect::<Option<Vec<_>>>().filter(|values| !values.is_empty())
 }
 
+/// Prints the agreement on dates, and asserts that it reaches `DATE_FLOOR`.
 pub fn dates(folder: &Path, shows_faults: bool) {
     let text = fs::read_to_string(folder.join("language/dates.json")).unwrap();
     let cases: Vec<Value> = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap();
@@ -52,7 +55,8 @@ pub fn dates(folder: &Path, shows_faults: bool) {
         scope.count(expected.is_some());
         let Some(expected) = expected else { continue };
         let found = dates::find(input, Calendar::at(today.parse().unwrap(), None));
-        // "Two months ago" is given as a month, and agrees with a day in it.
+        // Kith reads "two months ago" as a month and the data set gives a day, so a day in that
+        // month counts as agreeing.
         let agrees = |day: Day, values: &[String]| {
             values.iter().any(|value| {
                 *value == day.to_string()
@@ -64,9 +68,9 @@ pub fn dates(folder: &Path, shows_faults: bool) {
             })
         };
         let is_read = |values: &Vec<String>| {
-            found.iter().filter_map(|date| date.readings).any(|both| match values.len() {
-                1 => agrees(both.past, values) || agrees(both.future, values),
-                _ => agrees(both.past, values) && agrees(both.future, values),
+            found.iter().filter_map(|date| date.readings).any(|readings| match values.len() {
+                1 => agrees(readings.past, values) || agrees(readings.future, values),
+                _ => agrees(readings.past, values) && agrees(readings.future, values),
             })
         };
         agreement.count(expected.iter().all(is_read));
@@ -74,7 +78,7 @@ pub fn dates(folder: &Path, shows_faults: bool) {
             let read: Vec<_> = found
                 .iter()
                 .filter_map(|date| date.readings)
-                .map(|both| format!("{}/{}", both.past, both.future))
+                .map(|readings| format!("{}/{}", readings.past, readings.future))
                 .collect();
             println!("  {input} [{today}] {expected:?} read as {read:?}");
         }
@@ -83,7 +87,8 @@ pub fn dates(folder: &Path, shows_faults: bool) {
     assert!(agreement.rate() >= DATE_FLOOR, "agreement on dates is below its floor");
 }
 
-/// A sentence is labelled for any request or proposal. Kith forms only those that are a task.
+/// Prints the agreement on requests in mail. The data set labels any request or proposal, while
+/// Kith forms a commitment only from one that is a task.
 pub fn intents(folder: &Path) {
     let text = fs::read(folder.join("language/email-intent.tsv")).unwrap();
     let [mut agreement, mut precision, mut recall] = [Share::default(); 3];

@@ -1,20 +1,22 @@
-//! A space with no database: the real decisions, on a state held in memory.
+//! A space with no database. It runs the real `decide` on a state held in memory, so that many
+//! scenarios can be scored quickly.
 
 use kith_domain::{
-    Actor, Context, Instant, Outcome, Sensitivity, State, View,
+    Actor, Context, Id, Instant, Outcome, Position, Sensitivity, State, View,
     command::{Command, Findings, IngestMessage, NewSource},
     decide,
     erasure::Secret,
     record::{Action, Cause, Operation, Status},
 };
 use kith_formation::Message;
-use kith_projections::answer::{Assertion, Detail, Endpoint, FormedRecord, Renderer};
+use kith_projections::answer::{Assertion, Detail, Endpoint, FormedRecord, Interaction, Renderer};
 
 use super::corpus::{Label, Turn};
 
-/// Later than any message in a scenario.
+/// The time of every command. It is later than any message in a scenario.
 const NOW: &str = "2030-01-01";
 
+/// The state of one space, and how many commands it has run.
 pub struct Memory {
     state: State,
     commands: i64,
@@ -24,11 +26,13 @@ pub struct Memory {
 #[derive(Debug)]
 pub struct Formed {
     pub label: Label,
-    /// It only added evidence to an earlier record, or gave way to a new one.
+    /// Whether the turn only added evidence to this record, or replaced it with a new one. Such a
+    /// record does not count towards precision.
     pub is_echo: bool,
 }
 
 impl Turn {
+    /// The turn as the extractor takes it, in the time zone of its own offset.
     pub fn message(&self) -> Message<'_> {
         let offset = &self.sent_at[self.sent_at.len() - 6..];
         let timezone =
@@ -67,6 +71,7 @@ impl Memory {
         decide(&mut self.state, context, command).unwrap().outcome
     }
 
+    /// Stores a turn with the extractor's findings, and returns what was formed.
     pub fn tell(&mut self, turn: &Turn, findings: Findings) -> Vec<Formed> {
         let source = NewSource {
             conversation: Some("chat".into()),
@@ -78,66 +83,66 @@ impl Memory {
             mentions: Vec::new(),
             sensitivity: None,
         };
-        let telling =
+        let message =
             IngestMessage { source, speaker: turn.author.clone(), is_proposed: false, findings };
         let before = self.state.position();
-        let Outcome::Formed(done) = self.run(&Command::Tell(Box::new(telling))) else {
+        let Outcome::Formed(outcome) = self.run(&Command::Tell(Box::new(message))) else {
             unreachable!()
         };
         let renderer = Renderer {
             view: View::of(&self.state, Sensitivity::Restricted),
             as_of: NOW.parse().unwrap(),
         };
-        let named = |kind: &str, person| Label {
-            kind: kind.into(),
-            subject: renderer.person(person).map(|person| person.display_name),
-            ..Label::default()
-        };
-        let records =
-            renderer.formed(&done).unwrap().formed.into_iter().filter_map(|record| match record {
-                FormedRecord::Assertion(claim) => {
-                    let stored =
-                        self.state.get::<kith_domain::record::Assertion>(claim.id).unwrap();
-                    let is_new = claim.evidence.iter().all(|cited| cited.source_id == done.source);
-                    let is_changed = claim.position > before
-                        && claim.cause != Cause::Affirmed
-                        && (claim.cause != Cause::Changed || claim.valid_to.is_some());
-                    Some(Formed {
-                        is_echo: !is_new && !is_changed || stored.replaced_by.is_some(),
-                        label: label_of(&claim),
-                    })
-                }
-                FormedRecord::Interaction(event) => {
-                    let participants =
-                        event.participants.iter().map(|one| one.label.clone()).collect();
-                    let label = Label {
-                        kind: "interaction".into(),
-                        sort: Some(event.kind.to_string()),
-                        participants,
-                        date: event.occurred_at,
-                        ..Label::default()
-                    };
-                    Some(Formed { label, is_echo: false })
-                }
-                FormedRecord::Operation(operation) => {
-                    match self.state.get::<Operation>(operation.id)?.action {
-                        Action::KeepApart { people } => {
-                            Some(Formed { label: named("distinct", people[0]), is_echo: false })
-                        }
-                        _ => None,
+        let records = renderer.formed(&outcome).unwrap().formed.into_iter();
+        let labelled = records.filter_map(|record| match record {
+            FormedRecord::Assertion(claim) => Some(Formed {
+                is_echo: self.is_echo(&claim, outcome.source, before),
+                label: label_of(&claim),
+            }),
+            FormedRecord::Interaction(interaction) => Some(formed_interaction(&interaction)),
+            FormedRecord::Operation(operation) => {
+                match self.state.get::<Operation>(operation.id)?.action {
+                    Action::KeepApart { people } => {
+                        Some(formed_about(&renderer, "distinct", people[0]))
                     }
+                    _ => None,
                 }
-            });
-        records
-            .chain(
-                done.to_forget
-                    .iter()
-                    .map(|person| Formed { label: named("forget", *person), is_echo: false }),
-            )
-            .collect()
+            }
+        });
+        let to_forget =
+            outcome.to_forget.iter().map(|person| formed_about(&renderer, "forget", *person));
+        labelled.chain(to_forget).collect()
+    }
+
+    /// Works out [`Formed::is_echo`] for the turn stored as `source`, when the log was at `before`.
+    fn is_echo(&self, claim: &Assertion, source: Id, before: Position) -> bool {
+        let stored = self.state.get::<kith_domain::record::Assertion>(claim.id).unwrap();
+        let is_new = claim.evidence.iter().all(|cited| cited.source_id == source);
+        let is_changed = claim.position > before
+            && claim.cause != Cause::Affirmed
+            && (claim.cause != Cause::Changed || claim.valid_to.is_some());
+        !is_new && !is_changed || stored.replaced_by.is_some()
     }
 }
 
+/// A request to do something about a person, such as to forget them.
+fn formed_about(renderer: &Renderer, kind: &str, person: Id) -> Formed {
+    let subject = renderer.person(person).map(|person| person.display_name);
+    Formed { label: Label { kind: kind.into(), subject, ..Label::default() }, is_echo: false }
+}
+
+fn formed_interaction(interaction: &Interaction) -> Formed {
+    let label = Label {
+        kind: "interaction".into(),
+        sort: Some(interaction.kind.to_string()),
+        participants: interaction.participants.iter().map(|one| one.label.clone()).collect(),
+        date: interaction.occurred_at.clone(),
+        ..Label::default()
+    };
+    Formed { label, is_echo: false }
+}
+
+/// Describes a formed assertion as a label, so that it can be compared with the expected ones.
 fn label_of(claim: &Assertion) -> Label {
     let name = |party: &Endpoint| {
         Some(if party.id.is_none() { "owner".into() } else { party.label.clone() })

@@ -1,4 +1,4 @@
-//! `./dev eval`: the quality of what is formed and recalled.
+//! `./dev eval`: scores what the extractors form, and what briefs recall.
 
 pub mod corpus;
 mod language;
@@ -19,7 +19,7 @@ use self::{
     memory::Memory,
     score::Score,
 };
-use crate::{App, recall};
+use crate::{App, checks, recall};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -45,6 +45,7 @@ pub struct Options {
     model: kith::ModelOptions,
 }
 
+/// Scores an extractor on a corpus. `extract` is given the earlier turns and the present one.
 pub async fn score(
     corpus: &Corpus,
     shows_faults: bool,
@@ -53,8 +54,8 @@ pub async fn score(
     let mut score = Score::default();
     for scenario in &corpus.scenarios {
         let mut memory = Memory::default();
-        for (place, turn) in scenario.turns.iter().enumerate() {
-            let formed: Vec<_> = extract(&scenario.turns[..place], turn)
+        for (index, turn) in scenario.turns.iter().enumerate() {
+            let formed: Vec<_> = extract(&scenario.turns[..index], turn)
                 .await
                 .into_iter()
                 .flat_map(|findings| memory.tell(turn, findings))
@@ -68,8 +69,14 @@ pub async fn score(
     score
 }
 
-/// What passes the gate of a model's answers. `stopped` counts the items that do not.
-async fn ask(model: &Model, earlier: &[Turn], turn: &Turn, stopped: &Cell<usize>) -> Vec<Findings> {
+/// Has a model read a turn, and returns the findings that pass the check against the turn's words.
+/// Adds the number that fail it to `rejected`.
+async fn extract_with_model(
+    model: &Model,
+    earlier: &[Turn],
+    turn: &Turn,
+    rejected: &Cell<usize>,
+) -> Vec<Findings> {
     let by_people = earlier.iter().filter(|turn| turn.role != Author::Assistant);
     let earlier = by_people.map(Turn::message).tail(limits::EARLIER_TURNS).collect_vec();
     let message = turn.message();
@@ -77,7 +84,7 @@ async fn ask(model: &Model, earlier: &[Turn], turn: &Turn, stopped: &Cell<usize>
     for segment in model.segments_after(&earlier, &message) {
         match model.read(&message, &segment).await.findings {
             Ok(findings) => {
-                stopped.set(stopped.get() + findings.rejected.len());
+                rejected.set(rejected.get() + findings.rejected.len());
                 all.push(findings);
             }
             Err(failure) => eprintln!("{failure}"),
@@ -102,9 +109,11 @@ async fn score_recall(folder: &Path, embedding_model: &str) {
     let mut app = App::start(&std::env::current_exe().unwrap()).await;
     app.use_embedding_model(embedding_model);
     recall::chats::score(&app, &folder.join("recall"), usize::MAX).await.print();
-    recall::mailbox::score(&app, &folder.join("mail/enron-derrick-j.tar.gz")).await;
+    checks::unpack(&folder.join("mail/enron-derrick-j.tar.gz"), &app.folder.path().join("enron"));
+    recall::mailbox::score(&app, "enron").await;
 }
 
+/// Scores the corpora, and then the public data if its folder is given.
 pub async fn run(options: Options) {
     kith_sources::prepare_tls();
     let model = options.model.model().unwrap();
@@ -121,11 +130,12 @@ pub async fn run(options: Options) {
         );
         print(kith_formation::BUILT_IN, &built_in);
         if let Some((model, _)) = &model {
-            let stopped = Cell::new(0);
-            let read =
-                async |earlier: &[Turn], turn: &Turn| ask(model, earlier, turn, &stopped).await;
+            let rejected = Cell::new(0);
+            let read = async |earlier: &[Turn], turn: &Turn| {
+                extract_with_model(model, earlier, turn, &rejected).await
+            };
             print(&model.extractor(), &score(&corpus, shows_faults, read).await);
-            println!("    The gate stopped {} of its items.", stopped.get());
+            println!("    The gate stopped {} of its items.", rejected.get());
         }
     }
     match &options.folder {

@@ -1,4 +1,4 @@
-//! Comparing what was formed with the labels, one atomic claim at a time.
+//! Compares what was formed from a turn with the turn's labels, one claim at a time.
 
 use std::{collections::BTreeMap, fmt};
 
@@ -6,6 +6,7 @@ use kith_domain::record::Predicate;
 
 use super::{corpus::Label, memory::Formed};
 
+/// A count of hits out of a count of cases.
 #[derive(Clone, Copy, Default)]
 pub struct Share {
     pub hits: usize,
@@ -13,10 +14,13 @@ pub struct Share {
 }
 
 impl Share {
+    /// Counts one more case.
     pub fn count(&mut self, is_hit: bool) {
-        (self.hits, self.all) = (self.hits + usize::from(is_hit), self.all + 1);
+        self.hits += usize::from(is_hit);
+        self.all += 1;
     }
 
+    /// The hits as a fraction of the cases.
     pub fn rate(self) -> f64 {
         self.hits as f64 / self.all as f64
     }
@@ -28,22 +32,24 @@ impl fmt::Display for Share {
     }
 }
 
+/// An extractor's scores on a corpus.
 #[derive(Default)]
 pub struct Score {
     pub precision: Share,
     pub recall: Share,
-    /// Of the directed claims between the right two parties.
+    /// Of the directed claims that were formed between the right two parties, those that point the
+    /// right way.
     pub direction: Share,
-    /// Of the dates that matched labels have.
+    /// Of the dates in the labels that were matched, those that were formed exactly.
     pub dates: Share,
     /// Of the turns with no label, those that formed nothing.
     pub abstentions: Share,
-    /// Precision and recall.
+    /// The precision and then the recall, for each kind of label.
     pub by_kind: BTreeMap<String, [Share; 2]>,
 }
 
-/// The words of a text in lower case. The scorer shares no code for this with the product, so that a fault
-/// there cannot hide itself.
+/// The words of a text in lower case, without articles and possessives. This does not use Kith's
+/// own tokeniser, so that a fault in that cannot hide itself.
 fn words(text: &str) -> Vec<String> {
     let lowered = text.to_lowercase();
     let all = lowered.split(|c: char| !c.is_alphanumeric());
@@ -52,7 +58,7 @@ fn words(text: &str) -> Vec<String> {
         .collect()
 }
 
-/// One name is all or part of the other.
+/// Whether two names mean the same party, which is so if one has all the words of the other.
 fn is_same_party(one: &Option<String>, other: &Option<String>) -> bool {
     let [one, other] = [one, other].map(|name| words(name.as_deref().unwrap_or_default()));
     let is_part = |few: &[String], many: &[String]| {
@@ -61,7 +67,7 @@ fn is_same_party(one: &Option<String>, other: &Option<String>) -> bool {
     one == other || is_part(&one, &other) || is_part(&other, &one)
 }
 
-/// A keyword may be the start of a word, as "egg" is of "eggs".
+/// Whether a text has a keyword. The keyword may be the start of a word, as "egg" is of "eggs".
 fn has_keyword(text: &str, keyword: &str) -> bool {
     let written = words(text);
     words(keyword).iter().all(|part| written.iter().any(|word| word.starts_with(part)))
@@ -72,7 +78,8 @@ fn is_symmetric(label: &Label) -> bool {
         && label.sort.as_ref().is_some_and(|sort| sort.parse::<Predicate>().unwrap().is_symmetric())
 }
 
-/// Whether a record is a label's claim: the same kind, sort and parties, and half of its keywords.
+/// Whether a formed record makes a label's claim: it has the same kind, sort and parties, and at
+/// least half of the keywords. `is_reversed` swaps the label's two parties.
 fn is_match(formed: &Label, label: &Label, is_reversed: bool) -> bool {
     let in_person =
         |sort: &Option<String>| sort.as_deref().map(|sort| sort.replace("visit", "meeting"));
@@ -145,6 +152,7 @@ impl Score {
     }
 }
 
+/// Describes a label in one line.
 pub fn brief(label: &Label) -> String {
     let parts = [&label.subject, &label.sort, &label.object, &label.date, &label.valid_to]
         .into_iter()

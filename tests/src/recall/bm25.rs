@@ -1,4 +1,4 @@
-//! The baseline: textbook BM25 over whole messages, with the same stems as Kith.
+//! The baseline for recall: textbook BM25 over whole messages, with the same stems as Kith.
 
 use std::collections::HashMap;
 
@@ -8,6 +8,7 @@ use kith_recall::text::term_texts;
 const K1: f64 = 1.2;
 const B: f64 = 0.75;
 
+/// An index of some messages.
 pub struct Bm25 {
     /// How often each message has each term.
     messages: Vec<HashMap<String, usize>>,
@@ -21,7 +22,7 @@ impl Bm25 {
         Bm25 { messages, lengths }
     }
 
-    /// The places of the messages that share a term with the question, the best first.
+    /// The indexes of the messages that share a term with the question, the best first.
     pub fn search(&self, question: &str) -> Vec<usize> {
         let count = self.messages.len() as f64;
         let mean_length = self.lengths.iter().sum::<f64>() / count;
@@ -33,11 +34,11 @@ impl Bm25 {
                 .enumerate()
                 .filter_map(|(at, terms)| Some((at, *terms.get(&term)? as f64)));
             let holders = holders.collect_vec();
-            let rarity =
+            let idf =
                 (1.0 + (count - holders.len() as f64 + 0.5) / (holders.len() as f64 + 0.5)).ln();
-            for (at, uses) in holders {
-                scores[at] += rarity * uses * (K1 + 1.0)
-                    / (uses + K1 * (1.0 - B + B * self.lengths[at] / mean_length));
+            for (at, frequency) in holders {
+                scores[at] += idf * frequency * (K1 + 1.0)
+                    / (frequency + K1 * (1.0 - B + B * self.lengths[at] / mean_length));
             }
         }
         let matching = (0..scores.len()).filter(|at| scores[*at] > 0.0);

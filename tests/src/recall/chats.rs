@@ -1,4 +1,5 @@
-//! Long chats with an assistant. A question scores the share of its evidence messages that are shown.
+//! Measures recall on long chats with an assistant. Each question lists the messages that answer
+//! it, and its score is the share of those that the brief shows.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -15,10 +16,11 @@ use serde_json::Value;
 use super::{Scores, bm25::Bm25, read_lines};
 use crate::{App, items};
 
-const FILLER: &str =
+const STOP_WORDS: &str =
     "and are but for from had has have her his said she that the their they was were with you your";
-/// When the answer takes no words from a message, this many of the message's own must be shown.
-const OWN_WORDS: usize = 5;
+/// If the answer takes no words from a message, this many of the message's words must be quoted for
+/// it to count as shown.
+const MIN_SHOWN_WORDS: usize = 5;
 
 #[derive(Deserialize)]
 struct Question {
@@ -28,10 +30,11 @@ struct Question {
     evidence: Vec<String>,
 }
 
+/// The scores of Kith's briefs and of the baselines, over the same questions.
 #[derive(Default)]
 pub struct ChatScores {
     pub brief: Scores,
-    /// Over the messages of people, and over the assistant's too.
+    /// BM25 over the messages of people only, and then BM25 over the assistant's messages too.
     pub bm25: [Scores; 2],
 }
 
@@ -39,28 +42,32 @@ fn field<'a>(value: &'a Value, name: &str) -> &'a str {
     value[name].as_str().unwrap()
 }
 
+/// The distinct words of a text in lower case, without stop words and words of one or two letters.
 fn words(text: &str) -> HashSet<String> {
     let lowered = text.to_lowercase();
     let all =
         lowered.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    let telling = all.filter(|word| word.chars().count() > 2 || word.chars().all(char::is_numeric));
-    telling.filter(|word| !FILLER.split(' ').contains(word)).map(str::to_owned).collect()
+    let significant =
+        all.filter(|word| word.chars().count() > 2 || word.chars().all(char::is_numeric));
+    significant.filter(|word| !STOP_WORDS.split(' ').contains(word)).map(str::to_owned).collect()
 }
 
 impl Question {
-    /// A message is shown if what is quoted of it has half of the words that it gives to the answer.
+    /// Whether enough of a message is quoted. The quotation must have half of the words that the
+    /// answer takes from the message and that are not in the question.
     fn is_shown(&self, message: &str, quoted: &str) -> bool {
         let own = words(message);
         let seen = &words(quoted) & &own;
         let needed = &(&words(&self.answer) & &own) - &words(&self.question);
         let is_enough = match needed.len() {
-            0 => seen.len() >= OWN_WORDS.min(own.len()),
+            0 => seen.len() >= MIN_SHOWN_WORDS.min(own.len()),
             count => 2 * (&needed & &seen).len() >= count,
         };
         !quoted.is_empty() && is_enough
     }
 
-    /// `quoted` gives the words that are shown of the message with a key.
+    /// The share of the question's evidence that is shown. `quoted` gives the text that is shown of
+    /// the message with a given key.
     fn score(&self, messages: &[Value], quoted: impl Fn(&str) -> String) -> f64 {
         let evidence = messages
             .iter()
@@ -72,7 +79,8 @@ impl Question {
     }
 }
 
-/// Whole messages by key, the best first, for as long as any fits a brief's budget.
+/// Takes whole messages, the best first, skipping any that would exceed a brief's budget. Returns
+/// their texts by key.
 fn within_budget<'a>(ranked: impl Iterator<Item = &'a Value>) -> HashMap<&'a str, &'a str> {
     let mut shown = HashMap::new();
     let mut spent = 0;
@@ -86,14 +94,14 @@ fn within_budget<'a>(ranked: impl Iterator<Item = &'a Value>) -> HashMap<&'a str
     shown
 }
 
-/// Scores the first `most` chats of a folder, each in a space of its own.
-pub async fn score(app: &App, folder: &Path, most: usize) -> ChatScores {
+/// Scores the first `max_chats` chats of a folder, each in a space of its own.
+pub async fn score(app: &App, folder: &Path, max_chats: usize) -> ChatScores {
     let files =
         fs::read_dir(folder).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
     let names =
         files.filter_map(|file| Some(file.strip_suffix(".messages.jsonl")?.to_owned())).sorted();
     let mut scores = ChatScores::default();
-    for name in names.take(most) {
+    for name in names.take(max_chats) {
         let messages: Vec<Value> = read_lines(&folder.join(format!("{name}.messages.jsonl")));
         let questions: Vec<Question> = read_lines(&folder.join(format!("{name}.questions.jsonl")));
         score_briefs(app, &name, &messages, &questions, &mut scores.brief).await;
@@ -151,6 +159,7 @@ async fn score_briefs(
 }
 
 impl ChatScores {
+    /// Prints the score of the briefs beside both baselines.
     pub fn print(&self) {
         println!(
             "chats: the brief shows {:.1}% of the evidence for {} questions",

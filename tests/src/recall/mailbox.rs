@@ -1,4 +1,5 @@
-//! Questions on a real mailbox. One counts if a passage of a message that answers it is quoted.
+//! Measures recall on a real mailbox. A question scores 1 if the brief quotes a passage of a
+//! message that answers it, and otherwise 0.
 
 use std::{collections::HashMap, fs, path::Path};
 
@@ -9,7 +10,7 @@ use serde_json::Value;
 use sqlx::{Executor, PgConnection};
 
 use super::{Scores, bm25::Bm25, read_lines};
-use crate::{App, checks::unpack, id, items};
+use crate::{App, id, items};
 
 const QUESTIONS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data/enron-questions.jsonl");
 
@@ -21,6 +22,7 @@ struct Question {
     messages: Vec<String>,
 }
 
+/// The `Message-ID` of the mail in a file, without its angle brackets.
 fn message_id(file: &Path) -> String {
     let bytes = fs::read(file).unwrap();
     let text = String::from_utf8_lossy(&bytes);
@@ -28,7 +30,8 @@ fn message_id(file: &Path) -> String {
     header.trim().trim_matches(['<', '>']).to_owned()
 }
 
-/// The places of the messages that PostgreSQL's full-text search ranks first for any of the words.
+/// The indexes of the messages that PostgreSQL's full-text search ranks first, when any word of the
+/// question may match.
 async fn full_text(database: &mut PgConnection, question: &str) -> Vec<usize> {
     let sql = "SELECT place - 1 FROM mail, CAST(replace(plainto_tsquery('english', $1)::text, '&', '|') AS tsquery) query
                WHERE words @@ query ORDER BY ts_rank(words, query, 1) DESC, place LIMIT $2";
@@ -37,11 +40,11 @@ async fn full_text(database: &mut PgConnection, question: &str) -> Vec<usize> {
     places.into_iter().map(|place| place as usize).collect()
 }
 
-/// The baselines get as many messages as a brief has items, as if each were cut to its best words.
-pub async fn score(app: &App, archive: &Path) {
-    let folder = app.folder.path().join("enron");
-    unpack(archive, &folder);
-    app.import("enron", "--all --me james.derrick@enron.com");
+/// Imports the mailbox that was unpacked to `folder_name` in the app's folder, and prints the
+/// scores. Each baseline may return as many whole messages as a brief has items.
+pub async fn score(app: &App, folder_name: &str) {
+    let folder = app.folder.path().join(folder_name);
+    app.import(folder_name, "--all --me james.derrick@enron.com");
     let sources = app.owner.all("/sources?limit=100").await;
     let mut place_of_copy = HashMap::new();
     for (place, source) in sources.iter().enumerate() {

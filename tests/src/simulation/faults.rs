@@ -1,4 +1,5 @@
-//! What goes wrong during a simulation.
+//! Injects the faults of a simulation: it kills the server, a worker or PostgreSQL, cuts the
+//! database connections, and starts rebuilds.
 
 use std::{
     process::{Child, Stdio},
@@ -12,12 +13,13 @@ use sqlx::{Connection, Executor, PgConnection};
 use super::Tally;
 use crate::App;
 
+/// The processes that can be killed, and a count of the faults so far.
 pub struct Faults<'a> {
     random: StdRng,
     app: &'a mut App,
     worker: Child,
     rebuild: Option<Child>,
-    struck: Tally,
+    injected: Tally,
 }
 
 fn start(app: &App, command: &str) -> Child {
@@ -29,20 +31,23 @@ fn kill(child: &mut Child) {
 }
 
 impl<'a> Faults<'a> {
+    /// Starts a second worker beside the one in the app's server.
     pub fn new(random: StdRng, app: &'a mut App) -> Self {
-        Faults { random, worker: start(app, "worker"), app, rebuild: None, struck: Tally::new() }
+        Faults { random, worker: start(app, "worker"), app, rebuild: None, injected: Tally::new() }
     }
 
-    pub async fn strike(&mut self) {
+    /// Waits for a short random time, and then injects one random fault.
+    pub async fn inject_one(&mut self) {
         tokio::time::sleep(Duration::from_millis(self.random.random_range(20..300))).await;
         let all =
             ["server killed", "worker killed", "PostgreSQL killed", "links cut", "rebuild begun"];
         let fault = *all.choose(&mut self.random).unwrap();
-        *self.struck.entry(fault).or_default() += 1;
+        *self.injected.entry(fault).or_default() += 1;
         match fault {
             "server killed" => {
-                // A server that starts while PostgreSQL recovers would give up, as it should.
-                self.connected().await;
+                // A server exits if it starts while PostgreSQL is recovering, so this waits for the
+                // database first.
+                self.wait_for_database().await;
                 self.app.stop(Signal::SIGKILL);
                 self.app.restart(&[]);
             }
@@ -51,18 +56,18 @@ impl<'a> Faults<'a> {
                 self.worker = start(self.app, "worker");
             }
             "PostgreSQL killed" => {
-                self.connected().await;
+                self.wait_for_database().await;
                 self.app.kill_postgres();
             }
             "links cut" => {
                 let cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'kith'";
-                self.connected().await.execute(cut).await.unwrap();
+                self.wait_for_database().await.execute(cut).await.unwrap();
             }
             _ => self.rebuild.replace(start(self.app, "rebuild")).iter_mut().for_each(kill),
         }
     }
 
-    async fn connected(&self) -> PgConnection {
+    async fn wait_for_database(&self) -> PgConnection {
         for _ in 0..2_400 {
             match PgConnection::connect(&self.app.database_url).await {
                 Ok(connection) => return connection,
@@ -72,12 +77,13 @@ impl<'a> Faults<'a> {
         panic!("PostgreSQL never came back");
     }
 
-    /// Lets a rebuild end as it will, and stops the second worker.
-    pub async fn mend(mut self) -> Tally {
-        self.connected().await;
+    /// Waits for the last rebuild to succeed or fail, stops the second worker, and returns the
+    /// counts of faults.
+    pub async fn finish(mut self) -> Tally {
+        self.wait_for_database().await;
         self.rebuild.iter_mut().for_each(|rebuild| _ = rebuild.wait());
         kill(&mut self.worker);
         tokio::time::sleep(Duration::from_millis(250)).await;
-        self.struck
+        self.injected
     }
 }

@@ -1,4 +1,5 @@
-//! What a space should hold, worked out from acknowledged writes alone. It shares no code with Kith.
+//! Sends random commands, and works out from the acknowledged ones alone what the space should
+//! hold. It shares no code with Kith.
 
 use std::collections::BTreeMap;
 
@@ -14,6 +15,7 @@ use tokio::{io::AsyncWriteExt, net::TcpStream};
 use super::Tally;
 use crate::{App, Client, id};
 
+/// The commands that the model knows. One that is listed several times is chosen more often.
 const COMMANDS: [&str; 15] = [
     "new person",
     "new person",
@@ -38,23 +40,28 @@ struct Fact {
     /// Every wording that it has had, the latest last.
     words: Vec<String>,
     is_rejected: bool,
+    /// The statements of its copies in the organization's space.
     copies: Vec<String>,
 }
 
+/// The expected contents of the owner's space and of the organization's.
 pub struct Model {
     random: StdRng,
     owner: Client,
+    /// A client that governs the organization's space, into which facts are promoted.
     firm: Client,
-    /// Names by id.
+    /// The name of each person, by id.
     people: BTreeMap<String, String>,
-    /// Source, target and operation. Nobody is in two.
+    /// The ids of the source, the target and the operation of each merge. Nobody is in two merges.
     merges: Vec<[String; 3]>,
     facts: BTreeMap<String, Fact>,
-    /// Person and summary.
+    /// The person's id and the summary of each meeting.
     meetings: Vec<[String; 2]>,
     room_facts: Vec<String>,
+    /// The words that must no longer be anywhere in the log.
     erased: Vec<String>,
     erasures: Vec<Value>,
+    /// How often each command was acknowledged.
     pub done: Tally,
 }
 
@@ -63,24 +70,24 @@ fn sorted(texts: impl IntoIterator<Item = String>) -> Vec<String> {
 }
 
 impl Model {
+    /// Starts with both spaces empty.
     pub fn new(seed: u64, owner: Client, firm: Client) -> Model {
-        let (people, merges, facts, meetings, room_facts, erased, erasures, done) =
-            Default::default();
         Model {
             random: StdRng::seed_from_u64(seed),
             owner,
             firm,
-            people,
-            merges,
-            facts,
-            meetings,
-            room_facts,
-            erased,
-            erasures,
-            done,
+            people: BTreeMap::new(),
+            merges: Vec::new(),
+            facts: BTreeMap::new(),
+            meetings: Vec::new(),
+            room_facts: Vec::new(),
+            erased: Vec::new(),
+            erasures: Vec::new(),
+            done: Tally::new(),
         }
     }
 
+    /// Sends one random command, unless there is nothing for it to act on.
     pub async fn step(&mut self) {
         let command = *COMMANDS.choose(&mut self.random).unwrap();
         if self.send(command).await.is_some() {
@@ -88,7 +95,7 @@ impl Model {
         }
     }
 
-    fn single(&mut self) -> Option<String> {
+    fn unmerged_person(&mut self) -> Option<String> {
         self.people
             .keys()
             .filter(|id| !self.merges.iter().any(|merge| merge.contains(id)))
@@ -127,8 +134,10 @@ impl Model {
                 self.room_facts.push(word);
             }
             "merging" => {
-                let (source, target) =
-                    self.single().zip(self.single()).filter(|(one, other)| one != other)?;
+                let (source, target) = self
+                    .unmerged_person()
+                    .zip(self.unmerged_person())
+                    .filter(|(one, other)| one != other)?;
                 let merge = json!({ "operation": "merge", "source_id": source, "target_id": target, "override_keep_apart": true });
                 self.merges.push([source, target, id(&self.owner.operate(merge).await)]);
             }
@@ -188,10 +197,12 @@ impl Model {
         );
     }
 
+    /// Rewords, rejects, removes or promotes a random fact.
     async fn revise(&mut self, command: &str, word: String) -> Option<()> {
         let (key, fact) =
             self.facts.iter_mut().filter(|(_, fact)| !fact.is_rejected).choose(&mut self.random)?;
-        let (key, known) = (key.clone(), json!({ "id": key, "revision": fact.revision }));
+        let key = key.clone();
+        let known = json!({ "id": key, "revision": fact.revision });
         match command {
             "rewording" => {
                 self.owner
@@ -212,16 +223,20 @@ impl Model {
                 self.erasures.push(self.owner.correct(&known, json!({ "operation": "remove" })).await.ok()["erasure"].take());
                 self.erased.extend(self.facts.remove(&key)?.words);
             }
-            // A copy made during a merge also goes with the other person, which this model leaves out.
+            // A copy made while its person is merged would also be erased with the other person.
+            // The model does not track that, so it promotes no such fact.
             _ if self.merges.iter().any(|merge| merge.contains(&fact.person)) => return None,
             _ => {
-                let asked = self
+                let proposal = self
                     .owner
                     .post("/promotions", json!({ "assertion_id": key, "target": self.firm.space }))
                     .await
                     .ok();
                 self.firm
-                    .post(&format!("/promotions/{}", id(&asked)), json!({ "decision": "approve" }))
+                    .post(
+                        &format!("/promotions/{}", id(&proposal)),
+                        json!({ "decision": "approve" }),
+                    )
                     .await
                     .ok();
                 fact.copies.push(format!("{}: {}", self.people[&fact.person], fact.words.last()?));
@@ -230,7 +245,8 @@ impl Model {
         Some(())
     }
 
-    /// Every acknowledged write is there once, and nothing that was erased is anywhere in the log.
+    /// Asserts that every acknowledged write is stored once, and that no erased word is left in the
+    /// log.
     pub async fn check(&self, app: &App) {
         for erasure in &self.erasures {
             self.owner.completed(erasure).await;

@@ -1,4 +1,4 @@
-//! The agenda, people by their ties, and introductions.
+//! Tests the agenda, listing people by their relationships and employers, and introductions.
 
 use kith_tests::{
     App, items,
@@ -16,6 +16,7 @@ async fn agenda(app: &App, query: &str) -> Value {
     app.owner.get(&format!("/agenda?{query}")).await.ok()
 }
 
+/// The display names in one of the agenda's lists.
 fn names(entries: &Value) -> Vec<&str> {
     entries
         .as_array()
@@ -117,7 +118,8 @@ async fn lapsed_contact_favours_the_pinned_the_tied_and_the_frequent_over_one_of
     );
 }
 
-async fn network() -> App {
+/// An app with a few people who are linked to the owner, to each other and to two organizations.
+async fn app_with_network() -> App {
     let app = app().await;
     let mut left = job("Old Hand", "Norvik Shipping");
     left["valid_to"] = "2022".into();
@@ -145,7 +147,7 @@ async fn network() -> App {
 
 #[tokio::test]
 async fn people_are_listed_by_organization_and_by_a_role_in_plain_words() {
-    let app = network().await;
+    let app = app_with_network().await;
     for (query, expected) in [
         ("organization=norvik", &["Maya", "Tove"][..]),
         ("organization=Norvik&include_inactive=true", &["Maya", "Old Hand", "Tove"]),
@@ -161,15 +163,15 @@ async fn people_are_listed_by_organization_and_by_a_role_in_plain_words() {
         );
     }
     app.owner.get("/people?relationship=zzz").await.refused(400, "relationship");
-    let asked =
+    let reply =
         app.owner.tool("people_search", json!({ "text": "who do I know at Norvik?" })).await;
-    assert_eq!(items(&asked["structuredContent"]).len(), 2, "{asked}");
+    assert_eq!(items(&reply["structuredContent"]).len(), 2, "{reply}");
     assert!(app.run("people list --organization Norvik --include-past").ok().contains("Old Hand"));
 }
 
 #[tokio::test]
 async fn introductions_are_the_shortest_chains_of_visible_ties_that_hold() {
-    let app = network().await;
+    let app = app_with_network().await;
     let lengths = async |to: &str| {
         let chains = app.owner.all(&format!("/introductions?to={to}&limit=1")).await;
         chains.iter().map(|chain| chain["path"].as_array().unwrap().len()).collect::<Vec<_>>()

@@ -1,4 +1,4 @@
-//! Diffs, checkpoints and bundles.
+//! Tests what an auditor uses: diffs, signed checkpoints, and exported bundles of the log.
 
 use std::fs;
 
@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::app;
 
+/// The path of a file in the test's folder.
 fn file(app: &App, name: &str) -> String {
     app.folder.path().join(name).display().to_string()
 }
@@ -77,7 +78,7 @@ async fn a_checkpoint_catches_truncation_and_a_log_rewritten_whole() {
     };
     cut_to(5, events[4].hash).await;
     assert!(app.run(&verify).stderr.contains("position 6: the log ends before the checkpoint"));
-    // Starting over gives a sound chain of the same length, with another story in it.
+    // Writing again after the cut gives a valid chain of the same length, with other events in it.
     cut_to(2, events[1].hash).await;
     app.owner.person("Mallory").await;
     app.owner.person("Bo").await;
@@ -125,10 +126,10 @@ async fn a_bundle_verifies_and_replays_with_no_database() {
         (lines[..7].join("\n") + "\n{\"space\":", "position 7:"),
         (lines[1..].join("\n"), "not a bundle"),
     ];
-    for (damaged, said) in cases {
+    for (damaged, expected) in cases {
         for command in ["verify", "replay"] {
             let run = offline(command, &key, &damaged);
-            assert!(run.code == 1 && run.stderr.contains(said), "{said}: {run:?}");
+            assert!(run.code == 1 && run.stderr.contains(expected), "{expected}: {run:?}");
         }
     }
     assert!(

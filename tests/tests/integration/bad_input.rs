@@ -1,4 +1,5 @@
-//! Bad input names its field, repeats no value, and appends nothing.
+//! Checks that bad input is refused with the name of its field, that no reply or log line repeats
+//! its value, and that it appends nothing.
 
 use kith_domain::limits;
 use kith_tests::{Reply, person_ref};
@@ -9,67 +10,90 @@ use crate::app;
 
 const UNKNOWN: &str = "00000000-0000-4000-8000-000000000001";
 
+/// A write that must be refused with this status, naming this field.
+struct BadWrite {
+    path: &'static str,
+    body: Value,
+    status: u16,
+    field: &'static str,
+}
+
+fn bad_people() -> Vec<BadWrite> {
+    let person = |body, field| BadWrite { path: "/people", body, status: 400, field };
+    let identifier = |kind, value| json!({ "display_name": "Bo", "identifiers": [{ "kind": kind, "value": value }] });
+    vec![
+        person(json!({}), "display_name"),
+        person(json!({ "display_name": ["SECRET"] }), "display_name"),
+        person(json!({ "display_name": " " }), "display_name"),
+        person(json!({ "display_name": "\u{200b}" }), "display_name"),
+        person(json!({ "display_name": "SECRET\0" }), "display_name"),
+        person(json!({ "display_name": "SECRET".repeat(40) }), "display_name"),
+        person(json!({ "display_name": "Bo", "recorded_at": "SECRET" }), "recorded_at"),
+        person(json!({ "display_name": "Bo", "sensitivity": "SECRET" }), "sensitivity"),
+        person(
+            json!({ "display_name": "Bo", "sensitivity": "a`, expected SECRET" }),
+            "sensitivity",
+        ),
+        person(identifier("email", "SECRET"), "identifiers[0].value"),
+        person(identifier("phone", "555"), "identifiers[0].value"),
+        person(identifier("SECRET", "x"), "identifiers[0].kind"),
+    ]
+}
+
+/// Each case is a valid fact about `ana` with one field replaced.
+fn bad_facts(ana: &str) -> Vec<BadWrite> {
+    let fact = |replaced: &str, value: Value, status, field| {
+        let mut body = json!({ "kind": "fact", "subject": person_ref(ana), "statement": "Sails", "valid_from": "2020" });
+        body[replaced] = value;
+        BadWrite { path: "/assertions", body, status, field }
+    };
+    vec![
+        fact("valid_to", json!("2023-02-29"), 400, "valid_to"),
+        fact("valid_to", json!("2019"), 400, "valid_to"),
+        fact("timezone", json!("SECRET"), 400, "timezone"),
+        fact("birthday", json!("--13-01"), 400, "birthday"),
+        fact("evidence_at", json!("2999-01-01"), 400, "evidence_at"),
+        fact("statement", json!("SECRET\0"), 400, "statement"),
+        fact("statement", Value::Null, 400, "statement"),
+        fact("predicate", json!("friend"), 400, "predicate"),
+        fact("subject", person_ref("SECRET"), 400, "subject.id"),
+        fact("subject", person_ref(UNKNOWN), 404, "subject.id"),
+        fact("subject", json!({ "kind": "organization", "id": ana }), 404, "subject.id"),
+    ]
+}
+
+fn bad_meetings_and_batches(ana: &str) -> Vec<BadWrite> {
+    let meeting = |participants, status, field| {
+        let body = json!({ "kind": "meeting", "participants": participants });
+        BadWrite { path: "/interactions", body, status, field }
+    };
+    let batch = |writes, field| BadWrite {
+        path: "/batch",
+        body: json!({ "writes": writes }),
+        status: 400,
+        field,
+    };
+    let too_many =
+        vec![json!({ "create_person": { "display_name": "Bo" } }); limits::BATCH_WRITES + 1];
+    vec![
+        meeting(json!([]), 400, "participants"),
+        meeting(
+            json!([{ "person_id": ana }, { "person_id": UNKNOWN }]),
+            404,
+            "participants[1].person_id",
+        ),
+        batch(too_many, "writes"),
+        batch(vec![json!({ "create_person": {} })], "writes[0].create_person.display_name"),
+    ]
+}
+
 #[tokio::test]
 async fn bad_fields_are_named_and_append_nothing() {
     let app = app().await;
     let ana = app.owner.person("Ana").await;
-    let fact = |field: &str, value: Value| {
-        let mut fact = json!({ "kind": "fact", "subject": person_ref(&ana), "statement": "Sails", "valid_from": "2020" });
-        fact[field] = value;
-        ("/assertions", fact)
-    };
-    let person = |fields: Value| ("/people", fields);
-    let identifier = |kind, value| {
-        person(json!({ "display_name": "Bo", "identifiers": [{ "kind": kind, "value": value }] }))
-    };
-    let meeting = |participants| {
-        ("/interactions", json!({ "kind": "meeting", "participants": participants }))
-    };
-    let too_many =
-        vec![json!({ "create_person": { "display_name": "Bo" } }); limits::BATCH_WRITES + 1];
-    let cases = [
-        (person(json!({})), 400, "display_name"),
-        (person(json!({ "display_name": ["SECRET"] })), 400, "display_name"),
-        (person(json!({ "display_name": " " })), 400, "display_name"),
-        (person(json!({ "display_name": "\u{200b}" })), 400, "display_name"),
-        (person(json!({ "display_name": "SECRET\0" })), 400, "display_name"),
-        (person(json!({ "display_name": "SECRET".repeat(40) })), 400, "display_name"),
-        (person(json!({ "display_name": "Bo", "recorded_at": "SECRET" })), 400, "recorded_at"),
-        (person(json!({ "display_name": "Bo", "sensitivity": "SECRET" })), 400, "sensitivity"),
-        (
-            person(json!({ "display_name": "Bo", "sensitivity": "a`, expected SECRET" })),
-            400,
-            "sensitivity",
-        ),
-        (identifier("email", "SECRET"), 400, "identifiers[0].value"),
-        (identifier("phone", "555"), 400, "identifiers[0].value"),
-        (identifier("SECRET", "x"), 400, "identifiers[0].kind"),
-        (fact("valid_to", json!("2023-02-29")), 400, "valid_to"),
-        (fact("valid_to", json!("2019")), 400, "valid_to"),
-        (fact("timezone", json!("SECRET")), 400, "timezone"),
-        (fact("birthday", json!("--13-01")), 400, "birthday"),
-        (fact("evidence_at", json!("2999-01-01")), 400, "evidence_at"),
-        (fact("statement", json!("SECRET\0")), 400, "statement"),
-        (fact("statement", Value::Null), 400, "statement"),
-        (fact("predicate", json!("friend")), 400, "predicate"),
-        (fact("subject", person_ref("SECRET")), 400, "subject.id"),
-        (fact("subject", person_ref(UNKNOWN)), 404, "subject.id"),
-        (fact("subject", json!({ "kind": "organization", "id": ana })), 404, "subject.id"),
-        (meeting(json!([])), 400, "participants"),
-        (
-            meeting(json!([{ "person_id": ana }, { "person_id": UNKNOWN }])),
-            404,
-            "participants[1].person_id",
-        ),
-        (("/batch", json!({ "writes": too_many })), 400, "writes"),
-        (
-            ("/batch", json!({ "writes": [{ "create_person": {} }] })),
-            400,
-            "writes[0].create_person.display_name",
-        ),
-    ];
+    let cases = [bad_people(), bad_facts(&ana), bad_meetings_and_batches(&ana)];
     let head = app.head().await;
-    for ((path, body), status, field) in cases {
+    for BadWrite { path, body, status, field } in cases.into_iter().flatten() {
         let reply = app.owner.post(path, body).await;
         assert!(!reply.body.to_string().contains("SECRET"), "{reply:?}");
         reply.refused(status, field);

@@ -1,5 +1,7 @@
-//! Canaries across tenants, spaces, matters, rooms and sensitivities, read through every route and
-//! tool: what a caller may not see changes nothing that they get.
+//! Checks that what a caller may not see changes nothing that they get.
+//!
+//! Records with unique words, called canaries, are written across tenants, spaces, matters, rooms
+//! and sensitivities. Every GET route and the main tools are read before and after.
 
 use kith_domain::{ActorKind, Sensitivity};
 use kith_service::{Grant, NewToken, Space};
@@ -10,6 +12,7 @@ use strum::VariantArray;
 
 use crate::app;
 
+/// The tenant and the name of each space.
 const SPACES: [(&str, &str); 5] = [
     ("a", "org:tenant:firm"),
     ("a", "personal:user:ana"),
@@ -17,26 +20,30 @@ const SPACES: [(&str, &str); 5] = [
     ("b", "org:tenant:firm"),
     ("b", "personal:user:ana"),
 ];
-/// These give log positions, which tell an auditor how much was written.
-const POSITIONAL: [&str; 5] = ["/verify", "/events", "/checkpoint", "/replay", "/diff"];
-const NOWHERE: &str = "00000000-0000-0000-0000-000000000007";
+/// These routes give log positions, so their replies change with any write in the space.
+const ROUTES_WITH_POSITIONS: [&str; 5] = ["/verify", "/events", "/checkpoint", "/replay", "/diff"];
+const UNKNOWN_ID: &str = "00000000-0000-0000-0000-000000000007";
 
+/// Where in its space a canary is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Spot {
+enum Location {
     Directory,
     Matter(u8),
     Room { community: u8, channel: u8, audience: &'static str },
 }
 
+/// A unique word, with where it is written. `space` is an index into `SPACES`, and `ids` are the
+/// records that hold it.
 struct Canary {
     word: String,
     space: usize,
     level: Sensitivity,
-    spot: Spot,
+    location: Location,
     ids: Vec<String>,
 }
 
-/// Whose turns are in community 0 and channel 0, and whose briefs and tools are for matter 0.
+/// A caller under test. Its room turns are always in community 0 and channel 0, and its briefs and
+/// tools always name matter 0.
 struct Caller {
     client: Client,
     space: usize,
@@ -45,24 +52,37 @@ struct Caller {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Way {
+enum ReadKind {
+    /// A GET route.
     Route,
+    /// A brief or an MCP tool.
     Recall,
+    /// A bot's recall in a chat room.
     Turn,
 }
 
+/// The reply to one read.
+#[derive(Clone, PartialEq)]
+struct Response {
+    kind: ReadKind,
+    /// The route's pattern, or the tool's name.
+    route: String,
+    body: Value,
+}
+
 impl Caller {
-    fn may_see(&self, canary: &Canary, way: Way) -> bool {
+    /// The rule under test: whether this kind of read may show the canary to this caller.
+    fn may_see(&self, canary: &Canary, kind: ReadKind) -> bool {
         canary.space == self.space
             && canary.level <= self.ceiling
-            && match (canary.spot, way) {
-                (Spot::Room { community, channel, audience }, Way::Turn) => {
+            && match (canary.location, kind) {
+                (Location::Room { community, channel, audience }, ReadKind::Turn) => {
                     community == 0
                         && (audience == "community" || audience == "channel" && channel == 0)
                 }
-                (Spot::Room { .. }, way) => way == Way::Route && self.governs,
-                (_, Way::Turn) => false,
-                (Spot::Matter(matter), Way::Recall) => matter == 0,
+                (Location::Room { .. }, kind) => kind == ReadKind::Route && self.governs,
+                (_, ReadKind::Turn) => false,
+                (Location::Matter(matter), ReadKind::Recall) => matter == 0,
                 _ => true,
             }
     }
@@ -83,13 +103,14 @@ fn turn(community: u8, channel: u8) -> Value {
     json!({ "platform": "chat", "community": community.to_string(), "channel": channel.to_string(), "user": "u" })
 }
 
-fn draw(random: &mut StdRng, near: usize) -> Canary {
+/// Makes up a canary, which is most often in the space `near`.
+fn random_canary(random: &mut StdRng, near: usize) -> Canary {
     let space = if random.random_bool(0.7) { near } else { random.random_range(0..SPACES.len()) };
     let [one, other] = [(); 2].map(|()| u8::from(random.random_bool(0.4)));
-    let spot = match random.random_range(0..4) {
-        0 => Spot::Directory,
-        1 if SPACES[space].1.starts_with("org") => Spot::Matter(one),
-        _ => Spot::Room {
+    let location = match random.random_range(0..4) {
+        0 => Location::Directory,
+        1 if SPACES[space].1.starts_with("org") => Location::Matter(one),
+        _ => Location::Room {
             community: one,
             channel: other,
             audience: ["community", "channel", "operator"].choose(random).unwrap(),
@@ -100,11 +121,12 @@ fn draw(random: &mut StdRng, near: usize) -> Canary {
         word,
         space,
         level: *Sensitivity::VARIANTS.choose(random).unwrap(),
-        spot,
+        location,
         ids: Vec::new(),
     }
 }
 
+/// Writes the records that hold a canary's word, and keeps their ids.
 async fn plant(owner: &Client, canary: &mut Canary) {
     let word = &canary.word;
     let level = canary.level;
@@ -116,8 +138,8 @@ async fn plant(owner: &Client, canary: &mut Canary) {
         reply.body
     };
     let statement = format!("Canary {word}");
-    match canary.spot {
-        Spot::Directory => {
+    match canary.location {
+        Location::Directory => {
             let person =
                 id(&write("/people", json!({ "display_name": format!("Ana {word}") })).await);
             write(
@@ -136,10 +158,10 @@ async fn plant(owner: &Client, canary: &mut Canary) {
             )
             .await;
         }
-        Spot::Matter(matter) => {
+        Location::Matter(matter) => {
             write("/assertions", json!({ "kind": "fact", "subject": { "kind": "owner" }, "statement": statement, "matter": matter.to_string() })).await;
         }
-        Spot::Room { community, channel, audience } => {
+        Location::Room { community, channel, audience } => {
             let mut fact = turn(community, channel);
             fact["statement"] = json!(statement);
             fact["audience"] = json!(audience);
@@ -148,20 +170,16 @@ async fn plant(owner: &Client, canary: &mut Canary) {
     }
 }
 
-/// Everything that a caller can read, with `id` in each path that takes one.
-async fn read_all(
-    client: &Client,
-    id: &str,
-    clocks: &str,
-    whole: bool,
-) -> Vec<(Way, String, Value)> {
+/// Reads every route and tool that takes an id, with `id` as that id. With `with_lists` it also
+/// reads those that take none. The values that differ on every call are blanked.
+async fn read_all(client: &Client, id: &str, clocks: &str, with_lists: bool) -> Vec<Response> {
     let document = serde_json::to_value(kith_http::openapi()).unwrap();
     let mut replies = Vec::new();
     let paths = document["paths"]
         .as_object()
         .unwrap()
         .iter()
-        .filter(|(path, item)| item.get("get").is_some() && (whole || path.contains('{')));
+        .filter(|(path, item)| item.get("get").is_some() && (with_lists || path.contains('{')));
     for route in paths.map(|(path, _)| &path[3..]) {
         let query = match route {
             "/diff" => "from=0&",
@@ -170,28 +188,20 @@ async fn read_all(
             _ => "",
         };
         let path = route.replace("{id}", id).replace("{source_id}", id);
-        replies.push((
-            Way::Route,
-            route.to_owned(),
-            client.get(&format!("{path}?{query}as_of=2100-01-01{clocks}")).await.body,
-        ));
+        let body = client.get(&format!("{path}?{query}as_of=2100-01-01{clocks}")).await.body;
+        replies.push(Response { kind: ReadKind::Route, route: route.to_owned(), body });
     }
     let mut tools = vec![
         ("people_history", json!({ "person_id": id })),
         ("people_dossier", json!({ "person_id": id })),
     ];
-    if whole {
+    if with_lists {
         let task = json!({ "text": "what canary seed?", "matter": "0" });
-        replies.push((
-            Way::Recall,
-            "context".into(),
-            client.ask(&format!("/context?ceiling=restricted{clocks}"), task.clone()).await.body,
-        ));
-        replies.push((
-            Way::Turn,
-            "turn".into(),
-            client.ask("/rooms/recall", turn(0, 0)).await.body,
-        ));
+        let body =
+            client.ask(&format!("/context?ceiling=restricted{clocks}"), task.clone()).await.body;
+        replies.push(Response { kind: ReadKind::Recall, route: "context".into(), body });
+        let body = client.ask("/rooms/recall", turn(0, 0)).await.body;
+        replies.push(Response { kind: ReadKind::Turn, route: "turn".into(), body });
         tools.extend([
             ("people_search", json!({ "text": "ana" })),
             ("people_context", task.clone()),
@@ -200,13 +210,10 @@ async fn read_all(
     }
     for (tool, arguments) in tools {
         let mut reply = client.tool(tool, arguments).await;
-        replies.push((
-            Way::Recall,
-            tool.into(),
-            reply.get_mut("structuredContent").map(Value::take).unwrap_or(reply),
-        ));
+        let body = reply.get_mut("structuredContent").map(Value::take).unwrap_or(reply);
+        replies.push(Response { kind: ReadKind::Recall, route: tool.into(), body });
     }
-    for (_, _, body) in &mut replies {
+    for Response { body, .. } in &mut replies {
         for pointer in ["/error/request_id", "/trace_id"] {
             body.pointer_mut(pointer).map(Value::take);
         }
@@ -217,6 +224,79 @@ async fn read_all(
     replies
 }
 
+/// A caller with a random ceiling. A guest's token is for Ana's space, and is granted the firm's.
+async fn random_caller(app: &App, random: &mut StdRng, actor: ActorKind, is_guest: bool) -> Caller {
+    let home = if is_guest { 1 } else { random.random_range(0..3) };
+    let ceiling = *Sensitivity::VARIANTS[1..].choose(random).unwrap();
+    let token = NewToken { actor, ceiling, ..NewToken::default() };
+    let mut caller = Caller {
+        client: client(app, home, &token).await,
+        space: home,
+        ceiling,
+        governs: actor == ActorKind::Owner && !is_guest,
+    };
+    if is_guest {
+        let grant = Grant { scopes: token.scopes, ceiling, governs: false };
+        app.kith.grant(&caller.client.token, &space(0), Some(&grant)).await.unwrap();
+        caller.client = caller.client.inside(SPACES[0].1);
+        caller.space = 0;
+    }
+    caller
+}
+
+impl Caller {
+    /// Asserts that writing the `hidden` canaries changed no reply that may not show one.
+    fn assert_unchanged(
+        &self,
+        before: &[Response],
+        after: &[Response],
+        hidden: &[Canary],
+        seed: u64,
+    ) {
+        for (Response { kind, route, body: was }, Response { body: is, .. }) in
+            before.iter().zip(after)
+        {
+            let shows_one = hidden.iter().any(|canary| self.may_see(canary, *kind));
+            // An operator's list of room people shows a person even if all their facts are hidden.
+            let lists_room_people = self.governs && route == "/rooms/people";
+            let may_differ =
+                ROUTES_WITH_POSITIONS.contains(&route.as_str()) || shows_one || lists_room_people;
+            assert!(may_differ || was == is, "seed {seed}: {route} went from {was} to {is}");
+        }
+    }
+
+    /// Asserts that the id of a hidden record gets the same replies as an id that never existed.
+    async fn assert_hidden_is_like_missing(&self, hidden: &[Canary], seed: u64) {
+        let missing = read_all(&self.client, UNKNOWN_ID, "", false).await;
+        let unreadable = hidden.iter().filter(|canary| !self.may_see(canary, ReadKind::Route));
+        for id in unreadable.flat_map(|canary| &canary.ids).step_by(4) {
+            assert!(
+                read_all(&self.client, id, "", false).await == missing,
+                "seed {seed}: a hidden record is told from a missing one"
+            );
+        }
+    }
+
+    /// Asserts that each canary in the replies is one that the caller may see, and counts them.
+    fn count_permitted(&self, replies: &[Response], canaries: &[Canary], seed: u64) -> usize {
+        let mut seen = 0;
+        for Response { kind, route, body } in replies {
+            let text = body.to_string();
+            for canary in canaries.iter().filter(|canary| text.contains(&canary.word)) {
+                assert!(
+                    self.may_see(canary, *kind),
+                    "seed {seed}: {route} showed {:?} at {}",
+                    canary.location,
+                    canary.level
+                );
+                seen += 1;
+            }
+        }
+        seen
+    }
+}
+
+/// Runs the whole check for four kinds of caller, on one seed.
 async fn check(seed: u64) {
     let app = app().await;
     let mut random = StdRng::seed_from_u64(seed);
@@ -232,37 +312,17 @@ async fn check(seed: u64) {
         (ActorKind::Owner, true),
         (ActorKind::Agent, true),
     ] {
-        let home = if is_guest { 1 } else { random.random_range(0..3) };
-        let ceiling = *Sensitivity::VARIANTS[1..].choose(&mut random).unwrap();
-        let token = NewToken { actor, ceiling, ..NewToken::default() };
-        let mut caller = Caller {
-            client: client(&app, home, &token).await,
-            space: home,
-            ceiling,
-            governs: actor == ActorKind::Owner && !is_guest,
-        };
-        if is_guest {
-            app.kith
-                .grant(
-                    &caller.client.token,
-                    &space(0),
-                    Some(&Grant { scopes: token.scopes, ceiling, governs: false }),
-                )
-                .await
-                .unwrap();
-            caller.client = caller.client.inside(SPACES[0].1);
-            caller.space = 0;
-        }
+        let caller = random_caller(&app, &mut random, actor, is_guest).await;
         let (shown, mut hidden): (Vec<_>, Vec<_>) =
-            (0..30).map(|_| draw(&mut random, caller.space)).partition(|one| {
-                caller.may_see(one, Way::Route) && caller.may_see(one, Way::Recall)
-                    || caller.may_see(one, Way::Turn)
+            (0..30).map(|_| random_canary(&mut random, caller.space)).partition(|one| {
+                caller.may_see(one, ReadKind::Route) && caller.may_see(one, ReadKind::Recall)
+                    || caller.may_see(one, ReadKind::Turn)
             });
         for mut canary in shown {
             plant(&owners[canary.space], &mut canary).await;
             canaries.push(canary);
         }
-        let before = read_all(&caller.client, NOWHERE, "", true).await;
+        let before = read_all(&caller.client, UNKNOWN_ID, "", true).await;
         let past = format!(
             "&known_position={}",
             owners[caller.space].get("/owner").await.position.unwrap()
@@ -270,47 +330,16 @@ async fn check(seed: u64) {
         for canary in &mut hidden {
             plant(&owners[canary.space], canary).await;
         }
-        let after = read_all(&caller.client, NOWHERE, "", true).await;
-        for ((way, route, was), (_, _, is)) in before.iter().zip(&after) {
-            let may_differ = POSITIONAL.contains(&route.as_str()) || hidden.iter().any(|one| caller.may_see(one, *way))
-                // The operator's list of people is as sensitive as its entries, whatever their facts are.
-                || caller.governs && route == "/rooms/people";
-            assert!(may_differ || was == is, "seed {seed}: {route} went from {was} to {is}");
-        }
-        let missing = read_all(&caller.client, NOWHERE, "", false).await;
-        for id in hidden
-            .iter()
-            .filter(|one| !caller.may_see(one, Way::Route))
-            .flat_map(|one| &one.ids)
-            .step_by(4)
-        {
-            assert!(
-                read_all(&caller.client, id, "", false).await == missing,
-                "seed {seed}: a hidden record is told from a missing one"
-            );
-        }
+        let after = read_all(&caller.client, UNKNOWN_ID, "", true).await;
+        caller.assert_unchanged(&before, &after, &hidden, seed);
+        caller.assert_hidden_is_like_missing(&hidden, seed).await;
         canaries.extend(hidden);
-        let mut replies = [after, read_all(&caller.client, NOWHERE, &past, true).await].concat();
-        for id in canaries
-            .iter()
-            .filter(|one| caller.may_see(one, Way::Route))
-            .flat_map(|one| &one.ids)
-            .take(3)
-        {
+        let mut replies = [after, read_all(&caller.client, UNKNOWN_ID, &past, true).await].concat();
+        let readable = canaries.iter().filter(|canary| caller.may_see(canary, ReadKind::Route));
+        for id in readable.flat_map(|canary| &canary.ids).take(3) {
             replies.extend(read_all(&caller.client, id, "", false).await);
         }
-        for (way, route, body) in replies {
-            let text = body.to_string();
-            for canary in canaries.iter().filter(|one| text.contains(&one.word)) {
-                assert!(
-                    caller.may_see(canary, way),
-                    "seed {seed}: {route} showed {:?} at {}",
-                    canary.spot,
-                    canary.level
-                );
-                seen += 1;
-            }
-        }
+        seen += caller.count_permitted(&replies, &canaries, seed);
     }
     assert!(seen > 20, "seed {seed}: the callers saw too little for this to show anything");
 }

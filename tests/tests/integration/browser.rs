@@ -17,6 +17,7 @@ use crate::app;
 
 const DEMO: &str = "personal:user:kith-demo";
 
+/// Runs the browser script on the demo's space, in a window of this many pixels' width.
 async fn walk_through(width: &str) {
     let mut app = app().await;
     // With no worker, the page's waiting states last until the script has seen them.
@@ -40,8 +41,10 @@ async fn walk_through(width: &str) {
         .arg(app.folder.path())
         .env("KITH_AUDITOR", auditor.token);
     let mut script = script.stdout(Stdio::piped()).spawn().unwrap();
-    for wish in BufReader::new(script.stdout.take().unwrap()).lines() {
-        match wish.unwrap().as_str() {
+    // The script prints a line when it needs background work done: a cleanup, or a server with a
+    // worker.
+    for request_line in BufReader::new(script.stdout.take().unwrap()).lines() {
+        match request_line.unwrap().as_str() {
             "Cleanup is wanted" => app.kith.clean_up(app.space_id(DEMO).await).await.unwrap(),
             _ => _ = app.restart(&[]),
         }
@@ -60,14 +63,23 @@ async fn an_owner_can_do_everything_on_a_desktop() {
     walk_through("1280").await;
 }
 
-/// The cookie and the CSRF value of a new session, unless signing in is refused.
-async fn sign_in(client: &Client, secret: &str) -> Option<(String, String)> {
+/// The two halves of a session's secret.
+#[derive(Debug, PartialEq)]
+struct Session {
+    cookie: String,
+    csrf: String,
+}
+
+/// Signs in with a link's code or a token. Returns `None` if that is refused.
+async fn sign_in(client: &Client, secret: &str) -> Option<Session> {
     let request = client.http.post(format!("{}/session", client.base));
     let reply = request.header("Kith-Sign-In", secret).send().await.unwrap();
     let cookie = reply.headers().get("set-cookie")?.to_str().unwrap().split(';').next()?.to_owned();
-    Some((cookie, reply.json::<Value>().await.unwrap()["csrf"].as_str().unwrap().to_owned()))
+    let csrf = reply.json::<Value>().await.unwrap()["csrf"].as_str().unwrap().to_owned();
+    Some(Session { cookie, csrf })
 }
 
+/// The status of a read that is sent with these two halves of a session.
 async fn status(client: &Client, cookie: &str, csrf: &str) -> u16 {
     let request = client.http.get(format!("{}/v1/people?ceiling=public", client.base));
     request
@@ -87,7 +99,7 @@ async fn a_session_ends_with_its_token_and_the_page_allows_no_other_host() {
     let page = client.http.get(&client.base).send().await.unwrap();
     let policy = page.headers()["content-security-policy"].to_str().unwrap();
     assert!(policy.starts_with("default-src 'none'"));
-    let (cookie, csrf) = sign_in(client, &client.token).await.unwrap();
+    let Session { cookie, csrf } = sign_in(client, &client.token).await.unwrap();
     assert_eq!(status(client, &cookie, &csrf).await, 200);
     assert_eq!(status(client, &cookie, "guess").await, 401);
     app.run(&format!("token revoke {}", client.token)).ok();
@@ -108,7 +120,7 @@ async fn links_and_sessions_expire() {
     let early = app.kith.sign_in_code(space).await.unwrap();
     let late = app.kith.sign_in_code(space).await.unwrap();
     wait(limits::LINK_MINUTES - 5).await;
-    let (cookie, csrf) = sign_in(client, &early).await.unwrap();
+    let Session { cookie, csrf } = sign_in(client, &early).await.unwrap();
     wait(5).await;
     assert_eq!(sign_in(client, &late).await, None);
     assert_eq!(status(client, &cookie, &csrf).await, 200);

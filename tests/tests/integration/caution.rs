@@ -1,4 +1,4 @@
-//! What the built-in extractor keeps out of memory, and whom it lets into the directory.
+//! Tests what the built-in extractor keeps out of memory, and whom it adds to the directory.
 
 use kith_domain::{
     command::{Command, IngestMessage, NewSource},
@@ -11,7 +11,7 @@ use kith_tests::{
 };
 use serde_json::json;
 
-use crate::{app, stories::said};
+use crate::{app, stories::sorted_statements};
 
 #[tokio::test]
 async fn a_shared_stem_ends_no_claim_and_a_stated_replacement_does() {
@@ -29,7 +29,7 @@ async fn a_shared_stem_ends_no_claim_and_a_stated_replacement_does() {
     ] {
         app.owner.tell(date, text).await;
     }
-    let held = said(&app.owner, "/memories").await.join("; ");
+    let held = sorted_statements(&app.owner, "/memories").await.join("; ");
     for kept in ["Oslo", "loves wine", "hates winning", "likes tea", "Quarry Bank", "Norvik"] {
         assert!(held.contains(kept), "{kept}: {held}");
     }
@@ -115,7 +115,8 @@ async fn an_imported_message_is_read_in_its_own_offset() {
     assert_eq!(app.owner.list("/commitments", "due").await, ["2021-06-17"]);
 }
 
-/// Stores a message, with all of it as a fact about the owner under the first extractor's name.
+/// Stores a message with its whole text as a fact about the owner, as if the extractor `builtin@1`
+/// had formed it.
 async fn formed_by_the_first_release(app: &App, text: &str) {
     let sent_at = "2024-03-01T09:00:00Z";
     let message = kith_formation::Message {
@@ -135,10 +136,10 @@ async fn formed_by_the_first_release(app: &App, text: &str) {
         mentions: Vec::new(),
         sensitivity: None,
     };
-    let telling = IngestMessage { source, speaker: None, is_proposed: false, findings };
+    let request = IngestMessage { source, speaker: None, is_proposed: false, findings };
     let space = kith_service::Space { tenant: "default".into(), name: SPACE.parse().unwrap() };
     let caller = app.kith.operator(&space).await.unwrap();
-    app.kith.write(&caller, None, Command::Tell(Box::new(telling))).await.unwrap();
+    app.kith.write(&caller, None, Command::Tell(Box::new(request))).await.unwrap();
 }
 
 #[tokio::test]
@@ -157,7 +158,10 @@ async fn reextract_lists_what_todays_rules_would_not_form_and_retracts_it_only_w
     );
     assert_eq!(app.owner.all("/memories").await.len(), 3);
     assert_eq!(run(" --yes")["retracted"], 1);
-    assert_eq!(said(&app.owner, "/memories").await, ["I handle errors", "I live in Leeds"]);
+    assert_eq!(
+        sorted_statements(&app.owner, "/memories").await,
+        ["I handle errors", "I live in Leeds"]
+    );
     assert_eq!(run("")["outdated"], json!([]));
     app.assert_verified().await;
 }

@@ -1,5 +1,6 @@
-//! A caller learns nothing from what lies above their ceiling. On random histories, every read route and
-//! tool answers the same before and after something is written above it, or is written and then raised.
+//! Checks that a caller learns nothing of what lies above their ceiling. On random histories, every
+//! read route and tool must answer the same before and after something is written above the
+//! ceiling, or is written and then raised above it.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +14,8 @@ use crate::{agent, app, property::without};
 
 /// These routes serve the log's envelopes and hashes, or name a position, which a ceiling does not hide.
 const ABOUT_THE_LOG: [&str; 4] = ["/verify", "/checkpoint", "/events", "/diff"];
-/// Positions, and the ids and times that each reply is given anew.
+/// The fields that are ignored in a comparison: positions, and the ids and times that are new in
+/// each reply.
 const INCIDENTAL: &[&str] = &[
     "request_id",
     "position",
@@ -26,7 +28,8 @@ const INCIDENTAL: &[&str] = &[
 ];
 const QUESTION: &str = "Where do Ana Ruiz, Bo Lund and my sister work? words Acme Lisbon lupus";
 
-/// Every `GET` route of the OpenAPI document, for each of some records.
+/// The path of every GET route in the OpenAPI document. A route that takes an id is listed for up
+/// to five records.
 async fn paths(app: &App, history: &History) -> Vec<String> {
     let url = format!("{}/openapi.json", app.owner.base);
     let document: Value = app.owner.http.get(url).send().await.unwrap().json().await.unwrap();
@@ -47,6 +50,8 @@ async fn paths(app: &App, history: &History) -> Vec<String> {
     paths
 }
 
+/// What the client with the low ceiling gets from each path, from search and briefs, and from the
+/// tools that read.
 async fn replies(low: &Client, paths: &[String], people: &[String]) -> BTreeMap<String, Value> {
     let mut replies = BTreeMap::new();
     for path in paths {

@@ -1,4 +1,4 @@
-//! The command line.
+//! Tests the command line: the demo, agreement with HTTP, escaping, and exit statuses.
 
 use kith_tests::{Client, SPACE, items};
 use serde_json::json;

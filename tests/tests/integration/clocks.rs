@@ -1,4 +1,5 @@
-//! Knowledge cutoffs: an answer about the past never changes, privacy aside.
+//! Tests knowledge cutoffs. An answer about the past never changes, except that a raised
+//! sensitivity hides it.
 
 use futures_util::future::join_all;
 use kith_domain::Instant;

@@ -1,4 +1,4 @@
-//! Briefs, their traces, and why someone is missing from one.
+//! Tests briefs, their traces, and the diagnosis of why someone is missing from one.
 
 use kith_domain::limits;
 use kith_tests::{
@@ -14,7 +14,8 @@ fn text(brief: &Value) -> &str {
     brief["text"].as_str().unwrap()
 }
 
-async fn circle(app: &App) -> String {
+/// Sends four messages about the owner's sister Maya, and returns her id.
+async fn write_about_maya(app: &App) -> String {
     for (date, words) in [
         ("2024-03-01", "My sister Maya works at Acme. My friend Bo loves jazz."),
         ("2024-03-04", "I had lunch with Maya today and we decided to sell the boat."),
@@ -34,7 +35,7 @@ fn claims(brief: &Value) -> &str {
 #[tokio::test]
 async fn a_brief_has_one_persons_ties_meetings_debts_and_changes_each_cited() {
     let app = app().await;
-    let maya = circle(&app).await;
+    let maya = write_about_maya(&app).await;
     app.owner
         .change(&maya, json!({ "add_identifier": { "kind": "email", "value": "m@example.org" } }))
         .await
@@ -65,7 +66,7 @@ async fn a_brief_has_one_persons_ties_meetings_debts_and_changes_each_cited() {
 #[tokio::test]
 async fn a_brief_obeys_both_clocks() {
     let app = app().await;
-    circle(&app).await;
+    write_about_maya(&app).await;
     let before = app.head().await;
     app.owner.tell("2024-03-02", "Maya is vegan.").await;
     let then = app.owner.brief("Maya", "&as_of=2024-03-03").await;
@@ -191,7 +192,7 @@ async fn lines_show_staleness_and_conflict_and_the_owners_own_memories_come_too(
 #[tokio::test]
 async fn a_trace_gives_the_same_text_until_something_is_erased() {
     let app = app().await;
-    let maya = circle(&app).await;
+    let maya = write_about_maya(&app).await;
     let fact = app.owner.fact(&maya, "Maya keeps bees").await;
     let brief = app.owner.brief("Maya", "").await;
     let path = format!("/traces/{}", brief["trace_id"].as_str().unwrap());
@@ -230,7 +231,7 @@ async fn a_trace_gives_the_same_text_until_something_is_erased() {
 #[tokio::test]
 async fn diagnose_gives_each_of_the_seven_causes() {
     let app = app().await;
-    circle(&app).await;
+    write_about_maya(&app).await;
     app.owner.tell("2024-03-01", "Tove works at Acme.").await;
     app.owner.say("chat", "My aunt Ines sails.", &[], false).await;
     let gone = app.owner.person("Gus").await;

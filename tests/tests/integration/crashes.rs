@@ -1,4 +1,4 @@
-//! Killed processes lose no acknowledged write, and repeat none.
+//! Checks that killing the server or PostgreSQL loses no acknowledged write, and repeats none.
 
 use std::{cell::Cell, time::Duration};
 
@@ -34,7 +34,8 @@ async fn writer(
     names
 }
 
-async fn progress(done: &Cell<usize>) {
+/// Waits until over a hundred more writes have been acknowledged.
+async fn wait_for_more_writes(done: &Cell<usize>) {
     let goal = done.get() + 100;
     eventually("the writers went on", async || done.get() > goal).await;
 }
@@ -48,13 +49,13 @@ async fn every_acknowledged_write_survives_kill_9_exactly_once() {
     let writers = join_all((0..16).map(|number| writer(&client, number, &done, &stop)));
     let killer = async {
         for _ in 0..2 {
-            progress(&done).await;
+            wait_for_more_writes(&done).await;
             app.stop(Signal::SIGKILL);
             app.restart(&[]);
-            progress(&done).await;
+            wait_for_more_writes(&done).await;
             app.kill_postgres();
         }
-        progress(&done).await;
+        wait_for_more_writes(&done).await;
         stop.set(true);
     };
     let acknowledged = tokio::join!(writers, killer).0.concat();

@@ -1,4 +1,4 @@
-//! Dossiers: composed, replaced under review, paused and withdrawn.
+//! Tests dossiers: how one is composed, replaced after review, paused and withdrawn.
 
 use kith_tests::texts;
 use reqwest::Method;
@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 use crate::{agent, app, stories::formed};
 
+/// The body that replaces a dossier with `text`, citing `quote` in the message that `source` is the
+/// reply to.
 fn dossier(revision: u32, text: &str, source: &Value, quote: &str) -> Value {
     let claim = json!({ "text": text, "basis": "reported", "evidence": [{ "source_id": source["source_id"], "quote": quote }] });
     json!({ "expected_revision": revision, "text": text, "reason": "clearer", "claims": [claim] })

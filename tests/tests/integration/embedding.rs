@@ -1,4 +1,5 @@
-//! The real embedding model: its numbers, search by meaning, and the life of the vectors.
+//! Tests with the real embedding model: its numbers, search by meaning, and when vectors are made
+//! and deleted.
 
 use std::fs;
 
@@ -14,11 +15,20 @@ use crate::{app, eventually};
 
 const OTHER_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 
-async fn vectors(app: &App) -> (i64, i64) {
-    let counts = sqlx::query_as("SELECT count(*), count(DISTINCT model) FROM kith.vector");
-    counts.fetch_one(&mut app.admin().await).await.unwrap()
+/// How many vectors are stored, and by how many different models they were made.
+#[derive(Debug, PartialEq)]
+struct VectorCounts {
+    vectors: i64,
+    models: i64,
 }
 
+async fn vector_counts(app: &App) -> VectorCounts {
+    let counts = sqlx::query_as("SELECT count(*), count(DISTINCT model) FROM kith.vector");
+    let (vectors, models) = counts.fetch_one(&mut app.admin().await).await.unwrap();
+    VectorCounts { vectors, models }
+}
+
+/// An app with the default model and three messages, all of which have their vectors.
 async fn with_notes() -> App {
     let mut app = app().await;
     for (date, text) in [
@@ -71,10 +81,10 @@ async fn a_question_finds_a_passage_with_which_it_shares_no_word_and_nothing_els
 #[tokio::test]
 async fn a_change_of_model_embeds_again_and_a_multilingual_one_crosses_languages() {
     let mut app = with_notes().await;
-    assert_eq!(vectors(&app).await, (3, 1));
+    assert_eq!(vector_counts(&app).await, VectorCounts { vectors: 3, models: 1 });
     app.use_embedding_model(OTHER_MODEL);
     app.owner.wait_for_vectors().await;
-    assert_eq!(vectors(&app).await, (6, 2));
+    assert_eq!(vector_counts(&app).await, VectorCounts { vectors: 6, models: 2 });
     let hits = app.owner.search("¿Qué dijo el veterinario del perro?", "").await;
     assert!(texts(items(&hits), "text")[0].contains("spaniel"));
 }
@@ -86,7 +96,7 @@ async fn erasure_deletes_vectors_and_no_process_finds_the_words_by_their_meaning
     // Another process erases it, while the server has it in memory.
     app.run(&format!("erasure source {} --yes --space {SPACE}", source.as_str().unwrap())).ok();
     assert_eq!(app.owner.search("Is the dog overweight?", "").await["items"], json!([]));
-    assert_eq!(vectors(&app).await.0, 2);
+    assert_eq!(vector_counts(&app).await.vectors, 2);
 
     app.owner.tell("2024-04-01", "My aunt Ines is terrified of flying. The gutter leaks.").await;
     app.owner.wait_for_vectors().await;
@@ -98,7 +108,7 @@ async fn erasure_deletes_vectors_and_no_process_finds_the_words_by_their_meaning
         texts(items(&app.owner.search("rainwater drain dripping", "").await), "text"),
         ["The gutter leaks."]
     );
-    assert_eq!(vectors(&app).await.0, 3);
+    assert_eq!(vector_counts(&app).await.vectors, 3);
 }
 
 #[tokio::test]

@@ -1,10 +1,11 @@
-//! What each erasure takes and leaves, suppression, and erasure under races and crashes.
+//! Tests what each erasure removes and leaves, that what was erased is not learned again, and
+//! erasure under races and crashes.
 
 use std::cell::Cell;
 
 use futures_util::future::join_all;
 use itertools::Itertools;
-use kith_tests::{SPACE, id, mail, person_ref, texts};
+use kith_tests::{Client, SPACE, id, mail, person_ref, texts};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
@@ -14,10 +15,10 @@ use crate::{agent, app, eventually};
 async fn forgetting_leaves_messages_bystanders_and_namesakes_and_says_so() {
     let app = app().await;
     let client = &app.owner;
-    let said = client.say("chat", "Maya Lind bakes", &["Maya Lind"], true).await;
-    let maya = said["mentions"][0]["person_id"].as_str().unwrap();
+    let source = client.say("chat", "Maya Lind bakes", &["Maya Lind"], true).await;
+    let maya = source["mentions"][0]["person_id"].as_str().unwrap();
     let bo = client.person("Bo").await;
-    client.claim_from(&said, "bakes").await;
+    client.claim_from(&source, "bakes").await;
     client.meeting(&[maya, &bo], "2024", "Lunch with Maya").await;
     client.meeting(&[maya], "2023", "Tea").await;
     let namesake = client.person("Maya Lind").await;
@@ -46,7 +47,7 @@ async fn forgetting_leaves_messages_bystanders_and_namesakes_and_says_so() {
         "cursor_conflict"
     );
     assert_eq!(
-        client.get(&format!("/sources/{}", id(&said))).await.ok()["text"],
+        client.get(&format!("/sources/{}", id(&source))).await.ok()["text"],
         "Maya Lind bakes"
     );
     assert_eq!(client.list(&format!("/people/{bo}/history"), "summary").await, ["null"]);
@@ -54,7 +55,8 @@ async fn forgetting_leaves_messages_bystanders_and_namesakes_and_says_so() {
         client.list(&format!("/people/{namesake}/history"), "summary").await,
         ["Met Maya Lind"]
     );
-    // The old words neither bring her back nor attach to her namesake, and new ones are the namesake's.
+    // The old message does not bring Maya back, and is not linked to her namesake. A new message is
+    // linked to the namesake.
     assert_eq!(
         client.say("again", "Maya Lind bakes", &["Maya Lind"], true).await["mentions"],
         json!([])
@@ -160,8 +162,8 @@ async fn remove_erases_one_fact_in_one_step_and_keeps_it_from_being_drawn_again(
     let app = app().await;
     let client = &app.owner;
     let ana = app.owner.person("Ana").await;
-    let said = client.say("chat", "Ana is ill and Ana sails", &["Ana"], false).await;
-    let ill = client.claim_from(&said, "is ill").await;
+    let source = client.say("chat", "Ana is ill and Ana sails", &["Ana"], false).await;
+    let ill = client.claim_from(&source, "is ill").await;
     let direct = client.fact(&ana, "Is in debt").await;
     let remove = json!({ "operation": "remove" });
     agent(&app).await.correct(&direct, remove.clone()).await.refused(403, "operation");
@@ -171,10 +173,10 @@ async fn remove_erases_one_fact_in_one_step_and_keeps_it_from_being_drawn_again(
         client.completed(&removed["erasure"]).await;
     }
     assert_eq!(client.list("/sources", "text").await, ["Ana is ill and Ana sails", "Ana"]);
-    let evidence = json!([{ "source_id": said["id"], "quote": "is ill" }]);
+    let evidence = json!([{ "source_id": source["id"], "quote": "is ill" }]);
     let again = json!({ "kind": "fact", "subject": person_ref(&ana), "statement": "Is ill", "evidence": evidence });
     assert_eq!(client.post("/assertions", again).await.refused(409, "evidence"), "suppressed");
-    client.claim_from(&said, "sails").await;
+    client.claim_from(&source, "sails").await;
 }
 
 #[tokio::test]
@@ -220,7 +222,8 @@ async fn a_stale_preview_is_a_conflict_and_erases_nothing() {
     assert_eq!((app.head().await, client.all("/people").await.len()), (head, 2));
     client.apply_erasure(&unaffected).await.ok();
 
-    // Each of two messages leaves the fact supported, so the second preview no longer tells the truth.
+    // Either message alone supports the fact. Once the first is erased, erasing the second would
+    // take the fact too, which its preview did not say.
     let one = client.say("chat", "Ana rows", &["Ana"], false).await;
     let two = client.say("chat", "Yes, Ana rows", &["Ana"], false).await;
     let more =
@@ -231,30 +234,36 @@ async fn a_stale_preview_is_a_conflict_and_erases_nothing() {
     assert_eq!(client.apply_erasure(&second).await.refused(409, "operation_id"), "stale_preview");
 }
 
-/// Forgets a person with several batches of links, calmly or with everything going wrong at once,
-/// and returns what is left of the bystander.
-async fn forget_a_busy_person(stormy: bool) -> Vec<Value> {
-    let mut app = app().await;
-    let client = app.owner.clone();
-    let ana = app.owner.person("Ana").await;
-    let bo = app.owner.person("Bo").await;
+/// Records 1,800 calls: a third with both people, and a third with each of them alone.
+async fn add_many_calls(client: &Client, people: [&String; 2]) {
     let meeting = |n: usize| {
-        let participants = [&ana, &bo].map(|id| json!({ "person_id": id }));
+        let participants = people.map(|id| json!({ "person_id": id }));
         json!({ "create_interaction": { "kind": "call", "summary": "A call", "participants": participants[n % 3 / 2..2 - n % 3 % 2] } })
     };
     for _ in 0..2 {
         client.post("/batch", json!({ "writes": (0..900).map(meeting).collect_vec() })).await.ok();
     }
+}
+
+/// Forgets a person whose cleanup takes several batches, during a rebuild, and returns what is left
+/// of the other person's history. `with_faults` adds racing writers, and kills the server halfway.
+async fn forget_a_busy_person(with_faults: bool) -> Vec<Value> {
+    let mut app = app().await;
+    let client = app.owner.clone();
+    let ana = app.owner.person("Ana").await;
+    let bo = app.owner.person("Bo").await;
+    add_many_calls(&client, [&ana, &bo]).await;
     let preview = client.preview_erasure("person", &ana, false).await;
     let kith = app.kith.clone();
-    let stop = Cell::new(!stormy);
+    let stop = Cell::new(!with_faults);
     let rebuild =
         tokio::spawn(async move { kith.rebuild(&|_| ()).await.unwrap().differing_tables });
-    // Her first event is in the last batch, which so cannot end while this lock is held.
-    let mut brake = Some(app.admin().await).filter(|_| stormy);
-    if let Some(brake) = &mut brake {
+    // Ana's first event is blanked in the last batch, so the cleanup cannot finish while this lock
+    // is held.
+    let mut lock_holder = Some(app.admin().await).filter(|_| with_faults);
+    if let Some(lock_holder) = &mut lock_holder {
         let lock = "BEGIN; SELECT FROM kith.event WHERE position = 3 FOR NO KEY UPDATE";
-        sqlx::raw_sql(lock).execute(brake).await.unwrap();
+        sqlx::raw_sql(lock).execute(lock_holder).await.unwrap();
     }
     let erasure = client.apply_erasure(&preview).await.ok();
     let writers = join_all([(&ana, 404), (&bo, 201)].map(async |(who, status)| {
@@ -267,8 +276,8 @@ async fn forget_a_busy_person(stormy: bool) -> Vec<Value> {
             assert!(reply.is_err() || reply.is_ok_and(|reply| reply.status == status));
         }
     }));
-    let storm = async {
-        if stormy {
+    let faults = async {
+        if with_faults {
             let mut admin = app.admin().await;
             let blanked = "SELECT count(*) FROM kith.event WHERE content IS NULL";
             eventually("a batch was blanked", async || {
@@ -281,13 +290,13 @@ async fn forget_a_busy_person(stormy: bool) -> Vec<Value> {
                 .await
                 .unwrap();
             assert!(left > 0, "the cleanup was not killed halfway");
-            drop(brake);
+            drop(lock_holder);
             app.restart(&[]);
         }
         app.owner.completed(&erasure).await;
         stop.set(true);
     };
-    tokio::join!(writers, storm);
+    tokio::join!(writers, faults);
     assert_eq!(rebuild.await.unwrap(), Some(vec![]));
     app.assert_verified().await;
     let erased = app.events().await.iter().filter(|event| event.content.is_none()).count();
@@ -300,9 +309,9 @@ async fn forget_a_busy_person(stormy: bool) -> Vec<Value> {
 
 #[tokio::test]
 async fn erasure_ends_the_same_when_it_races_writers_and_a_rebuild_and_is_killed() {
-    let calm = forget_a_busy_person(false).await;
-    assert_eq!(calm.len(), 1_200);
-    assert_eq!(forget_a_busy_person(true).await, calm);
+    let undisturbed = forget_a_busy_person(false).await;
+    assert_eq!(undisturbed.len(), 1_200);
+    assert_eq!(forget_a_busy_person(true).await, undisturbed);
 }
 
 #[tokio::test]

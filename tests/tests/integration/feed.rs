@@ -1,4 +1,5 @@
-//! The feed over real NATS, server-sent events, and several servers and workers.
+//! Tests the feed over a real NATS server, server-sent events, and several servers and workers on
+//! one database.
 
 use std::{
     cell::Cell,
@@ -39,6 +40,7 @@ fn free_port() -> String {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string()
 }
 
+/// Starts a NATS server with JetStream on a loopback port.
 fn nats(port: &str, store: &Path) -> Process {
     // Debian puts it in /usr/sbin, which is not on an ordinary user's PATH.
     let program = ["/usr/sbin/nats-server"].into_iter().find(|path| Path::new(path).exists());
@@ -51,7 +53,7 @@ fn nats(port: &str, store: &Path) -> Process {
 }
 
 /// Waits for the feed to catch up, and returns all that a new consumer then reads.
-async fn consumed(app: &App, url: &str) -> Vec<Value> {
+async fn read_feed(app: &App, url: &str) -> Vec<Value> {
     eventually("the feed caught up", async || {
         app.kith.feed_positions().await.unwrap().iter().all(|feed| feed.published == feed.head)
     })
@@ -81,14 +83,37 @@ async fn writes_go_on_while_nats_is_down_and_a_lost_feed_can_be_republished() {
     app.owner.person("Qzx Ana").await;
     app.run(&format!("feed republish --from 9999 --space {SPACE}")).ok();
     let server = nats(&port, &app.folder.path().join("first"));
-    let published = consumed(&app, &url).await;
+    let published = read_feed(&app, &url).await;
     let events = app.owner.all("/events").await;
     assert!(published == events && !json!(published).to_string().contains("Qzx"));
 
     drop(server);
     let _emptied = nats(&port, &app.folder.path().join("second"));
     app.run(&format!("feed republish --from 3 --space {SPACE}")).ok();
-    assert_eq!(consumed(&app, &url).await, events[2..]);
+    assert_eq!(read_feed(&app, &url).await, events[2..]);
+}
+
+/// Adds people through each server in turn until `stop` is set, and returns the names that were
+/// acknowledged. `done` counts the acknowledged writes of all writers.
+async fn write_until(
+    stop: &Cell<bool>,
+    writer: usize,
+    clients: &[Client],
+    done: &Cell<usize>,
+) -> Vec<String> {
+    let mut names = Vec::new();
+    let mut clients = clients.iter().cycle();
+    while !stop.get() {
+        let name = format!("Writer {writer} write {}", names.len());
+        let person = json!({ "display_name": name });
+        let reply = clients.next().unwrap().post_with_key(&name, "/people", &person).await;
+        if let Ok(Reply { status: 201, .. }) = reply {
+            names.push(name);
+            done.set(done.get() + 1);
+        }
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    names
 }
 
 #[tokio::test]
@@ -97,6 +122,7 @@ async fn two_servers_and_two_workers_lose_nothing_as_each_is_killed_in_turn() {
     let ports = [free_port(), free_port(), free_port()];
     app.stop(Signal::SIGTERM);
     let url = format!("nats://127.0.0.1:{}", ports[2]);
+    // Processes 0 and 1 are the servers, 2 and 3 are the workers, and 4 is NATS.
     let start = |which: usize| match which {
         0 | 1 => Process::start(&mut app.command(&[
             "serve",
@@ -116,30 +142,13 @@ async fn two_servers_and_two_workers_lose_nothing_as_each_is_killed_in_turn() {
     });
     let done = Cell::new(0);
     let stop = Cell::new(false);
-    let writers = join_all((0..4).map(async |writer| {
-        let mut names = Vec::new();
-        let mut turns = clients.iter().cycle();
-        while !stop.get() {
-            let name = format!("Writer {writer} write {}", names.len());
-            if let Ok(Reply { status: 201, .. }) = turns
-                .next()
-                .unwrap()
-                .post_with_key(&name, "/people", &json!({ "display_name": name }))
-                .await
-            {
-                names.push(name);
-                done.set(done.get() + 1);
-            }
-            tokio::time::sleep(Duration::from_millis(20)).await;
-        }
-        names
-    }));
+    let writers = join_all((0..4).map(|writer| write_until(&stop, writer, &clients, &done)));
     let killer = async {
         for (which, process) in processes.iter_mut().enumerate() {
             *process = None;
             let goal = done.get() + 20;
             let head = app.kith.feed_positions().await.unwrap()[0].head;
-            // With NATS up, the feed must get past the moment of the kill without the victim.
+            // Unless NATS itself was killed, the feed must publish past the position of the kill.
             eventually("the others carried on", async || {
                 done.get() > goal
                     && (which == 4 || app.kith.feed_positions().await.unwrap()[0].published > head)
@@ -152,7 +161,7 @@ async fn two_servers_and_two_workers_lose_nothing_as_each_is_killed_in_turn() {
     let acknowledged = tokio::join!(writers, killer).0.concat();
     let stored = clients[0].list("/people?limit=100", "display_name").await;
     assert!(stored.iter().all_unique() && acknowledged.iter().all(|name| stored.contains(name)));
-    let seen = consumed(&app, &url)
+    let seen = read_feed(&app, &url)
         .await
         .iter()
         .map(|envelope| envelope["position"].as_i64().unwrap())

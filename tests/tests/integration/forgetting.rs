@@ -1,4 +1,5 @@
-//! Forgetting takes what is surely someone's, offers what may be, and leaves other people's alone.
+//! Checks that forgetting a person erases what is certainly about them, offers what may be, and
+//! leaves what is about others.
 
 use kith_tests::{
     App, SPACE, id,
@@ -9,23 +10,27 @@ use serde_json::{Value, json};
 
 use crate::{app, search::found};
 
+/// Previews forgetting a person, with `choices` such as `with_sources`.
 async fn preview(app: &App, person: &str, mut choices: Value) -> Value {
     choices["phase"] = "preview".into();
     app.owner.post(&format!("/people/{person}/forget"), choices).await.ok()
 }
 
+/// Forgets a person, waits for the receipt, and verifies the log.
 async fn forget(app: &App, person: &str, choices: Value) {
     let begun = app.owner.apply_erasure(&preview(app, person, choices).await).await.ok();
     app.owner.completed(&begun).await;
     app.assert_verified().await;
 }
 
+/// One field of each entry in a list of a preview's `surroundings`, sorted.
 fn listed(preview: &Value, list: &str, field: &str) -> Vec<String> {
     let mut all = texts(preview["surroundings"][list].as_array().unwrap(), field);
     all.sort();
     all
 }
 
+/// Every item of a list, as one JSON text.
 async fn stored(app: &App, path: &str) -> String {
     json!(app.owner.all(path).await).to_string()
 }
@@ -291,8 +296,8 @@ async fn uploads_whose_imports_were_refused_block_no_other() {
     for _ in 0..=kith_domain::limits::UPLOADS {
         let upload =
             app.owner.upload(mbox(&[letter(1, ME, "ben@example.org", "", "Hello.")])).await;
-        let order = json!({ "upload_id": upload, "me": ["nope"] });
-        assert_eq!(app.owner.post("/people/imports", order).await.status, 400);
+        let request = json!({ "upload_id": upload, "me": ["nope"] });
+        assert_eq!(app.owner.post("/people/imports", request).await.status, 400);
     }
 }
 
@@ -301,7 +306,7 @@ async fn a_refused_upload_is_deleted_at_once() {
     let app = app().await;
     for _ in 0..=kith_domain::limits::UPLOADS {
         let upload = app.owner.upload("\u{1}\u{2} This is no mailbox.").await;
-        let order = json!({ "upload_id": upload, "account": "mail" });
-        app.owner.post("/people/imports", order).await.refused(400, "upload_id");
+        let request = json!({ "upload_id": upload, "account": "mail" });
+        app.owner.post("/people/imports", request).await.refused(400, "upload_id");
     }
 }

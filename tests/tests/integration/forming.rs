@@ -1,4 +1,5 @@
-//! What is formed, set against what is stored: repeats, supersession, corrections and jobs.
+//! Tests how new messages act on what is stored: repeats, replaced claims, the owner's corrections,
+//! and reading messages again.
 
 use kith_tests::{
     SPACE, id,
@@ -9,7 +10,7 @@ use serde_json::json;
 
 use crate::{
     agent, app,
-    stories::{formed, said},
+    stories::{formed, sorted_statements},
 };
 
 #[tokio::test]
@@ -40,7 +41,7 @@ async fn a_claim_takes_over_only_from_its_own_subject_and_topic() {
         .await;
     app.owner.tell("2023-01-01", "Bo lives in Oslo.").await;
     assert_eq!(
-        said(&app.owner, "/memories?kind=fact").await,
+        sorted_statements(&app.owner, "/memories?kind=fact").await,
         ["Ada lives in Leeds", "Bo moved to Lisbon in April"]
     );
     assert_eq!(
@@ -76,7 +77,7 @@ async fn corrections_and_removals_outlast_late_messages_and_reextraction() {
     let removal = app.owner.correct(&claims[3], json!({ "operation": "remove" })).await.ok();
     app.owner.completed(&removal["erasure"]).await;
     app.owner.correct(&claims[4], json!({ "operation": "affirm" })).await.ok();
-    let kept = said(&app.owner, "/memories").await;
+    let kept = sorted_statements(&app.owner, "/memories").await;
 
     let late = app
         .owner
@@ -91,7 +92,7 @@ async fn corrections_and_removals_outlast_late_messages_and_reextraction() {
         [&job["state"], &job["read"], &job["formed"]],
         [&json!("completed"), &json!(2), &json!(0)]
     );
-    assert_eq!(said(&app.owner, "/memories").await, kept);
+    assert_eq!(sorted_statements(&app.owner, "/memories").await, kept);
 }
 
 #[tokio::test]
@@ -115,7 +116,7 @@ async fn a_quote_goes_with_a_bystander_whom_it_names_and_a_wordless_claim_stays(
         .await;
     app.owner.erase("person", &app.owner.person_called("Ana").await, false).await;
     assert_eq!(
-        said(&app.owner, "/memories").await,
+        sorted_statements(&app.owner, "/memories").await,
         ["Bo is a friend of the owner", "Bo loves jazz"]
     );
     assert!(!app.owner.get("/memories").await.ok().to_string().contains("Ana"));
@@ -143,7 +144,7 @@ async fn mail_forms_its_authors_reports_from_their_own_words_and_admits_nobody()
         "Teo keeps bees",
         "The owner asked Ines Achterberg: review my essay",
     ];
-    assert_eq!(said(&app.owner, "/memories").await, expected);
+    assert_eq!(sorted_statements(&app.owner, "/memories").await, expected);
     assert_eq!(app.owner.list("/memories", "authority").await, ["reported"; 5]);
 }
 
@@ -161,7 +162,7 @@ async fn a_transcript_forms_from_the_owners_turns_and_undoing_it_leaves_nothing(
     app.file("chat.jsonl", lines.join("\n"));
     let import = app.import("chat.jsonl", "--all");
     assert_eq!(
-        said(&app.owner, "/memories").await,
+        sorted_statements(&app.owner, "/memories").await,
         ["Maya is a sibling of the owner (sister)", "Maya works for Acme"]
     );
     app.run(&format!("import undo {} --space {SPACE}", id(&import))).ok();

@@ -1,4 +1,4 @@
-//! Merge, split, undo, keeping apart, and the duplicate pass.
+//! Tests merging, splitting, undoing and keeping apart, and the pass that finds duplicates.
 
 use kith_service::NewToken;
 use kith_tests::{Client, SPACE, id, items, mail};
@@ -8,6 +8,7 @@ use crate::{agent, app, eventually};
 
 const OPERATIONS: &str = "/people/identity-operations";
 
+/// The body of an identity operation on two people.
 fn pair(operation: &str, source: &str, target: &str) -> Value {
     json!({ "operation": operation, "source_id": source, "target_id": target })
 }
@@ -16,6 +17,7 @@ fn undo(done: &Value) -> Value {
     json!({ "operation": "undo", "operation_id": done["id"] })
 }
 
+/// Sends an identity operation that must be refused, and returns the error's code.
 async fn refusal(client: &Client, request: Value) -> String {
     let reply = client.post(OPERATIONS, request).await;
     assert!((400..500).contains(&reply.status), "{reply:?}");
@@ -118,7 +120,8 @@ async fn bad_operations_are_refused_and_change_nothing() {
     let stale = client.post(OPERATIONS, pair("merge", &c, &b)).await.ok();
     client.fact(&c, "Something that the preview did not show").await;
     let expired = client.post(OPERATIONS, pair("merge", &c, &b)).await.ok();
-    // Nothing may be recorded before this time, which moves the space's clock on an hour.
+    // No event may be recorded before `sealed_until`, so raising it moves the space's clock on by
+    // an hour.
     app.tamper("UPDATE kith.head SET sealed_until = sealed_until + 3600e6").await;
     let head = app.head().await;
     let apply = |preview: &Value| json!({ "operation": "apply", "operation_id": preview["id"] });
@@ -201,7 +204,7 @@ async fn the_owner_assigns_mentions_and_dismisses_entries_in_bulk_and_can_undo_b
     let app = app().await;
     let client = &app.owner;
     let samantha = app.owner.person("Samantha Okafor").await;
-    let said = client.say("chat", "Sammy and Sam", &["Sammy", "Sam"], false).await;
+    let source = client.say("chat", "Sammy and Sam", &["Sammy", "Sam"], false).await;
     let mentions = client.list("/mentions", "id").await;
     let assigned = client
         .operate(json!({ "operation": "assign", "selected_ids": mentions, "target_id": samantha }))
@@ -215,7 +218,7 @@ async fn the_owner_assigns_mentions_and_dismisses_entries_in_bulk_and_can_undo_b
     );
     client.operate(undo(&assigned)).await;
     assert_eq!(
-        client.get(&format!("/sources/{}", id(&said))).await.ok()["mentions"][0]["outcome"],
+        client.get(&format!("/sources/{}", id(&source))).await.ok()["mentions"][0]["outcome"],
         "unresolved"
     );
 

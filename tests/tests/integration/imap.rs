@@ -1,4 +1,4 @@
-//! Importing from a real Dovecot on loopback.
+//! Tests importing over IMAP, from a real Dovecot server on loopback.
 
 use std::{
     fs,
@@ -22,6 +22,7 @@ use crate::{app, eventually};
 
 const PASSWORD: &str = "qzx-pass word";
 
+/// A Dovecot process, which is stopped when this is dropped.
 struct Dovecot(Child);
 
 impl Drop for Dovecot {
@@ -36,6 +37,7 @@ fn run(folder: &Path, line: &str) {
     assert!(output.status.success(), "{output:?}");
 }
 
+/// Starts Dovecot on the `Maildir` in the test's folder, with a self-signed certificate.
 async fn dovecot(app: &App, port: u16) -> Dovecot {
     let home = app.folder.path();
     let user =
@@ -100,11 +102,11 @@ async fn imap_is_read_over_tls_unchanged_and_resumed_with_no_password_stored() {
     for (password, trusted, reason) in
         [("qzx-wrong", "cert.pem", "refused"), (PASSWORD, "users", "TLS failed")]
     {
-        let said = String::from_utf8(
+        let stderr_text = String::from_utf8(
             command(&[&url, "--all"], password, trusted).output().unwrap().stderr,
         )
         .unwrap();
-        assert!(said.contains(reason) && !said.contains("qzx"), "{said}");
+        assert!(stderr_text.contains(reason) && !stderr_text.contains("qzx"), "{stderr_text}");
     }
 
     let with_password = url.replace("@127", ":qzx-pass%20word@127");

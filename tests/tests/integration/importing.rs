@@ -1,4 +1,5 @@
-//! Imports: who joins, what counts once, and stopping, resuming and undoing.
+//! Tests imports: who is added to the directory, that copies count once, and stopping, resuming and
+//! undoing.
 
 use std::process::Stdio;
 
@@ -23,7 +24,8 @@ async fn history(app: &App, name: &str) -> Vec<Value> {
     app.owner.all(&format!("/people/{}/history", app.owner.person_called(name).await)).await
 }
 
-fn many(count: usize) -> String {
+/// An mbox with so many mails from the owner, to seven people.
+fn mailbox_of(count: usize) -> String {
     let one = |n: usize| {
         letter(1 + n % 28, ME, &format!("p{}@example.org", n % 7), "", &format!("Note {n}"))
     };
@@ -163,11 +165,12 @@ async fn ranges_filters_and_the_cap_choose_messages_and_coverage_says_so() {
 
 #[tokio::test]
 async fn a_killed_import_resumes_to_the_same_directory_and_history() {
-    let (app, whole) = (app().await, app().await);
-    for app in [&app, &whole] {
-        app.file("box", many(600));
+    let uninterrupted = app().await;
+    let app = app().await;
+    for app in [&app, &uninterrupted] {
+        app.file("box", mailbox_of(600));
     }
-    whole.import("box", ALL);
+    uninterrupted.import("box", ALL);
     let path = app.folder.path().join("box");
     let line =
         ["import", path.to_str().unwrap(), "--space", SPACE, "--all", "--me", "vi@example.org"];
@@ -183,7 +186,7 @@ async fn a_killed_import_resumes_to_the_same_directory_and_history() {
     );
     assert_eq!(
         app.owner.directory_with_history().await,
-        whole.owner.directory_with_history().await
+        uninterrupted.owner.directory_with_history().await
     );
     app.assert_verified().await;
 }
@@ -192,7 +195,7 @@ async fn a_killed_import_resumes_to_the_same_directory_and_history() {
 async fn an_upload_is_previewed_yields_to_writes_and_is_cancelled_and_resumed() {
     let app = app().await;
     let client = &app.owner;
-    let upload = app.owner.upload(many(900)).await;
+    let upload = app.owner.upload(mailbox_of(900)).await;
     let order =
         json!({ "upload_id": upload, "file_name": "Sent.mbox", "all": true, "phase": "preview" });
     agent(&app).await.post("/people/imports", order.clone()).await.refused(403, "Authorization");

@@ -1,4 +1,5 @@
-//! What the database enforces about the log, and what `verify` catches when a superuser does not.
+//! Tests what the database enforces about the log, and that `verify` catches what a superuser
+//! changes in spite of it.
 
 use kith_service::NewToken;
 use kith_tests::{App, SPACE};
@@ -6,7 +7,7 @@ use sqlx::{AssertSqlSafe, Executor, PgConnection};
 
 use crate::app;
 
-async fn filled() -> App {
+async fn app_with_people() -> App {
     let app = app().await;
     for name in ["Ana", "Bo", "Cy"] {
         app.owner.fact(&app.owner.person(name).await, "Sails").await;
@@ -14,6 +15,7 @@ async fn filled() -> App {
     app
 }
 
+/// A connection with the serving role, confined to the test's space.
 async fn server(app: &App) -> PgConnection {
     let mut connection = app.admin().await;
     let space = app.space_id(SPACE).await;
@@ -24,6 +26,8 @@ async fn server(app: &App) -> PgConnection {
     connection
 }
 
+/// Runs a statement that must fail, and returns its SQLSTATE. `42501` is a lack of privilege, and
+/// `23503` a broken foreign key.
 async fn error_code(connection: &mut PgConnection, sql: &str) -> String {
     let error = connection.execute(AssertSqlSafe(sql)).await.expect_err(sql);
     error.as_database_error().unwrap().code().unwrap().into_owned()
@@ -31,7 +35,7 @@ async fn error_code(connection: &mut PgConnection, sql: &str) -> String {
 
 #[tokio::test]
 async fn verify_names_the_position_that_a_superuser_touched() {
-    let app = filled().await;
+    let app = app_with_people().await;
     assert_eq!(app.head().await.0, 20);
     app.tamper("CREATE TABLE saved AS TABLE kith.event").await;
     let cases = [
@@ -63,7 +67,7 @@ async fn verify_names_the_position_that_a_superuser_touched() {
 
 #[tokio::test]
 async fn verify_catches_a_damaged_projection_and_a_rebuild_mends_it() {
-    let mut app = filled().await;
+    let mut app = app_with_people().await;
     let damages = [
         "UPDATE kith_live.person SET pinned = true WHERE from_position = 10",
         "DELETE FROM kith_live.term WHERE from_position = 10",
@@ -85,7 +89,7 @@ async fn verify_catches_a_damaged_projection_and_a_rebuild_mends_it() {
 
 #[tokio::test]
 async fn the_serving_role_cannot_rewrite_the_log() {
-    let app = filled().await;
+    let app = app_with_people().await;
     let mut server = server(&app).await;
     for attempt in [
         "DELETE FROM kith.event",
@@ -105,12 +109,13 @@ async fn the_serving_role_cannot_rewrite_the_log() {
 
 #[tokio::test]
 async fn row_security_and_keys_keep_spaces_apart() {
-    let app = filled().await;
+    let app = app_with_people().await;
     let stranger = app.client("ai:agent:other", NewToken::default()).await.person("Dee").await;
     let own = app.space_id(SPACE).await;
     let other = app.space_id("ai:agent:other").await;
     let mut server = server(&app).await;
-    // Credentials are read to learn the space, so they cannot be confined to one.
+    // Tokens and sessions are left out, because the server reads them to find out which space a
+    // request is for.
     let tables = "SELECT attrelid::regclass::text, relforcerowsecurity FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
                   WHERE attname = 'space' AND relkind = 'r' AND relname NOT IN ('token', 'token_grant', 'session')";
     let tables: Vec<(String, bool)> = sqlx::query_as(tables).fetch_all(&mut server).await.unwrap();

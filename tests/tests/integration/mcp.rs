@@ -1,23 +1,32 @@
-//! Every tool, through the official MCP SDK's client, over both transports.
+//! Tests every tool through the official MCP SDK's client, over stdio and over HTTP.
 
 use kith_domain::{Sensitivity, limits};
 use kith_service::NewToken;
 use kith_tests::{App, SPACE, id, items, person_ref, texts};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{app, program, sdk::Sdk};
 
+/// The steps that both transports must pass.
 async fn drive_every_tool(app: &App, mut sdk: Sdk) {
-    let told = app.owner.tell("2024-03-04", "My sister Maya works at Acme.").await;
+    let stored = app.owner.tell("2024-03-04", "My sister Maya works at Acme.").await;
     let maya = app.owner.person_called("Maya").await;
     app.owner.post("/assertions", json!({ "kind": "fact", "subject": person_ref(&maya), "statement": "Maya is unwell", "sensitivity": "restricted" })).await.ok();
     let long = "“é” ".repeat(120);
     let meeting = json!({ "create_interaction": { "kind": "call", "occurred_at": "2024", "summary": long, "participants": [{ "person_id": maya }] } });
     app.owner.post("/batch", json!({ "writes": vec![meeting; 100] })).await.ok();
 
-    let offer = sdk.next();
-    assert!(offer["instructions"].as_str().unwrap().contains("without asking"));
-    let (reads, writes): (Vec<_>, Vec<_>) = offer["tools"]
+    check_advertised_tools(&sdk.next());
+    check_reads(&mut sdk, &maya);
+    let stale_update = check_memories(&mut sdk);
+    check_dossier(&mut sdk, &maya, &stored);
+    check_errors(&mut sdk, &maya, stale_update);
+    assert!(!app.log().contains("Maya"));
+}
+
+fn check_advertised_tools(handshake: &Value) {
+    assert!(handshake["instructions"].as_str().unwrap().contains("without asking"));
+    let (reads, writes): (Vec<_>, Vec<_>) = handshake["tools"]
         .as_array()
         .unwrap()
         .iter()
@@ -41,7 +50,9 @@ async fn drive_every_tool(app: &App, mut sdk: Sdk) {
     );
     let is_destructive = writes.iter().map(|tool| tool["annotations"]["destructiveHint"] == true);
     assert_eq!(is_destructive.collect::<Vec<_>>(), [false, true, true, false]);
+}
 
+fn check_reads(sdk: &mut Sdk, maya: &str) {
     assert_eq!(sdk.ok("people_search", json!({ "text": "my sister" }))["items"][0]["id"], maya);
     let brief = sdk.ok("people_context", json!({ "text": "help me reply to Maya" })).to_string();
     assert!(brief.contains("Acme") && !brief.contains("unwell"));
@@ -50,7 +61,10 @@ async fn drive_every_tool(app: &App, mut sdk: Sdk) {
     let more =
         sdk.ok("people_history", json!({ "person_id": maya, "cursor": page["next_cursor"] }));
     assert!(!items(&more).is_empty() && !items(&page).contains(&more["items"][0]));
+}
 
+/// Saves, updates and recalls a memory. Returns the update's arguments, whose revision is then stale.
+fn check_memories(sdk: &mut Sdk) -> Value {
     let save =
         json!({ "statement": "Prefers aisle seats", "category": "preference", "confidence": 0.1 });
     let saved = sdk.ok("memory_remember", save.clone());
@@ -69,11 +83,19 @@ async fn drive_every_tool(app: &App, mut sdk: Sdk) {
     );
     assert!(items(&sdk.ok("memory_recall", json!({ "text": "unwell" }))).is_empty());
 
+    update
+}
+
+/// `stored` is the reply to the message that says where Maya works.
+fn check_dossier(sdk: &mut Sdk, maya: &str, stored: &Value) {
     assert_eq!(sdk.ok("people_dossier", json!({ "person_id": maya }))["origin"], "composed");
-    let claim = json!({ "text": "Works at Acme", "basis": "reported", "evidence": [{ "source_id": told["source_id"], "quote": "Maya works at Acme" }] });
+    let claim = json!({ "text": "Works at Acme", "basis": "reported", "evidence": [{ "source_id": stored["source_id"], "quote": "Maya works at Acme" }] });
     let dossier = json!({ "person_id": maya, "expected_revision": 0, "text": "Maya works at Acme.", "reason": "shorter", "claims": [claim] });
     assert_eq!(sdk.ok("people_dossier", dossier)["outcome"], "ok");
+}
 
+/// Each bad call must fail with advice that a model can act on.
+fn check_errors(sdk: &mut Sdk, maya: &str, stale_update: Value) {
     for (tool, arguments, advice) in [
         ("people_search", json!({}), "`text` is required"),
         (
@@ -85,7 +107,7 @@ async fn drive_every_tool(app: &App, mut sdk: Sdk) {
         ("people_history", json!({ "person_id": maya, "limit": 101 }), "from 1 to 100"),
         ("memory_recall", json!({ "category": "gossip" }), "`category`"),
         ("memory_remember", json!({ "statement": "My password is hunter2" }), "not remembered"),
-        ("memory_update", update, "its revision is now 2"),
+        ("memory_update", stale_update, "its revision is now 2"),
         ("people_dossier", json!({ "person_id": maya, "text": "A baker" }), "`replace` needs"),
     ] {
         let reply = sdk.call(tool, arguments);
@@ -95,7 +117,6 @@ async fn drive_every_tool(app: &App, mut sdk: Sdk) {
             "{reply}"
         );
     }
-    assert!(!app.log().contains("Maya"));
 }
 
 #[tokio::test]
@@ -119,6 +140,18 @@ async fn the_official_client_drives_every_tool_over_http() {
     assert_eq!(client.http.post(url).send().await.unwrap().status(), 401);
 }
 
+/// Whether an argument must have a certain form, such as a date or an id, so that it cannot be
+/// tested with a value of any size.
+fn has_fixed_form(name: &str, schema: &Value) -> bool {
+    let formatted =
+        ["as_of", "known_at", "since", "until", "cursor", "expected_revision", "relationship"];
+    formatted.contains(&name)
+        || schema["enum"].is_array()
+        || schema["items"]["enum"].is_array()
+        || schema["type"] == "boolean"
+        || schema["format"] == "uuid"
+}
+
 #[tokio::test]
 async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
     let app = app().await;
@@ -130,10 +163,10 @@ async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
     }
     let mut sdk =
         Sdk::start(&app, &["stdio", program().to_str().unwrap(), "mcp", "--space", space]);
-    let offer = sdk.next();
+    let handshake = sdk.next();
     let memory = id(&sdk.ok("memory_remember", json!({ "statement": "Prefers aisle seats" })));
     let mut tried = 0;
-    for (tool, least) in [
+    for (tool, minimal_arguments) in [
         ("people_search", json!({ "text": "Ana" })),
         ("people_context", json!({ "text": "Ana" })),
         ("people_history", json!({ "person_id": people[0] })),
@@ -143,31 +176,17 @@ async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
         ("memory_remember", json!({ "statement": "Takes the early train" })),
         ("memory_update", json!({ "assertion_id": memory, "expected_revision": 1 })),
     ] {
-        let offered = offer["tools"].as_array().unwrap().iter().find(|one| one["name"] == tool);
+        let offered = handshake["tools"].as_array().unwrap().iter().find(|one| one["name"] == tool);
         for (name, schema) in offered.unwrap()["inputSchema"]["properties"].as_object().unwrap() {
-            // These have a form of their own, so that a text of any length is not one.
-            let has_form = [
-                "as_of",
-                "known_at",
-                "since",
-                "until",
-                "cursor",
-                "expected_revision",
-                "relationship",
-            ];
-            if has_form.contains(&&**name)
-                || schema["enum"].is_array()
-                || schema["items"]["enum"].is_array()
-                || schema["type"] == "boolean"
-                || schema["format"] == "uuid"
-            {
+            if has_fixed_form(name, schema) {
                 continue;
             }
-            let most =
+            let limit =
                 ["maxLength", "maxItems", "maximum"].iter().find_map(|key| schema[key].as_u64());
-            let most = most.unwrap_or_else(|| panic!("{tool} states no limit for {name}")) as usize;
-            for size in [most + 1, most] {
-                let mut arguments = least.clone();
+            let limit =
+                limit.unwrap_or_else(|| panic!("{tool} states no limit for {name}")) as usize;
+            for size in [limit + 1, limit] {
+                let mut arguments = minimal_arguments.clone();
                 arguments[name] = match schema["type"].as_str().unwrap() {
                     "string" => json!(
                         "thé ".chars().cycle().take(size - 1).chain(['s']).collect::<String>()
@@ -178,7 +197,7 @@ async fn a_tool_takes_the_most_that_its_schema_allows_and_no_more() {
                 let reply = sdk.call(tool, arguments);
                 assert_eq!(
                     reply["isError"] == true,
-                    size > most,
+                    size > limit,
                     "{tool}, {name}, {size}: {reply}"
                 );
             }
@@ -193,17 +212,17 @@ async fn blank_arguments_are_left_out_and_todays_date_means_now() {
     let app = app().await;
     let mut sdk =
         Sdk::start(&app, &["stdio", program().to_str().unwrap(), "mcp", "--space", SPACE]);
-    let offer = sdk.next();
+    let handshake = sdk.next();
     let noted = sdk.ok("people_note", json!({ "said": "Ana rows.", "facts": [{ "about": "Ana", "statement": "Ana rows", "replaces": "", "topic": null }] }));
     let ana = &noted["people"][0]["person_id"];
-    let least = json!({
+    let minimal_arguments = json!({
         "people_search": { "text": "Ana" }, "people_context": { "text": "Ana" }, "people_history": { "person_id": ana },
         "memory_recall": {}, "memory_search": { "text": "Ana" }, "memory_remember": { "statement": "Likes tea" },
         "people_dossier": { "person_id": ana }, "people_note": { "said": "It rained." }, "people_agenda": {},
         "people_introductions": { "to": "Ana" },
     });
     for tool in
-        offer["tools"].as_array().unwrap().iter().filter(|tool| tool["name"] != "memory_update")
+        handshake["tools"].as_array().unwrap().iter().filter(|tool| tool["name"] != "memory_update")
     {
         let name = tool["name"].as_str().unwrap();
         let schema = tool["inputSchema"].to_string();
@@ -212,7 +231,7 @@ async fn blank_arguments_are_left_out_and_todays_date_means_now() {
             "{schema}"
         );
         for blank in [json!(null), json!("")] {
-            let mut arguments = least[name].as_object().unwrap().clone();
+            let mut arguments = minimal_arguments[name].as_object().unwrap().clone();
             for argument in tool["inputSchema"]["properties"].as_object().unwrap().keys() {
                 arguments.entry(argument).or_insert(blank.clone());
             }

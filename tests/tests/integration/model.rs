@@ -1,4 +1,4 @@
-//! The model extractor, against a loopback server that speaks the chat completions protocol.
+//! Tests the model extractor against a loopback server that speaks the chat completions protocol.
 
 use std::{
     collections::VecDeque,
@@ -15,28 +15,40 @@ use axum::{
 use kith_tests::{App, SPACE, message};
 use serde_json::{Value, json};
 
-use crate::{app, eventually, stories::said};
+use crate::{app, eventually, stories::sorted_statements};
 
-/// What the endpoint does with a call. When its script runs out, it answers well.
+/// What the endpoint does with one call. After its script runs out, it answers well.
 #[derive(Clone, Copy)]
-enum Turn {
+enum Action {
+    /// Fails with this status and this `Retry-After` header.
     Status(u16, &'static str),
+    /// Answers with this content and this finish reason.
     Content(&'static str, &'static str),
+    /// Never answers.
     Stall,
-    Well,
+    /// Answers with `extraction_for` the message.
+    AnswerWell,
 }
 
+/// A stand-in for a model's server, which follows a script and records its calls.
 #[derive(Clone, Default)]
 struct Endpoint {
     url: String,
-    script: Arc<Mutex<VecDeque<Turn>>>,
-    calls: Arc<Mutex<Vec<(Instant, Value)>>>,
-    /// The address and the headers of the last call.
-    last_request: Arc<Mutex<(Uri, HeaderMap)>>,
+    script: Arc<Mutex<VecDeque<Action>>>,
+    calls: Arc<Mutex<Vec<Call>>>,
 }
 
-/// A fact that the built-in extractor does not see, and one that is made up.
-fn note(content: &str) -> String {
+/// One request that the endpoint received.
+struct Call {
+    at: Instant,
+    address: Uri,
+    headers: HeaderMap,
+    body: Value,
+}
+
+/// A model's answer with two facts: the message's first sentence, and one that the message does not
+/// support.
+fn extraction_for(content: &str) -> String {
     let text = content.rsplit("The message:\n").next().unwrap();
     let name = text.split(' ').next().unwrap();
     let fact =
@@ -46,7 +58,8 @@ fn note(content: &str) -> String {
         .to_string()
 }
 
-async fn endpoint(script: &[Turn]) -> Endpoint {
+/// Starts the stand-in on a free loopback port.
+async fn endpoint(script: &[Action]) -> Endpoint {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}/v1", listener.local_addr().unwrap());
     let endpoint = Endpoint {
@@ -56,18 +69,18 @@ async fn endpoint(script: &[Turn]) -> Endpoint {
     };
     let shared = endpoint.clone();
     let answer = async move |address: Uri, headers: HeaderMap, Json(request): Json<Value>| {
-        *shared.last_request.lock().unwrap() = (address, headers);
-        shared.calls.lock().unwrap().push((Instant::now(), request.clone()));
-        let turn = shared.script.lock().unwrap().pop_front();
-        let (content, reason) = match turn {
-            Some(Turn::Status(code, wait)) => {
+        let call = Call { at: Instant::now(), address, headers, body: request.clone() };
+        shared.calls.lock().unwrap().push(call);
+        let action = shared.script.lock().unwrap().pop_front();
+        let (content, reason) = match action {
+            Some(Action::Status(code, wait)) => {
                 return (StatusCode::from_u16(code).unwrap(), [("retry-after", wait)], "no")
                     .into_response();
             }
-            Some(Turn::Content(content, reason)) => (content.into(), reason),
-            Some(Turn::Stall) => std::future::pending().await,
-            Some(Turn::Well) | None => {
-                (note(request["messages"][1]["content"].as_str().unwrap()), "stop")
+            Some(Action::Content(content, reason)) => (content.into(), reason),
+            Some(Action::Stall) => std::future::pending().await,
+            Some(Action::AnswerWell) | None => {
+                (extraction_for(request["messages"][1]["content"].as_str().unwrap()), "stop")
             }
         };
         let choice = json!({ "index": 0, "message": { "role": "assistant", "content": content }, "finish_reason": reason });
@@ -80,6 +93,8 @@ async fn endpoint(script: &[Turn]) -> Endpoint {
     endpoint
 }
 
+/// Runs `kith reextract` against the endpoint, and returns the job that it printed, even if the
+/// command failed.
 fn reextract(app: &App, endpoint: &Endpoint, options: &str) -> Value {
     let line = format!(
         "reextract --space {SPACE} --json --model-url {} --model m --model-timeout 1 {options}",
@@ -93,7 +108,7 @@ fn reextract(app: &App, endpoint: &Endpoint, options: &str) -> Value {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_model_follows_new_messages_and_is_sent_nothing_but_their_usable_words() {
     let mut app = app().await;
-    let endpoint = endpoint(&[Turn::Status(429, "1")]).await;
+    let endpoint = endpoint(&[Action::Status(429, "1")]).await;
     app.owner.tell("2024-03-03", "My aunt Ada lives in Leeds.").await;
     app.restart(&["--model-url", &endpoint.url, "--model", "m"]);
     let mut private = message("chat", "2024-03-04", "Ada has a secret past.");
@@ -107,12 +122,12 @@ async fn a_model_follows_new_messages_and_is_sent_nothing_but_their_usable_words
     assert_eq!(app.owner.all("/memories?text=whizz").await[0]["extractor"], "model:m@2");
     assert!(app.owner.all("/memories?text=spy").await.is_empty());
     let calls = endpoint.calls.lock().unwrap();
-    assert!(calls.len() == 2 && calls[1].0 - calls[0].0 >= Duration::from_secs(1));
+    assert!(calls.len() == 2 && calls[1].at - calls[0].at >= Duration::from_secs(1));
     assert_eq!(
-        calls[1].1["messages"][1]["content"],
+        calls[1].body["messages"][1]["content"],
         "Earlier turns:\nMy aunt Ada lives in Leeds.\n\nThe message:\nAda is a whizz at sums."
     );
-    assert_eq!(calls[1].1["response_format"]["json_schema"]["strict"], true);
+    assert_eq!(calls[1].body["response_format"]["json_schema"]["strict"], true);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -133,7 +148,7 @@ async fn switching_people_off_stops_extraction_imports_and_the_duplicate_pass() 
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_server_that_refuses_everything_pauses_the_job_and_resuming_loses_nothing() {
-    let failures = [Turn::Status(401, ""), Turn::Status(401, ""), Turn::Status(503, "3600")];
+    let failures = [Action::Status(401, ""), Action::Status(401, ""), Action::Status(503, "3600")];
     let app = app().await;
     let endpoint = endpoint(&failures).await;
     let first = app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
@@ -147,19 +162,19 @@ async fn a_server_that_refuses_everything_pauses_the_job_and_resuming_loses_noth
     }
     assert_eq!(reextract(&app, &endpoint, "--resume")["state"], "completed");
     assert_eq!(
-        said(&app.owner, "/memories").await,
+        sorted_statements(&app.owner, "/memories").await,
         ["Ada is a whizz at sums", "Bo is a dab hand at darts"]
     );
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_message_that_the_model_will_not_read_is_skipped_and_recorded() {
-    let refused = Turn::Status(400, "");
-    let cut_short = Turn::Content("{\"facts\": []}", "length");
+    let refused = Action::Status(400, "");
+    let cut_short = Action::Content("{\"facts\": []}", "length");
     for script in [
-        vec![refused, Turn::Well, refused],
-        vec![Turn::Content("", "content_filter")],
-        vec![Turn::Stall, cut_short, Turn::Well, Turn::Content("Sure!", "stop")],
+        vec![refused, Action::AnswerWell, refused],
+        vec![Action::Content("", "content_filter")],
+        vec![Action::Stall, cut_short, Action::AnswerWell, Action::Content("Sure!", "stop")],
     ] {
         let app = app().await;
         let endpoint = endpoint(&script).await;
@@ -170,14 +185,14 @@ async fn a_message_that_the_model_will_not_read_is_skipped_and_recorded() {
             [&job["state"], &job["skipped_sources"]],
             [&json!("completed"), &json!([first["source_id"]])]
         );
-        assert_eq!(said(&app.owner, "/memories").await, ["Bo is a dab hand at darts"]);
+        assert_eq!(sorted_statements(&app.owner, "/memories").await, ["Bo is a dab hand at darts"]);
     }
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_server_goes_on_by_itself_after_an_outage_longer_than_its_patience() {
     let mut app = app().await;
-    let endpoint = endpoint(&[Turn::Status(503, ""); 3]).await;
+    let endpoint = endpoint(&[Action::Status(503, ""); 3]).await;
     app.restart(&["--model-url", &endpoint.url, "--model", "m", "--model-patience", "1"]);
     app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
     eventually("the model's fact formed", async || {
@@ -211,11 +226,12 @@ async fn each_preset_sends_only_what_its_server_accepts() {
         let output =
             tokio::task::block_in_place(|| command.env("KITH_MODEL_KEY", "k3y").output().unwrap());
         assert!(output.status.success(), "{output:?}");
-        let (_, request) = endpoint.calls.lock().unwrap().pop().unwrap();
+        let Call { address, headers, body: request, .. } =
+            endpoint.calls.lock().unwrap().pop().unwrap();
         let mut sent = vec!["max_completion_tokens", "max_tokens", "temperature"];
         sent.retain(|field| request.get(field).is_some());
         assert_eq!(sent.join(" "), fields);
-        let (address, headers) = endpoint.last_request.lock().unwrap().clone();
+
         assert_eq!(address.query(), Some("api-version=2024-10-21"));
         assert!(headers[header].to_str().unwrap().ends_with("k3y"));
     }
@@ -230,7 +246,7 @@ async fn a_pronoun_is_read_from_the_earlier_turn_and_what_the_words_do_not_bear_
                           {"subject": "Ada", "predicate": "friend", "object": "sums"},
                           {"subject": "Ada", "predicate": "employment", "organization": "Acme"}],
         "commitments": [{"debtor": "Bo", "beneficiary": "Ada", "description": "beats at sums"}]}"#;
-    let script = [Turn::Content("{}", "stop"), Turn::Content(answer, "stop")];
+    let script = [Action::Content("{}", "stop"), Action::Content(answer, "stop")];
     let app = app().await;
     let endpoint = endpoint(&script).await;
     app.owner.tell("2024-03-03", "My aunt Ada is here.").await;
@@ -243,7 +259,7 @@ async fn a_pronoun_is_read_from_the_earlier_turn_and_what_the_words_do_not_bear_
 #[tokio::test(flavor = "multi_thread")]
 async fn no_call_is_made_that_the_budget_could_not_pay_for() {
     let app = app().await;
-    let endpoint = endpoint(&[Turn::Status(500, "")]).await;
+    let endpoint = endpoint(&[Action::Status(500, "")]).await;
     app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;
     // At this price a call is reserved at 4.096, and one that is answered costs 0.1.
     let priced = |options| reextract(&app, &endpoint, &format!("--model-price 0,1000 {options}"));
@@ -261,7 +277,8 @@ async fn no_call_is_made_that_the_budget_could_not_pay_for() {
 async fn a_spent_budget_for_new_messages_is_renewed_the_next_day() {
     let mut app = app().await;
     let endpoint = endpoint(&[]).await;
-    // Enough to reserve one call, and then no longer once that call is paid for.
+    // The budget covers the reservation of one call, but not of a second once the first is paid
+    // for.
     let model = ["--model-url", &endpoint.url, "--model", "m"];
     app.restart(&[model, ["--model-price", "0,1000", "--model-budget", "4.1"]].concat());
     app.owner.tell("2024-03-04", "Ada is a whizz at sums.").await;

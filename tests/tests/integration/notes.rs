@@ -1,4 +1,5 @@
-//! Notes: matching names, adding nothing twice, keeping claims current, and conflicts with the owner.
+//! Tests notes: how names are matched, that nothing is added twice, how claims are ended, and
+//! conflicts with what the owner wrote.
 
 use kith_tests::{App, Client, SPACE, id, items, person_ref, texts};
 use serde_json::{Value, json};
@@ -8,6 +9,7 @@ use crate::{
     search::{brief_text, found},
 };
 
+/// Sends a note that must be accepted, and returns the reply.
 pub async fn note(client: &Client, note: Value) -> Value {
     client.post("/notes", note).await.ok()
 }
@@ -16,31 +18,35 @@ fn outcomes(list: &Value) -> Vec<String> {
     texts(list.as_array().unwrap(), "outcome")
 }
 
+/// A note's entry for someone's employment.
 pub fn job(who: &str, organization: &str) -> Value {
     json!({ "subject": who, "predicate": "employment", "organization": organization })
 }
 
+/// A note's entry for a relationship between two people.
 pub fn tie(subject: &str, predicate: &str, object: &str) -> Value {
     json!({ "subject": subject, "predicate": predicate, "object": object })
 }
 
-fn with(mut base: Value, more: Value) -> Value {
+/// An object with the fields of `more` added, or replaced.
+fn with_fields(mut base: Value, more: Value) -> Value {
     base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     base
 }
 
-async fn beliefs(app: &App, clocks: &str) -> Vec<String> {
+async fn sorted_statements(app: &App, clocks: &str) -> Vec<String> {
     let mut all = app.owner.list(&format!("/memories?{clocks}"), "statement").await;
     all.sort();
     all
 }
 
+/// A note that uses every section. Its words are in Spanish, and its statements in English.
 fn lunch() -> Value {
     json!({
         "said": "Comí con mi hermana Maya y con Bo. Maya empezó en Norvik. Bo tiene lupus. Le devolveré la escalera.",
         "said_at": "2024-03-04",
         "people": [{ "name": "Maya Chen", "new": true, "email": "maya@example.org", "birthday": "--05-03", "also_called": ["Mimi"] }],
-        "relationships": [with(tie("Maya", "sibling", "me"), json!({ "qualifier": "sister" })), job("Mimi", "Norvik")],
+        "relationships": [with_fields(tie("Maya", "sibling", "me"), json!({ "qualifier": "sister" })), job("Mimi", "Norvik")],
         "facts": [{ "about": "Bo", "statement": "Bo has lupus" }],
         "commitments": [{ "debtor": "me", "beneficiary": "Bo", "description": "return the ladder", "due": "2024-03-15" }],
         "interactions": [{ "with": ["Maya", "Bo"], "kind": "meeting", "occurred_at": "2024-03-04", "summary": "Lunch" }],
@@ -88,11 +94,11 @@ async fn a_name_is_matched_made_or_refused_with_its_candidates() {
         tie("Alex Ng", "friend", "me"),
         job("Alex Roy", "Norvik"),
         tie("Kenneth Lay", "colleague", "me"),
-        with(tie("Sam", "sibling", "me"), json!({ "qualifier": "brother" })),
+        with_fields(tie("Sam", "sibling", "me"), json!({ "qualifier": "brother" })),
     ];
-    let cast = note(&app.owner, json!({ "said": "My circle.", "relationships": ties })).await;
+    let circle = note(&app.owner, json!({ "said": "My circle.", "relationships": ties })).await;
     let roy = app.owner.person_called("Alex Roy").await;
-    assert_eq!(outcomes(&cast["people"]), ["created"; 4]);
+    assert_eq!(outcomes(&circle["people"]), ["created"; 4]);
     let about = |name: &str| json!({ "said": format!("{name} sails."), "facts": [{ "about": name, "statement": "Sails" }] });
     for (name, expected) in [
         ("kenneth", json!(["matched", "Kenneth Lay", null])),
@@ -121,23 +127,25 @@ async fn a_name_is_matched_made_or_refused_with_its_candidates() {
     app.owner.post("/notes", other_sam.clone()).await.refused(409, "relationships[0].subject");
     assert_eq!(app.head().await, head);
 
-    let with_job = with(
+    let with_job = with_fields(
         about("Alex"),
         json!({ "said": "Alex from Norvik sails.", "relationships": [job("Alex", "Norvik")] }),
     );
     assert_eq!(note(&app.owner, with_job).await["people"][0]["person_id"], roy);
     let settled = note(
         &app.owner,
-        with(about("Alex"), json!({ "people": [{ "name": "Alex", "person_id": roy }] })),
+        with_fields(about("Alex"), json!({ "people": [{ "name": "Alex", "person_id": roy }] })),
     )
     .await;
     assert_eq!(settled["people"][0]["person_id"], roy);
     let fuller =
         json!({ "said": "Sam Chen.", "people": [{ "name": "Sam", "also_called": ["Sam Chen"] }] });
     assert_eq!(note(&app.owner, fuller).await["people"][0]["display_name"], "Sam Chen");
-    let second =
-        note(&app.owner, with(other_sam, json!({ "people": [{ "name": "Sam", "new": true }] })))
-            .await;
+    let second = note(
+        &app.owner,
+        with_fields(other_sam, json!({ "people": [{ "name": "Sam", "new": true }] })),
+    )
+    .await;
     assert_eq!(outcomes(&second["people"]), ["created"]);
 }
 
@@ -147,10 +155,10 @@ async fn a_note_ends_what_it_replaces_and_the_past_stays() {
     let home = |city: &str| json!({ "about": "Ida", "statement": format!("Ida lives in {city}"), "topic": "home" });
     let first = json!({ "said": "One.", "said_at": "2023-01-10", "relationships": [job("Ida", "Norvik Shipping"), job("me", "Orrery")], "facts": [home("Oslo"), { "about": "Ida", "statement": "Ida smokes" }] });
     let smokes = note(&app.owner, first.clone()).await["formed"][3]["id"].take();
-    let before = beliefs(&app, "").await;
+    let before = sorted_statements(&app, "").await;
     let second = json!({
         "said": "Two.", "said_at": "2024-06-10",
-        "relationships": [with(job("Ida", "Norvik"), json!({ "valid_to": "2024-05" })), with(job("me", "Pellam"), json!({ "replaces_current": true }))],
+        "relationships": [with_fields(job("Ida", "Norvik"), json!({ "valid_to": "2024-05" })), with_fields(job("me", "Pellam"), json!({ "replaces_current": true }))],
         "facts": [home("Bergen"), { "about": "Ida", "statement": "Ida has given up smoking", "replaces": smokes }],
     });
     let changed = note(&app.owner, second.clone()).await;
@@ -169,10 +177,10 @@ async fn a_note_ends_what_it_replaces_and_the_past_stays() {
     )
     .await;
     assert_eq!(
-        beliefs(&app, "").await,
+        sorted_statements(&app, "").await,
         ["Ida has given up smoking", "Ida lives in Bergen", "The owner works for Pellam"]
     );
-    let then = beliefs(&app, "as_of=2023-06-01").await;
+    let then = sorted_statements(&app, "as_of=2023-06-01").await;
     assert!(
         before.iter().all(|belief| then.contains(belief)) && !then.concat().contains("Pellam"),
         "{then:?}"
@@ -189,7 +197,7 @@ async fn a_note_ends_what_it_replaces_and_the_past_stays() {
 async fn a_commitment_is_closed_by_its_id_or_its_own_words_and_never_by_others() {
     let app = app().await;
     let owed = |description: &str| json!({ "debtor": "me", "beneficiary": "Bo", "description": description });
-    let closed = |description| with(owed(description), json!({ "state": "completed" }));
+    let closed = |description| with_fields(owed(description), json!({ "state": "completed" }));
     let made = note(&app.owner, json!({ "said": "One.", "said_at": "2024-01-01", "commitments": [owed("send the tax report"), owed("return Bo's long ladder"), owed("water the plants")] })).await;
     let done = note(&app.owner, json!({ "said": "Two.", "commitments": [closed("returned the ladder"), closed("send the sales report"), { "commitment_id": made["formed"][2]["id"], "state": "cancelled" }] })).await;
     assert_eq!(outcomes(&done["formed"]), ["ended", "created", "ended"]);
@@ -219,7 +227,7 @@ async fn against_the_owners_own_claim_a_note_is_a_conflict_until_the_owner_affir
         ))
         .ok();
         note(&app.owner, moved).await;
-        assert_eq!(beliefs(&app, "").await, [left]);
+        assert_eq!(sorted_statements(&app, "").await, [left]);
         assert!(
             app.owner.all("/conflicts").await.is_empty()
                 && app.owner.all("/people?review=true").await.is_empty()
@@ -232,7 +240,7 @@ async fn a_bad_note_names_its_field_and_stores_nothing() {
     let app = app().await;
     app.owner.post("/rules", json!({ "category": "preference" })).await.ok();
     let head = app.head().await;
-    let fact = |more| json!({ "facts": [{ "about": "Ana", "statement": "Ana rows" }, with(json!({ "about": "Ana", "statement": "Ana sings" }), more)] });
+    let fact = |more| json!({ "facts": [{ "about": "Ana", "statement": "Ana rows" }, with_fields(json!({ "about": "Ana", "statement": "Ana sings" }), more)] });
     for (fault, status, field) in [
         (json!({ "said": " " }), 400, "said"),
         (json!({ "said": "My password is hunter2." }), 400, "said"),
@@ -263,7 +271,7 @@ async fn a_bad_note_names_its_field_and_stores_nothing() {
         ),
     ] {
         app.owner
-            .post("/notes", with(json!({ "said": "Ana rows." }), fault))
+            .post("/notes", with_fields(json!({ "said": "Ana rows." }), fault))
             .await
             .refused(status, field);
     }
@@ -331,8 +339,8 @@ async fn commands_take_a_note_and_take_names_for_ids() {
         (&["people", "get", "Zed"], false, "nobody has that name"),
         (&["people", "keep-apart", "Bo Roe", "Kenneth", "--yes"], true, "keep_apart"),
     ] {
-        let (succeeded, said) = run(words);
-        assert!(succeeded == succeeds && said.contains(expected), "{words:?}: {said}");
+        let (succeeded, output) = run(words);
+        assert!(succeeded == succeeds && output.contains(expected), "{words:?}: {output}");
     }
     let resolved = app.owner.get("/people/resolve?kind=name&value=Ken%20Lay").await.ok();
     assert_eq!(
@@ -346,7 +354,7 @@ async fn commands_take_a_note_and_take_names_for_ids() {
 async fn people_employers_and_promises_that_only_look_alike_stay_apart() {
     let app = app().await;
     let kin = |name, predicate, qualifier| {
-        with(tie(name, predicate, "me"), json!({ "qualifier": qualifier }))
+        with_fields(tie(name, predicate, "me"), json!({ "qualifier": qualifier }))
     };
     let rent = |due| json!({ "debtor": "me", "beneficiary": "Per", "description": "pay the rent", "due": due });
     let first = json!({
@@ -369,7 +377,7 @@ async fn people_employers_and_promises_that_only_look_alike_stay_apart() {
     let second = json!({
         "said": "Three.",
         "facts": [{ "about": "my sister's husband", "statement": "Lost his job" }],
-        "relationships": [with(job("Per", "Oslo University Hospital"), json!({ "replaces_current": true }))],
+        "relationships": [with_fields(job("Per", "Oslo University Hospital"), json!({ "replaces_current": true }))],
         "commitments": [{ "debtor": "me", "beneficiary": "Per", "description": "send the card", "state": "completed" }],
     });
     let changed = note(&app.owner, second).await;

@@ -1,4 +1,4 @@
-//! More requests than the server will hold.
+//! Tests what happens when there are more requests, or larger ones, than the server will hold.
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use kith_domain::limits;

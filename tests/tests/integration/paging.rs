@@ -1,4 +1,4 @@
-//! Pages and cursors.
+//! Tests pages and cursors: every item comes once, in order, from one snapshot.
 
 use itertools::Itertools;
 use kith_tests::{Client, id, items, texts};
@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use crate::app;
 
-async fn people(
+/// Adds people in the order of their names, of which each is shared by two, and returns their ids.
+async fn add_people(
     client: &Client,
     count: usize,
     sensitivity: impl Fn(usize) -> &'static str,
@@ -20,7 +21,8 @@ async fn people(
 #[tokio::test]
 async fn hidden_people_never_shorten_a_page() {
     let app = app().await;
-    let all = people(&app.owner, 60, |n| if n % 6 == 0 { "internal" } else { "restricted" }).await;
+    let all =
+        add_people(&app.owner, 60, |n| if n % 6 == 0 { "internal" } else { "restricted" }).await;
     let page = app.owner.get("/people?ceiling=internal&limit=10").await.ok();
     assert_eq!(texts(items(&page), "id"), all.into_iter().step_by(6).collect_vec());
     assert_eq!(page["next_cursor"], Value::Null);
@@ -30,7 +32,7 @@ async fn hidden_people_never_shorten_a_page() {
 async fn a_walk_sees_one_snapshot_and_every_item_once() {
     let app = app().await;
     let client = &app.owner;
-    let all = people(&app.owner, 11, |_| "sensitive").await;
+    let all = add_people(&app.owner, 11, |_| "sensitive").await;
     let first = client.get("/people?limit=3").await.ok();
     client.change(&all[2], json!({ "display_name": "Zz" })).await.ok();
     client.person("P004 and a half").await;
@@ -72,7 +74,7 @@ async fn history_pages_through_ties_and_unknown_dates() {
 async fn recent_contact_orders_everyone_and_ignores_mere_mentions() {
     let app = app().await;
     let client = &app.owner;
-    let all = people(&app.owner, 30, |_| "sensitive").await;
+    let all = add_people(&app.owner, 30, |_| "sensitive").await;
     // The last two people fill more than the first window of history that the query tries.
     let meetings = (1..30).chain([28, 29].repeat(210)).enumerate().map(|(minute, n)| {
         let participants = json!([{ "person_id": all[n] }, { "person_id": all[0], "role": "mentioned" }]);
@@ -109,7 +111,8 @@ async fn events_are_listed_without_gaps_or_content() {
 #[tokio::test]
 async fn a_search_that_matches_many_gives_each_once_in_order() {
     let app = app().await;
-    // The matches are at first sparse, then behind more people than a walk passes, then dense.
+    // The matches are first sparse, then behind a long run of people who do not match, and then
+    // dense.
     let sparse = (0..300).map(|n| format!("A{n:04} {}", if n % 5 == 0 { "Tormar" } else { "Vi" }));
     let gap = (0..2_000).map(|n| format!("B{n:04} Vi"));
     let names = sparse.chain(gap).chain((0..150).map(|n| format!("Tor{n:04} Vi"))).collect_vec();

@@ -1,16 +1,18 @@
-//! Policy upgrades.
+//! Tests planning and applying a change to a space's policy.
 
 use kith_tests::{App, Run, SPACE, id, mail, person_ref, texts};
 use serde_json::{Value, json};
 
 use crate::{agent, app};
 
+/// Runs `kith policy VERB` on a file with this TOML.
 fn run(app: &App, verb: &str, toml: &str) -> Run {
     let file = app.folder.path().join("policy.toml");
     std::fs::write(&file, toml).unwrap();
     app.run(&format!("policy {verb} {} --json", file.display()))
 }
 
+/// One field of each entry in a list of the first space's plan.
 fn listed(report: &Value, list: &str, field: &str) -> Vec<String> {
     texts(report["spaces"][0]["plan"][list].as_array().unwrap(), field)
 }

@@ -1,5 +1,6 @@
-//! On random histories, an identity operation does what its preview said, and forgetting someone leaves
-//! alone whatever has no link to them and none of their full identifiers.
+//! Checks two properties on random histories. An identity operation does what its preview said.
+//! Forgetting someone leaves every record that has no link to them and none of their full
+//! identifiers.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -41,7 +42,8 @@ fn check_operation(preview: &Value, done: &Value, log: &[Revision], since: Posit
     }
 }
 
-/// What was selected for a split or an assignment is filed under its target afterwards.
+/// Asserts that each record selected for a split or an assignment is afterwards filed under the
+/// target.
 fn check_moved(request: &Value, done: &Value, log: &[Revision]) {
     let target: Id = done["target_id"].as_str().unwrap().parse().unwrap();
     let selected = request["selected_ids"].as_array().cloned();
@@ -108,7 +110,7 @@ fn related(log: &[Revision], people: &[Id], labels: &[String]) -> HashSet<Id> {
 
 #[tokio::test]
 async fn forgetting_leaves_whatever_has_no_link_and_no_full_identifier() {
-    // These go only when the last record that used them goes.
+    // Records of these kinds are erased only when the last record that used them is.
     let containers = [Kind::Origin, Kind::Organization];
     for seed in kith_tests::seeds(0..3) {
         let app = app().await;

@@ -1,4 +1,4 @@
-//! The central invariant, on random histories: at every cutoff the live projections, rebuilt
+//! Checks the central invariant on random histories: at every cutoff, the live projections, rebuilt
 //! projections and a fold of the log agree, and no later write changes an earlier answer.
 //! `KITH_SEEDS=100..200` runs other seeds.
 
@@ -27,7 +27,7 @@ struct Probe {
 }
 
 /// The answers for the whole space and for one person, through HTTP.
-async fn served(client: &Client, Probe { position, question }: Probe) -> Value {
+async fn served_answers(client: &Client, Probe { position, question }: Probe) -> Value {
     let Question { as_of, ceiling, include_inactive, person } = question;
     let clocks = format!("ceiling={ceiling}&as_of={as_of}&known_position={position}");
     let list = async |path: &str| {
@@ -51,17 +51,17 @@ async fn served(client: &Client, Probe { position, question }: Probe) -> Value {
 }
 
 /// What search finds at a cutoff, for the words of all that is claimed there.
-async fn searched(client: &Client, probe: Probe, served: &Value) -> Value {
+async fn search_hits(client: &Client, probe: Probe, served_answers: &Value) -> Value {
     let Question { as_of, ceiling, .. } = probe.question;
     let statements =
-        kith_tests::texts(served["assertions"].as_array().unwrap(), "statement").join(" ");
+        kith_tests::texts(served_answers["assertions"].as_array().unwrap(), "statement").join(" ");
     let text: String = "note ".chars().chain(statements.chars().take(2_000)).collect();
     let path = format!("/search?ceiling={ceiling}&as_of={as_of}&known_position={}", probe.position);
     client.ask(&path, json!({ "text": text })).await.ok()
 }
 
-/// The same answers, from the log alone.
-fn folded(events: &[Event], Probe { position, question }: Probe) -> Value {
+/// The answers of `served_answers`, worked out from the log alone.
+fn folded_answers(events: &[Event], Probe { position, question }: Probe) -> Value {
     let mut fold = Fold::new(Position(position));
     events.iter().for_each(|event| fold.apply(event).unwrap());
     let space = fold.account(&Question { person: None, ..question }).unwrap();
@@ -75,6 +75,7 @@ fn folded(events: &[Event], Probe { position, question }: Probe) -> Value {
     answers
 }
 
+/// A copy of a JSON value without the fields that have these names, at any depth.
 pub fn without(answer: &Value, names: &[&str]) -> Value {
     match answer {
         Value::Array(items) => items.iter().map(|item| without(item, names)).collect(),
@@ -86,15 +87,35 @@ pub fn without(answer: &Value, names: &[&str]) -> Value {
     }
 }
 
-/// A raised sensitivity is the one thing that may change about the past.
-fn privacy_aside(answer: &Value) -> Value {
+/// Drops the `sensitivity` fields, because raising one is the only thing that may change about the
+/// past.
+fn without_sensitivity(answer: &Value) -> Value {
     without(answer, &["sensitivity"])
 }
 
-async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
+/// What was asked and answered while a history was being written.
+struct Observations {
+    probes: Vec<ProbeRecord>,
+    searches: Vec<SearchRecord>,
+}
+
+struct ProbeRecord {
+    probe: Probe,
+    /// The answers just after the cutoff. They are kept only at the highest ceiling, where a
+    /// later rise in sensitivity cannot hide a record.
+    at_the_time: Option<Value>,
+}
+
+struct SearchRecord {
+    probe: Probe,
+    /// The answers from which the search's words were taken.
+    answers: Value,
+    hits: Value,
+}
+
+/// Writes a random history, and asks a random question after each command that is accepted.
+async fn write_and_observe(app: &App, history: &mut History) -> Observations {
     use Sensitivity::{Internal, Restricted, Sensitive};
-    let app = app().await;
-    let mut history = History::new(seed, app.owner.clone(), agent(&app).await);
     let mut probes = Vec::new();
     let mut searches = Vec::new();
     for _ in 0..STEPS {
@@ -113,20 +134,37 @@ async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
         };
         let probe = Probe { position, question };
         let at_the_time = match question.ceiling {
-            Restricted => Some(privacy_aside(&served(&app.owner, probe).await)),
+            Restricted => Some(without_sensitivity(&served_answers(&app.owner, probe).await)),
             _ => None,
         };
         if let Some(answers) = at_the_time.as_ref().filter(|_| probes.len() % 3 == 0) {
-            searches.push((probe, answers.clone(), searched(&app.owner, probe, answers).await));
+            let hits = search_hits(&app.owner, probe, answers).await;
+            searches.push(SearchRecord { probe, answers: answers.clone(), hits });
         }
-        probes.push((probe, at_the_time));
+        probes.push(ProbeRecord { probe, at_the_time });
     }
+    Observations { probes, searches }
+}
+
+/// Checks the invariant on one seed, and returns how often each kind of command was accepted.
+async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
+    let app = app().await;
+    let mut history = History::new(seed, app.owner.clone(), agent(&app).await);
+    let Observations { probes, searches } = write_and_observe(&app, &mut history).await;
     let events = app.events().await;
-    for (probe, at_the_time) in &probes {
-        let live = served(&app.owner, *probe).await;
-        assert_eq!(live, folded(&events, *probe), "seed {seed}: live and fold differ at {probe:?}");
+    for ProbeRecord { probe, at_the_time } in &probes {
+        let live = served_answers(&app.owner, *probe).await;
+        assert_eq!(
+            live,
+            folded_answers(&events, *probe),
+            "seed {seed}: live and fold differ at {probe:?}"
+        );
         if let Some(then) = at_the_time {
-            assert_eq!(&privacy_aside(&live), then, "seed {seed}: the past changed at {probe:?}");
+            assert_eq!(
+                &without_sensitivity(&live),
+                then,
+                "seed {seed}: the past changed at {probe:?}"
+            );
         }
     }
     app.assert_verified().await;
@@ -136,18 +174,19 @@ async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
         Some(vec![]),
         "seed {seed}"
     );
-    for (probe, _) in probes.iter().step_by(8) {
+    for ProbeRecord { probe, .. } in probes.iter().step_by(8) {
         assert_eq!(
-            served(&app.owner, *probe).await,
-            folded(&events, *probe),
+            served_answers(&app.owner, *probe).await,
+            folded_answers(&events, *probe),
             "seed {seed}: rebuilt, {probe:?}"
         );
     }
-    // The index grew write by write before, and is now loaded whole from the rebuilt tables.
-    assert!(searches.iter().any(|(_, _, hits)| hits["items"] != json!([])), "seed {seed}");
-    for (probe, answers, at_the_time) in &searches {
+    // The search index was built write by write above. It is now loaded from the rebuilt tables,
+    // and must give the same hits.
+    assert!(searches.iter().any(|search| search.hits["items"] != json!([])), "seed {seed}");
+    for SearchRecord { probe, answers, hits: at_the_time } in &searches {
         assert_eq!(
-            &searched(&app.owner, *probe, answers).await,
+            &search_hits(&app.owner, *probe, answers).await,
             at_the_time,
             "seed {seed}: {probe:?}"
         );
@@ -161,15 +200,15 @@ async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
     erase_at_random(
         &app,
         &mut history,
-        &probes.iter().map(|(probe, _)| *probe).collect_vec(),
+        &probes.iter().map(|record| record.probe).collect_vec(),
         seed,
     )
     .await;
     history.accepted
 }
 
-/// What an erasure hides at once is what its cleanup leaves, at every cutoff, in the projections
-/// and in a fold alike.
+/// Erases random records. At every cutoff, the answers while the cleanup is pending must equal
+/// those after it, and those of a fold.
 async fn erase_at_random(app: &App, history: &mut History, probes: &[Probe], seed: u64) {
     for round in 0..5 {
         let Some(preview) = history.preview_erasure().await else { continue };
@@ -181,22 +220,22 @@ async fn erase_at_random(app: &App, history: &mut History, probes: &[Probe], see
         });
         let mut hidden = Vec::new();
         for probe in probes {
-            hidden.push((probe, privacy_aside(&served(&app.owner, probe).await)));
+            hidden.push((probe, without_sensitivity(&served_answers(&app.owner, probe).await)));
         }
         app.resume_cleanup().await;
         app.kith.clean_up(app.space_id(SPACE).await).await.unwrap();
         app.owner.completed(&erasure).await;
         let events = app.events().await;
         for (probe, while_pending) in hidden {
-            let live = served(&app.owner, probe).await;
+            let live = served_answers(&app.owner, probe).await;
             assert_eq!(
-                privacy_aside(&live),
+                without_sensitivity(&live),
                 while_pending,
                 "seed {seed}: cleanup changed {probe:?} after {preview}"
             );
             assert_eq!(
                 live,
-                folded(&events, probe),
+                folded_answers(&events, probe),
                 "seed {seed}: live and fold differ at {probe:?} after {preview}"
             );
         }
@@ -228,8 +267,9 @@ async fn merge_and_undo(client: &Client, people: &[String], seed: u64) {
                 include_inactive: true,
             };
             let [one, other] = [source, target]
-                .map(|id| served(client, Probe { position, question: question(id) }));
-            // A claim whose mention the merge settled has been revised there and back.
+                .map(|id| served_answers(client, Probe { position, question: question(id) }));
+            // The merge and its undoing both revise a claim whose mention the merge resolved, so
+            // the fields of the revision are ignored.
             without(
                 &json!([one.await, other.await]),
                 &["revision", "position", "recorded_at", "actor"],

@@ -1,4 +1,4 @@
-//! Receipts, and restoring a backup from before an erasure.
+//! Tests erasure receipts, and that restoring a backup from before an erasure does not undo it.
 
 use std::fs;
 
@@ -8,19 +8,20 @@ use serde_json::{Value, json};
 
 use crate::{app, eventually};
 
-struct Scene {
+/// A space with a backup from before Ana was forgotten, and the receipts from after.
+struct Fixture {
     app: App,
     ana: String,
     bo: String,
 }
 
-impl Scene {
+impl Fixture {
     fn file(&self, name: &str) -> String {
         self.app.folder.path().join(name).display().to_string()
     }
 
     /// Ana and Bo are backed up, and then Ana is forgotten and the receipts exported.
-    async fn new() -> Scene {
+    async fn new() -> Fixture {
         let app = app().await;
         let sent = app
             .owner
@@ -31,20 +32,22 @@ impl Scene {
         let bo = app.owner.person("Bo").await;
         app.owner.fact(&bo, "Sails").await;
         app.owner.meeting(&[&ana, &bo], "2024", "Lunch").await;
-        // Only a name that she gains after the backup ties this message to her.
+        // This message is linked to Ana only by a name that she is given after the backup.
         app.owner.say("chat", "Nita Vale moved", &[], false).await;
-        let scene = Scene { app, ana, bo };
-        scene.app.postgres_tool("pg_dump", &["--format=custom", "--file", &scene.file("backup")]);
-        scene.app.owner.change(&scene.ana, json!({ "display_name": "Nita Vale" })).await.ok();
-        scene
+        let fixture = Fixture { app, ana, bo };
+        fixture
             .app
-            .run(&format!("people forget {} --with-sources --yes --space {SPACE}", scene.ana))
-            .ok();
-        scene
+            .postgres_tool("pg_dump", &["--format=custom", "--file", &fixture.file("backup")]);
+        fixture.app.owner.change(&fixture.ana, json!({ "display_name": "Nita Vale" })).await.ok();
+        fixture
             .app
-            .run(&format!("erasure export --space {SPACE} --out {}", scene.file("receipts")))
+            .run(&format!("people forget {} --with-sources --yes --space {SPACE}", fixture.ana))
             .ok();
-        scene
+        fixture
+            .app
+            .run(&format!("erasure export --space {SPACE} --out {}", fixture.file("receipts")))
+            .ok();
+        fixture
     }
 
     fn restore_backup(&mut self) {
@@ -80,30 +83,34 @@ impl Scene {
 
 #[tokio::test]
 async fn a_server_applies_newer_receipts_before_it_serves_a_restored_backup() {
-    let mut scene = Scene::new().await;
-    scene.restore_backup();
-    scene.assert_forgotten().await;
+    let mut fixture = Fixture::new().await;
+    fixture.restore_backup();
+    fixture.assert_forgotten().await;
 }
 
 #[tokio::test]
 async fn receipts_are_restored_by_hand_even_after_other_writes_and_only_once() {
-    let mut scene = Scene::new().await;
-    fs::remove_dir_all(scene.app.data.join("receipts")).unwrap();
-    scene.restore_backup();
-    scene.app.owner.fact(&scene.ana, "Ana Ruiz is back, at positions that were used before").await;
-    let restore = format!("erasure restore {} --space {SPACE} --json", scene.file("receipts"));
-    assert_eq!(scene.app.run(&restore).json(), json!({ "applied": 1, "already_applied": 0 }));
-    assert_eq!(scene.app.run(&restore).json(), json!({ "applied": 0, "already_applied": 1 }));
-    scene.assert_forgotten().await;
+    let mut fixture = Fixture::new().await;
+    fs::remove_dir_all(fixture.app.data.join("receipts")).unwrap();
+    fixture.restore_backup();
+    fixture
+        .app
+        .owner
+        .fact(&fixture.ana, "Ana Ruiz is back, at positions that were used before")
+        .await;
+    let restore = format!("erasure restore {} --space {SPACE} --json", fixture.file("receipts"));
+    assert_eq!(fixture.app.run(&restore).json(), json!({ "applied": 1, "already_applied": 0 }));
+    assert_eq!(fixture.app.run(&restore).json(), json!({ "applied": 0, "already_applied": 1 }));
+    fixture.assert_forgotten().await;
 }
 
 #[tokio::test]
 async fn a_forged_foreign_or_incomplete_file_is_refused_whole() {
-    let mut scene = Scene::new().await;
-    fs::remove_dir_all(scene.app.data.join("receipts")).unwrap();
-    scene.restore_backup();
-    let app = &scene.app;
-    let text = fs::read_to_string(scene.file("receipts")).unwrap();
+    let mut fixture = Fixture::new().await;
+    fs::remove_dir_all(fixture.app.data.join("receipts")).unwrap();
+    fixture.restore_backup();
+    let app = &fixture.app;
+    let text = fs::read_to_string(fixture.file("receipts")).unwrap();
     let edited = |pointer, value| {
         let mut bundle: Value = serde_json::from_str(&text).unwrap();
         *bundle.pointer_mut(pointer).unwrap() = value;
@@ -111,7 +118,7 @@ async fn a_forged_foreign_or_incomplete_file_is_refused_whole() {
     };
     app.client("ai:agent:other", Default::default()).await;
     let cases = [
-        (text.replace(&scene.ana, &scene.bo), SPACE, "altered"),
+        (text.replace(&fixture.ana, &fixture.bo), SPACE, "altered"),
         (edited("/receipts/0/suppressions", json!([])), SPACE, "altered"),
         (edited("/receipts", json!([])), SPACE, "incomplete"),
         (text[..text.len() / 2].to_owned(), SPACE, "not a whole file"),
@@ -119,8 +126,8 @@ async fn a_forged_foreign_or_incomplete_file_is_refused_whole() {
     ];
     let head = app.head().await;
     for (content, space, reason) in cases {
-        fs::write(scene.file("bad"), content).unwrap();
-        let run = app.run(&format!("erasure restore {} --space {space}", scene.file("bad")));
+        fs::write(fixture.file("bad"), content).unwrap();
+        let run = app.run(&format!("erasure restore {} --space {space}", fixture.file("bad")));
         assert!(run.code == 1 && run.stderr.contains(reason), "{reason}: {run:?}");
     }
     assert_eq!((app.head().await, app.owner.all("/people").await.len()), (head, 2));

@@ -1,4 +1,4 @@
-//! Writing, reading and correcting each kind of record.
+//! Tests writing, reading and correcting each kind of record.
 
 use kith_tests::{id, items, person_ref, texts};
 use serde_json::{Value, json};

@@ -1,10 +1,11 @@
-//! What a bot remembers in chat rooms, and what its operator can do with it.
+//! Tests what a bot remembers in chat rooms, and what its operator can do with it.
 
 use kith_tests::{Client, Reply, SPACE, id, items, texts};
 use serde_json::{Value, json};
 
 use crate::{agent, app};
 
+/// The body for a turn of user 42 on Discord. The fields of `more` are added, or override.
 fn turn(community: &str, channel: &str, more: Value) -> Value {
     let mut turn =
         json!({ "platform": "discord", "community": community, "channel": channel, "user": "42" });
@@ -12,14 +13,16 @@ fn turn(community: &str, channel: &str, more: Value) -> Value {
     turn
 }
 
+/// Asserts that a turn's request succeeded without revealing a log position, and returns its body.
 #[track_caller]
-fn of_turn(reply: Reply) -> Value {
+fn turn_reply(reply: Reply) -> Value {
     assert!(reply.is_ok() && reply.position.is_none(), "{reply:?}");
     reply.body
 }
 
+/// The statements that a turn recalls.
 async fn recalled(bot: &Client, turn: Value) -> Vec<String> {
-    texts(items(&of_turn(bot.ask("/rooms/recall", turn).await)), "statement")
+    texts(items(&turn_reply(bot.ask("/rooms/recall", turn).await)), "statement")
 }
 
 #[tokio::test]
@@ -29,7 +32,7 @@ async fn the_turn_in_the_docs_recalls_what_it_proposed() {
     let blocks = page.split("```json\n").skip(1).map(|block| block.split("```").next().unwrap());
     let bodies: Vec<Value> = blocks.map(|json| serde_json::from_str(json).unwrap()).collect();
     let bot = agent(&app).await;
-    of_turn(bot.post("/rooms/facts", bodies[0].clone()).await);
+    turn_reply(bot.post("/rooms/facts", bodies[0].clone()).await);
     assert_eq!(recalled(&bot, bodies[1].clone()).await, ["Runs the Thursday game"]);
 }
 
@@ -38,15 +41,16 @@ async fn a_turn_gets_only_what_its_community_channel_and_user_may_hear() {
     let app = app().await;
     let bot = agent(&app).await;
     let propose = async |more| bot.post("/rooms/facts", turn("g1", "a", more)).await;
-    let everywhere = of_turn(
+    let everywhere = turn_reply(
         propose(
             json!({ "statement": "everywhere", "audience": "community", "display_name": "Ana" }),
         )
         .await,
     );
-    let here = of_turn(propose(json!({ "statement": "here", "display_name": "Renamed" })).await);
-    of_turn(propose(json!({ "statement": "expired", "expires_at": "2020-01-01" })).await);
-    let private = of_turn(propose(json!({ "statement": "private", "audience": "operator" })).await);
+    let here = turn_reply(propose(json!({ "statement": "here", "display_name": "Renamed" })).await);
+    turn_reply(propose(json!({ "statement": "expired", "expires_at": "2020-01-01" })).await);
+    let private =
+        turn_reply(propose(json!({ "statement": "private", "audience": "operator" })).await);
     assert_eq!(private, json!({ "id": private["id"] }));
 
     for client in [&bot, &app.owner] {
@@ -67,31 +71,24 @@ async fn a_turn_gets_only_what_its_community_channel_and_user_may_hear() {
         .await
         .refused(400, "known_position");
     for hidden in [&here, &private] {
-        bot.post(
-            "/rooms/facts",
-            turn("g1", "b", json!({ "statement": "new", "replaces": hidden["id"] })),
-        )
-        .await
-        .refused(404, "replaces");
+        let replacement = turn("g1", "b", json!({ "statement": "new", "replaces": hidden["id"] }));
+        bot.post("/rooms/facts", replacement).await.refused(404, "replaces");
     }
-    let newer =
-        of_turn(propose(json!({ "statement": "corrected", "replaces": everywhere["id"] })).await);
+    let newer = turn_reply(
+        propose(json!({ "statement": "corrected", "replaces": everywhere["id"] })).await,
+    );
     assert_eq!(
         (&newer["replaces"], recalled(&bot, turn("g1", "b", json!({}))).await),
         (&everywhere["id"], vec!["corrected".into()])
     );
     assert_eq!(
-        of_turn(bot.ask("/rooms/recall", turn("g1", "a", json!({ "limit": 1 }))).await)["truncated"],
+        turn_reply(bot.ask("/rooms/recall", turn("g1", "a", json!({ "limit": 1 }))).await)["truncated"],
         true
     );
 
-    of_turn(
-        bot.post(
-            "/rooms/facts",
-            turn("g2", "a", json!({ "statement": "other", "display_name": "Renamed" })),
-        )
-        .await,
-    );
+    let in_other_community =
+        turn("g2", "a", json!({ "statement": "other", "display_name": "Renamed" }));
+    turn_reply(bot.post("/rooms/facts", in_other_community).await);
     app.kith.dedupe(app.space_id(SPACE).await).await.unwrap();
     assert_eq!(app.owner.list("/rooms/people", "display_name").await, ["Renamed"; 2]);
     app.owner.post("/rules", json!({ "category": "preference" })).await.ok();
@@ -105,7 +102,7 @@ async fn a_turn_gets_only_what_its_community_channel_and_user_may_hear() {
 async fn the_operator_inspects_edits_exports_and_deletes() {
     let app = app().await;
     let bot = agent(&app).await;
-    let fact = of_turn(
+    let fact = turn_reply(
         bot.post(
             "/rooms/facts",
             turn(
@@ -116,7 +113,7 @@ async fn the_operator_inspects_edits_exports_and_deletes() {
         )
         .await,
     );
-    of_turn(bot.post("/rooms/facts", turn("g1", "a", json!({ "statement": "qzx two" }))).await);
+    turn_reply(bot.post("/rooms/facts", turn("g1", "a", json!({ "statement": "qzx two" }))).await);
     let person =
         app.owner.list("/rooms/people?platform=discord&community=g1&user=42", "id").await.remove(0);
     let path = format!("/rooms/facts/{}", id(&fact));

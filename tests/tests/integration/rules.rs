@@ -1,4 +1,4 @@
-//! `never_remember` rules, and learning them.
+//! Tests the `never_remember` rules, and learning one from what the owner deletes.
 
 use kith_tests::{App, Client, Reply, SPACE, id};
 use serde_json::{Value, json};
@@ -9,8 +9,9 @@ fn memory(category: &str) -> Value {
     json!({ "kind": "fact", "subject": { "kind": "owner" }, "category": category, "statement": format!("Memory {}", rand::random::<u64>()) })
 }
 
-/// Makes some memories, of which the owner removes the first few.
-async fn make(app: &App, maker: &Client, category: &str, (made, removed): (usize, usize)) {
+/// Has `maker` save `made` memories of a category, and has the owner remove the first `removed` of
+/// them.
+async fn save_and_remove(app: &App, maker: &Client, category: &str, made: usize, removed: usize) {
     for number in 0..made {
         let saved = maker.post("/assertions", memory(category)).await.ok();
         if number < removed {
@@ -75,10 +76,10 @@ async fn a_rule_is_learned_once_and_only_from_deletions_of_what_agents_made() {
     let app = app().await;
     let agent = agent(&app).await;
     let sweep = format!("rules sweep --space {SPACE}");
-    make(&app, &agent, "preference", (5, 3)).await;
-    make(&app, &agent, "entity", (4, 4)).await;
-    make(&app, &agent, "fact", (5, 2)).await;
-    make(&app, &app.owner, "playbook_rule", (5, 5)).await;
+    save_and_remove(&app, &agent, "preference", 5, 3).await;
+    save_and_remove(&app, &agent, "entity", 4, 4).await;
+    save_and_remove(&app, &agent, "fact", 5, 2).await;
+    save_and_remove(&app, &app.owner, "playbook_rule", 5, 5).await;
     for _ in 0..2 {
         app.run(&sweep).ok();
         assert_eq!(app.owner.list("/rules", "category").await, ["preference"]);

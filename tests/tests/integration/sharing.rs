@@ -1,4 +1,4 @@
-//! Grants, promotions and matters.
+//! Tests sharing between spaces: grants, promotions, and the matters of an organization.
 
 use kith_domain::ActorKind;
 use kith_service::NewToken;
@@ -17,6 +17,7 @@ async fn decide(client: &Client, promotion: &Value, decision: &str) -> Reply {
     client.post(&format!("/promotions/{}", id(promotion)), json!({ "decision": decision })).await
 }
 
+/// A client with an owner's token for the organization's space.
 async fn firm(app: &App) -> Client {
     app.client(FIRM, NewToken::default()).await
 }

@@ -1,4 +1,4 @@
-//! The product's stories, from a message to what is then read back.
+//! Tests the product's main stories, from a message to what is then read back.
 
 use kith_tests::{Client, id, texts};
 use serde_json::{Value, json};
@@ -7,12 +7,14 @@ use crate::{agent, app};
 
 const BAKERY: &str = "My sister Maya is starting a bakery with her partner Jules.";
 
-pub async fn said(client: &Client, path: &str) -> Vec<String> {
+/// The statements of every item of a list, sorted.
+pub async fn sorted_statements(client: &Client, path: &str) -> Vec<String> {
     let mut statements = client.list(path, "statement").await;
     statements.sort();
     statements
 }
 
+/// The records that a message formed, from the reply to `POST /messages`.
 pub fn formed(reply: &Value) -> &[Value] {
     reply["formed"].as_array().unwrap()
 }
@@ -48,7 +50,7 @@ async fn only_those_tied_to_the_owner_join_and_each_claim_has_its_own_words() {
     );
     let jules = app.owner.person_called("Jules").await;
     assert_eq!(
-        said(&app.owner, &format!("/people/{jules}/relationships")).await,
+        sorted_statements(&app.owner, &format!("/people/{jules}/relationships")).await,
         ["Jules is a partner of Maya"]
     );
     app.owner.tell("2024-03-06", "I drafted the introduction for Jules.").await;
@@ -101,11 +103,11 @@ async fn namesakes_are_kept_apart_and_their_mistaken_links_are_moved() {
     app.owner.tell("2024-03-07", "Alex from the board loves opera.").await;
     let people = app.owner.list("/people", "id").await;
     assert_eq!(
-        said(&app.owner, &format!("/people/{}/facts", people[0])).await,
+        sorted_statements(&app.owner, &format!("/people/{}/facts", people[0])).await,
         ["Alex loves opera"]
     );
     assert_eq!(
-        said(&app.owner, &format!("/people/{}/facts", people[1])).await,
+        sorted_statements(&app.owner, &format!("/people/{}/facts", people[1])).await,
         ["Alex coaches my running club"]
     );
     let merge = json!({ "operation": "merge", "source_id": people[0], "target_id": people[1] });
@@ -178,7 +180,10 @@ async fn a_namesake_in_someone_elses_family_changes_nothing_of_the_one_who_is_kn
     app.owner.tell("2024-03-05", "Tom's wife Maya lives in Paris.").await;
     app.owner.tell("2024-03-06", "My friend Bo has a daughter called Maya. Maya is 4.").await;
     let maya = app.owner.person_called("Maya").await;
-    assert_eq!(said(&app.owner, &format!("/people/{maya}/facts")).await, ["Maya lives in Leeds"]);
+    assert_eq!(
+        sorted_statements(&app.owner, &format!("/people/{maya}/facts")).await,
+        ["Maya lives in Leeds"]
+    );
     assert_eq!(app.owner.all(&format!("/people/{maya}/relationships")).await.len(), 1);
 }
 

@@ -1,4 +1,5 @@
-//! A database that the first release made, opened by today's build.
+//! Checks that this build opens a database that the first release made, and gives the same answers
+//! from it.
 
 use std::fs;
 
@@ -23,7 +24,8 @@ async fn upgraded() -> App {
     app
 }
 
-/// A later release may add fields to an answer, but never drop or change one.
+/// Asserts that an answer has every field of the `released` one, with the same value. It may have
+/// more fields.
 #[track_caller]
 fn assert_holds(answer: &Value, released: &Value, path: &str) {
     match released {

@@ -1,4 +1,5 @@
-//! A passage never says what the rest of Kith would not.
+//! Checks that search and briefs never quote words that were erased, refused, or raised above the
+//! caller's ceiling.
 
 use kith_service::NewToken;
 use kith_tests::{
@@ -13,24 +14,26 @@ use crate::{
     search::{brief_text, converse, found},
 };
 
+/// The first memory whose statement has these words.
 async fn claim_with(client: &Client, words: &str) -> serde_json::Value {
     let claims = client.all("/memories").await;
     claims.into_iter().find(|claim| claim["statement"].as_str().unwrap().contains(words)).unwrap()
 }
 
-/// All that a search for some words and a brief on them give, now and at an earlier position.
-async fn everything_on(app: &App, words: &str, before: i64) -> String {
-    let mut said = String::new();
+/// The items of a search and of a brief for some words, now and at the position `before`, as one
+/// string.
+async fn search_and_brief(app: &App, words: &str, before: i64) -> String {
+    let mut output = String::new();
     for clocks in [String::new(), format!("&known_position={before}")] {
-        said += &app.owner.search(words, &clocks).await["items"].to_string();
-        said += &app.owner.brief(words, &clocks).await["items"].to_string();
+        output += &app.owner.search(words, &clocks).await["items"].to_string();
+        output += &app.owner.brief(words, &clocks).await["items"].to_string();
     }
-    said
+    output
 }
 
-#[tokio::test]
-async fn forgetting_withholds_the_words_by_and_about_someone_and_no_others() {
-    let app = app().await;
+/// Stores chat messages and mail by, to and about Maya, with sentences about a boiler among them.
+/// Returns her id.
+async fn write_about_maya(app: &App) -> String {
     app.owner
         .tell("2024-03-01", "My sister Maya Chen smashed a vase. She hid it. The boiler is noisy.")
         .await;
@@ -38,8 +41,8 @@ async fn forgetting_withholds_the_words_by_and_about_someone_and_no_others() {
         &app.owner,
         "2024-03-02",
         &[
-            ("Maya Chen", "The quince flowered."),
-            ("assistant", "Maya Chen likes a vase. Boilers need care."),
+            ["Maya Chen", "The quince flowered."],
+            ["assistant", "Maya Chen likes a vase. Boilers need care."],
         ],
     )
     .await;
@@ -61,11 +64,18 @@ async fn forgetting_withholds_the_words_by_and_about_someone_and_no_others() {
     ];
     app.file("mail.mbox", mbox(&letters));
     app.import("mail.mbox", "--all --me vi@example.org");
+    maya
+}
+
+#[tokio::test]
+async fn forgetting_withholds_the_words_by_and_about_someone_and_no_others() {
+    let app = app().await;
+    let maya = write_about_maya(&app).await;
     let words = "Maya vase hid quince jam mc@example.org boiler";
     let trace =
         format!("/traces/{}", app.owner.brief(words, "").await["trace_id"].as_str().unwrap());
     let before = app.head().await.0;
-    assert!(everything_on(&app, words, before).await.contains("quince"));
+    assert!(search_and_brief(&app, words, before).await.contains("quince"));
 
     app.pause_cleanup().await;
     let erasure = app
@@ -74,12 +84,12 @@ async fn forgetting_withholds_the_words_by_and_about_someone_and_no_others() {
         .await
         .ok();
     for stage in ["pending", "complete", "rebuilt"] {
-        let mut said = app.owner.get(&trace).await.ok()["items"].to_string();
+        let mut output = app.owner.get(&trace).await.ok()["items"].to_string();
         for word in words.split(' ').chain([words]) {
-            said += &everything_on(&app, word, before).await;
+            output += &search_and_brief(&app, word, before).await;
         }
         for gone in ["maya", "vase", "hid it", "quince", "jam", "mc@"] {
-            assert!(!said.to_lowercase().contains(gone), "{stage}: {gone} in {said}");
+            assert!(!output.to_lowercase().contains(gone), "{stage}: {gone} in {output}");
         }
         let mut left = found(&app.owner, "boiler").await;
         left.sort();
@@ -115,7 +125,7 @@ async fn the_words_of_a_removed_fact_a_refused_one_and_a_credential_are_not_foun
         .tell("2024-03-02", "Bo loves jazz. The gutter leaks. My password is hunter2.")
         .await;
     assert_eq!(refused["rejected"][0]["reason"], "never_remember");
-    assert_eq!(everything_on(&app, "jazz hunter2", before).await, "[][][][]");
+    assert_eq!(search_and_brief(&app, "jazz hunter2", before).await, "[][][][]");
     assert_eq!(found(&app.owner, "gutter").await, ["The gutter leaks."]);
 }
 
@@ -125,7 +135,7 @@ async fn words_are_as_sensitive_as_their_claims_and_their_people_in_the_past_too
     app.owner.tell("2024-03-01", "My friend Bo is allergic to walnuts.").await;
     app.owner.tell("2024-03-03", "My aunt Ines is here.").await;
     app.owner.tell("2024-03-05", "Ines smashed the blue vase.").await;
-    converse(&app.owner, "2024-03-07", &[("Ines", "Hm, quinces.")]).await;
+    converse(&app.owner, "2024-03-07", &[["Ines", "Hm, quinces."]]).await;
     let before = app.head().await;
     let seen = async |words: &str| {
         let path = format!("/search?ceiling=sensitive&known_position={before}");
@@ -219,7 +229,7 @@ async fn quoted_mail_and_unlinked_full_names_are_hidden_and_withheld_with_their_
     ];
     app.file("mail.mbox", mbox(&letters));
     app.import("mail.mbox", "--all --me vi@example.org");
-    converse(&app.owner, "2024-03-02", &[("assistant", "Dana Wolfe keeps bees.")]).await;
+    converse(&app.owner, "2024-03-02", &[["assistant", "Dana Wolfe keeps bees."]]).await;
     let seen = async |ceiling: &str| {
         let mut all = String::new();
         for word in ["taxman", "bees", "gutter"] {

@@ -1,4 +1,4 @@
-//! Idempotency, batches and group commit.
+//! Tests how writes are committed: idempotency, batches, and writes that share a transaction.
 
 use futures_util::future::join_all;
 use itertools::Itertools;
