@@ -26,9 +26,9 @@ impl Reader {
         parties: Option<&[Id]>,
         kinds: &[AssertionKind],
         stems: &StemSet,
-        each: usize,
+        per_party: usize,
     ) -> Result<Vec<Id>> {
-        let mut best = Vec::new();
+        let mut found = Vec::new();
         for kind in kinds {
             let ids = match parties {
                 Some(parties) => {
@@ -42,13 +42,22 @@ impl Reader {
             };
             let scored = self.resolve(|renderer| {
                 let claims = ids.iter().filter_map(|id| renderer.view.get::<Assertion>(*id));
-                let shared = |search: &str| stem_set::of_folded(search).intersection(stems).count();
-                claims.map(|claim| (shared(&claim.search), claim.id())).sorted().rev().collect_vec()
+                let shared_stems =
+                    |search: &str| stem_set::of_folded(search).intersection(stems).count();
+                claims
+                    .map(|claim| (shared_stems(&claim.search), claim.id()))
+                    .sorted()
+                    .rev()
+                    .collect_vec()
             });
-            let fitting =
-                scored.await?.into_iter().filter(|(shared, _)| parties.is_some() || *shared > 0);
-            best.extend(fitting.take(each * parties.map_or(1, <[Id]>::len)).map(|(_, id)| id));
+            let matching = scored
+                .await?
+                .into_iter()
+                .filter(|(shared_stems, _)| parties.is_some() || *shared_stems > 0);
+            found.extend(
+                matching.take(per_party * parties.map_or(1, <[Id]>::len)).map(|(_, id)| id),
+            );
         }
-        Ok(best)
+        Ok(found)
     }
 }

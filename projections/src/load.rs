@@ -1,47 +1,52 @@
-//! Answering the lookups that partial states are missing, for any number of spaces at once.
+//! Loading the records that partial states have been asked for and do not hold.
+//!
+//! Deciding a command and rendering an answer are pure functions of a [`State`], which notes each
+//! [`Lookup`] that it cannot answer. This module finds the records for all those lookups in one
+//! statement, for any number of spaces.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, LazyLock, Mutex, PoisonError},
-};
+use std::{collections::HashMap, sync::Arc};
 
-use kith_domain::{Id, Instant, Key, Kind, Lookup, Position, Revision, Sensitivity, State};
+use kith_domain::{Id, Key, Kind, Lookup, Position, Revision, State};
 use kith_log::{Result, Tx, erasure::Hidden};
-use sqlx::{Row, postgres::PgRow};
+use sqlx::Row;
 use uuid::Uuid;
 
-use crate::{schema::LIVE, sql::Sql};
+use crate::{
+    record_row::{self, COLUMNS},
+    schema::LIVE,
+    sql::Sql,
+};
 
-pub(crate) const COLUMNS: &str = "r.space, r.record, r.revision, r.from_position, r.recorded_at, r.kind, r.version, r.level, r.content";
-
-/// Parsed policies, by record and time. Nearly every request needs one, and they are large.
-static POLICIES: LazyLock<Mutex<Policies>> = LazyLock::new(Mutex::default);
-type Policies = HashMap<(Id, Instant), Arc<Revision>>;
-const CACHED_POLICIES: usize = 256;
-
-/// A partial state, and where its records are to be found.
+/// A partial state that may want records, and the space to load them from.
 pub struct Wanted<'a> {
+    /// The space whose records the state holds.
     pub space: Id,
+    /// The erasures that have begun in that space. What they doom is not loaded.
     pub hidden: &'a Hidden,
+    /// The state to supply.
     pub state: &'a mut State,
 }
 
-/// Supplies what the states are missing as of `position`. Returns whether anything was.
+/// Supplies each state with the records that it is missing, as they stood at `position`.
+///
+/// Returns whether any state was missing something, in which case the caller must discard what it
+/// computed from the states and compute it again. Records of every sensitivity are loaded, because a
+/// hidden record can decide whether another one is visible.
 pub async fn missing(tx: &mut Tx, position: Position, states: Vec<Wanted<'_>>) -> Result<bool> {
-    let mut asked: Vec<_> = states.into_iter().map(|w| (w.state.take_missing(), w)).collect();
-    asked.retain(|(lookups, _)| !lookups.is_empty());
-    if asked.is_empty() {
+    let mut requests: Vec<Request> = states.into_iter().map(Request::take_from).collect();
+    requests.retain(|request| !request.lookups.is_empty());
+    if requests.is_empty() {
         return Ok(false);
     }
-    let lookups = asked.iter().flat_map(|(lookups, w)| lookups.iter().map(|l| (w.space, *l)));
-    let erasures: Vec<Id> = asked.iter().flat_map(|(_, w)| &w.hidden.erasures).copied().collect();
-    let (sql, text) = statement(position, &erasures, lookups);
-    let mut found: HashMap<Uuid, Vec<Arc<Revision>>> = HashMap::new();
-    let rows = if text.is_empty() { Vec::new() } else { sql.rows(tx, text).await? };
+    let mut sql = Sql::default();
+    let text = select_records(&mut sql, position, &requests);
+    // The text is empty if all the lookups are `Lookup::Doomed`, which are answered one by one.
+    let rows = if text.is_empty() { Vec::new() } else { sql.fetch_rows(tx, text).await? };
+    let mut by_space: HashMap<Uuid, Vec<Arc<Revision>>> = HashMap::new();
     for row in rows {
-        found.entry(row.try_get(0)?).or_default().push(revision(&row)?);
+        by_space.entry(row.try_get(0)?).or_default().push(record_row::decode(&row)?);
     }
-    for (lookups, wanted) in asked {
+    for Request { wanted, lookups } in requests {
         for lookup in &lookups {
             if let Lookup::Doomed(key) = *lookup
                 && is_doomed(tx, wanted.space, &wanted.hidden.erasures, key).await?
@@ -49,7 +54,8 @@ pub async fn missing(tx: &mut Tx, position: Position, states: Vec<Wanted<'_>>) -
                 wanted.state.supply_doomed(key);
             }
         }
-        let mut found = found.remove(&wanted.space.0).unwrap_or_default();
+        let mut found = by_space.remove(&wanted.space.0).unwrap_or_default();
+        // While a whole space is being erased, only the records of its erasures can be read.
         found.retain(|revision| {
             !wanted.hidden.everything || revision.kind() as i16 >= Kind::FIRST_LASTING
         });
@@ -58,92 +64,133 @@ pub async fn missing(tx: &mut Tx, position: Position, states: Vec<Wanted<'_>>) -
     Ok(true)
 }
 
-async fn is_doomed(tx: &mut Tx, space: Id, erasures: &[Id], key: Key) -> Result<bool> {
-    let mut sql = Sql::default();
-    let text = format!(
-        "SELECT true FROM {LIVE}.lookup l WHERE space = {} AND key = {} AND NOT (true{}) LIMIT 1",
-        sql.arg(space.0),
-        sql.arg(key.0),
-        sql.not_doomed("l", erasures),
-    );
-    Ok(!sql.rows(tx, text).await?.is_empty())
+/// A state, with the lookups that it could not answer.
+struct Request<'a> {
+    wanted: Wanted<'a>,
+    lookups: Vec<Lookup>,
 }
 
-fn statement(
-    position: Position,
-    erasures: &[Id],
-    lookups: impl Iterator<Item = (Id, Lookup)>,
-) -> (Sql, String) {
-    let mut by_path: [(Vec<Uuid>, Vec<Uuid>, Vec<i16>); 4] = Default::default();
-    for (space, lookup) in lookups {
-        let (path, id, kind) = match lookup {
-            Lookup::Record(id) => (0, id.0, 0),
-            Lookup::Family(id) => (1, id.0, 0),
-            Lookup::Referrers(id, kind) => (2, id.0, kind as i16),
-            Lookup::Key(key) => (3, key.0, 0),
-            Lookup::Doomed(_) => continue,
-        };
-        by_path[path].0.push(space.0);
-        by_path[path].1.push(id);
-        by_path[path].2.push(kind);
+impl Request<'_> {
+    fn take_from(wanted: Wanted<'_>) -> Request<'_> {
+        Request { lookups: wanted.state.take_missing(), wanted }
     }
-    let mut sql = Sql::default();
-    sql.arg(position.0);
+}
+
+/// Lookups of one variant, as three parallel arrays that a statement can `unnest`.
+#[derive(Default)]
+struct LookupArrays {
+    spaces: Vec<Uuid>,
+    /// The id or the key that each lookup is for.
+    ids: Vec<Uuid>,
+    /// The kind of record that a [`Lookup::Referrers`] wants. It is 0 for the other variants.
+    kinds: Vec<i16>,
+}
+
+/// Sorts the lookups by variant, in the order of [`lookup_subqueries`].
+fn arrays_by_variant(requests: &[Request]) -> [LookupArrays; 4] {
+    let [mut records, mut families, mut referrers, mut keys] = <[LookupArrays; 4]>::default();
+    for request in requests {
+        for lookup in &request.lookups {
+            let (arrays, id, kind) = match *lookup {
+                Lookup::Record(id) => (&mut records, id.0, 0),
+                Lookup::Family(id) => (&mut families, id.0, 0),
+                Lookup::Referrers(id, kind) => (&mut referrers, id.0, kind as i16),
+                Lookup::Key(key) => (&mut keys, key.0, 0),
+                Lookup::Doomed(_) => continue,
+            };
+            arrays.spaces.push(request.wanted.space.0);
+            arrays.ids.push(id);
+            arrays.kinds.push(kind);
+        }
+    }
+    [records, families, referrers, keys]
+}
+
+/// For each variant of lookup, the subquery that finds the `record` rows for one lookup `q`, as they
+/// stood at the position `$1`.
+///
+/// A record and a family are found in `record` itself. Referrers and keys are first found in
+/// `dependency` and `lookup`, and the content of each hit is then fetched from `record`.
+fn lookup_subqueries() -> [String; 4] {
     let in_force = "space = q.space AND from_position <= $1 AND to_position > $1";
-    let via = |index: &str, order: &str| {
+    let through = |table_and_condition: &str, order: &str| {
         format!(
-            "(SELECT record, from_position FROM {LIVE}.{index} AND {in_force}
+            "(SELECT record, from_position FROM {LIVE}.{table_and_condition} AND {in_force}
               ORDER BY {order} OFFSET 0) hit,
              LATERAL (SELECT * FROM {LIVE}.record WHERE space = q.space AND record = hit.record
                       AND from_position = hit.from_position LIMIT 1)"
         )
     };
-    let paths = [
+    [
         format!(
             "(SELECT * FROM {LIVE}.record WHERE record = q.id AND {in_force}
               ORDER BY from_position DESC LIMIT 1)"
         ),
         format!("(SELECT * FROM {LIVE}.record WHERE family = q.id AND {in_force} OFFSET 0)"),
-        via("dependency WHERE target = q.id AND kind = q.kind", "from_position"),
-        via("lookup WHERE key = q.id", "record"),
-    ];
+        through("dependency WHERE target = q.id AND kind = q.kind", "from_position"),
+        through("lookup WHERE key = q.id", "record"),
+    ]
+}
+
+/// Writes the statement that finds the records for all the requests. It is a union of one `SELECT`
+/// for each variant of lookup that occurs. `sql` must have nothing bound yet.
+fn select_records(sql: &mut Sql, position: Position, requests: &[Request]) -> String {
+    let erasures: Vec<Id> =
+        requests.iter().flat_map(|request| &request.wanted.hidden.erasures).copied().collect();
+    sql.bind(position.0);
+    let not_doomed = sql.and_not_doomed("r", &erasures);
     let mut selects = Vec::new();
-    let not_doomed = sql.not_doomed("r", erasures);
-    for (path, (spaces, ids, kinds)) in paths.iter().zip(by_path) {
+    for (subquery, lookups) in lookup_subqueries().iter().zip(arrays_by_variant(requests)) {
+        let LookupArrays { spaces, ids, kinds } = lookups;
         if !ids.is_empty() {
-            let arrays = [sql.arg(spaces), sql.arg(ids), sql.arg(kinds)].join(",");
+            let arrays = [sql.bind(spaces), sql.bind(ids), sql.bind(kinds)].join(",");
             selects.push(format!(
-                "SELECT {COLUMNS} FROM unnest({arrays}) q(space, id, kind), LATERAL {path} r
+                "SELECT {COLUMNS} FROM unnest({arrays}) q(space, id, kind), LATERAL {subquery} r
                  WHERE true{not_doomed}"
             ));
         }
     }
-    (sql, selects.join(" UNION ALL "))
+    selects.join(" UNION ALL ")
 }
 
-/// Reads a row of [`COLUMNS`].
-pub(crate) fn revision(row: &PgRow) -> Result<Arc<Revision>> {
-    let id = Id(row.try_get(1)?);
-    let number = row.try_get::<i64, _>(2)? as u32;
-    let position = Position(row.try_get(3)?);
-    let time = Instant(row.try_get(4)?);
-    let kind = row.try_get(5)?;
-    let version = row.try_get(6)?;
-    let decode = || -> Result<Arc<Revision>> {
-        let mut revision =
-            Revision::decode((id, number), (position, time), (kind, version), row.try_get(8)?)?;
-        revision.level = Sensitivity::from_rank(row.try_get(7)?);
-        Ok(Arc::new(revision))
-    };
-    if kind != Kind::Policy as i16 {
-        return decode();
+/// Whether one of `erasures` dooms a revision that is filed under `key`. The statement negates the
+/// usual condition, so it finds exactly the rows that every other query leaves out.
+async fn is_doomed(tx: &mut Tx, space: Id, erasures: &[Id], key: Key) -> Result<bool> {
+    let mut sql = Sql::default();
+    let text = format!(
+        "SELECT true FROM {LIVE}.lookup l WHERE space = {} AND key = {} AND NOT (true{}) LIMIT 1",
+        sql.bind(space.0),
+        sql.bind(key.0),
+        sql.and_not_doomed("l", erasures),
+    );
+    Ok(!sql.fetch_rows(tx, text).await?.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{SPACE, id};
+
+    /// Checks that the statement has one `SELECT` for each condition, in the same order.
+    #[track_caller]
+    fn check(lookups: &[Lookup], conditions: &[&str]) {
+        let mut state = State::partial(Position(1));
+        let wanted = Wanted { space: SPACE, hidden: &Hidden::default(), state: &mut state };
+        let request = Request { wanted, lookups: lookups.to_vec() };
+        let text = select_records(&mut Sql::default(), Position(1), &[request]);
+        let selects: Vec<&str> = text.split_terminator(" UNION ALL ").collect();
+        assert_eq!(selects.len(), conditions.len());
+        for (select, condition) in selects.iter().zip(conditions) {
+            assert!(select.contains(condition), "{select}");
+        }
     }
-    let mut policies = POLICIES.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(policy) = policies.get(&(id, time)) {
-        return Ok(policy.clone());
+
+    #[test]
+    fn each_variant_of_lookup_is_answered_by_its_own_select() {
+        let key = Key::of(&["example"]);
+        check(&[Lookup::Record(id(1)), Lookup::Record(id(2))], &["WHERE record = q.id"]);
+        check(&[Lookup::Key(key), Lookup::Family(id(1))], &["family = q.id", "key = q.id"]);
+        check(&[Lookup::Referrers(id(1), Kind::Mention)], &["target = q.id"]);
+        check(&[Lookup::Doomed(key)], &[]);
     }
-    if policies.len() >= CACHED_POLICIES {
-        policies.clear();
-    }
-    Ok(policies.entry((id, time)).or_insert(decode()?).clone())
 }

@@ -1,94 +1,42 @@
-//! One read of one space at one cutoff, and keyset paging over it.
+//! The [`Reader`]: one transaction that reads one space at one snapshot, and loads records as they
+//! are needed. Its queries are in [`crate::query`].
 
-use kith_domain::{Id, Instant, Position, Sensitivity, State, View, Viewer};
-use kith_log::{Result, Tx, erasure::Hidden};
+use kith_domain::{Id, State, View};
+use kith_log::{Result, Tx};
 use uuid::Uuid;
 
 use crate::{
+    Page, Paging, Place, Snapshot,
     answer::Renderer,
     load::{self, Wanted},
     sql::Sql,
 };
 
-/// The most candidates fetched at once while refilling a page.
+/// The most candidates that one statement fetches while a page is being refilled.
 const MAX_FETCH: usize = 2_000;
 
-/// Both clocks and the ceiling: all that an answer depends on.
-#[derive(Clone, Debug)]
-pub struct Snapshot {
-    pub space: Id,
-    /// What was known.
-    pub position: Position,
-    /// No record known at the position was made later than this.
-    pub known_until: Instant,
-    /// What was true.
-    pub as_of: Instant,
-    pub ceiling: Sensitivity,
-    pub viewer: Viewer,
-    pub hidden: Hidden,
-}
-
-impl Snapshot {
-    /// Where a list by id, newest first, goes on. Ids sort by time, so a past cutoff starts
-    /// at its own newest record instead of skipping all later ones.
-    pub(crate) fn below(&self, after: Option<Place>) -> Uuid {
-        after.map_or(Id::mint(Instant(self.known_until.0.max(0) + 1), 0, 0), |place| place.id).0
-    }
-}
-
-/// An item's place in a list: its rank, with its id to break ties.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
-    pub rank: i64,
-    pub id: Id,
-}
-
-impl Place {
-    /// Before every item of a list that runs from the highest down.
-    pub const TOP: Place = Place { rank: i64::MAX, id: Id::MAX };
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Paging {
-    pub after: Option<Place>,
-    pub limit: usize,
-}
-
-impl Paging {
-    pub fn first(limit: usize) -> Paging {
-        Paging { after: None, limit }
-    }
-}
-
-#[derive(Debug)]
-pub struct Page<T> {
-    pub items: Vec<T>,
-    /// Where to go on from, if there is more.
-    pub next: Option<Place>,
-}
-
-impl<T> Page<T> {
-    /// Cuts placed items down to a page.
-    pub fn of(mut found: Vec<(Place, T)>, limit: usize) -> Page<T> {
-        let more = found.len() > limit;
-        found.truncate(limit);
-        let next = found.last().filter(|_| more).map(|(place, _)| *place);
-        Page { items: found.into_iter().map(|(_, item)| item).collect(), next }
-    }
-}
-
+/// Reads one space at one [`Snapshot`]. It keeps every record that it loads, so it is meant to last
+/// for one request.
 pub struct Reader {
+    /// The transaction in which all of its statements run.
     pub tx: Tx,
+    /// The snapshot that it reads: the space, the cutoff, the time asked about and the caller.
     pub cut: Snapshot,
+    /// The records that have been loaded so far.
     state: State,
 }
 
 impl Reader {
-    pub fn new(tx: Tx, cut: Snapshot) -> Reader {
-        Reader { tx, state: State::partial(cut.position), cut }
+    /// Makes a reader that has loaded nothing yet.
+    pub fn new(tx: Tx, snapshot: Snapshot) -> Reader {
+        Reader { tx, state: State::partial(snapshot.position), cut: snapshot }
     }
 
-    /// Runs a pure function of the records, loading what it looks for until it has all of it.
+    /// Runs a pure function of the records, and loads the records that it needs.
+    ///
+    /// The state notes each lookup that it cannot answer. After a run that left such notes, all the
+    /// missing records are loaded together and `answer` runs again. Only the result of the first run
+    /// that lacked nothing is returned, so `answer` must have no side effects.
     pub async fn resolve<T>(&mut self, answer: impl Fn(&Renderer) -> T) -> Result<T> {
         loop {
             let view =
@@ -105,13 +53,19 @@ impl Reader {
         }
     }
 
+    /// Begins a statement about this reader's snapshot. See [`Sql::at`] for what is already bound.
     pub(crate) fn sql(&self) -> Sql {
         Sql::at(&self.cut)
     }
 
-    /// Fills a page. `candidates` writes a query for the `(rank, id)` of the next so many items
-    /// after a place, and `render` drops those that turn out to be hidden or not to match.
-    /// Hidden items therefore never shorten a page or show in its cursor.
+    /// Fills one page of a list.
+    ///
+    /// `candidates` writes a query for the `(rank, id)` of the next items. It is given the place to
+    /// go on after, and the placeholder to use as its `LIMIT`. `render` builds one item, or returns
+    /// `None` if the candidate turns out to be hidden or not to match.
+    ///
+    /// While the page is short, more candidates are fetched, twice as many each time. So a hidden
+    /// item never shortens a page and never appears in a cursor, either of which would reveal it.
     pub(crate) async fn page<T>(
         &mut self,
         paging: Paging,
@@ -119,27 +73,28 @@ impl Reader {
         render: impl Fn(&Renderer, Place) -> Option<T>,
     ) -> Result<Page<T>> {
         let mut after = paging.after;
-        let mut fetch = paging.limit + 1;
+        let mut batch_size = paging.limit + 1;
         let mut found = Vec::new();
         loop {
             let mut sql = self.sql();
-            let limit = sql.arg(fetch as i64);
+            let limit = sql.bind(batch_size as i64);
             let text = candidates(&mut sql, after, &limit);
             let rows = sql.fetch::<(i64, Uuid)>(&mut self.tx, text).await?;
-            let exhausted = rows.len() < fetch;
+            let is_exhausted = rows.len() < batch_size;
             let mut places: Vec<_> =
                 rows.into_iter().map(|(rank, id)| Place { rank, id: Id(id) }).collect();
+            // A query can find one item twice, such as a meeting of two people who were merged.
             places.dedup();
-            let placed = |renderer: &Renderer| {
-                let items = places.iter().filter_map(|at| Some((*at, render(renderer, *at)?)));
-                items.collect::<Vec<_>>()
+            let render_batch = |renderer: &Renderer| {
+                let with_item = |place: &Place| Some((*place, render(renderer, *place)?));
+                places.iter().filter_map(with_item).collect::<Vec<_>>()
             };
-            found.extend(self.resolve(placed).await?);
-            if exhausted || found.len() > paging.limit {
+            found.extend(self.resolve(render_batch).await?);
+            if is_exhausted || found.len() > paging.limit {
                 return Ok(Page::of(found, paging.limit));
             }
             after = places.last().copied();
-            fetch = (2 * fetch).min(MAX_FETCH);
+            batch_size = (2 * batch_size).min(MAX_FETCH);
         }
     }
 }

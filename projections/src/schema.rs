@@ -1,14 +1,30 @@
-//! The projection tables, described as data so that storing, copying, purging and comparing
-//! are written once for all of them.
+//! The projection tables: what each one holds, and the SQL that creates them.
+//!
+//! The tables are described as data, so that storing, copying, purging and comparing rows are each
+//! written once for all of them. They have no migrations. To change one, edit it here and in
+//! [`crate::fold`], and raise [`crate::VERSION`], so that the tables are rebuilt from the log.
+//!
+//! Every row comes from one event, and every table begins with the same five columns:
+//!
+//! | Column | Holds |
+//! |---|---|
+//! | `space` | The space whose log has the event |
+//! | `record` | The record of which the event is a revision |
+//! | `from_position` | The position of the event |
+//! | `to_position` | The position of the record's next revision, or the largest `bigint` if there is none |
+//! | `level` | The sensitivity that is enforced: the highest of this revision and all later ones |
+//!
+//! Times are microseconds since 1970, and an enum is stored as the number of its variant.
 
 use kith_domain::Kind;
 use uuid::Uuid;
 
-/// The schema that serves.
+/// The PostgreSQL schema whose tables are read and written while Kith serves.
 pub const LIVE: &str = "kith_live";
-/// The schema that a rebuild fills.
+/// The schema that a rebuild fills. When it is complete, it is renamed to [`LIVE`].
 pub const NEXT: &str = "kith_next";
 
+/// The SQL type of a column. `Big` is a `bigint`, and `Small` is a `smallint`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
     Uuid,
@@ -20,6 +36,7 @@ pub enum Type {
 }
 
 impl Type {
+    /// The type's name in SQL.
     pub fn sql(self) -> &'static str {
         match self {
             Type::Uuid => "uuid",
@@ -32,7 +49,8 @@ impl Type {
     }
 }
 
-/// One value of a row. There are no nulls; an open bound is the type's extreme.
+/// One value of a row. No column allows nulls, so a bound that is open or unknown is stored as the
+/// lowest or the highest value of its type.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cell {
     Uuid(Uuid),
@@ -43,8 +61,8 @@ pub enum Cell {
     Bytes(Vec<u8>),
 }
 
-/// The columns with which every table begins. `level` is the sensitivity enforced.
-const STAMP: &[(&str, Type)] = &[
+/// The columns with which every table begins.
+const SHARED_COLUMNS: &[(&str, Type)] = &[
     ("space", Type::Uuid),
     ("record", Type::Uuid),
     ("from_position", Type::Big),
@@ -52,27 +70,34 @@ const STAMP: &[(&str, Type)] = &[
     ("level", Type::Small),
 ];
 
-/// Where `from_position` lies in every row.
+/// The index of the `from_position` cell in every row.
 pub const FROM_POSITION: usize = 2;
 
+/// Declares [`Table`]. Each entry gives a variant, its name in SQL, its own columns with their
+/// types in parentheses, and its indexes in brackets.
 macro_rules! tables {
     ($($(#[$doc:meta])* $table:ident $name:literal ($($column:ident $type:ident),+) $indexes:expr;)+) => {
+        /// One of the projection tables.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Table { $($(#[$doc])* $table,)+ }
 
         impl Table {
+            /// Every table, in the order of the variants.
             pub const ALL: &[Table] = &[$(Table::$table),+];
 
+            /// The table's name in SQL, without a schema.
             pub fn name(self) -> &'static str {
                 match self { $(Table::$table => $name,)+ }
             }
 
+            /// The name and type of each column that follows the shared ones.
             fn own_columns(self) -> &'static [(&'static str, Type)] {
                 match self { $(Table::$table => &[$((stringify!($column), Type::$type)),+],)+ }
             }
 
-            /// Besides the index by record that every table has. Each begins with the space, or has keys
-            /// that are particular to a space.
+            /// The indexes that the table has besides the one by record, which every table has.
+            /// Each of them either begins with the space, or has keys that differ from space to
+            /// space.
             fn indexes(self) -> &'static [&'static str] {
                 match self { $(Table::$table => &$indexes,)+ }
             }
@@ -81,51 +106,91 @@ macro_rules! tables {
 }
 
 tables! {
-    /// Every revision with its content. A family is a record and its parts.
+    /// Every revision of every record, with its content. Records are loaded from here and not from
+    /// the log.
+    ///
+    /// - `kind`, `version`, `revision` and `recorded_at` repeat the event's envelope.
+    /// - `family` is the record that this one is a part of, or else its own id. The participants of
+    ///   an interaction, for example, are in its family, and are loaded together with it.
+    /// - `content` is the event's JSON.
     Record "record" (kind Small, version Small, revision Big, recorded_at Big, family Uuid, content Bytes)
         ["(space, family)"];
-    /// What each revision depends on, for every kind of record.
+    /// One row for each record that a revision depends on, as a fact depends on its subject. It is
+    /// used to find what refers to a record, and an erasure follows it to find what else must go.
+    ///
+    /// - `kind` is the kind of the record that depends, and `target` is the record that it depends
+    ///   on.
+    /// - `target_revision` is always 1. It completes the foreign key of [`same_space_key`].
     Dependency "dependency" (kind Small, target_revision Small, target Uuid)
         ["(space, target, kind, from_position)"];
-    /// Exact-value lookups.
+    /// One row for each `key` under which a revision is filed. A key is the hash of an exact value,
+    /// such as a normalised email address, or of the name of a list, such as that of all
+    /// organizations.
     Lookup "lookup" (key Uuid)
         ["(space, key, record)"];
-    /// The directory.
+    /// The directory: one row for each revision of a person, unless the owner dismissed the entry
+    /// as not being a person. `sort_key` gives the order by name.
     Person "person" (standing Small, pinned Bool, sort_key Text)
         ["(space, sort_key, record)"];
-    /// The merges in force.
+    /// The merges. Each row says that the person `source` is merged into the person `target`. The
+    /// revision that undoes a merge has no row.
     Redirect "redirect" (source Uuid, target Uuid)
         [];
-    /// Search terms of people and organizations.
+    /// The search terms of people and organizations, taken from their names and their active
+    /// identifiers. `holder` is the person or organization that `term` finds.
     Term "term" (holder Uuid, term Text)
         ["(space, term)"];
-    /// Assertions, once for each party: the relationship projection, with facts and commitments.
+    /// The assertions, which are facts, relationships and commitments, with one row for each party.
+    ///
+    /// - `kind` says which of those three it is. `topic` is a fact's category, a relationship's
+    ///   predicate, or -1 for a commitment.
+    /// - `party` is whom the row is filed under, as [`crate::fold::party_id`] writes it.
+    /// - `place` is 0 for the subject or debtor, and 1 for the object or beneficiary. The further
+    ///   people whom a fact is about count on from 1. So `place = 0` finds each assertion once.
+    /// - `other` is the party at the mirrored place, which for two parties is the other one.
+    /// - `active` is false if the assertion is retracted.
+    /// - `[starts, ends)` is the widest span of time in which it may hold.
+    /// - `due` is when a commitment is due, and otherwise the highest time.
+    /// - `matter` is the key of the case or project that it belongs to, or the nil UUID.
+    /// - `search` is its words, folded for searching by substring.
     Claim "claim" (kind Small, topic Small, place Small, party Uuid, other Uuid, active Bool,
                    starts Big, ends Big, due Big, matter Uuid, search Text)
         ["(space, party, kind, record)", "(space, kind, record) WHERE place = 0"];
-    /// Each person's share of each interaction.
+    /// One row for each `person` in each `interaction`, made from their participant record.
+    ///
+    /// - `role` is their part in it, such as sender or merely mentioned.
+    /// - `kind` and `channel` describe the interaction. An unknown channel is -1.
+    /// - `active` is false if the interaction is retracted.
+    /// - `occurred` is when it took place, or the lowest time if that is unknown.
     History "history" (role Small, kind Small, channel Small, active Bool, person Uuid,
                        interaction Uuid, occurred Big)
         ["(space, person, occurred, interaction, from_position)", "(space, occurred, from_position)"];
-    /// The word index: the passages and terms of each message, claim and summary.
+    /// What search can find: the passages and terms of each message, claim and summary. The columns
+    /// are the fields of [`kith_recall::document::Document`]. [`crate::index`] reads the table into
+    /// memory, so it needs no index for searching.
     Document "document" (kind Small, author Small, speaker Text, occurred Big, utc_offset Small,
                          grouping Uuid, matter Uuid, about Bytes, passages Text)
         [];
-    /// What ties the words of a message to people and claims, or withholds them.
+    /// What search must know in order to decide who may see a passage and whom it is about: for
+    /// example, that a span of a message names a person, is evidence for a claim, or is withheld.
+    /// The columns are the fields of [`kith_recall::document::Link`].
     Link "link" (kind Small, source Uuid, span_start Big, span_end Big, target Uuid)
         [];
-    /// The keys of every word of each revision that has text, with a space between keys. Erasure finds
-    /// names by them, through the function that [`word_lookup`] creates.
+    /// One row for each revision that has text. `keys` holds a short hash of each of its words,
+    /// with spaces between them. An erasure uses it to find the text that names someone, through
+    /// the function that [`word_lookup`] creates.
     Word "word" (kind Small, keys Text)
         ["USING gin (string_to_array(keys, ' ')) WITH (gin_pending_list_limit = 256)"];
 }
 
 impl Table {
+    /// The name and type of each column, in order, beginning with the five shared ones.
     pub fn columns(self) -> impl Iterator<Item = (&'static str, Type)> {
-        STAMP.iter().chain(self.own_columns()).copied()
+        SHARED_COLUMNS.iter().chain(self.own_columns()).copied()
     }
 
-    /// Whether a kind of record can have rows here. The fold checks this of every row in a debug build.
+    /// Whether a record of this kind can have rows in this table. The cleanup after an erasure
+    /// looks only in such tables, so a debug build checks this for every row that the fold makes.
     pub fn may_hold(self, kind: Kind) -> bool {
         use Kind::*;
         match self {
@@ -143,23 +208,27 @@ impl Table {
         }
     }
 
-    /// Creates the bare table, which `COPY` can fill.
+    /// The statement that creates the table, with no indexes and no row-level security. A rebuild
+    /// adds those after it has filled the table, since `COPY` is refused under row-level security.
     pub fn create(self, schema: &str) -> String {
-        let column = |(name, kind): (&str, Type)| {
-            // Byte order makes prefixes into ranges, whatever the database's locale.
-            let collation = if kind == Type::Text { " COLLATE \"C\"" } else { "" };
-            format!("{name} {}{collation} NOT NULL", kind.sql())
+        let column = |(name, column_type): (&str, Type)| {
+            // The "C" collation compares bytes, whatever the database's locale. All the texts with
+            // a given prefix then form one range of an index.
+            let collation = if column_type == Type::Text { " COLLATE \"C\"" } else { "" };
+            format!("{name} {}{collation} NOT NULL", column_type.sql())
         };
         let columns: Vec<_> = self.columns().map(column).collect();
         format!("CREATE TABLE {schema}.{} ({});", self.name(), columns.join(", "))
     }
 
+    /// The statements that create the table's indexes.
     pub fn create_indexes(self, schema: &str) -> String {
         let indexes = ["(space, record, from_position)"].iter().chain(self.indexes());
         indexes.map(|index| format!("CREATE INDEX ON {schema}.{} {index};", self.name())).collect()
     }
 
-    /// Turns row-level security on, and lets the serving role in.
+    /// The statements that turn on row-level security and give the serving role its rights. That
+    /// role may update only `to_position` and `level`, which are all that a later revision changes.
     pub fn protect(self, schema: &str) -> String {
         let table = format!("{schema}.{}", self.name());
         format!(
@@ -169,10 +238,12 @@ impl Table {
     }
 }
 
-/// Creates the function that finds the revisions with all of some word keys.
+/// The statements that create the function `having_words`, which finds the revisions whose text has
+/// every one of some word keys.
 ///
-/// PostgreSQL does not use a GIN index under row-level security. So the function runs as the tables' owner,
-/// makes the same check of the space as the policy does, and returns only ids and positions.
+/// PostgreSQL does not use a GIN index under the serving role's row-level security. So the function
+/// runs as the owner of the tables, who may see every row. To stay safe, it checks for itself that
+/// the transaction may see the space, and it returns no content.
 pub fn word_lookup(schema: &str) -> String {
     format!(
         "CREATE FUNCTION {schema}.having_words(wanted_space uuid, wanted_keys text[])
@@ -189,8 +260,11 @@ pub fn word_lookup(schema: &str) -> String {
     )
 }
 
-/// Statements that make every dependency point at a record of the same space. They run in
-/// separate transactions, because only the brief first one holds up writes to the log.
+/// The two statements that add a foreign key from `dependency` to the log, by which the database
+/// refuses a dependency on a record of another space.
+///
+/// The first declares the key, and briefly holds up writes to the log. The second checks the
+/// existing rows, which is slow but holds nothing up. Run them in separate transactions.
 pub fn same_space_key(schema: &str) -> [String; 2] {
     [
         format!(
@@ -200,4 +274,26 @@ pub fn same_space_key(schema: &str) -> [String; 2] {
         ),
         format!("ALTER TABLE {schema}.dependency VALIDATE CONSTRAINT same_space"),
     ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn from_position_has_the_same_index_in_every_table() {
+        for table in Table::ALL {
+            assert_eq!(table.columns().nth(FROM_POSITION), Some(("from_position", Type::Big)));
+        }
+    }
+
+    #[test]
+    fn a_table_has_the_shared_columns_first_and_compares_text_by_bytes() {
+        assert_eq!(
+            Table::Term.create("s"),
+            "CREATE TABLE s.term (space uuid NOT NULL, record uuid NOT NULL, \
+             from_position bigint NOT NULL, to_position bigint NOT NULL, level smallint NOT NULL, \
+             holder uuid NOT NULL, term text COLLATE \"C\" NOT NULL);"
+        );
+    }
 }

@@ -1,4 +1,8 @@
-//! Writing rows to the tables, and reading them back for comparison.
+//! Writing the rows of a fold to the tables, removing them again, and reading them back so that
+//! they can be verified.
+//!
+//! A write touches all the tables in one statement, with a `WITH` clause for each table, so that it
+//! takes one round trip.
 
 use std::collections::HashSet;
 
@@ -9,35 +13,44 @@ use sqlx::{Row, postgres::PgRow};
 use uuid::Uuid;
 
 use crate::{
-    fold::Rows,
+    fold::{ParsedEvent, Rows},
+    revisions::RevisionKey,
     schema::{Cell, LIVE, Table, Type},
     sql::Sql,
 };
 
-/// Folds events just appended into the live tables, in their own transaction.
+/// Brings the live tables up to date with events that were just appended. `tx` must be the
+/// transaction that appended them, and `revisions` are their contents in the same order.
 pub async fn apply(tx: &mut Tx, events: &[Event], revisions: &[&Revision]) -> Result<()> {
-    let mut pairs: Vec<_> = events.iter().zip(revisions.iter().copied().map(Some)).collect();
-    pairs.sort_by_key(|(event, _)| (event.envelope.space, event.envelope.record));
-    close(tx, &pairs).await?;
-    let mut rows = Rows::default();
-    rows.add_runs(&pairs);
-    insert(tx, LIVE, &rows).await
+    let mut parsed: Vec<_> = (events.iter().zip(revisions))
+        .map(|(event, revision)| ParsedEvent { event, revision: Some(revision) })
+        .collect();
+    // The sort is stable, so each record's revisions stay in order.
+    parsed.sort_by_key(|parsed| (parsed.event.envelope.space, parsed.event.envelope.record));
+    close_earlier_rows(tx, &parsed).await?;
+    insert(tx, LIVE, &Rows::of_parsed(&parsed)).await
 }
 
-/// Closes the stored rows of each revised record, and raises the level of all its earlier rows.
-async fn close(tx: &mut Tx, events: &[(&Event, Option<&Revision>)]) -> Result<()> {
+/// Updates the stored rows of the records that `events` revise. The rows that were in force end at
+/// the first new revision, and all the rows are raised to the highest new sensitivity. The events
+/// must be grouped by record.
+///
+/// In the statement, `q` has one row for each revised record. The rows to change are found by the
+/// index on `record`, and are then updated by their physical address, `ctid`, which leaves the
+/// planner no join that would read the whole table.
+async fn close_earlier_rows(tx: &mut Tx, events: &[ParsedEvent<'_>]) -> Result<()> {
     let mut spaces = vec![];
     let mut records = vec![];
     let mut positions = vec![];
     let mut levels = vec![];
-    let record = |event: &Event| (event.envelope.space, event.envelope.record);
-    for run in events.chunk_by(|a, b| record(a.0) == record(b.0)) {
-        let first = run[0].0.envelope;
+    for of_one_record in events.chunk_by(ParsedEvent::is_same_record) {
+        let first = of_one_record[0].event.envelope;
         if first.revision > 1 {
+            let revisions = of_one_record.iter().filter_map(|parsed| parsed.revision);
             spaces.push(first.space.0);
             records.push(first.record.0);
             positions.push(first.position.0);
-            levels.push(run.iter().filter_map(|e| e.1).map(|r| r.sensitivity as i16).max());
+            levels.push(revisions.map(|revision| revision.sensitivity as i16).max());
         }
     }
     if records.is_empty() {
@@ -45,7 +58,7 @@ async fn close(tx: &mut Tx, events: &[(&Event, Option<&Revision>)]) -> Result<()
     }
     let mut sql = Sql::default();
     let revised =
-        [sql.arg(spaces), sql.arg(records), sql.arg(positions), sql.arg(levels)].join(",");
+        [sql.bind(spaces), sql.bind(records), sql.bind(positions), sql.bind(levels)].join(",");
     let updates = Table::ALL.iter().map(|table| {
         format!(
             "close_{name} AS (
@@ -67,22 +80,24 @@ async fn close(tx: &mut Tx, events: &[(&Event, Option<&Revision>)]) -> Result<()
     sql.fetch::<()>(tx, text).await.map(drop)
 }
 
-/// Inserts rows into every table with one statement.
+/// Inserts rows into the tables of `schema`. Each column is sent as one array, which `unnest` turns
+/// back into rows, because `COPY` is refused under row-level security.
 pub async fn insert(tx: &mut Tx, schema: &str, rows: &Rows) -> Result<()> {
     let mut sql = Sql::default();
     let mut inserts = Vec::new();
     for &table in Table::ALL.iter().filter(|table| !rows.of(**table).is_empty()) {
-        let arrays = table.columns().enumerate().map(|(at, (_, kind))| {
+        let arrays = table.columns().enumerate().map(|(index, (_, column_type))| {
+            // Binds this column of all the rows as one array of the column's type.
             macro_rules! array {
                 ($cell:ident($value:ident) => $element:expr) => {{
-                    let column = rows.of(table).iter().map(|row| match &row[at] {
+                    let column = rows.of(table).iter().map(|row| match &row[index] {
                         Cell::$cell($value) => Some($element),
                         _ => None,
                     });
-                    sql.arg(column.collect::<Vec<_>>())
+                    sql.bind(column.collect::<Vec<_>>())
                 }};
             }
-            match kind {
+            match column_type {
                 Type::Uuid => array!(Uuid(value) => *value),
                 Type::Big => array!(Big(value) => *value),
                 Type::Small => array!(Small(value) => *value),
@@ -103,7 +118,8 @@ pub async fn insert(tx: &mut Tx, schema: &str, rows: &Rows) -> Result<()> {
     Ok(())
 }
 
-/// Replaces all rows of some records with a fresh fold of their events up to `through`.
+/// Replaces all the rows of some records with a fresh fold of their events, up to and including the
+/// position `through`. A rebuild uses it to catch up with the writes that were made while it ran.
 pub async fn refold(
     tx: &mut Tx,
     schema: &str,
@@ -117,39 +133,41 @@ pub async fn refold(
     insert(tx, schema, &Rows::of_records(&events)?).await
 }
 
-/// Removes the rows that some events had opened before they were blanked. Other revisions of their records
-/// are folded again, since their sensitivity may have come from a blanked one.
+/// Removes the rows of some events that an erasure has just blanked.
+///
+/// It deletes all the rows of those events' records, and folds again each record that had other
+/// revisions too. The level of those revisions may have come from a blanked one, and the tables
+/// must end up as a rebuild would leave them.
 pub async fn purge(tx: &mut Tx, space: Id, blanked: &[Event]) -> Result<()> {
     let records_in = |table: Table| {
-        let has_rows = |event: &&Event| {
+        let may_have_rows = |event: &&Event| {
             Kind::from_repr(event.envelope.kind).is_none_or(|kind| table.may_hold(kind))
         };
-        blanked
-            .iter()
-            .filter(has_rows)
-            .map(|event| event.envelope.record)
-            .sorted()
-            .dedup()
-            .collect()
+        let records = blanked.iter().filter(may_have_rows).map(|event| event.envelope.record);
+        records.sorted().dedup().collect()
     };
     let deleted = delete_rows(tx, LIVE, space, records_in).await?;
-    let positions: HashSet<i64> = blanked.iter().map(|event| event.envelope.position.0).collect();
-    let others = deleted.into_iter().filter(|(_, position)| !positions.contains(position));
-    let records = others.map(|(record, _)| Id(record)).unique().collect_vec();
+    let blanked_positions: HashSet<Position> =
+        blanked.iter().map(|event| event.envelope.position).collect();
+    let surviving = deleted.into_iter().filter(|key| !blanked_positions.contains(&key.position));
+    let records = surviving.map(|key| key.record).unique().collect_vec();
     let events = read::of_records(tx, space, &records, Position::END).await?;
     insert(tx, LIVE, &Rows::of_records(&events)?).await
 }
 
-/// Deletes from each table all rows of the records that `records_in` gives for it. Returns the record and
-/// the position of each revision that was stored.
+/// Deletes from each table all the rows of the records that `records_in` gives for that table.
+/// Returns the revisions that were deleted from `record`.
+///
+/// The rows are found by index and deleted by `ctid`, for the same reason as in
+/// [`close_earlier_rows`]. `TABLE drop_record` is short for `SELECT * FROM drop_record`.
 async fn delete_rows(
     tx: &mut Tx,
     schema: &str,
     space: Id,
     records_in: impl Fn(Table) -> Vec<Id>,
-) -> Result<Vec<(Uuid, i64)>> {
+) -> Result<Vec<RevisionKey>> {
     let mut sql = Sql::default();
-    let space = sql.arg(space.0);
+    let space = sql.bind(space.0);
     let deletes = Table::ALL.iter().map(|table| {
         format!(
             "drop_{name} AS (DELETE FROM {schema}.{name} WHERE ctid = ANY(ARRAY(
@@ -157,17 +175,21 @@ async fn delete_rows(
                     SELECT ctid FROM {schema}.{name} WHERE space = {space} AND record = wanted
                     ORDER BY from_position OFFSET 0) found)){returning})",
             name = table.name(),
-            ids = sql.ids(&records_in(*table)),
+            ids = sql.bind_ids(&records_in(*table)),
             returning =
                 if *table == Table::Record { " RETURNING record, from_position" } else { "" },
         )
     });
     let text = format!("WITH {} TABLE drop_record", deletes.format(","));
-    sql.fetch(tx, text).await
+    let deleted = sql.fetch::<(Uuid, i64)>(tx, text).await?;
+    let key = |(record, position)| RevisionKey { record: Id(record), position: Position(position) };
+    Ok(deleted.into_iter().map(key).collect())
 }
 
-/// A table's rows in PostgreSQL's binary `COPY` format.
+/// Encodes the rows of one table in PostgreSQL's binary `COPY` format. Each row is its number of
+/// cells, and then the length and the bytes of each cell.
 pub fn copy_data(rows: &[Vec<Cell>]) -> Vec<u8> {
+    // The header is the format's signature, 32 bits of flags and an empty extension.
     let mut data = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0".to_vec();
     for row in rows {
         data.extend((row.len() as i16).to_be_bytes());
@@ -184,11 +206,13 @@ pub fn copy_data(rows: &[Vec<Cell>]) -> Vec<u8> {
             data.extend(bytes);
         }
     }
+    // A row of -1 cells marks the end.
     data.extend((-1i16).to_be_bytes());
     data
 }
 
-/// The live rows of the records with ids in `(after, through]`.
+/// Reads the rows of a live table whose record ids are above `after`, up to and including
+/// `through`. They have the form that the fold gives, so that the two can be compared.
 pub async fn stored(
     tx: &mut Tx,
     table: Table,
@@ -196,13 +220,13 @@ pub async fn stored(
     (after, through): (Id, Id),
 ) -> Result<Vec<Vec<Cell>>> {
     let cells = |row: PgRow| {
-        let cell = |(at, (_, kind))| match kind {
-            Type::Uuid => row.try_get::<Uuid, usize>(at).map(Cell::Uuid),
-            Type::Big => row.try_get(at).map(Cell::Big),
-            Type::Small => row.try_get(at).map(Cell::Small),
-            Type::Bool => row.try_get(at).map(Cell::Bool),
-            Type::Text => row.try_get(at).map(Cell::Text),
-            Type::Bytes => row.try_get(at).map(Cell::Bytes),
+        let cell = |(index, (_, column_type))| match column_type {
+            Type::Uuid => row.try_get::<Uuid, usize>(index).map(Cell::Uuid),
+            Type::Big => row.try_get(index).map(Cell::Big),
+            Type::Small => row.try_get(index).map(Cell::Small),
+            Type::Bool => row.try_get(index).map(Cell::Bool),
+            Type::Text => row.try_get(index).map(Cell::Text),
+            Type::Bytes => row.try_get(index).map(Cell::Bytes),
         };
         table.columns().enumerate().map(cell).collect::<sqlx::Result<Vec<_>>>()
     };
@@ -213,4 +237,23 @@ pub async fn stored(
     );
     let query = sqlx::query(sqlx::AssertSqlSafe(text)).bind(space.0).bind(after.0).bind(through.0);
     Ok(query.try_map(cells).fetch_all(tx.connection()).await?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(row: &[Cell], encoded: &[u8]) {
+        let header = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
+        assert_eq!(copy_data(&[row.to_vec()]), [header, encoded, &[0xff, 0xff]].concat());
+    }
+
+    #[test]
+    fn copy_data_gives_each_cell_its_length_and_big_endian_bytes() {
+        check(&[Cell::Small(258)], &[0, 1, 0, 0, 0, 2, 1, 2]);
+        check(&[Cell::Big(1)], &[0, 1, 0, 0, 0, 8, 0, 0, 0, 0, 0, 0, 0, 1]);
+        check(&[Cell::Text("é".into())], &[0, 1, 0, 0, 0, 2, 0xc3, 0xa9]);
+        check(&[Cell::Bool(true), Cell::Bytes(Vec::new())], &[0, 2, 0, 0, 0, 1, 1, 0, 0, 0, 0]);
+    }
 }

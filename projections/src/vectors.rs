@@ -1,7 +1,12 @@
-//! The stored vectors of passages. They are a cache beside the projections, and outside the log.
+//! Storing the embedding vectors of passages, by which search matches meaning.
 //!
-//! Storing and deleting take one lock for each space. So serials rise in the order of commits, and a
-//! vector of words that an erasure has reached can never be stored after that erasure deleted it.
+//! Vectors are a cache. They are not in the log, a rebuild does not touch them, and any that are
+//! missing can be made again.
+//!
+//! Storing and deleting take the same lock for each space, which gives two guarantees. The serial
+//! numbers of a space's vectors rise in the order of their commits, so a reader can ask for those
+//! after the last one that it has. And a vector of erased words cannot be stored after the erasure
+//! has deleted that record's vectors.
 
 use kith_domain::{Id, Kind, Position};
 use kith_log::{Database, Result, Tx};
@@ -11,14 +16,17 @@ use uuid::Uuid;
 
 use crate::{VERSION, sql::Sql};
 
-/// A vector to be stored.
+/// The vector of one passage, ready to be stored.
 pub struct NewVector {
+    /// The message, claim or summary that has the passage.
     pub record: Id,
-    /// The digest of the passage's words.
+    /// A hash of the passage's words, which tells it from the record's other passages.
     pub digest: i64,
+    /// The quantised vector.
     pub bytes: Vec<u8>,
 }
 
+/// Takes the lock on a space's vectors, which is held until the transaction ends.
 async fn lock(tx: &mut Tx, space: Id) -> Result<()> {
     let query =
         sqlx::query("SELECT pg_advisory_xact_lock(hashtextextended('kith vectors ' || $1, 0))");
@@ -26,23 +34,24 @@ async fn lock(tx: &mut Tx, space: Id) -> Result<()> {
     Ok(())
 }
 
+/// Passes to `visit` each of a model's vectors whose serial number is above `serial`, oldest first.
 pub(crate) async fn read_after(
     tx: &mut Tx,
     space: Id,
     model: Uuid,
     serial: i64,
-    mut take: impl FnMut(StoredVector),
+    mut visit: impl FnMut(StoredVector),
 ) -> Result<()> {
     let mut sql = Sql::default();
     let text = format!(
         "SELECT record, digest, serial, bytes FROM kith.vector
          WHERE space = {} AND model = {} AND serial > {} ORDER BY serial",
-        sql.arg(space.0),
-        sql.arg(model),
-        sql.arg(serial),
+        sql.bind(space.0),
+        sql.bind(model),
+        sql.bind(serial),
     );
-    sql.each_row(tx, text, |row| {
-        take(StoredVector {
+    sql.for_each_row(tx, text, |row| {
+        visit(StoredVector {
             record: Id(row.try_get(0)?),
             digest: row.try_get(1)?,
             serial: row.try_get(2)?,
@@ -53,8 +62,11 @@ pub(crate) async fn read_after(
     .await
 }
 
-/// Stores vectors of words that were read at a position, and returns how many were new. It stores
-/// none if an erasure has begun since.
+/// Stores vectors that were made from text read at the position `read_at`, and returns how many of
+/// them were new.
+///
+/// It stores none while an erasure is being cleaned up, or if any content was blanked after
+/// `read_at`, because the text may be among what was erased.
 pub async fn store(
     database: &Database,
     space: Id,
@@ -63,7 +75,7 @@ pub async fn store(
     vectors: &[NewVector],
 ) -> Result<u64> {
     let mut tx = database.write(&[space]).await?;
-    // Vectors that a crash loses are made again.
+    // The commit need not wait for the disk, because vectors that a crash loses are made again.
     tx.script("SET LOCAL synchronous_commit = off".into()).await?;
     lock(&mut tx, space).await?;
     let sql = "INSERT INTO kith.vector (space, model, record, digest, bytes)
@@ -84,7 +96,7 @@ pub async fn store(
     Ok(stored)
 }
 
-/// Deletes the vectors of some records, of every model.
+/// Deletes the vectors of some records, whichever model made them.
 pub async fn delete(tx: &mut Tx, space: Id, records: &[Id]) -> Result<()> {
     lock(tx, space).await?;
     let query = sqlx::query("DELETE FROM kith.vector WHERE space = $1 AND record = ANY($2)");
@@ -93,7 +105,8 @@ pub async fn delete(tx: &mut Tx, space: Id, records: &[Id]) -> Result<()> {
     Ok(())
 }
 
-/// Notes that every passage up to a position has its vector.
+/// Records that every passage of a space up to `position` has a vector from `model`. The mark holds
+/// only for this projection version, because another version may cut passages differently.
 pub async fn mark_complete(
     database: &Database,
     space: Id,
@@ -109,7 +122,8 @@ pub async fn mark_complete(
     tx.commit().await
 }
 
-/// The spaces that have been written to since they were marked complete.
+/// The spaces that may have passages with no vector from `model`, because their logs go beyond what
+/// [`mark_complete`] has recorded.
 pub async fn incomplete_spaces(database: &Database, model: Uuid) -> Result<Vec<Id>> {
     let query = sqlx::query_scalar("SELECT * FROM kith.spaces_to_embed($1, $2)");
     let spaces: Vec<Uuid> = query.bind(model).bind(VERSION).fetch_all(database.directory()).await?;

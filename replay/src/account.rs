@@ -1,7 +1,7 @@
-//! What a fold knows of a space or of one person, in a fixed order.
+//! An account: everything that was known about a space or about one person, in a fixed order.
 
 use kith_domain::{
-    Entry, Id, Instant, Position, Sensitivity, View, Viewer,
+    Entry, Id, Instant, Position, Sensitivity, State,
     dates::Holds,
     policy::Policy,
     record::{self, Status},
@@ -12,17 +12,20 @@ use kith_projections::answer::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::Fold;
-
+/// What an account is to be about. The cutoff is not here, because it belongs to the fold.
 #[derive(Clone, Copy, Debug)]
 pub struct Question {
+    /// The moment in the world that is asked about.
     pub as_of: Instant,
+    /// The highest sensitivity that the caller may see.
     pub ceiling: Sensitivity,
+    /// The one person to report on, or `None` for the whole space.
     pub person: Option<Id>,
-    /// Also tell what is retracted, or does not hold at `as_of`.
+    /// Whether to also report what is retracted, or does not hold at `as_of`.
     pub include_inactive: bool,
 }
 
+// What was known at one position. An account of one person has no owner and no organizations.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Account {
     pub position: Position,
@@ -41,22 +44,9 @@ pub struct Account {
     pub interactions: Vec<Interaction>,
 }
 
-impl Fold {
-    pub fn renderer(&self, question: &Question) -> Renderer<'_> {
-        Renderer {
-            view: View { state: &self.state, ceiling: question.ceiling, viewer: Viewer::default() },
-            as_of: question.as_of,
-        }
-    }
-
-    /// `None` if the question names a person who was not known, or is not to be seen.
-    pub fn account(&self, question: &Question) -> Option<Account> {
-        let account = Account::of(self.renderer(question), question)?;
-        Some(Account { position: self.cutoff, erased_events: self.erased, ..account })
-    }
-}
-
 impl Account {
+    /// Answers a question from the records that a renderer has. Returns `None` if the question is
+    /// about a person who is unknown or hidden. `erased_events` is left at 0, for the fold to set.
     pub(crate) fn of(renderer: Renderer, question: &Question) -> Option<Account> {
         let state = renderer.view.state;
         let mut account = Account {
@@ -70,61 +60,85 @@ impl Account {
             assertions: Vec::new(),
             interactions: Vec::new(),
         };
-        let (mut assertions, interactions): (Vec<Id>, Vec<Id>) = match question.person {
-            Some(person) => {
-                account.people.push(renderer.identified_person(person)?);
-                let members = renderer.view.cluster(person);
-                let claims =
-                    members.iter().flat_map(|id| state.referrers::<record::Assertion>(*id));
-                let shares =
-                    members.iter().flat_map(|id| state.referrers::<record::Participant>(*id));
-                let shares = shares.filter(|share| share.listed);
-                (claims.map(|claim| claim.id()).collect(), shares.map(|s| s.interaction).collect())
-            }
-            None => {
-                account.owner = renderer.owner();
-                let mut people = state.all::<record::Person>();
-                people.sort_by(|a, b| a.sort_key.cmp(&b.sort_key));
-                account
-                    .people
-                    .extend(people.iter().filter_map(|p| renderer.identified_person(p.id())));
-                let organizations = ids(state.all::<record::Organization>()).into_iter().rev();
-                account.organizations.extend(
-                    (organizations.filter_map(|id| renderer.organization(id))).filter(|found| {
-                        question.include_inactive || found.status == Status::Active
-                    }),
-                );
-                (ids(state.all::<record::Assertion>()), ids(state.all::<record::Interaction>()))
-            }
-        };
-        assertions.sort_unstable();
-        assertions.dedup();
-        let viewpoint = question.person.map(|person| renderer.view.survivor(person));
-        for assertion in assertions.into_iter().rev().filter_map(|id| renderer.assertion(id)) {
-            if question.include_inactive || assertion.holds != Holds::No {
-                account
-                    .assertions
-                    .push(viewpoint.into_iter().fold(assertion, Assertion::seen_from));
-            }
+        match question.person {
+            Some(person) => account.add_person(&renderer, question, person)?,
+            None => account.add_whole_space(&renderer, question),
         }
-        account.interactions = timeline(&renderer, question, interactions);
         Some(account)
+    }
+
+    /// Adds one person, with the assertions and interactions of everyone in their cluster. Returns
+    /// `None` if the person is unknown or hidden.
+    fn add_person(&mut self, renderer: &Renderer, question: &Question, person: Id) -> Option<()> {
+        let state = renderer.view.state;
+        self.people.push(renderer.identified_person(person)?);
+        let members = renderer.view.cluster(person);
+        let claims = members.iter().flat_map(|id| state.referrers::<record::Assertion>(*id));
+        let claims = claims.map(|claim| claim.id()).collect();
+        let interactions = (members.iter())
+            .flat_map(|id| state.referrers::<record::Participant>(*id))
+            .filter(|participant| participant.listed)
+            .map(|participant| participant.interaction)
+            .collect();
+        let survivor = renderer.view.survivor(person);
+        let assertions = assertions_newest_first(renderer, question, claims).into_iter();
+        self.assertions = assertions.map(|assertion| assertion.seen_from(survivor)).collect();
+        self.interactions = interactions_latest_first(renderer, question, interactions);
+        Some(())
+    }
+
+    /// Adds the owner, the people by name, the organizations from the newest down, and all the
+    /// assertions and interactions.
+    fn add_whole_space(&mut self, renderer: &Renderer, question: &Question) {
+        let state = renderer.view.state;
+        self.owner = renderer.owner();
+        let mut people = state.all::<record::Person>();
+        people.sort_by(|a, b| a.sort_key.cmp(&b.sort_key));
+        self.people =
+            people.iter().filter_map(|person| renderer.identified_person(person.id())).collect();
+        self.organizations = (all_ids::<record::Organization>(state).into_iter().rev())
+            .filter_map(|id| renderer.organization(id))
+            .filter(|found| question.include_inactive || found.status == Status::Active)
+            .collect();
+        self.assertions =
+            assertions_newest_first(renderer, question, all_ids::<record::Assertion>(state));
+        self.interactions =
+            interactions_latest_first(renderer, question, all_ids::<record::Interaction>(state));
     }
 }
 
-fn ids<T: record::Body>(entries: Vec<Entry<T>>) -> Vec<Id> {
-    entries.iter().map(Entry::id).collect()
+/// The ids of all the records of one kind, oldest first.
+fn all_ids<T: record::Body>(state: &State) -> Vec<Id> {
+    state.all::<T>().iter().map(Entry::id).collect()
 }
 
-fn timeline(renderer: &Renderer, question: &Question, interactions: Vec<Id>) -> Vec<Interaction> {
-    let dated = |id| {
-        let found = renderer.view.get::<record::Interaction>(id)?;
-        let occurred = found.occurred.as_ref().map_or(Instant::MIN, |when| when.from);
-        let listed = question.include_inactive || found.status == Status::Active;
-        (listed && occurred <= question.as_of).then_some((occurred, id))
+/// Renders the visible ones among some assertions, each once, with the last one made first.
+fn assertions_newest_first(
+    renderer: &Renderer,
+    question: &Question,
+    mut ids: Vec<Id>,
+) -> Vec<Assertion> {
+    ids.sort_unstable();
+    ids.dedup();
+    let visible = ids.into_iter().rev().filter_map(|id| renderer.assertion(id));
+    visible.filter(|assertion| question.include_inactive || assertion.holds != Holds::No).collect()
+}
+
+/// Renders the visible ones among some interactions that had taken place by the time asked about,
+/// each once. The latest comes first, and those of unknown date come last.
+fn interactions_latest_first(
+    renderer: &Renderer,
+    question: &Question,
+    ids: Vec<Id>,
+) -> Vec<Interaction> {
+    let with_time = |id| {
+        let interaction = renderer.view.get::<record::Interaction>(id)?;
+        let occurred = interaction.occurred.as_ref().map_or(Instant::MIN, |when| when.from);
+        let is_listed = question.include_inactive || interaction.status == Status::Active;
+        (is_listed && occurred <= question.as_of).then_some((occurred, id))
     };
-    let mut dated: Vec<_> = interactions.into_iter().filter_map(dated).collect();
-    dated.sort_unstable();
-    dated.dedup();
-    dated.into_iter().rev().filter_map(|(_, id)| renderer.interaction(id)).collect()
+    let mut by_time: Vec<_> = ids.into_iter().filter_map(with_time).collect();
+    by_time.sort_unstable();
+    by_time.dedup();
+    by_time.into_iter().rev().filter_map(|(_, id)| renderer.interaction(id)).collect()
 }

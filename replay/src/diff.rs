@@ -1,4 +1,4 @@
-//! What was learned, corrected and merged between two cutoffs.
+//! Comparing two folds of one log: what was learned, corrected and merged between their cutoffs.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +12,7 @@ use utoipa::ToSchema;
 
 use crate::{Account, Fold, Question};
 
+// What changed between an earlier cutoff, `from`, and a later one, `to`.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Diff {
     pub from: Position,
@@ -28,6 +29,7 @@ pub struct Diff {
     pub erased_events: u64,
 }
 
+// A record that is known at both cutoffs, and differs between them.
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = DiffCorrection)]
 pub struct Corrected {
@@ -35,71 +37,173 @@ pub struct Corrected {
     pub after: Written,
 }
 
-/// Each record, with the revisions that make it what it is.
-fn records(account: Account) -> BTreeMap<Id, (Vec<(Id, u32)>, Written)> {
-    let people = account.people.into_iter().map(|entry| {
-        let held = entry.identifiers.iter().map(|held| (held.id, held.revision));
-        (entry.person.id, entry.person.revision, held.collect(), Written::Person(entry))
-    });
-    let organizations = account
-        .organizations
-        .into_iter()
-        .map(|one| (one.id, one.revision, vec![], Written::Organization(one)));
-    let assertions = account
-        .assertions
-        .into_iter()
-        .map(|one| (one.id, one.revision, vec![], Written::Assertion(Box::new(one))));
-    let interactions = account.interactions.into_iter().map(|one| {
-        let who = one.participants.iter().filter_map(|part| Some((part.person_id?, 0)));
-        (one.id, one.revision, who.collect(), Written::Interaction(one))
-    });
-    let owner = account.owner.map(|owner| (Id::NIL, owner.revision, vec![], Written::Owner(owner)));
-    let all =
-        owner.into_iter().chain(people).chain(organizations).chain(assertions).chain(interactions);
-    all.map(|(id, revision, parts, record)| (id, ([vec![(id, revision)], parts].concat(), record)))
-        .collect()
+/// A rendered record, with what is compared in order to tell whether it has changed.
+///
+/// The rendering itself is not compared, because it also changes when other records do. Renaming a
+/// person, for example, changes the wording of every relationship that they have.
+struct Compared {
+    version: Version,
+    record: Written,
+}
+
+/// The state of one record, as far as a diff is concerned.
+#[derive(Default, PartialEq)]
+struct Version {
+    revision: u32,
+    /// The identifiers of a person, which are records of their own but count as a part of them.
+    identifiers: Vec<IdentifierVersion>,
+    /// The people who took part in an interaction.
+    participants: Vec<Id>,
+}
+
+#[derive(PartialEq)]
+struct IdentifierVersion {
+    id: Id,
+    revision: u32,
+}
+
+impl Version {
+    fn of(revision: u32) -> Version {
+        Version { revision, ..Version::default() }
+    }
+}
+
+/// The records of an account by their ids. The owner, who has no id there, is under [`Id::NIL`].
+fn records_by_id(account: Account) -> BTreeMap<Id, Compared> {
+    let mut records = BTreeMap::new();
+    let mut add = |id, version, record| _ = records.insert(id, Compared { version, record });
+    if let Some(owner) = account.owner {
+        add(Id::NIL, Version::of(owner.revision), Written::Owner(owner));
+    }
+    for entry in account.people {
+        let identifiers = (entry.identifiers.iter())
+            .map(|identifier| IdentifierVersion {
+                id: identifier.id,
+                revision: identifier.revision,
+            })
+            .collect();
+        let version = Version { identifiers, ..Version::of(entry.person.revision) };
+        add(entry.person.id, version, Written::Person(entry));
+    }
+    for organization in account.organizations {
+        add(
+            organization.id,
+            Version::of(organization.revision),
+            Written::Organization(organization),
+        );
+    }
+    for assertion in account.assertions {
+        add(assertion.id, Version::of(assertion.revision), Written::Assertion(Box::new(assertion)));
+    }
+    for interaction in account.interactions {
+        let people =
+            interaction.participants.iter().filter_map(|participant| participant.person_id);
+        let version =
+            Version { participants: people.collect(), ..Version::of(interaction.revision) };
+        add(interaction.id, version, Written::Interaction(interaction));
+    }
+    records
 }
 
 impl Fold {
-    /// What differs in a `later` fold. The question's `as_of` is used on both sides.
+    /// What differs in a `later` fold of the same log.
+    ///
+    /// Both sides are rendered with the question's ceiling and `as_of`. A diff is always about the
+    /// whole space, and includes what is retracted, whatever the question says about those.
     pub fn diff(&self, later: &Fold, question: &Question) -> Diff {
         let question = Question { person: None, include_inactive: true, ..*question };
-        let [mut before, after] = [self, later].map(|fold| {
-            // An interaction that is yet to happen has still been learned.
-            let ever = fold.account(&Question { as_of: Instant::MAX, ..question });
-            let account = fold
-                .account(&question)
-                .zip(ever)
-                .map(|(now, ever)| Account { interactions: ever.interactions, ..now });
-            account.map(records).unwrap_or_default()
-        });
+        let mut earlier_records = self.records_to_compare(&question);
         let mut learned = Vec::new();
         let mut corrected = Vec::new();
-        for (id, (revisions, after)) in after {
-            match before.remove(&id) {
-                None => learned.push(after),
-                Some((earlier, before)) if earlier != revisions => {
-                    corrected.push(Corrected { before, after })
+        for (id, after) in later.records_to_compare(&question) {
+            match earlier_records.remove(&id) {
+                None => learned.push(after.record),
+                Some(before) if before.version != after.version => {
+                    corrected.push(Corrected { before: before.record, after: after.record })
                 }
                 Some(_) => {}
             }
         }
         let mut operations = later.state.all::<record::Operation>();
-        operations.retain(|done| {
-            done.state != OperationState::Preview && done.revision.position > self.cutoff
+        operations.retain(|operation| {
+            operation.state != OperationState::Preview && operation.revision.position > self.cutoff
         });
         Diff {
             from: self.cutoff,
             to: later.cutoff,
             learned,
             corrected,
-            dropped: before.into_values().map(|(_, record)| record).collect(),
+            dropped: earlier_records.into_values().map(|before| before.record).collect(),
             merged: operations
                 .iter()
-                .filter_map(|done| later.renderer(&question).operation(done.id()))
+                .filter_map(|operation| later.renderer(&question).operation(operation.id()))
                 .collect(),
             policy_changed: self.state.policy() != later.state.policy(),
             erased_events: later.erased - self.erased,
         }
+    }
+
+    /// The records of this fold's account. An account leaves out the interactions after `as_of`, but
+    /// one that is yet to take place has still been learned, so those are added.
+    fn records_to_compare(&self, question: &Question) -> BTreeMap<Id, Compared> {
+        let of_all_time = self.account(&Question { as_of: Instant::MAX, ..*question });
+        let accounts = self.account(question).zip(of_all_time);
+        let joined = accounts.map(|(account, of_all_time)| Account {
+            interactions: of_all_time.interactions,
+            ..account
+        });
+        joined.map(records_by_id).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kith_domain::{
+        normalise,
+        record::{Identifier, IdentifierKind, Person, Standing, Status, Verification},
+    };
+
+    use super::*;
+    use crate::fixtures::{Log, id, person, question};
+
+    fn name(record: &Written) -> &str {
+        let Written::Person(entry) = record else { panic!("{record:?} is not a person") };
+        &entry.person.display_name
+    }
+
+    /// Appends one revision to a log that knows Tom as record 1, and checks the diff that it makes.
+    #[track_caller]
+    fn check(record_number: u32, record: impl Into<kith_domain::Record>, expected: &[&str]) {
+        let log = Log::of_people(&["Tom"]).with(record_number, record);
+        let diff = log.fold(1).diff(&log.fold(2), &question());
+        let learned = diff.learned.iter().map(|record| format!("learned {}", name(record)));
+        let corrected = (diff.corrected.iter())
+            .map(|change| format!("{} became {}", name(&change.before), name(&change.after)));
+        let dropped = diff.dropped.iter().map(|record| format!("dropped {}", name(record)));
+        assert_eq!(learned.chain(corrected).chain(dropped).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn a_diff_lists_only_what_was_learned_corrected_or_dropped() {
+        check(2, person("Maya"), &["learned Maya"]);
+        check(1, person("Thomas"), &["Tom became Thomas"]);
+        check(1, Person { standing: Standing::Dismissed, ..person("Tom") }, &["dropped Tom"]);
+    }
+
+    #[test]
+    fn a_new_identifier_counts_as_a_correction_of_its_person() {
+        let address = Identifier {
+            person: id(1),
+            label: normalise::label(IdentifierKind::Email, "tom@example.com", None, None).unwrap(),
+            terms: Vec::new(),
+            period: Default::default(),
+            verification: Verification::OwnerConfirmed,
+            evidence_at: Instant(1),
+            status: Status::Active,
+            source: None,
+            seen_in: None,
+            context: None,
+        };
+        check(2, address, &["Tom became Tom"]);
     }
 }

@@ -1,15 +1,29 @@
-//! Working from the log alone: folding it to a cutoff, verifying it, and rebuilding projections.
+//! Working from the event log itself, instead of from its projections.
+//!
+//! - A [`Fold`] replays a log in memory up to a cutoff. From it come an [`Account`] of what was known
+//!   then, and a [`Diff`] against another cutoff.
+//! - [`verify`] checks that a log has not been tampered with, and that the projections agree with
+//!   it. A [`Checkpoint`] that is kept elsewhere also exposes a log that was rewritten whole.
+//! - [`bundle`] is the file format in which a log is exported, to be verified and replayed offline.
+//! - [`rebuild`] makes the projection tables anew while Kith goes on serving.
 
 mod account;
 pub mod bundle;
+mod chain;
 mod checkpoint;
 mod compat;
 mod diff;
+#[cfg(test)]
+mod fixtures;
 mod fold;
 pub mod rebuild;
+mod signature;
 pub mod verify;
+mod walk;
 
 pub use account::{Account, Question};
-pub use checkpoint::{Checkpoint, public_key};
+pub use checkpoint::Checkpoint;
 pub use diff::Diff;
-pub use fold::{Fold, Walk};
+pub use fold::Fold;
+pub use signature::public_key;
+pub use walk::Walk;

@@ -1,4 +1,4 @@
-//! Facts, relationships and commitments, with their evidence.
+//! Rendering assertions, which are facts, relationships and commitments, with their evidence.
 
 use kith_domain::{
     ActorKind, Entry, Id, Position, Sensitivity,
@@ -12,8 +12,9 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Captor, Evidence, Renderer, Sharing, date};
+use super::{Captor, Evidence, Renderer, Sharing, date_text};
 
+// One party of an assertion, with the name to show for it. The owner and the agent have no id.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Endpoint {
     pub kind: EndpointKind,
@@ -21,6 +22,7 @@ pub struct Endpoint {
     pub label: String,
 }
 
+// One revision of a fact, a relationship or a commitment.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Assertion {
     pub id: Id,
@@ -65,6 +67,7 @@ pub struct Assertion {
     pub sharing: Sharing,
 }
 
+// The fields that only one kind of assertion has.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(untagged)]
 pub enum Detail {
@@ -97,7 +100,8 @@ pub enum Detail {
 }
 
 impl Assertion {
-    /// Reads a relationship from one person's side.
+    /// Labels a relationship from one person's side. If Ann is a parent of Ben, the label is
+    /// `parent` from Ann's side, and `child` from Ben's. Other assertions are returned unchanged.
     pub fn seen_from(mut self, person: Id) -> Assertion {
         if let Detail::Relationship { subject, predicate, label, .. } = &mut self.detail {
             let (forward, inverse) = predicate.labels();
@@ -108,13 +112,14 @@ impl Assertion {
 }
 
 impl Renderer<'_> {
+    /// Renders the revision of an assertion that is in force.
     pub fn assertion(&self, id: Id) -> Option<Assertion> {
-        // Asked for first, so that it loads together with the record.
+        // The policy is needed further on. Looking it up here loads it together with the record.
         self.view.state.policy();
         self.assertion_revision(self.view.state.get(id)?)
     }
 
-    /// Any revision of an assertion, with the evidence that it had.
+    /// Renders any revision of an assertion, past or current, with the evidence that it had then.
     pub fn assertion_revision(&self, entry: Entry<record::Assertion>) -> Option<Assertion> {
         if !self.view.shows(entry.revision) {
             return None;
@@ -129,12 +134,12 @@ impl Renderer<'_> {
             id: entry.id(),
             revision: entry.revision.number,
             kind: entry.claim.kind(),
-            statement: entry.statement.clone().unwrap_or_else(|| sentence(&detail)),
+            statement: entry.statement.clone().unwrap_or_else(|| compose_sentence(&detail)),
             detail,
             person_ids: entry.about.iter().map(|person| self.view.survivor(*person)).collect(),
             conflicts_with: self.view.disputed_by(&entry).iter().map(Entry::id).collect(),
-            valid_from: date(&entry.period.from),
-            valid_to: date(&entry.period.to),
+            valid_from: date_text(&entry.period.from),
+            valid_to: date_text(&entry.period.to),
             timezone: entry.period.timezone.clone(),
             holds: entry.holds(self.as_of),
             status: entry.status,
@@ -155,6 +160,8 @@ impl Renderer<'_> {
         })
     }
 
+    /// Renders a party. A merged person is shown as their survivor, a resolved mention as its
+    /// person, and an unresolved mention as the words that were used.
     pub fn endpoint(&self, party: Party) -> Option<Endpoint> {
         let (kind, id, label) = match party {
             Party::Owner => (EndpointKind::Owner, None, "the owner".to_owned()),
@@ -174,6 +181,8 @@ impl Renderer<'_> {
         Some(Endpoint { kind, id, label })
     }
 
+    /// Renders what is particular to the kind of a claim. Returns `None` if any of its parties is
+    /// hidden.
     fn detail(&self, claim: &Claim) -> Option<Detail> {
         Some(match claim {
             Claim::Fact { subject, category, birthday } => Detail::Fact {
@@ -195,7 +204,7 @@ impl Renderer<'_> {
                     beneficiary: self.endpoint(*beneficiary)?,
                     description: description.clone(),
                     act: *act,
-                    due: date(due),
+                    due: date_text(due),
                     state: claim.state_at(self.as_of)?,
                 }
             }
@@ -203,8 +212,10 @@ impl Renderer<'_> {
     }
 }
 
-/// A claim in plain words, under the names that its parties have at the cutoff.
-pub(super) fn sentence(detail: &Detail) -> String {
+/// Puts a claim into words, such as "Maya Chen works for Acme". It uses the names that the parties
+/// have at the cutoff. A fact comes here only if it has no wording of its own, which is so of a
+/// birthday.
+pub(super) fn compose_sentence(detail: &Detail) -> String {
     let sentence = match detail {
         Detail::Fact { subject, birthday, .. } => {
             format!("{}'s birthday is {}", subject.label, birthday.as_deref().unwrap_or("unknown"))
@@ -213,7 +224,11 @@ pub(super) fn sentence(detail: &Detail) -> String {
             let qualifier = qualifier.as_ref().map(|words| format!(" ({words})"));
             let subject = &subject.label;
             let object = &object.label;
-            format!("{subject} {} {object}{}", verb(*predicate), qualifier.unwrap_or_default())
+            format!(
+                "{subject} {} {object}{}",
+                verb_phrase(*predicate),
+                qualifier.unwrap_or_default()
+            )
         }
         Detail::Commitment { debtor, beneficiary, description, act, .. } => {
             let (first, verb, second) = match act {
@@ -224,13 +239,15 @@ pub(super) fn sentence(detail: &Detail) -> String {
             format!("{} {verb} {}: {description}", first.label, second.label)
         }
     };
+    // These two labels get a capital at the start of a sentence. A name is left as it is written.
     match ["the owner", "the agent"].iter().any(|start| sentence.starts_with(start)) {
         true => sentence.replacen('t', "T", 1),
         false => sentence,
     }
 }
 
-fn verb(predicate: Predicate) -> &'static str {
+/// The words between the subject and the object of a relationship.
+fn verb_phrase(predicate: Predicate) -> &'static str {
     match predicate {
         Predicate::Parent => "is a parent of",
         Predicate::Child => "is a child of",
@@ -248,5 +265,58 @@ fn verb(predicate: Predicate) -> &'static str {
         Predicate::BoardMember => "is on the board of",
         Predicate::Investor => "is an investor in",
         Predicate::Other => "is connected to",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn party(label: &str) -> Endpoint {
+        Endpoint { kind: EndpointKind::Person, id: None, label: label.into() }
+    }
+
+    fn relationship(subject: &str, predicate: Predicate, qualifier: Option<&str>) -> Detail {
+        Detail::Relationship {
+            subject: party(subject),
+            predicate,
+            object: party("Tom"),
+            qualifier: qualifier.map(String::from),
+            inverse: predicate.labels().1,
+            label: None,
+        }
+    }
+
+    fn commitment(act: Act) -> Detail {
+        Detail::Commitment {
+            debtor: party("Maya"),
+            beneficiary: party("Tom"),
+            description: "send the deck".into(),
+            act,
+            due: None,
+            state: CommitmentState::Open,
+        }
+    }
+
+    #[track_caller]
+    fn check(detail: Detail, sentence: &str) {
+        assert_eq!(compose_sentence(&detail), sentence);
+    }
+
+    #[test]
+    fn a_relationship_reads_from_its_subject_to_its_object() {
+        check(relationship("Maya", Predicate::ReportsTo, None), "Maya reports to Tom");
+        check(
+            relationship("Maya", Predicate::Relative, Some("aunt")),
+            "Maya is a relative of Tom (aunt)",
+        );
+        check(relationship("the owner", Predicate::Spouse, None), "The owner is married to Tom");
+        check(relationship("theo", Predicate::Friend, None), "theo is a friend of Tom");
+    }
+
+    #[test]
+    fn a_request_begins_with_the_one_who_asked() {
+        check(commitment(Act::Promise), "Maya promised Tom: send the deck");
+        check(commitment(Act::Request), "Tom asked Maya: send the deck");
     }
 }

@@ -1,4 +1,5 @@
-//! The reply to a message: what it formed, and what it did not.
+//! The reply to a message that was sent to Kith: the records that were formed from it, and the
+//! proposals that were rejected.
 
 use itertools::Itertools;
 use kith_domain::{
@@ -11,6 +12,7 @@ use utoipa::ToSchema;
 
 use super::{Assertion, Interaction, Operation, Person, Renderer};
 
+// What became of one message.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Formed {
     pub source_id: Id,
@@ -23,6 +25,7 @@ pub struct Formed {
     pub forget: Vec<ToForget>,
 }
 
+// A record that a message made, supported or changed.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(tag = "record", rename_all = "snake_case")]
 pub enum FormedRecord {
@@ -31,6 +34,7 @@ pub enum FormedRecord {
     Operation(Box<Operation>),
 }
 
+// Someone whom the message asks Kith to forget, with the preview of that erasure.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct ToForget {
     pub person_id: Id,
@@ -39,25 +43,27 @@ pub struct ToForget {
 }
 
 impl Renderer<'_> {
-    pub fn formed(&self, done: &Formation) -> Option<Formed> {
+    /// Renders the outcome of a message, leaving out the records that the caller may not see. The
+    /// previews in `forget` are left empty, because making one is a write of its own.
+    pub fn formed(&self, formation: &Formation) -> Option<Formed> {
         let render = |id: &Id| {
             (self.assertion(*id).map(Box::new).map(FormedRecord::Assertion))
                 .or_else(|| self.interaction(*id).map(Box::new).map(FormedRecord::Interaction))
                 .or_else(|| self.operation(*id).map(Box::new).map(FormedRecord::Operation))
         };
-        let mentions = self.view.state.referrers::<record::Mention>(done.source);
-        let people = mentions.iter().filter_map(|found| found.resolution.person);
+        let mentions = self.view.state.referrers::<record::Mention>(formation.source);
+        let people = mentions.iter().filter_map(|mention| mention.resolution.person);
         let people = people.map(|id| self.view.survivor(id)).unique();
         Some(Formed {
-            formed: done.formed.iter().filter_map(render).collect(),
-            rejected: done.rejected.clone(),
+            formed: formation.formed.iter().filter_map(render).collect(),
+            rejected: formation.rejected.clone(),
             people: people.filter_map(|id| self.person(id)).collect(),
-            forget: done
+            forget: formation
                 .to_forget
                 .iter()
                 .map(|id| ToForget { person_id: *id, preview: None })
                 .collect(),
-            source_id: self.view.get::<record::Source>(done.source)?.id(),
+            source_id: self.view.get::<record::Source>(formation.source)?.id(),
         })
     }
 }

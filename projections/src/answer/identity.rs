@@ -1,4 +1,5 @@
-//! Mentions, resolutions, suggestions and identity operations.
+//! Rendering what is known about who is who: whom a name resolves to, the mentions of people in
+//! messages, suggested merges, and who needs the owner's review.
 
 use itertools::Itertools;
 use kith_domain::{
@@ -19,6 +20,7 @@ vocabulary! {
     pub enum ResolveStatus { Matched, Ambiguous, Unresolved }
 }
 
+// Whom a name, an address, a number or a handle refers to.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Resolved {
     pub status: ResolveStatus,
@@ -31,6 +33,7 @@ pub struct Resolved {
     pub likely: bool,
 }
 
+// A span of a source that refers to someone, and whom it was resolved to.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Mention {
     pub id: Id,
@@ -50,6 +53,7 @@ pub struct Mention {
     pub resolver_version: u32,
 }
 
+// Two entries of the directory that may be one person.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Suggestion {
     pub id: Id,
@@ -61,7 +65,8 @@ pub struct Suggestion {
 }
 
 impl Renderer<'_> {
-    fn people(&self, ids: &[Id]) -> Vec<Person> {
+    /// Renders the survivors of some people, each once, leaving out those who are hidden.
+    fn visible_survivors(&self, ids: &[Id]) -> Vec<Person> {
         ids.iter()
             .map(|id| self.view.survivor(*id))
             .unique()
@@ -69,34 +74,39 @@ impl Renderer<'_> {
             .collect()
     }
 
-    /// Who has a label at the time asked, among those whom the caller may see.
+    /// Finds who has a name or an address at the time asked about, among those whom the caller may
+    /// see.
     pub fn resolved(&self, label: &Label) -> Resolved {
-        let found =
+        let resolution =
             resolve(self.view, &Reference { label, name: None, at: self.as_of, mention: None });
-        let status = match found.outcome {
+        let status = match resolution.outcome {
             MentionOutcome::Resolved => ResolveStatus::Matched,
             MentionOutcome::Ambiguous => ResolveStatus::Ambiguous,
             MentionOutcome::Unresolved | MentionOutcome::Dismissed => ResolveStatus::Unresolved,
         };
-        let candidates = found.person.map_or(found.candidates, |person| vec![person]);
+        let candidates = resolution.person.map_or(resolution.candidates, |person| vec![person]);
         let is_unknown_name =
-            label.kind == record::IdentifierKind::Name && found.reason == Reason::Unknown;
-        let alike = is_unknown_name.then(|| self.view.people_called(&label.value)).flatten();
-        let alike = alike.filter(|(fit, _)| *fit == NameFit::Likely).map(|(_, people)| people);
-        let likely = alike.as_ref().is_some_and(|people| people.len() == 1);
+            label.kind == record::IdentifierKind::Name && resolution.reason == Reason::Unknown;
+        // A name that nobody has may be a longer or a shorter form of a known one.
+        let similar = is_unknown_name.then(|| self.view.people_called(&label.value)).flatten();
+        let similar = similar.filter(|(fit, _)| *fit == NameFit::Likely).map(|(_, people)| people);
+        let likely = similar.as_ref().is_some_and(|people| people.len() == 1);
         Resolved {
             status,
-            reason: found.reason,
-            candidates: self.people(&alike.unwrap_or(candidates)),
+            reason: resolution.reason,
+            candidates: self.visible_survivors(&similar.unwrap_or(candidates)),
             likely,
         }
     }
 
+    /// Renders a mention. If its person is hidden, or all of its candidates are, it is shown as a
+    /// mention of someone unknown, so that it does not reveal that they are on record.
     pub fn mention(&self, id: Id) -> Option<Mention> {
         let mention = self.view.get::<record::Mention>(id)?;
         let stored = &mention.resolution;
-        let concerned = [stored.person.as_slice(), &stored.candidates].concat();
-        let is_hidden = !concerned.is_empty() && self.people(&concerned).is_empty();
+        let possible_people = [stored.person.as_slice(), &stored.candidates].concat();
+        let is_hidden =
+            !possible_people.is_empty() && self.visible_survivors(&possible_people).is_empty();
         let is_hidden = is_hidden || !self.view.shows_all(stored.person.as_slice());
         let resolution = if is_hidden { &Resolution::none(Reason::Unknown) } else { stored };
         Some(Mention {
@@ -113,12 +123,12 @@ impl Renderer<'_> {
             outcome: resolution.outcome,
             reason: resolution.reason,
             person_id: resolution.person.map(|person| self.view.survivor(person)),
-            candidates: self.people(&resolution.candidates),
+            candidates: self.visible_survivors(&resolution.candidates),
             resolver_version: resolution.resolver,
         })
     }
 
-    /// A suggestion that is still open.
+    /// Renders a suggested merge, if it is still open and both people are visible.
     pub fn suggestion(&self, id: Id) -> Option<Suggestion> {
         let suggestion = self.view.get::<record::Suggestion>(id)?;
         let [source, target] = self.view.open_pair(&suggestion)?.map(|person| self.person(person));
@@ -127,19 +137,22 @@ impl Renderer<'_> {
         Some(Suggestion { id, revision, source: source?, target: target?, reason })
     }
 
-    /// The merges in force that Kith made unasked into a person.
+    /// The merges in a person's cluster that Kith made without being asked, and that have not been
+    /// undone.
     pub fn automatic_merges(&self, person: Id) -> Vec<Operation> {
         let cluster = self.view.cluster(person);
-        let members = cluster
+        // The first of a cluster is its survivor, and each of the others was merged away.
+        let operations = cluster
             .iter()
             .skip(1)
             .flat_map(|id| self.view.state.referrers::<record::Operation>(*id));
-        let merges =
-            members.filter(|done| done.automatic && done.state == OperationState::Completed);
+        let merges = operations.filter(|operation| {
+            operation.automatic && operation.state == OperationState::Completed
+        });
         merges.map(|merge| merge.id()).unique().filter_map(|id| self.operation(id)).collect()
     }
 
-    /// The open suggestions that concern a person.
+    /// The open suggestions that involve any member of a person's cluster.
     pub fn suggestions_for(&self, person: Id) -> Vec<Suggestion> {
         let all = self
             .view
@@ -149,15 +162,24 @@ impl Renderer<'_> {
         all.filter_map(|suggestion| self.suggestion(suggestion.id())).collect()
     }
 
-    /// Whether someone belongs under Needs review: nothing firm identifies them, they may be a
-    /// duplicate, or a note about them conflicts with what the owner wrote.
+    /// Whether the owner should look at a person. That is so in any of three cases:
+    ///
+    /// - They are provisional and not pinned, and none of their identifiers was observed in a
+    ///   channel or confirmed by the owner.
+    /// - A note about them conflicts with what the owner wrote.
+    /// - An open suggestion would merge them into someone else.
     pub fn needs_review(&self, person: &Person) -> bool {
-        let is_vague = person.state == super::PersonState::Provisional && !person.pinned && {
-            let held = self.view.identifiers_of(person.id);
-            held.iter().all(|held| held.verification < record::Verification::ChannelObserved)
+        let is_unconfirmed = person.state == super::PersonState::Provisional && !person.pinned && {
+            let identifiers = self.view.identifiers_of(person.id);
+            identifiers
+                .iter()
+                .all(|identifier| identifier.verification < record::Verification::ChannelObserved)
         };
-        is_vague
+        is_unconfirmed
             || self.has_conflict(person.id)
-            || self.suggestions_for(person.id).iter().any(|open| open.source.id == person.id)
+            || self
+                .suggestions_for(person.id)
+                .iter()
+                .any(|suggestion| suggestion.source.id == person.id)
     }
 }

@@ -1,4 +1,4 @@
-//! Imports, and what they add to a profile's coverage.
+//! Rendering imports: their progress, and the stretch of time that each one has read.
 
 use kith_domain::{
     Id, Instant, Sensitivity,
@@ -15,6 +15,7 @@ vocabulary! {
     pub enum ImportState { Preview, Queued, Running, Yielding, Interrupted, Completed, Cancelled, Failed }
 }
 
+// One import of messages: what was asked for, and how far it has got.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Import {
     pub id: Id,
@@ -52,16 +53,18 @@ pub struct Covered {
 }
 
 impl Renderer<'_> {
+    /// Renders an import. The log does not say whether a queued import is running, yielding or
+    /// interrupted, so the state here is never one of those three.
     pub fn import(&self, id: Id) -> Option<Import> {
-        let found = self.view.get::<record::Import>(id)?;
-        let order = &found.order;
-        let tally = found.tally.clone();
-        let time = |at: Option<Instant>| at.map(|at| at.to_string());
+        let import = self.view.get::<record::Import>(id)?;
+        let order = &import.order;
+        let tally = import.tally.clone();
+        let format_time = |at: Option<Instant>| at.map(|at| at.to_string());
         Some(Import {
             id,
-            revision: found.revision.number,
-            warnings: found.warnings.clone(),
-            state: match found.stage {
+            revision: import.revision.number,
+            warnings: import.warnings.clone(),
+            state: match import.stage {
                 Stage::Preview => ImportState::Preview,
                 Stage::Queued => ImportState::Queued,
                 Stage::Completed => ImportState::Completed,
@@ -72,31 +75,33 @@ impl Renderer<'_> {
             tally,
             account: order.account.clone(),
             me: order.me.clone(),
-            since: time(order.since),
-            until: time(order.until),
+            since: format_time(order.since),
+            until: format_time(order.until),
             max_records: order.max_records,
-            earliest: time(found.span.map(|span| span.0)),
-            latest: time(found.span.map(|span| span.1)),
-            failures: found.failures.clone(),
-            problem: found.problem.clone(),
-            sensitivity: found.revision.level,
-            recorded_at: found.revision.recorded_at.to_string(),
+            earliest: format_time(import.span.map(|(first, _)| first)),
+            latest: format_time(import.span.map(|(_, last)| last)),
+            failures: import.failures.clone(),
+            problem: import.problem.clone(),
+            sensitivity: import.revision.level,
+            recorded_at: import.revision.recorded_at.to_string(),
         })
     }
 
+    /// The days that an import has read: from the first to the last message of its input, within
+    /// the dates that it was asked for. Returns `None` if it selected no messages.
     pub fn covered(&self, id: Id) -> Option<Covered> {
-        let found = self
+        let import = self
             .view
             .get::<record::Import>(id)
-            .filter(|found| found.tally.selected > 0 && !found.channels.is_empty())?;
-        let since = found.order.since.unwrap_or(Instant::MIN);
-        let until = found.order.until.unwrap_or(Instant::MAX);
+            .filter(|import| import.tally.selected > 0 && !import.channels.is_empty())?;
+        let since = import.order.since.unwrap_or(Instant::MIN);
+        let until = import.order.until.unwrap_or(Instant::MAX);
         Some(Covered {
-            channels: found.channels.iter().map(Channel::to_string).collect(),
-            from: found.span.map(|span| span.0.max(since).day()),
-            to: found.span.map(|span| span.1.min(until).day()),
-            whole: found.stage == Stage::Completed
-                && found.tally.out_of_range + found.tally.failed == 0,
+            channels: import.channels.iter().map(Channel::to_string).collect(),
+            from: import.span.map(|(first, _)| first.max(since).day()),
+            to: import.span.map(|(_, last)| last.min(until).day()),
+            whole: import.stage == Stage::Completed
+                && import.tally.out_of_range + import.tally.failed == 0,
         })
     }
 }

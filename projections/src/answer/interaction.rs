@@ -1,4 +1,5 @@
-//! Interactions, with the participants and summary that the caller may see.
+//! Rendering an interaction, such as a meeting or an email, with the participants and the summary
+//! that the caller may see.
 
 use itertools::Itertools;
 use kith_domain::{
@@ -8,8 +9,9 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Renderer, date};
+use super::{Renderer, date_text};
 
+// Something that took place between the owner and other people.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Interaction {
     pub id: Id,
@@ -29,6 +31,7 @@ pub struct Interaction {
     pub recorded_at: String,
 }
 
+// Someone who took part in an interaction, or was mentioned in it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 pub struct Participant {
     pub person_id: Option<Id>,
@@ -40,17 +43,13 @@ pub struct Participant {
 }
 
 impl Renderer<'_> {
+    /// Renders an interaction. Its participants and its summary are records of their own, so any of
+    /// them can be hidden or erased while the rest is shown.
     pub fn interaction(&self, id: Id) -> Option<Interaction> {
         let entry = self.view.get::<record::Interaction>(id)?;
         let summary = self.view.only(self.view.state.parts::<record::Summary>(id)).pop();
-        let shares = self.view.only(self.view.state.parts::<record::Participant>(id));
-        let participants = shares.iter().filter(|share| share.listed).filter_map(|share| {
-            let endpoint = self.endpoint(share.party)?;
-            let person_id = share.party.person().and(endpoint.id);
-            let mention_id = share.party.mention().filter(|_| person_id.is_none());
-            Some(Participant { person_id, mention_id, role: share.role, label: endpoint.label })
-        });
-        let cited = self.citations(id, entry.supported_since..=entry.revision.number);
+        let participants = self.participants(id);
+        let citations = self.citations(id, entry.supported_since..=entry.revision.number);
         Some(Interaction {
             id,
             revision: entry.revision.number,
@@ -58,19 +57,37 @@ impl Renderer<'_> {
             channel: entry.channel,
             attribution: entry.attribution,
             direction: entry.direction,
-            occurred_at: date(&entry.occurred),
+            occurred_at: date_text(&entry.occurred),
             timezone: entry.timezone.clone(),
             summary: summary.map(|summary| summary.text.clone()).filter(|text| !text.is_empty()),
-            source_ids: cited
+            source_ids: citations
                 .iter()
                 .map(|citation| citation.source)
                 .unique()
                 .filter(|_| self.links_to_sources())
                 .collect(),
-            participants: participants.unique().collect(),
+            participants,
             status: entry.status,
             sensitivity: entry.revision.level,
             recorded_at: entry.revision.recorded_at.to_string(),
         })
+    }
+
+    /// The visible participants of an interaction. Two merged people in one role are listed once.
+    fn participants(&self, interaction: Id) -> Vec<Participant> {
+        let visible = self.view.only(self.view.state.parts::<record::Participant>(interaction));
+        let listed = visible.iter().filter(|participant| participant.listed);
+        let rendered = listed.filter_map(|participant| {
+            let endpoint = self.endpoint(participant.party)?;
+            let person_id = participant.party.person().and(endpoint.id);
+            let mention_id = participant.party.mention().filter(|_| person_id.is_none());
+            Some(Participant {
+                person_id,
+                mention_id,
+                role: participant.role,
+                label: endpoint.label,
+            })
+        });
+        rendered.unique().collect()
     }
 }

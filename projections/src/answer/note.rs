@@ -1,4 +1,7 @@
-//! The reply to a note, and the conflicts that notes leave for the owner.
+//! The reply to a note, and the conflicts that notes leave for the owner to settle.
+//!
+//! A note is a write in which an assistant gives some words together with the people and the claims
+//! in them. A conflict arises when a note would replace a claim that the owner wrote directly.
 
 use kith_domain::{
     Id,
@@ -10,6 +13,7 @@ use utoipa::ToSchema;
 
 use super::{Assertion, Detail, Renderer};
 
+// What became of one note.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Noted {
     /// The stored words.
@@ -23,6 +27,7 @@ pub struct Noted {
     pub still_open: Vec<NotedRecord>,
 }
 
+// Whom a name in a note was taken to mean.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct NotedPerson {
     /// As the note called them.
@@ -38,6 +43,7 @@ pub struct NotedPerson {
     pub likely: bool,
 }
 
+// An assertion or an interaction, summed up in one line.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct NotedRecord {
     pub id: Id,
@@ -58,43 +64,48 @@ pub struct Conflict {
     pub noted: Assertion,
 }
 
-fn with_dates(claim: &Assertion) -> String {
-    let mut notes = Vec::new();
+/// An assertion's statement, followed in brackets by its state and its dates if it has any, as in
+/// "Maya works for Acme (from 2019, until 2021-06)".
+fn statement_with_dates(claim: &Assertion) -> String {
+    let mut details = Vec::new();
     if let Detail::Commitment { state, due, .. } = &claim.detail {
-        notes.push(state.to_string());
-        notes.extend(due.iter().map(|date| format!("due {date}")));
+        details.push(state.to_string());
+        details.extend(due.iter().map(|date| format!("due {date}")));
     }
     let day = |date: &String| date.chars().take("YYYY-MM-DD".len()).collect::<String>();
-    notes.extend(claim.valid_from.iter().map(|date| format!("from {}", day(date))));
-    notes.extend(claim.valid_to.iter().map(|date| format!("until {}", day(date))));
-    match notes.is_empty() {
+    details.extend(claim.valid_from.iter().map(|date| format!("from {}", day(date))));
+    details.extend(claim.valid_to.iter().map(|date| format!("until {}", day(date))));
+    match details.is_empty() {
         true => claim.statement.clone(),
-        false => format!("{} ({})", claim.statement, notes.join(", ")),
+        false => format!("{} ({})", claim.statement, details.join(", ")),
     }
 }
 
 impl Renderer<'_> {
-    pub fn noted(&self, done: &NoteResult) -> Option<Noted> {
+    /// Renders the outcome of a note, leaving out the people and the records that the caller may
+    /// not see.
+    pub fn noted(&self, result: &NoteResult) -> Option<Noted> {
         let formed =
-            done.formed.iter().filter_map(|(id, outcome)| self.noted_record(*id, Some(*outcome)));
+            result.formed.iter().filter_map(|(id, outcome)| self.noted_record(*id, Some(*outcome)));
         Some(Noted {
-            people: done.people.iter().filter_map(|one| self.noted_person(one)).collect(),
+            people: result.people.iter().filter_map(|mention| self.noted_person(mention)).collect(),
             formed: formed.collect(),
-            still_open: done
+            still_open: result
                 .still_open
                 .iter()
                 .filter_map(|id| self.noted_record(*id, None))
                 .collect(),
-            source_id: self.view.get::<record::Source>(done.source)?.id(),
+            source_id: self.view.get::<record::Source>(result.source)?.id(),
         })
     }
 
+    /// Renders the person to whom a mention in a note is resolved.
     fn noted_person(&self, noted: &NoteMention) -> Option<NotedPerson> {
         let mention = self.view.get::<Mention>(noted.mention)?;
         let person = self.person(self.view.survivor(mention.resolution.person?))?;
         let name = mention.label.value.clone();
         Some(NotedPerson {
-            display_name: Some(person.display_name).filter(|shown| *shown != name),
+            display_name: Some(person.display_name).filter(|display_name| *display_name != name),
             name,
             person_id: person.id,
             outcome: noted.outcome,
@@ -102,9 +113,10 @@ impl Renderer<'_> {
         })
     }
 
+    /// Renders an assertion or an interaction in one line. `outcome` is what the note did to it.
     fn noted_record(&self, id: Id, outcome: Option<ClaimOutcome>) -> Option<NotedRecord> {
         if let Some(claim) = self.assertion(id) {
-            let statement = with_dates(&claim);
+            let statement = statement_with_dates(&claim);
             return Some(NotedRecord {
                 id,
                 revision: claim.revision,
@@ -113,31 +125,42 @@ impl Renderer<'_> {
                 statement,
             });
         }
-        let event = self.interaction(id)?;
-        let people = event.participants.iter().filter_map(|one| self.person(one.person_id?));
-        let with: Vec<_> = people.map(|person| person.display_name).collect();
+        let interaction = self.interaction(id)?;
+        let participants = interaction.participants.iter();
+        let people = participants.filter_map(|participant| self.person(participant.person_id?));
+        let names: Vec<_> = people.map(|person| person.display_name).collect();
         let statement = format!(
             "{} on {} with {}",
-            event.kind,
-            event.occurred_at.unwrap_or_default(),
-            with.join(", ")
+            interaction.kind,
+            interaction.occurred_at.unwrap_or_default(),
+            names.join(", ")
         );
-        Some(NotedRecord { id, revision: event.revision, kind: "interaction", outcome, statement })
+        Some(NotedRecord {
+            id,
+            revision: interaction.revision,
+            kind: "interaction",
+            outcome,
+            statement,
+        })
     }
 
+    /// Renders the conflict between a claim from a note and the owner's own claims. Returns `None`
+    /// if it disputes none that the caller may see.
     pub fn conflict(&self, noted: Id) -> Option<Conflict> {
         let disputed = self.view.disputed_by(self.view.get::<record::Assertion>(noted)?.body);
-        let written: Vec<_> = disputed.iter().filter_map(|own| self.assertion(own.id())).collect();
+        let written: Vec<_> =
+            disputed.iter().filter_map(|claim| self.assertion(claim.id())).collect();
         let noted = self.assertion(noted).filter(|_| !written.is_empty())?;
         Some(Conflict { written, noted })
     }
 
-    /// Whether a claim about someone waits for the owner to settle a conflict.
+    /// Whether a claim from a note about a survivor, or about anyone merged into them, is in a
+    /// conflict that the owner has yet to settle.
     pub(super) fn has_conflict(&self, person: Id) -> bool {
-        let noted = self
+        let disputing = self
             .view
             .only(self.view.state.keyed::<record::Assertion>(record::Making::disputing_key(None)));
-        noted.iter().filter(|claim| !self.view.disputed_by(claim).is_empty()).any(|claim| {
+        disputing.iter().filter(|claim| !self.view.disputed_by(claim).is_empty()).any(|claim| {
             let mut people = claim.claim.parties().into_iter().filter_map(record::Party::person);
             people.any(|id| self.view.survivor(id) == person)
         })

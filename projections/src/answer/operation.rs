@@ -1,4 +1,7 @@
-//! Operations: identity decisions and erasures, from their previews to their receipts.
+//! Rendering operations, which are the decisions about who is who, such as merges, and the erasures.
+//!
+//! They are two kinds of record but one kind of answer, because a client previews and applies both
+//! in the same way.
 
 use std::collections::BTreeMap;
 
@@ -16,6 +19,7 @@ vocabulary! {
     pub enum OperationKind { Merge, Split, Assign, NotAPerson, KeepApart, Undo, Forget, Erase }
 }
 
+// A decision about who is who, or an erasure, at any stage from its preview to its completion.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Operation {
     pub id: Id,
@@ -39,6 +43,7 @@ pub struct Operation {
     pub erasure: Option<ErasureDetail>,
 }
 
+// The fields that only an erasure has.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct ErasureDetail {
     pub roots: Roots,
@@ -52,13 +57,15 @@ pub struct ErasureDetail {
     pub receipt: Option<Receipt>,
 }
 
+// The owner's permission for something that was erased to be learned again.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Readmission {
     pub id: Id,
     pub recorded_at: String,
 }
 
-fn note(roots: &Roots) -> &'static str {
+/// Describes what each kind of erasure takes and what it leaves.
+fn what_goes(roots: &Roots) -> &'static str {
     match roots.kind {
         TargetKind::Person if roots.with_sources => {
             "The person goes at every cutoff, with every message that is linked to them or has their full name or address, \
@@ -94,17 +101,21 @@ fn note(roots: &Roots) -> &'static str {
 }
 
 impl Renderer<'_> {
+    /// Renders a decision about who is who, or an erasure, whichever the id belongs to.
     pub fn operation(&self, id: Id) -> Option<Operation> {
         self.identity_operation(id).or_else(|| self.erasure(id))
     }
 
+    /// Renders a decision about who is who. `source_id` is what it starts from, such as the person
+    /// who is merged away or the operation that is undone, and `target_id` is the person whom it
+    /// leads to.
     fn identity_operation(&self, id: Id) -> Option<Operation> {
-        let found = self.view.get::<record::Operation>(id)?;
+        let operation = self.view.get::<record::Operation>(id)?;
         let destination = |to: &record::Destination| match to {
             record::Destination::Person(person) => Some(*person),
-            record::Destination::New(_) => found.created,
+            record::Destination::New(_) => operation.created,
         };
-        let (operation, source_id, target_id) = match &found.action {
+        let (kind, source_id, target_id) = match &operation.action {
             Action::Merge { source, target, .. } => {
                 (OperationKind::Merge, Some(*source), Some(*target))
             }
@@ -122,67 +133,53 @@ impl Renderer<'_> {
         };
         Some(Operation {
             id,
-            revision: found.revision.number,
-            operation,
-            state: found.state,
-            counts: found.counts.clone(),
-            automatic: found.automatic,
+            revision: operation.revision.number,
+            operation: kind,
+            state: operation.state,
+            counts: operation.counts.clone(),
+            automatic: operation.automatic,
             source_id,
             target_id,
-            people: found.people.iter().filter_map(|person| self.person(*person)).collect(),
-            expires_at: found.expires_at.map(|expiry| expiry.to_string()),
-            recorded_at: found.revision.recorded_at.to_string(),
-            sensitivity: found.revision.level,
+            people: operation.people.iter().filter_map(|person| self.person(*person)).collect(),
+            expires_at: operation.expires_at.map(|expiry| expiry.to_string()),
+            recorded_at: operation.revision.recorded_at.to_string(),
+            sensitivity: operation.revision.level,
             erasure: None,
         })
     }
 
+    /// Renders an erasure. Only a preview names the people who would go.
     fn erasure(&self, id: Id) -> Option<Operation> {
-        let found = self.view.get::<record::Erasure>(id)?;
-        let is_preview = found.state == OperationState::Preview;
+        let erasure = self.view.get::<record::Erasure>(id)?;
+        let is_preview = erasure.state == OperationState::Preview;
         Some(Operation {
             id,
-            revision: found.revision.number,
-            operation: if found.roots.kind == TargetKind::Person {
+            revision: erasure.revision.number,
+            operation: if erasure.roots.kind == TargetKind::Person {
                 OperationKind::Forget
             } else {
                 OperationKind::Erase
             },
-            state: found.state,
-            counts: found.counts.clone(),
+            state: erasure.state,
+            counts: erasure.counts.clone(),
             automatic: false,
             source_id: None,
-            target_id: found.roots.records.first().copied(),
-            people: found
+            target_id: erasure.roots.records.first().copied(),
+            people: erasure
                 .people
                 .iter()
                 .filter(|_| is_preview)
                 .filter_map(|id| self.person(*id))
                 .collect(),
-            expires_at: found.expires_at.map(|expiry| expiry.to_string()),
-            recorded_at: found.revision.recorded_at.to_string(),
-            sensitivity: found.revision.level,
+            expires_at: erasure.expires_at.map(|expiry| expiry.to_string()),
+            recorded_at: erasure.revision.recorded_at.to_string(),
+            sensitivity: erasure.revision.level,
             erasure: Some(ErasureDetail {
-                roots: found.roots.clone(),
-                stays: found.stays.clone(),
-                surroundings: (is_preview && found.roots.choices.is_some())
-                    .then(|| self.surroundings(&found)),
-                note: [note(&found.roots)]
-                    .into_iter()
-                    .chain(
-                        self.view
-                            .viewer
-                            .member
-                            .map(|_| "This space is shared: it goes for every member."),
-                    )
-                    .chain(
-                        found
-                            .counts
-                            .contains_key("promotions")
-                            .then_some("Copies that were promoted to other spaces go too."),
-                    )
-                    .collect::<Vec<_>>()
-                    .join(" "),
+                roots: erasure.roots.clone(),
+                stays: erasure.stays.clone(),
+                surroundings: (is_preview && erasure.roots.choices.is_some())
+                    .then(|| self.surroundings(&erasure)),
+                note: self.erasure_note(&erasure),
                 receipt: self
                     .view
                     .state
@@ -193,8 +190,21 @@ impl Renderer<'_> {
         })
     }
 
+    /// Tells the caller in words what an erasure takes, and whom else that affects.
+    fn erasure_note(&self, erasure: &record::Erasure) -> String {
+        let mut sentences = vec![what_goes(&erasure.roots)];
+        if self.view.viewer.member.is_some() {
+            sentences.push("This space is shared: it goes for every member.");
+        }
+        if erasure.counts.contains_key("promotions") {
+            sentences.push("Copies that were promoted to other spaces go too.");
+        }
+        sentences.join(" ")
+    }
+
+    /// Renders a readmission.
     pub fn readmission(&self, id: Id) -> Option<Readmission> {
-        let found = self.view.get::<record::Readmission>(id)?;
-        Some(Readmission { id, recorded_at: found.revision.recorded_at.to_string() })
+        let readmission = self.view.get::<record::Readmission>(id)?;
+        Some(Readmission { id, recorded_at: readmission.revision.recorded_at.to_string() })
     }
 }

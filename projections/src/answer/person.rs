@@ -1,4 +1,4 @@
-//! People, identifiers, organizations and the owner.
+//! Rendering people, their identifiers, organizations and the owner.
 
 use kith_domain::{
     Entry, Id, Sensitivity,
@@ -9,12 +9,13 @@ use kith_domain::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Renderer, date};
+use super::{Renderer, date_text};
 
 vocabulary! {
     pub enum PersonState { Provisional, Active, Merged }
 }
 
+// An entry of the directory.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Person {
     pub id: Id,
@@ -28,6 +29,7 @@ pub struct Person {
     pub source_id: Option<Id>,
 }
 
+// A person with their names and addresses.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct IdentifiedPerson {
     #[serde(flatten)]
@@ -36,6 +38,7 @@ pub struct IdentifiedPerson {
     pub identifiers: Vec<Identifier>,
 }
 
+// A name, role, address, number or handle that a person has or had.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Identifier {
     pub id: Id,
@@ -53,6 +56,7 @@ pub struct Identifier {
     pub source_id: Option<Id>,
 }
 
+// A company or other body that people can be related to.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Organization {
     pub id: Id,
@@ -63,6 +67,7 @@ pub struct Organization {
     pub source_id: Option<Id>,
 }
 
+// The person whose memory this is. The owner is not an entry of the directory.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Owner {
     pub revision: u32,
@@ -73,6 +78,7 @@ pub struct Owner {
     pub sensitivity: Sensitivity,
 }
 
+// An address, number or handle by which the owner is recognised in messages.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct OwnerAddress {
     pub kind: IdentifierKind,
@@ -84,6 +90,8 @@ pub struct OwnerAddress {
 }
 
 impl Renderer<'_> {
+    /// Renders a person. Someone who is merged is rendered under their own id and name, with
+    /// `merged_into` pointing to the survivor.
     pub fn person(&self, id: Id) -> Option<Person> {
         let person = self.view.get::<record::Person>(id)?;
         let merged_into = Some(self.view.survivor(id)).filter(|survivor| *survivor != id);
@@ -103,15 +111,18 @@ impl Renderer<'_> {
         })
     }
 
-    /// A person with the identifiers of everyone merged with them.
+    /// Renders a person with the identifiers of every visible member of their cluster, except for
+    /// the retracted ones.
     pub fn identified_person(&self, id: Id) -> Option<IdentifiedPerson> {
         let members = self.view.cluster(id).into_iter();
-        let held = members.flat_map(|member| self.view.state.referrers(member));
-        let identifiers = held.filter_map(|entry| self.identifier(entry));
-        let identifiers = identifiers.filter(|held| held.status == Status::Active).collect();
+        let entries = members.flat_map(|member| self.view.state.referrers(member));
+        let identifiers = entries.filter_map(|entry| self.identifier(entry));
+        let identifiers =
+            identifiers.filter(|identifier| identifier.status == Status::Active).collect();
         Some(IdentifiedPerson { identifiers, person: self.person(id)? })
     }
 
+    /// Renders any revision of an identifier, past or current.
     pub fn identifier(&self, entry: Entry<record::Identifier>) -> Option<Identifier> {
         self.view.shows(entry.revision).then(|| Identifier {
             id: entry.id(),
@@ -119,8 +130,8 @@ impl Renderer<'_> {
             kind: entry.label.kind,
             value: entry.label.value.clone(),
             namespace: entry.label.namespace.clone(),
-            valid_from: date(&entry.period.from),
-            valid_to: date(&entry.period.to),
+            valid_from: date_text(&entry.period.from),
+            valid_to: date_text(&entry.period.to),
             timezone: entry.period.timezone.clone(),
             holds: match entry.status {
                 Status::Active => entry.period.holds(self.as_of, entry.evidence_at),
@@ -133,6 +144,7 @@ impl Renderer<'_> {
         })
     }
 
+    /// Renders an organization, even a retracted one.
     pub fn organization(&self, id: Id) -> Option<Organization> {
         self.view.get::<record::Organization>(id).map(|entry| Organization {
             id,
@@ -144,14 +156,15 @@ impl Renderer<'_> {
         })
     }
 
+    /// Renders the owner's own names, addresses and settings.
     pub fn owner(&self) -> Option<Owner> {
         let owner = self.view.state.owner().filter(|owner| self.view.shows(owner.revision))?;
         let address = |address: &record::OwnerAddress| OwnerAddress {
             kind: address.label.kind,
             value: address.label.value.clone(),
             namespace: address.label.namespace.clone(),
-            valid_from: date(&address.period.from),
-            valid_to: date(&address.period.to),
+            valid_from: date_text(&address.period.from),
+            valid_to: date_text(&address.period.to),
             timezone: address.period.timezone.clone(),
         };
         Some(Owner {

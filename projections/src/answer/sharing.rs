@@ -1,4 +1,6 @@
-//! Promotions, whose memory is whose in an organization, and what chat rooms remember.
+//! Rendering what exists only where memory is shared: who captured an assertion in an
+//! organization's space, the promotions that copy an assertion from one space to another, and what
+//! is remembered about the users of chat rooms.
 
 use kith_domain::{
     Entry, Id, Seat, Sensitivity,
@@ -36,6 +38,7 @@ pub struct CopyOrigin {
     pub corrected: bool,
 }
 
+// A proposal to copy an assertion to another space, as one of the two spaces sees it.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Promotion {
     pub id: Id,
@@ -57,6 +60,7 @@ pub struct Promotion {
     pub stored: record::Promotion,
 }
 
+// A user of a chat platform, within one community. They are not an entry of the directory.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct RoomPerson {
     pub id: Id,
@@ -66,6 +70,7 @@ pub struct RoomPerson {
     pub display_name: Option<String>,
 }
 
+// Something that is remembered about a user of a chat room, and the audience that may be told it.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct RoomFact {
     pub id: Id,
@@ -84,57 +89,64 @@ pub struct RoomFact {
 }
 
 impl Renderer<'_> {
-    pub(super) fn sharing(&self, own: &record::Sharing) -> Sharing {
-        let captured_by =
-            self.view.viewer.member.map(|me| {
-                if own.captured_by == Some(me) { Captor::You } else { Captor::Colleague }
-            });
-        let promotion = own.promotion.and_then(|id| self.view.get::<record::Promotion>(id));
+    /// Renders where an assertion belongs. A member of an organization's space is told whether they
+    /// or a colleague captured it, but not which colleague.
+    pub(super) fn sharing(&self, sharing: &record::Sharing) -> Sharing {
+        let captured_by = self.view.viewer.member.map(|member| {
+            if sharing.captured_by == Some(member) { Captor::You } else { Captor::Colleague }
+        });
+        let promotion = sharing.promotion.and_then(|id| self.view.get::<record::Promotion>(id));
         Sharing {
-            matter: own.matter.clone(),
+            matter: sharing.matter.clone(),
             captured_by,
             attribution: (captured_by == Some(Captor::Colleague))
                 .then_some("captured by a colleague"),
-            origin: promotion
-                .map(|one| CopyOrigin { promotion_id: one.id(), corrected: one.corrected }),
+            origin: promotion.map(|promotion| CopyOrigin {
+                promotion_id: promotion.id(),
+                corrected: promotion.corrected,
+            }),
         }
     }
 
-    /// In a shared space, a member who cannot open sources is given no link to one.
+    /// Whether answers for this caller may contain the ids of sources. They may, unless the caller
+    /// is a member of a shared space who is not allowed to read sources.
     pub fn links_to_sources(&self) -> bool {
         self.view.viewer.member.is_none() || self.view.viewer.opens_sources
     }
 
-    /// As far as this space alone knows it.
+    /// Renders a promotion from this space's records alone. `space` and `statement` are left empty,
+    /// for the service to fill in.
     pub fn promotion(&self, id: Id) -> Option<Promotion> {
-        let found = self.view.state.record(id).filter(|found| self.view.shows(found));
-        let found = Entry::<record::Promotion>::of(found?)?;
+        let revision = self.view.state.record(id).filter(|revision| self.view.shows(revision))?;
+        let promotion = Entry::<record::Promotion>::of(revision)?;
         Some(Promotion {
             id,
-            revision: found.revision.number,
-            direction: found.side,
-            state: found.state,
+            revision: promotion.revision.number,
+            direction: promotion.side,
+            state: promotion.state,
             space: None,
-            assertion_id: (found.side == Side::Outgoing).then_some(found.assertion),
-            copy_id: found.copy,
+            assertion_id: (promotion.side == Side::Outgoing).then_some(promotion.assertion),
+            copy_id: promotion.copy,
             statement: None,
-            matter: found.matter.clone(),
-            origin_corrected: found.corrected,
-            sensitivity: found.revision.level,
+            matter: promotion.matter.clone(),
+            origin_corrected: promotion.corrected,
+            sensitivity: promotion.revision.level,
             proposed_at: id.minted_at().to_string(),
-            stored: found.body.clone(),
+            stored: promotion.body.clone(),
         })
     }
 
+    /// Renders a user of a chat room.
     pub fn room_person(&self, id: Id) -> Option<RoomPerson> {
         let record::RoomPerson { platform, community, user, display_name } =
             self.view.get::<record::RoomPerson>(id)?.body.clone();
         Some(RoomPerson { id, platform, community, user, display_name })
     }
 
+    /// Renders a fact about a user of a chat room, if the caller is in its audience.
     pub fn room_fact(&self, id: Id) -> Option<RoomFact> {
         let fact = self.view.get::<record::RoomFact>(id)?;
-        let visible = |id: Option<Id>| id.filter(|id| self.view.shows_all(&[*id]));
+        let if_visible = |id: Option<Id>| id.filter(|id| self.view.shows_all(&[*id]));
         Some(RoomFact {
             id,
             revision: fact.revision.number,
@@ -144,8 +156,8 @@ impl Renderer<'_> {
             confidence: fact.confidence,
             expires_at: fact.expires_at.map(|end| end.to_string()),
             created_at: id.minted_at().to_string(),
-            replaces: visible(fact.replaces),
-            replaced_by: visible(fact.replaced_by),
+            replaces: if_visible(fact.replaces),
+            replaced_by: if_visible(fact.replaced_by),
             provenance: (self.view.viewer.seat == Seat::Operator).then(|| fact.heard.clone()),
         })
     }

@@ -1,6 +1,4 @@
-//! Sources and the evidence that cites them.
-
-use std::ops::RangeInclusive;
+//! Rendering sources, which are the stored messages and the texts of direct writes.
 
 use itertools::Itertools;
 use kith_domain::{
@@ -17,15 +15,7 @@ vocabulary! {
     pub enum SourceKind { Direct, Message }
 }
 
-/// `start` and `end` are UTF-8 byte offsets into the source's text.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Evidence {
-    pub source_id: Id,
-    pub start: usize,
-    pub end: usize,
-    pub quote: String,
-}
-
+// A stored message, or the text of a direct write.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Source {
     pub id: Id,
@@ -52,6 +42,7 @@ pub struct Source {
     pub receipts: Vec<Delivery>,
 }
 
+// One copy of an imported message: where it was found, and by which import.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Delivery {
     pub origin: Origin,
@@ -70,66 +61,24 @@ pub struct Origin {
     pub name: String,
 }
 
-impl<'a> Renderer<'a> {
-    /// The visible links that some revisions of a record cited.
-    pub(super) fn citations(
-        &self,
-        subject: Id,
-        revisions: RangeInclusive<u32>,
-    ) -> Vec<Entry<'a, record::Evidence>> {
-        let mut links = self.view.only(self.view.state.parts::<record::Evidence>(subject));
-        links.retain(|link| revisions.contains(&link.body.revision));
-        links
-    }
-
-    pub(super) fn evidence(&self, subject: Id, revisions: RangeInclusive<u32>) -> Vec<Evidence> {
-        let cite = |link: Entry<record::Evidence>| Evidence {
-            source_id: link.source,
-            start: link.start,
-            end: link.end,
-            quote: link.quote.clone(),
-        };
-        let links = self.citations(subject, revisions);
-        // A message is cited bare only where its words are not to be seen.
-        let is_quoted =
-            |source| links.iter().any(|link| link.source == source && !link.quote.is_empty());
-        links
-            .iter()
-            .filter(|link| !link.quote.is_empty() || !is_quoted(link.source))
-            .copied()
-            .map(cite)
-            .collect()
-    }
-
+impl Renderer<'_> {
+    /// Renders a conversation or a mail account.
     pub fn origin(&self, id: Id) -> Option<Origin> {
         let origin = self.view.get::<record::Origin>(id)?;
         Some(Origin { id, kind: origin.kind, name: origin.name.clone() })
     }
 
+    /// Renders a source, with the words that are above the caller's ceiling masked.
     pub fn source(&self, id: Id) -> Option<Source> {
         let source = self.view.get::<record::Source>(id)?;
         let text = self.readable_text(id)?;
+        // A mention whose words are masked is left out, since its quote would give them away.
         let is_readable = |mention: &Entry<record::Mention>| {
             text.get(mention.start..mention.end) == source.text.get(mention.start..mention.end)
         };
         let message = source.body.message();
         let form = message.map(|message| message.form.clone()).unwrap_or_default();
-        let receipt = |copy: Entry<record::Delivery>| {
-            let record::Delivery { origin, import, folders, message_id, thread, .. } =
-                copy.body.clone();
-            Some(Delivery {
-                origin: self.origin(origin)?,
-                import_id: import,
-                folders,
-                message_id,
-                thread_id: thread,
-            })
-        };
-        // Imports of the same copy each record it, and it is shown once.
-        let copies = self.view.only(self.view.state.parts::<record::Delivery>(id)).into_iter();
-        let copies =
-            copies.unique_by(|copy| (copy.origin, &copy.body.folders, &copy.body.message_id));
-        let receipts: Vec<_> = copies.filter_map(receipt).collect();
+        let receipts = self.deliveries(id);
         let mentions =
             message.iter().flat_map(|_| self.view.state.referrers::<record::Mention>(id));
         Some(Source {
@@ -158,25 +107,46 @@ impl<'a> Renderer<'a> {
         })
     }
 
-    /// A source, if it is evidence for something about a person.
+    /// The visible copies of an imported message. If two imports found the same copy, each has a
+    /// record of it, and it is listed once.
+    fn deliveries(&self, source: Id) -> Vec<Delivery> {
+        let render = |copy: Entry<record::Delivery>| {
+            Some(Delivery {
+                origin: self.origin(copy.origin)?,
+                import_id: copy.import,
+                folders: copy.folders.clone(),
+                message_id: copy.message_id.clone(),
+                thread_id: copy.thread.clone(),
+            })
+        };
+        let copies = self.view.only(self.view.state.parts::<record::Delivery>(source)).into_iter();
+        copies
+            .unique_by(|copy| (copy.origin, &copy.body.folders, &copy.body.message_id))
+            .filter_map(render)
+            .collect()
+    }
+
+    /// Renders a source, but only if it concerns a person or anyone merged with them. It does if it
+    /// mentions them, or if it wrote or is cited for a visible record that involves them.
     pub fn source_for(&self, person: Id, id: Id) -> Option<Source> {
         let state = self.view.state;
         let cluster = self.view.cluster(person);
-        let is_theirs = |id: &Id| cluster.contains(id);
-        let cited = state.referrers::<record::Evidence>(id).into_iter().map(|link| link.subject);
-        let about = state.root(id).map(|source| source.depends_on.clone()).unwrap_or_default();
-        let concerns = |subject: &Id| {
-            let Some(subject) = state.root(*subject).filter(|root| self.view.shows(root)) else {
+        let involves_person = |record: &Id| {
+            let Some(record) = state.root(*record).filter(|root| self.view.shows(root)) else {
                 return false;
             };
-            let shares = state.parts::<record::Participant>(subject.id);
-            let people = shares.iter().filter_map(|share| share.party.person());
-            let mut linked = people.chain(subject.depends_on.iter().copied()).chain([subject.id]);
-            linked.any(|id| is_theirs(&id))
+            let participants = state.parts::<record::Participant>(record.id);
+            let people = participants.iter().filter_map(|participant| participant.party.person());
+            let mut involved = people.chain(record.depends_on.iter().copied()).chain([record.id]);
+            involved.any(|id| cluster.contains(&id))
         };
+        let citations = state.referrers::<record::Evidence>(id);
+        let supported = citations.into_iter().map(|citation| citation.subject);
+        let written = state.root(id).map(|source| source.depends_on.clone()).unwrap_or_default();
         let mentions =
             state.referrers::<record::Mention>(id).into_iter().map(|mention| mention.id());
-        let concerned = cited.chain(about).chain(mentions).filter(concerns).count() > 0;
-        self.person(person).and(self.source(id)).filter(|_| concerned)
+        // `any` would stop at the first match. Counting asks for all the records in one pass.
+        let matches = supported.chain(written).chain(mentions).filter(involves_person).count();
+        self.person(person).and(self.source(id)).filter(|_| matches > 0)
     }
 }

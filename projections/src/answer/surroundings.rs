@@ -1,4 +1,5 @@
-//! What the preview of forgetting someone says about everything and everyone around them.
+//! The part of a preview that shows what forgetting someone means for everything around them: the
+//! text that may name them, and the other people who are affected.
 
 use itertools::Itertools;
 use kith_domain::{
@@ -12,8 +13,10 @@ use utoipa::ToSchema;
 
 use super::{Person, Renderer};
 
-const SENTENCE_CHARS: usize = 300;
+/// The text of an offer is cut off after this many characters.
+const MAX_OFFER_CHARS: usize = 300;
 
+// What forgetting someone touches besides their own records.
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct Surroundings {
     /// What may name them, and stays unless a new preview has its id in `also`.
@@ -28,6 +31,7 @@ pub struct Surroundings {
     pub companions: Vec<Person>,
 }
 
+// A record that may name the person, and that the owner can choose to erase with them.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Offer {
     pub id: Id,
@@ -38,33 +42,37 @@ pub struct Offer {
 }
 
 impl Renderer<'_> {
+    /// Renders the surroundings of a preview. The preview stores only ids, so the text is looked up
+    /// here, and masked for the caller.
     pub(super) fn surroundings(&self, preview: &Erasure) -> Surroundings {
-        let around = &preview.surroundings;
+        let ids = &preview.surroundings;
         let needles = self.view.possible_names(&preview.roots.records);
-        let people = |ids: &[Id]| ids.iter().filter_map(|id| self.person(*id)).collect_vec();
+        let people = |people: &[Id]| people.iter().filter_map(|id| self.person(*id)).collect_vec();
         let labelled =
-            around.labelled.iter().take(limits::OFFERED).filter(|_| self.view.viewer.opens_sources);
+            ids.labelled.iter().take(limits::OFFERED).filter(|_| self.view.viewer.opens_sources);
         let labels = labelled.filter_map(|id| self.offer(*id, &needles)).map(|offer| offer.text);
         Surroundings {
-            offered: around.offered.iter().filter_map(|id| self.offer(*id, &needles)).collect(),
-            has_more_offered: around.has_more_offered,
+            offered: ids.offered.iter().filter_map(|id| self.offer(*id, &needles)).collect(),
+            has_more_offered: ids.has_more_offered,
             labels: labels.filter(|label| !label.is_empty()).unique().collect(),
-            affected: people(&around.affected),
-            companions: people(&around.companions),
+            affected: people(&ids.affected),
+            companions: people(&ids.companions),
         }
     }
 
+    /// Renders one offered record, with the first sentence or label in it that has one of the
+    /// needles. A message that has none is shown by its opening words.
     fn offer(&self, id: Id, needles: &[Needle]) -> Option<Offer> {
-        let stored = self.view.state.record(id).filter(|stored| self.view.shows(stored))?;
-        let mut record = stored.record.clone();
-        let mut opening = String::new();
+        let revision = self.view.state.record(id).filter(|revision| self.view.shows(revision))?;
+        let mut record = revision.record.clone();
+        let mut message_text = String::new();
         if let Record::Source(message) = &mut record {
             message.text = self.readable_text(id)?;
-            opening.clone_from(&message.text);
+            message_text.clone_from(&message.text);
         }
-        let may_read = stored.kind() != Kind::Source || self.view.viewer.opens_sources;
-        let words = words_that_name(&record, needles).unwrap_or(&opening);
-        let text = words.chars().take(if may_read { SENTENCE_CHARS } else { 0 }).collect();
-        Some(Offer { id, kind: stored.kind(), text })
+        let may_read = revision.kind() != Kind::Source || self.view.viewer.opens_sources;
+        let words = words_that_name(&record, needles).unwrap_or(&message_text);
+        let text = words.chars().take(if may_read { MAX_OFFER_CHARS } else { 0 }).collect();
+        Some(Offer { id, kind: revision.kind(), text })
     }
 }

@@ -1,4 +1,7 @@
 //! The reply to a write.
+//!
+//! Deciding a command gives an [`Outcome`], which holds only ids. It is rendered separately, so that
+//! the reply to a retry can be rendered again and leave out whatever has been hidden since.
 
 use kith_domain::{Id, Kind, Lookup, Outcome, command::Fate};
 use serde::Serialize;
@@ -10,6 +13,7 @@ use super::{
     Suggestion,
 };
 
+// The reply to any write. It has no tag in JSON, so a client gets only the value inside a variant.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(untagged)]
 pub enum Written {
@@ -27,6 +31,7 @@ pub enum Written {
     /// Only Kith's own steps get this.
     #[serde(skip)]
     Arrived(Vec<Fate>),
+    // The id and kind of each record that a background job changed. No client gets this.
     #[serde(skip)]
     Changed(Vec<(Id, Kind)>),
     Formed(Box<Formed>),
@@ -43,21 +48,22 @@ pub enum Written {
 }
 
 impl Written {
-    /// Whether the write may have corrected an assertion.
+    /// Whether the write may have revised an existing assertion, in which case any copies of it in
+    /// other spaces need to be told.
     pub fn revises_a_claim(&self) -> bool {
         match self {
             Written::Correction(_) | Written::Operation(_) => true,
-            Written::Formed(done) => done
-                .formed
-                .iter()
-                .any(|one| matches!(one, FormedRecord::Assertion(claim) if claim.revision > 1)),
-            Written::Noted(done) => done.formed.iter().any(|one| one.revision > 1),
-            Written::Batch(all) => all.results.iter().any(Written::revises_a_claim),
+            Written::Formed(reply) => reply.formed.iter().any(
+                |record| matches!(record, FormedRecord::Assertion(claim) if claim.revision > 1),
+            ),
+            Written::Noted(reply) => reply.formed.iter().any(|record| record.revision > 1),
+            Written::Batch(batch) => batch.results.iter().any(Written::revises_a_claim),
             _ => false,
         }
     }
 }
 
+// The reply to a correction: the assertion as it stands, and the new one if a change replaced it.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Corrected {
     pub assertion: Assertion,
@@ -85,9 +91,11 @@ pub struct BatchResults {
 }
 
 impl Renderer<'_> {
+    /// Renders the reply to a write. Returns `None` if a record that the reply needs is hidden or
+    /// erased.
     pub fn written(&self, outcome: &Outcome) -> Option<Written> {
         match outcome {
-            Outcome::Record(id) => self.record(*id),
+            Outcome::Record(id) => self.written_record(*id),
             Outcome::Correction { assertion, replacement } => {
                 let replacement = replacement.and_then(|id| self.assertion(id));
                 let assertion = self.assertion(*assertion)?;
@@ -104,9 +112,11 @@ impl Renderer<'_> {
                 Some(Written::Changed(records.iter().filter_map(kind).collect()))
             }
             Outcome::Dossier(person) => self.dossier(*person).map(Box::new).map(Written::Dossier),
-            Outcome::Formed(done) => self.formed(done).map(Box::new).map(Written::Formed),
-            Outcome::Noted(done) => self.noted(done).map(Written::Noted),
+            Outcome::Formed(formation) => self.formed(formation).map(Box::new).map(Written::Formed),
+            Outcome::Noted(result) => self.noted(result).map(Written::Noted),
             Outcome::Batch(outcomes) => {
+                // Every outcome is rendered before any is checked, so that all their records are
+                // loaded together.
                 let results: Vec<_> =
                     outcomes.iter().map(|outcome| self.written(outcome)).collect();
                 let results = results.into_iter().collect::<Option<_>>()?;
@@ -115,7 +125,9 @@ impl Renderer<'_> {
         }
     }
 
-    fn record(&self, id: Id) -> Option<Written> {
+    /// Renders the one record that a write made or changed, according to its kind.
+    fn written_record(&self, id: Id) -> Option<Written> {
+        // Asking for the record's parts here saves a round trip once its kind is known.
         self.view.state.want(Lookup::Family(id));
         match self.view.state.record(id)?.kind() {
             Kind::Promotion => self.promotion(id).map(Box::new).map(Written::Promotion),

@@ -1,23 +1,27 @@
-//! Loading a space's `document` and `link` projections into memory, and keeping that copy current.
+//! Loading a space's search index into memory, and keeping that copy up to date.
+//!
+//! The copy is made from the `document` and `link` tables and the stored vectors. It holds the rows
+//! of every revision and every sensitivity, so one copy serves all callers and all cutoffs.
+//!
+//! Before a search, the caller reads the current [`Version`] and asks [`LoadedIndex::serves`]. If the
+//! answer is no, it calls [`LoadedIndex::catch_up`], and if that leaves the index empty, it calls
+//! [`LoadedIndex::load`].
 
 mod rows;
-
-use std::sync::Arc;
+mod version;
 
 use itertools::Itertools;
-use kith_domain::{Id, Instant, Kind, Position, Revision, Sensitivity, record::Withholding};
-use kith_log::{Envelope, Hash, Head, Result, Tx};
-use kith_recall::{
-    document::Document,
-    index::{Index, Stamp},
-};
+use kith_domain::{Id, Kind, Position, Sensitivity, record::Withholding};
+use kith_log::Result;
+use kith_recall::{document::Document, index::Index};
 pub(crate) use rows::{document_cells, link_cells};
 use uuid::Uuid;
+pub use version::Version;
 
-use crate::{Reader, Snapshot, load, schema::LIVE, sql::Sql, vectors};
+use crate::{Reader, Snapshot, schema::LIVE, sql::Sql, vectors};
 
-/// The kinds of record that give a document or a link.
-const INDEXED: [Kind; 10] = [
+/// The kinds of record that can have a `document` or a `link` row.
+const INDEXED_KINDS: [Kind; 10] = [
     Kind::Source,
     Kind::Assertion,
     Kind::Summary,
@@ -29,84 +33,40 @@ const INDEXED: [Kind; 10] = [
     Kind::Identifier,
     Kind::Organization,
 ];
-/// Messages whose text is read in one statement.
+
+/// The most messages whose text is read in one statement.
 const TEXTS_AT_ONCE: usize = 500;
 
-/// The state of a space that an index is a copy of.
-#[derive(Clone, Debug)]
-pub struct Version {
-    /// When the snapshot was taken.
-    read_at: Instant,
-    position: Position,
-    /// After a restore the same position has another hash.
-    hash: Hash,
-    /// The erasures that were being cleaned up.
-    erasures: Vec<Id>,
-    /// The number of the projections' schema, which every rebuild changes.
-    schema: i64,
-    /// The serial of the newest vector.
-    pub last_vector: i64,
-}
-
-impl Version {
-    const NOTHING: Version = Version {
-        read_at: Instant::MIN,
-        position: Position(0),
-        hash: Envelope::GENESIS,
-        erasures: Vec::new(),
-        schema: 0,
-        last_vector: 0,
-    };
-
-    /// What a snapshot holds. `model` is the one whose vectors are wanted.
-    pub async fn read(tx: &mut Tx, head: &Head, model: Option<Uuid>) -> Result<Version> {
-        let sql = "SELECT to_regnamespace($3)::oid::bigint,
-                   coalesce((SELECT max(serial) FROM kith.vector WHERE space = $1 AND model = $2), 0)";
-        let query = sqlx::query_as(sql).bind(head.space.0).bind(model).bind(LIVE);
-        let (schema, last_vector) = query.fetch_one(tx.connection()).await?;
-        let erasures = head.hidden.erasures.clone();
-        Ok(Version {
-            read_at: head.now,
-            position: head.position,
-            hash: head.hash,
-            erasures,
-            schema,
-            last_vector,
-        })
-    }
-
-    pub fn position(&self) -> Position {
-        self.position
-    }
-}
-
+/// One space's search index in memory. The default is an index that has loaded nothing.
 pub struct LoadedIndex {
+    /// The structures that a search reads.
     pub index: Index,
+    /// The state of the database that it is a copy of.
     pub version: Version,
 }
 
 impl Default for LoadedIndex {
     fn default() -> LoadedIndex {
-        LoadedIndex { index: Index::default(), version: Version::NOTHING }
+        LoadedIndex { index: Index::default(), version: Version::EMPTY }
     }
 }
 
 impl LoadedIndex {
+    /// Whether nothing is loaded.
     pub fn is_empty(&self) -> bool {
         self.version.position == Position(0)
     }
 
-    /// Whether it can answer for a snapshot. One that was loaded from a later snapshot can, since
-    /// every row has its interval. One that is ahead only because a backup was restored cannot.
+    /// Whether it is recent enough to answer a request that sees the version `wanted`.
     pub fn serves(&self, wanted: &Version) -> bool {
-        let own = &self.version;
-        let is_later = own.position > wanted.position && own.read_at >= wanted.read_at;
-        let is_same = own.hash == wanted.hash && own.schema == wanted.schema;
-        is_later || is_same && own.last_vector >= wanted.last_vector
+        self.version.covers(wanted)
     }
 
-    /// Reads what has changed since it was loaded. If anything was erased or withheld meanwhile, it
-    /// empties itself instead. Being cancelled half-way does no harm: the next call starts over.
+    /// Reads the rows and vectors that were written since the index was loaded.
+    ///
+    /// If words that it holds may have been erased or withheld since then, or if the database was
+    /// rebuilt or restored, it empties itself instead. It is safe to cancel: the version is updated
+    /// last, so the next call reads the same rows again.
     pub async fn catch_up(
         &mut self,
         reader: &mut Reader,
@@ -122,7 +82,7 @@ impl LoadedIndex {
         }
     }
 
-    /// Reads the whole space.
+    /// Discards what is loaded, and reads the whole space.
     pub async fn load(
         &mut self,
         reader: &mut Reader,
@@ -130,6 +90,7 @@ impl LoadedIndex {
         model: Option<Uuid>,
     ) -> Result<()> {
         *self = LoadedIndex::default();
+        // The rows are counted first, so that room for them can be reserved at once.
         let sql = format!(
             "SELECT (SELECT count(*) FROM {LIVE}.document WHERE space = $1), (SELECT count(*) FROM {LIVE}.link WHERE space = $1)"
         );
@@ -139,44 +100,53 @@ impl LoadedIndex {
         self.read(reader, wanted, None, model).await
     }
 
-    /// The indexed records with events since the copy was made, or `None` if the copy must go.
+    /// The indexed records that have new revisions since the index was loaded. Returns `None` if the
+    /// index cannot be brought up to date, and must be discarded.
     async fn changed_records(
         &self,
         reader: &mut Reader,
         wanted: &Version,
     ) -> Result<Option<Vec<Id>>> {
-        let own = &self.version;
-        if self.is_empty() || own.schema != wanted.schema || own.erasures != wanted.erasures {
+        let loaded = &self.version;
+        if self.is_empty()
+            || loaded.schema_oid != wanted.schema_oid
+            || loaded.erasures != wanted.erasures
+        {
             return Ok(None);
         }
-        let sql = "SELECT record, kind, position = $2 AND hash = $3 FROM kith.event
-                   WHERE space = $1 AND position >= $2 AND (position = $2 OR kind = ANY($4)) ORDER BY position";
-        let kinds = INDEXED.iter().chain([&Kind::Blanking]).map(|kind| *kind as i16).collect_vec();
-        let query =
-            sqlx::query_as(sql).bind(reader.cut.space.0).bind(own.position.0).bind(own.hash);
-        let events: Vec<(Uuid, i16, bool)> =
-            query.bind(kinds).fetch_all(reader.tx.connection()).await?;
-        let Some(((_, _, true), later)) = events.split_first() else { return Ok(None) };
-        let of_kind = |wanted: Kind| {
-            later.iter().filter(move |event| event.1 == wanted as i16).map(|event| Id(event.0))
+        let Some(events) = events_after(reader, loaded).await? else { return Ok(None) };
+        let records_of = |kind: Kind| {
+            events.iter().filter(move |event| event.kind == kind as i16).map(|event| event.record)
         };
-        let withholdings = of_kind(Kind::Withholding).collect_vec();
-        let mut withholds_loaded_words = false;
-        let mut sql = everything(reader, wanted);
-        let text = select(&mut sql, "link", Some(&withholdings));
-        if !withholdings.is_empty() {
-            sql.each_row(&mut reader.tx, text, |row| {
-                withholds_loaded_words |=
-                    self.index.documents_of(rows::link(row)?.source).next().is_some();
-                Ok(())
-            })
-            .await?;
-        }
-        let is_void = withholds_loaded_words || of_kind(Kind::Blanking).next().is_some();
-        Ok((!is_void).then(|| later.iter().map(|event| Id(event.0)).unique().collect()))
+        let withholdings = records_of(Kind::Withholding).collect_vec();
+        let must_discard = self.has_messages_of(reader, wanted, &withholdings).await?
+            || records_of(Kind::Blanking).next().is_some();
+        Ok((!must_discard).then(|| events.iter().map(|event| event.record).unique().collect()))
     }
 
-    /// Reads the rows of some records, or of all, and then the new vectors.
+    /// Whether any of some withholding records applies to a message that is already in the index.
+    async fn has_messages_of(
+        &self,
+        reader: &mut Reader,
+        wanted: &Version,
+        withholdings: &[Id],
+    ) -> Result<bool> {
+        if withholdings.is_empty() {
+            return Ok(false);
+        }
+        let mut is_loaded = false;
+        let mut sql = unrestricted_sql(reader, wanted);
+        let text = select_rows(&mut sql, "link", Some(withholdings));
+        sql.for_each_row(&mut reader.tx, text, |row| {
+            is_loaded |= self.index.documents_of(rows::link(row)?.source).next().is_some();
+            Ok(())
+        })
+        .await?;
+        Ok(is_loaded)
+    }
+
+    /// Reads the rows of some records, or of all records if `records` is `None`, and then the
+    /// vectors that the index does not have yet.
     async fn read(
         &mut self,
         reader: &mut Reader,
@@ -185,22 +155,19 @@ impl LoadedIndex {
         model: Option<Uuid>,
     ) -> Result<()> {
         if records != Some(&[]) {
+            // The links come first, because they say which words of the documents are withheld.
             self.read_links(reader, wanted, records).await?;
             self.read_documents(reader, wanted, records).await?;
         }
-        let last_vector = self.version.last_vector.max(wanted.last_vector);
-        if let Some(model) = model.filter(|_| last_vector > self.version.last_vector) {
-            let take = |vector| self.index.put_vector(&vector);
-            vectors::read_after(
-                &mut reader.tx,
-                reader.cut.space,
-                model,
-                self.version.last_vector,
-                take,
-            )
-            .await?;
+        let loaded_serial = self.version.last_vector;
+        let last_vector = loaded_serial.max(wanted.last_vector);
+        if let Some(model) = model.filter(|_| last_vector > loaded_serial) {
+            let put = |vector| self.index.put_vector(&vector);
+            vectors::read_after(&mut reader.tx, reader.cut.space, model, loaded_serial, put)
+                .await?;
         }
-        self.version = Version { last_vector, ..wanted.clone() };
+        self.version = wanted.clone();
+        self.version.last_vector = last_vector;
         Ok(())
     }
 
@@ -210,16 +177,19 @@ impl LoadedIndex {
         wanted: &Version,
         records: Option<&[Id]>,
     ) -> Result<()> {
-        let mut sql = everything(reader, wanted);
-        let text = select(&mut sql, "link", records);
-        sql.each_row(&mut reader.tx, text, |row| {
+        let mut sql = unrestricted_sql(reader, wanted);
+        let text = select_rows(&mut sql, "link", records);
+        sql.for_each_row(&mut reader.tx, text, |row| {
             self.index.put_link(rows::stamp(row)?, rows::link(row)?);
             Ok(())
         })
         .await
     }
 
-    /// A stored document has all of its message. One with withheld words is cut again from the text.
+    /// Reads documents, and leaves their withheld words out.
+    ///
+    /// A stored document has all the words of its message. If the whole message is withheld, the
+    /// document is skipped. If only a part is, the document is made again from the rest of the text.
     async fn read_documents(
         &mut self,
         reader: &mut Reader,
@@ -227,9 +197,9 @@ impl LoadedIndex {
         records: Option<&[Id]>,
     ) -> Result<()> {
         let mut partly_withheld = Vec::new();
-        let mut sql = everything(reader, wanted);
-        let text = select(&mut sql, "document", records);
-        sql.each_row(&mut reader.tx, text, |row| {
+        let mut sql = unrestricted_sql(reader, wanted);
+        let text = select_rows(&mut sql, "document", records);
+        sql.for_each_row(&mut reader.tx, text, |row| {
             let stamp = rows::stamp(row)?;
             match self.index.withheld(stamp.record) {
                 [] => self.index.put_document(stamp, rows::document(row)?),
@@ -241,9 +211,8 @@ impl LoadedIndex {
         .await?;
         for stamps in partly_withheld.chunks(TEXTS_AT_ONCE) {
             for (stamp, revision) in stamps.iter().zip(reader.revisions_stamped(stamps).await?) {
-                if let Some(document) =
-                    Document::of(&revision.record, self.index.withheld(stamp.record))
-                {
+                let withheld = self.index.withheld(stamp.record);
+                if let Some(document) = Document::of(&revision.record, withheld) {
                     self.index.put_document(*stamp, document);
                 }
             }
@@ -252,8 +221,31 @@ impl LoadedIndex {
     }
 }
 
-/// A statement about all that the snapshot holds and no erasure dooms, whoever is asking.
-fn everything(reader: &Reader, version: &Version) -> Sql {
+/// An event that was appended after an index was loaded.
+struct NewEvent {
+    record: Id,
+    kind: i16,
+}
+
+/// The events after the version `loaded` that revise an indexed record or that blank content.
+///
+/// The statement also fetches the event at the loaded position itself, and compares its hash. If
+/// that event is missing or different, a backup was restored, and `None` is returned.
+async fn events_after(reader: &mut Reader, loaded: &Version) -> Result<Option<Vec<NewEvent>>> {
+    let sql = "SELECT record, kind, position = $2 AND hash = $3 FROM kith.event
+                   WHERE space = $1 AND position >= $2 AND (position = $2 OR kind = ANY($4)) ORDER BY position";
+    let kinds =
+        INDEXED_KINDS.iter().chain([&Kind::Blanking]).map(|kind| *kind as i16).collect_vec();
+    let query =
+        sqlx::query_as(sql).bind(reader.cut.space.0).bind(loaded.position.0).bind(loaded.hash);
+    let rows: Vec<(Uuid, i16, bool)> = query.bind(kinds).fetch_all(reader.tx.connection()).await?;
+    let Some(((_, _, true), later)) = rows.split_first() else { return Ok(None) };
+    Ok(Some(later.iter().map(|&(record, kind, _)| NewEvent { record: Id(record), kind }).collect()))
+}
+
+/// Begins a statement that sees every sensitivity up to the version's position, whatever the
+/// reader's own cutoff and ceiling are. Rows that an erasure dooms are still left out.
+fn unrestricted_sql(reader: &Reader, version: &Version) -> Sql {
     Sql::at(&Snapshot {
         position: version.position,
         ceiling: Sensitivity::Restricted,
@@ -261,35 +253,15 @@ fn everything(reader: &Reader, version: &Version) -> Sql {
     })
 }
 
-fn select(sql: &mut Sql, table: &str, records: Option<&[Id]>) -> String {
-    let rows = format!("SELECT * FROM {LIVE}.{table} t WHERE {}", sql.seen_ever("t"));
+/// Writes a query for the rows of every revision of some records in `table`, or of all records if
+/// `records` is `None`.
+fn select_rows(sql: &mut Sql, table: &str, records: Option<&[Id]>) -> String {
+    let rows = format!("SELECT * FROM {LIVE}.{table} t WHERE {}", sql.visible_or_superseded("t"));
     match records {
         None => rows,
         Some(records) => format!(
             "SELECT found.* FROM unnest({}) wanted, LATERAL ({rows} AND record = wanted ORDER BY from_position OFFSET 0) found",
-            sql.ids(records)
+            sql.bind_ids(records)
         ),
-    }
-}
-
-impl Reader {
-    /// The revisions that some rows came from, in the same order, leaving out any that are gone.
-    pub async fn revisions_stamped(&mut self, stamps: &[Stamp]) -> Result<Vec<Arc<Revision>>> {
-        self.revisions_at(stamps.iter().map(|stamp| (stamp.record, stamp.from)).collect()).await
-    }
-
-    pub(crate) async fn revisions_at(
-        &mut self,
-        places: Vec<(Id, Position)>,
-    ) -> Result<Vec<Arc<Revision>>> {
-        let mut sql = self.sql();
-        let text = format!(
-            "SELECT {} FROM unnest({}, {}) q(record, position), LATERAL (SELECT * FROM {LIVE}.record
-             WHERE space = $1 AND record = q.record AND from_position = q.position LIMIT 1) r",
-            load::COLUMNS,
-            sql.arg(places.iter().map(|(record, _)| record.0).collect_vec()),
-            sql.arg(places.iter().map(|(_, position)| position.0).collect_vec()),
-        );
-        sql.rows(&mut self.tx, text).await?.iter().map(load::revision).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! How documents and links are written to their tables, and read back.
+//! How a [`Document`] and a [`Link`] are written as rows of their tables, and read back.
 
 use kith_domain::{Id, Instant, Key, Position, Sensitivity, record::Author};
 use kith_log::Result;
@@ -12,9 +12,12 @@ use uuid::Uuid;
 
 use crate::schema::Cell::{self, Big, Bytes, Small, Text};
 
-/// Stands for a missing author or offset.
+/// Stands for a missing author or UTC offset, since no column allows nulls. It is not -1, because
+/// an offset can be negative.
 const NONE: i16 = i16::MIN;
 
+/// The own cells of a `document` row. The ids in `about` are packed into one cell, at 16 bytes
+/// each.
 pub fn document_cells(document: Document) -> Vec<Cell> {
     vec![
         Small(document.kind as i16),
@@ -29,6 +32,7 @@ pub fn document_cells(document: Document) -> Vec<Cell> {
     ]
 }
 
+/// The own cells of a `link` row.
 pub fn link_cells(link: &Link) -> Vec<Cell> {
     vec![
         Small(link.kind as i16),
@@ -39,10 +43,12 @@ pub fn link_cells(link: &Link) -> Vec<Cell> {
     ]
 }
 
+/// The error for a `kind` column whose number this binary does not know.
 fn unknown_kind() -> sqlx::Error {
     sqlx::Error::Decode("the search index has a row of an unknown kind; rebuild it".into())
 }
 
+/// Reads the columns that both tables share: the record, the interval and the level.
 pub fn stamp(row: &PgRow) -> Result<Stamp> {
     Ok(Stamp {
         record: Id(row.try_get("record")?),
@@ -52,6 +58,7 @@ pub fn stamp(row: &PgRow) -> Result<Stamp> {
     })
 }
 
+/// Reads a row that [`document_cells`] made.
 pub fn document(row: &PgRow) -> Result<Document> {
     let about: &[u8] = row.try_get("about")?;
     let author: i16 = row.try_get("author")?;
@@ -68,6 +75,7 @@ pub fn document(row: &PgRow) -> Result<Document> {
     })
 }
 
+/// Reads a row that [`link_cells`] made.
 pub fn link(row: &PgRow) -> Result<Link> {
     let start: i64 = row.try_get("span_start")?;
     let end: i64 = row.try_get("span_end")?;

@@ -1,30 +1,29 @@
-//! Lists of assertions, and one assertion with its past.
-
-use std::sync::Arc;
+//! Listing assertions, which are facts, relationships and commitments, newest first.
 
 use kith_domain::{
-    Entry, Id, Instant, Revision, limits, matter_key, normalise,
-    record::{self, AssertionKind, Category, CommitmentState, Party, Predicate},
+    Id, Instant, matter_key, normalise,
+    record::{AssertionKind, Category, CommitmentState, Party, Predicate},
 };
 use kith_log::Result;
-use serde::Serialize;
-use utoipa::ToSchema;
 
+use super::terms::MAX_SEARCH_WORDS;
 use crate::{
     Page, Paging, Place, Reader,
     answer::{Assertion, Detail, Renderer},
     fold::party_id,
-    load,
     schema::LIVE,
     sql::Sql,
 };
 
-/// Whom assertions are about, at either end.
+/// Whom the listed assertions must be about. It may be either party of a relationship or a
+/// commitment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
+    /// The owner of the space.
     Owner,
+    /// The owner's assistant.
     Agent,
-    /// A person or an organization.
+    /// A person, with everyone merged with them, or an organization.
     Record(Id),
 }
 
@@ -40,64 +39,77 @@ impl std::str::FromStr for Subject {
     }
 }
 
+/// The conditions of a listing. An assertion must meet all that are set.
 #[derive(Clone, Debug, Default)]
 pub struct ClaimFilter {
+    /// Whom it must be about.
     pub subject: Option<Subject>,
+    /// Whether it must be a fact, a relationship or a commitment.
     pub kind: Option<AssertionKind>,
+    /// The category of a fact. Setting it lists only facts.
     pub category: Option<Category>,
+    /// The predicate of a relationship. Setting it lists only relationships.
     pub predicate: Option<Predicate>,
+    /// The states that a commitment may have at the time asked about. Giving any lists only
+    /// commitments.
     pub states: Vec<CommitmentState>,
+    /// A time before which a commitment must be due.
     pub due_before: Option<Instant>,
+    /// Words that must each occur in the assertion, or begin a name of one of its parties.
     pub text: Option<String>,
+    /// The case or project that it must belong to.
     pub matter: Option<String>,
-    /// Also list what is retracted, or does not hold at the time asked.
+    /// Whether to also list what is retracted, or does not hold at the time asked about.
     pub include_inactive: bool,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
-pub struct AssertionHistory {
-    #[serde(flatten)]
-    pub assertion: Assertion,
-    /// Oldest first, up to and including the one in force.
-    pub revisions: Vec<Assertion>,
-    pub lineage: Lineage,
-}
-
-/// The assertions on either side of a `changed` correction.
-#[derive(Debug, Serialize, ToSchema)]
-pub struct Lineage {
-    pub replaces: Option<Id>,
-    pub replaced_by: Option<Id>,
+/// One word of a search. An assertion matches it if its own words contain it, or if it is about one
+/// of the `named` parties. A claim does not store its parties' names, so "maya" is found that way.
+struct SearchWord {
+    text: String,
+    /// The people and organizations that have a search term beginning with the word, and everyone
+    /// who is merged with one of them.
+    named: Vec<Id>,
 }
 
 impl ClaimFilter {
-    /// The kinds that can match.
+    /// The kinds of assertion that can match, as their stored numbers. The list is empty if the
+    /// filter contradicts itself, for example by having both a category and a predicate.
     fn kinds(&self) -> Vec<i16> {
         use AssertionKind::{Commitment, Fact, Relationship};
         let implied =
             [self.category.map(|_| Fact), self.predicate.map(|_| Relationship), self.kind];
         let possible = |kind: &AssertionKind| implied.iter().flatten().all(|only| only == kind);
-        [Fact, Relationship, Commitment].into_iter().filter(possible).map(|k| k as i16).collect()
+        [Fact, Relationship, Commitment]
+            .into_iter()
+            .filter(possible)
+            .map(|kind| kind as i16)
+            .collect()
     }
 
-    /// `words` pairs each word of the search with the parties whose names have it.
-    fn conditions(&self, sql: &mut Sql, as_of: Instant, words: &[(String, Vec<Id>)]) -> String {
-        let stored = |asked| if asked == Predicate::Child { Predicate::Parent } else { asked };
-        let topic = self.category.map(|c| c as i16).or(self.predicate.map(|p| stored(p) as i16));
-        let mut conditions = sql.seen_claim("c") + &sql.and_is("topic", topic);
+    /// The part of the filter that SQL can check, on a `claim` row with the alias `c`.
+    fn conditions(&self, sql: &mut Sql, as_of: Instant, words: &[SearchWord]) -> String {
+        // "A is a child of B" is stored as "B is a parent of A".
+        let stored_predicate = self.predicate.map(|predicate| match predicate {
+            Predicate::Child => Predicate::Parent,
+            other => other,
+        });
+        let category = self.category.map(|category| category as i16);
+        let topic = category.or(stored_predicate.map(|predicate| predicate as i16));
+        let mut conditions = sql.visible_claim("c") + &sql.and_equals("topic", topic);
         if let Some(name) = &self.matter {
-            conditions += &format!(" AND matter = {}", sql.arg(matter_key(Some(name)).0));
+            conditions += &format!(" AND matter = {}", sql.bind(matter_key(Some(name)).0));
         }
         if !self.include_inactive {
-            let as_of = sql.arg(as_of.0);
+            let as_of = sql.bind(as_of.0);
             conditions += &format!(" AND active AND starts <= {as_of} AND ends > {as_of}");
         }
         if let Some(before) = self.due_before {
-            conditions += &format!(" AND due < {}", sql.arg(before.0));
+            conditions += &format!(" AND due < {}", sql.bind(before.0));
         }
-        for (word, named) in words {
-            let word = sql.arg(word);
-            let named = sql.ids(named);
+        for SearchWord { text, named } in words {
+            let word = sql.bind(text);
+            let named = sql.bind_ids(named);
             conditions += &format!(
                 " AND (strpos(search, {word}) > 0 OR party = ANY({named}) OR other = ANY({named}))"
             );
@@ -105,6 +117,8 @@ impl ClaimFilter {
         conditions
     }
 
+    /// Whether a rendered assertion meets `matter` and `states`. The other conditions are not
+    /// checked here. SQL cannot check a commitment's state, which depends on the time asked about.
     pub fn admits(&self, assertion: &Assertion) -> bool {
         let matter = assertion.sharing.matter.as_deref();
         self.matter.as_ref().is_none_or(|wanted| matter == Some(wanted.trim()))
@@ -118,7 +132,8 @@ impl ClaimFilter {
 }
 
 impl Reader {
-    /// A page of assertions, newest first. `None` if the subject is not to be seen.
+    /// A page of the assertions that meet a filter, newest first. Returns `None` if the filter's
+    /// subject is unknown or hidden.
     pub async fn claims(
         &mut self,
         filter: &ClaimFilter,
@@ -129,17 +144,20 @@ impl Reader {
             Some(Subject::Owner) => Some(vec![party_id(Party::Owner)]),
             Some(Subject::Agent) => Some(vec![party_id(Party::Agent)]),
             Some(Subject::Record(id)) => {
-                match self.resolve(|renderer| parties(renderer, id)).await? {
+                match self.resolve(|renderer| party_ids(renderer, id)).await? {
                     None => return Ok(None),
                     parties => parties,
                 }
             }
         };
-        let words = self.words_and_names(filter.text.as_deref()).await?;
-        let cut = self.cut.clone();
+        let words = self.search_words(filter.text.as_deref()).await?;
+        let snapshot = self.cut.clone();
+        // The indexes are in the order of ids only within one party and one kind. So the newest rows
+        // are read for each party and kind apart, and the newest of all those are kept. With no
+        // subject, `place = 0` picks one of the rows of each assertion.
         let candidates = |sql: &mut Sql, after: Option<Place>, limit: &str| {
             let (each_party, of_party) = match &parties {
-                Some(ids) => (format!("unnest({}) who,", sql.ids(ids)), "party = who"),
+                Some(ids) => (format!("unnest({}) who,", sql.bind_ids(ids)), "party = who"),
                 None => (String::new(), "place = 0"),
             };
             format!(
@@ -147,11 +165,12 @@ impl Reader {
                     SELECT record FROM {LIVE}.claim c WHERE {} AND {of_party} AND kind = wanted
                     AND record < {} ORDER BY record DESC LIMIT {limit}) hit
                  ORDER BY hit.record DESC LIMIT {limit}",
-                sql.arg(filter.kinds()),
-                filter.conditions(sql, cut.as_of, &words),
-                sql.arg(cut.below(after)),
+                sql.bind(filter.kinds()),
+                filter.conditions(sql, snapshot.as_of, &words),
+                sql.bind(snapshot.id_upper_bound(after)),
             )
         };
+        // In a person's list, a relationship is labelled from the side of their survivor.
         let viewpoint = parties.as_ref().and_then(|ids| ids.first().copied());
         let render = |renderer: &Renderer, place: Place| {
             let assertion = renderer.assertion(place.id).filter(|found| filter.admits(found))?;
@@ -163,54 +182,51 @@ impl Reader {
         self.page(paging, candidates, render).await.map(Some)
     }
 
-    async fn words_and_names(&mut self, text: Option<&str>) -> Result<Vec<(String, Vec<Id>)>> {
+    /// Splits a search into words, and finds the parties whom each word may name.
+    async fn search_words(&mut self, text: Option<&str>) -> Result<Vec<SearchWord>> {
         let Some(text) = text.filter(|text| !text.trim().is_empty()) else { return Ok(Vec::new()) };
         let survivors = self.survivors().await?;
         let mut words = Vec::new();
         let folded = normalise::searchable(text);
-        // Text with no letter or digit has no words to look for, and so matches nothing.
+        // A search with no letter or digit must match nothing. An empty word would match every
+        // claim, so a word that no folded text contains is used in its place.
         let folded = if folded.is_empty() { "-" } else { &folded };
-        for word in folded.split(' ').take(super::directory::SEARCH_WORDS) {
+        for word in folded.split(' ').take(MAX_SEARCH_WORDS) {
             let named = self.holders_matching(Some(word), |id| survivors.of(id)).await?;
             let named: Vec<Id> = named.into_iter().flatten().collect();
-            words.push((word.to_owned(), survivors.with_members(&named)));
+            words.push(SearchWord { text: word.to_owned(), named: survivors.with_members(&named) });
         }
         Ok(words)
     }
-
-    /// A record's latest revisions up to the cut, oldest first.
-    pub(super) async fn revisions_of(&mut self, id: Id) -> Result<Vec<Arc<Revision>>> {
-        let mut sql = self.sql();
-        let text = format!(
-            "SELECT {} FROM {LIVE}.record r WHERE {} AND record = {}
-             ORDER BY from_position DESC LIMIT {}",
-            load::COLUMNS,
-            sql.seen_ever("r"),
-            sql.arg(id.0),
-            limits::REVISIONS_SHOWN,
-        );
-        let rows = sql.rows(&mut self.tx, text).await?;
-        rows.iter().rev().map(load::revision).collect()
-    }
-
-    pub async fn assertion_history(&mut self, id: Id) -> Result<Option<AssertionHistory>> {
-        let past = self.revisions_of(id).await?;
-        self.resolve(|renderer| {
-            let render = |revision| renderer.assertion_revision(Entry::of(revision)?);
-            let revisions = past.iter().map(AsRef::as_ref).filter_map(render).collect();
-            let current = renderer.view.get::<record::Assertion>(id)?;
-            let visible = |id: Option<Id>| id.filter(|id| renderer.view.shows_all(&[*id]));
-            let replaces = visible(current.replaces);
-            let replaced_by = visible(current.replaced_by);
-            let lineage = Lineage { replaces, replaced_by };
-            Some(AssertionHistory { assertion: renderer.assertion(id)?, revisions, lineage })
-        })
-        .await
-    }
 }
 
-/// The ids under which a visible person's or organization's assertions are filed.
-fn parties(renderer: &Renderer, id: Id) -> Option<Vec<Id>> {
+/// The ids under which a person's or an organization's assertions are filed, with a person's
+/// survivor first. Returns `None` if there is no such person or organization in sight.
+fn party_ids(renderer: &Renderer, id: Id) -> Option<Vec<Id>> {
     let cluster = renderer.view.cluster(id);
     renderer.person(id).map(|_| cluster).or_else(|| renderer.organization(id).map(|_| vec![id]))
+}
+
+#[cfg(test)]
+mod tests {
+    use kith_domain::record::AssertionKind::{Commitment, Fact, Relationship};
+
+    use super::*;
+
+    #[track_caller]
+    fn check(filter: ClaimFilter, kinds: &[AssertionKind]) {
+        assert_eq!(filter.kinds(), kinds.iter().map(|kind| *kind as i16).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_category_or_a_predicate_implies_the_kind() {
+        let any = ClaimFilter::default;
+        let category = Some(Category::Preference);
+        let predicate = Some(Predicate::Friend);
+        check(any(), &[Fact, Relationship, Commitment]);
+        check(ClaimFilter { category, ..any() }, &[Fact]);
+        check(ClaimFilter { predicate, ..any() }, &[Relationship]);
+        check(ClaimFilter { category, predicate, ..any() }, &[]);
+        check(ClaimFilter { category, kind: Some(Commitment), ..any() }, &[]);
+    }
 }

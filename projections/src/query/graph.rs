@@ -1,4 +1,9 @@
-//! The dependency index as a graph, across every revision and without content.
+//! Reading the `dependency` table as a graph, across all revisions and without their content.
+//!
+//! A [`Node`] describes one revision: its record, kind, position and level, and whether it is the
+//! record's latest. An [`Edge`] is a node together with the id of one related record, and each
+//! method here says which record that is. If a fact depends on Maya, the fact is her *dependent*,
+//! and she is its *target*.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -7,103 +12,123 @@ use kith_domain::{
     Id, Kind, Position, Revision, Sensitivity,
     erasure::{Edge, Needle, Node, word_keys},
 };
-use kith_log::{Result, erasure::Staged};
+use kith_log::Result;
 use uuid::Uuid;
 
-use crate::{Reader, schema::LIVE, sql::Sql};
+use crate::{Reader, revisions::RevisionKey, schema::LIVE, sql::Sql};
 
-/// Records asked about in one statement.
-pub(super) const AT_ONCE: usize = 10_000;
+/// The most records that one statement asks about.
+pub(super) const RECORDS_AT_ONCE: usize = 10_000;
 
-/// The columns of a [`Node`] in a row `x`.
-const NODE: &str = "x.record, x.kind, x.from_position, x.to_position > $2, x.level";
+/// The fields of a [`Node`], as columns of a row with the alias `x`. The fourth is `is_latest`.
+const NODE_COLUMNS: &str = "x.record, x.kind, x.from_position, x.to_position > $2, x.level";
+
+/// The most dependents of one kind to read for each record.
+#[derive(Clone, Copy)]
+pub(super) struct KindLimit {
+    pub kind: Kind,
+    pub limit: usize,
+}
+
+/// The ids of the records of some kinds among the nodes of some edges, each once.
+pub(super) fn records_of_kinds<'a>(
+    edges: impl IntoIterator<Item = &'a Edge>,
+    kinds: &[Kind],
+) -> Vec<Id> {
+    let wanted = edges.into_iter().filter(|(node, _)| kinds.contains(&node.kind));
+    wanted.map(|(node, _)| node.record).unique().collect()
+}
 
 impl Reader {
-    /// Runs `select` for the ids, which it finds one at a time in `wanted`.
+    /// Runs a subquery once for each id, and collects the edges that it finds.
+    ///
+    /// `select` writes the subquery. It refers to the id as `wanted`, and selects [`NODE_COLUMNS`]
+    /// followed by the id of the related record.
     async fn edges(
         &mut self,
         ids: &[Id],
         select: impl Fn(&mut Sql) -> String,
     ) -> Result<Vec<Edge>> {
         let mut edges = Vec::new();
-        for some in ids.chunks(AT_ONCE) {
+        for batch in ids.chunks(RECORDS_AT_ONCE) {
             let mut sql = self.sql();
             let text = format!(
                 "SELECT hit.* FROM unnest({}) wanted, LATERAL ({}) hit",
-                sql.ids(some),
+                sql.bind_ids(batch),
                 select(&mut sql)
             );
             let rows = sql.fetch::<(Uuid, i16, i64, bool, i16, Uuid)>(&mut self.tx, text).await?;
-            edges.extend(rows.into_iter().filter_map(
-                |(record, kind, position, is_latest, level, other)| {
-                    let kind = Kind::from_repr(kind)?;
-                    let level = Sensitivity::from_rank(level);
-                    Some((
-                        Node {
-                            record: Id(record),
-                            kind,
-                            position: Position(position),
-                            is_latest,
-                            level,
-                        },
-                        Id(other),
-                    ))
-                },
-            ));
+            for (record, kind, position, is_latest, level, related) in rows {
+                let Some(kind) = Kind::from_repr(kind) else { continue };
+                let position = Position(position);
+                let level = Sensitivity::from_rank(level);
+                let node = Node { record: Id(record), kind, position, is_latest, level };
+                edges.push((node, Id(related)));
+            }
         }
         Ok(edges)
     }
 
-    /// Every revision of some records, each with its family.
+    /// Every revision of some records. Each comes with its family: the record that it is a part of,
+    /// or else its own id.
     pub(super) async fn nodes(&mut self, ids: &[Id]) -> Result<Vec<Edge>> {
         self.edges(ids, |sql| {
-            format!("SELECT {NODE}, family FROM {LIVE}.record x WHERE {} AND record = wanted ORDER BY from_position OFFSET 0", sql.seen_ever("x"))
+            format!(
+                "SELECT {NODE_COLUMNS}, family FROM {LIVE}.record x WHERE {} AND record = wanted ORDER BY from_position OFFSET 0",
+                sql.visible_or_superseded("x")
+            )
         })
         .await
     }
 
-    /// Every revision that depends on some records, each with the one that it depends on.
+    /// Every revision, current or past, that depends on one of some records. Each comes with the one
+    /// that it depends on.
     pub(super) async fn dependents(&mut self, ids: &[Id]) -> Result<Vec<Edge>> {
         self.edges(ids, |sql| {
-            format!("SELECT {NODE}, target FROM {LIVE}.dependency x WHERE {} AND target = wanted ORDER BY kind, from_position OFFSET 0", sql.seen_ever("x"))
+            format!(
+                "SELECT {NODE_COLUMNS}, target FROM {LIVE}.dependency x WHERE {} AND target = wanted ORDER BY kind, from_position OFFSET 0",
+                sql.visible_or_superseded("x")
+            )
         })
         .await
     }
 
-    /// The same, of one kind.
+    /// Like [`Reader::dependents`], for the dependents of one kind.
     pub(super) async fn dependents_of_kind(&mut self, ids: &[Id], kind: Kind) -> Result<Vec<Edge>> {
         self.edges(ids, |sql| {
             format!(
-                "SELECT {NODE}, target FROM {LIVE}.dependency x WHERE {} AND target = wanted AND kind = {}
+                "SELECT {NODE_COLUMNS}, target FROM {LIVE}.dependency x WHERE {} AND target = wanted AND kind = {}
                  ORDER BY from_position OFFSET 0",
-                sql.seen_ever("x"),
+                sql.visible_or_superseded("x"),
                 kind as i16,
             )
         })
         .await
     }
 
-    /// The records that now depend on each of some records, oldest first, up to a number for each kind.
+    /// Like [`Reader::dependents`], but only for the revisions in force, and only the oldest few of
+    /// each kind in `limits` for each record.
     pub(super) async fn first_dependents(
         &mut self,
         ids: &[Id],
-        limits: &[(Kind, usize)],
+        limits: &[KindLimit],
     ) -> Result<Vec<Edge>> {
         self.edges(ids, |sql| {
             format!(
                 "SELECT first.* FROM unnest({}, {}) allowed(wanted_kind, most), LATERAL (
-                     SELECT {NODE}, target FROM {LIVE}.dependency x
+                     SELECT {NODE_COLUMNS}, target FROM {LIVE}.dependency x
                      WHERE {} AND target = wanted AND kind = wanted_kind ORDER BY from_position LIMIT most) first",
-                sql.arg(limits.iter().map(|(kind, _)| *kind as i16).collect_vec()),
-                sql.arg(limits.iter().map(|(_, most)| *most as i64).collect_vec()),
-                sql.seen("x"),
+                sql.bind(limits.iter().map(|allowed| allowed.kind as i16).collect_vec()),
+                sql.bind(limits.iter().map(|allowed| allowed.limit as i64).collect_vec()),
+                sql.visible("x"),
             )
         })
         .await
     }
 
-    /// The latest revisions of what some records have ever depended on, each with its dependent. Targets
-    /// that `is_wanted` refuses are not looked up.
+    /// The records that any revision of some records depends on. Each edge is the latest revision of
+    /// a target, with the id of the record that depends on it. A target for which `is_wanted` is
+    /// false is not looked up.
     pub(super) async fn targets(
         &mut self,
         ids: &[Id],
@@ -112,9 +137,9 @@ impl Reader {
         let mut dependencies = self
             .edges(ids, |sql| {
                 format!(
-                    "SELECT {NODE}, target FROM {LIVE}.dependency x WHERE {} AND record = wanted
+                    "SELECT {NODE_COLUMNS}, target FROM {LIVE}.dependency x WHERE {} AND record = wanted
                      ORDER BY from_position OFFSET 0",
-                    sql.seen_ever("x")
+                    sql.visible_or_superseded("x")
                 )
             })
             .await?;
@@ -123,30 +148,33 @@ impl Reader {
         let latest = self
             .edges(&targets, |sql| {
                 format!(
-                    "SELECT {NODE}, family FROM {LIVE}.record x WHERE {} AND record = wanted
+                    "SELECT {NODE_COLUMNS}, family FROM {LIVE}.record x WHERE {} AND record = wanted
                      ORDER BY from_position DESC LIMIT 1",
-                    sql.seen("x")
+                    sql.visible("x")
                 )
             })
             .await?;
         let latest: HashMap<Id, Node> =
             latest.into_iter().map(|(node, _)| (node.record, node)).collect();
-        let edge = |(dependent, target): Edge| Some((*latest.get(&target)?, dependent.record));
-        Ok(dependencies.into_iter().filter_map(edge).collect())
+        let reverse = |(dependent, target): Edge| Some((*latest.get(&target)?, dependent.record));
+        Ok(dependencies.into_iter().filter_map(reverse).collect())
     }
 
-    /// The revisions behind some nodes, in the same order.
+    /// The revisions that some nodes describe, with their content, in the same order.
     pub async fn contents(&mut self, nodes: &[Node]) -> Result<Vec<Arc<Revision>>> {
+        let key = |node: &Node| RevisionKey { record: node.record, position: node.position };
         let mut revisions = Vec::new();
-        for some in nodes.chunks(AT_ONCE) {
-            let places = some.iter().map(|node| (node.record, node.position)).collect();
-            revisions.extend(self.revisions_at(places).await?);
+        for batch in nodes.chunks(RECORDS_AT_ONCE) {
+            revisions.extend(self.revisions_at(batch.iter().map(key).collect()).await?);
         }
         Ok(revisions)
     }
 
-    /// The revisions of some kinds whose text may hold one of the needles, oldest first.
-    pub(super) async fn containing(
+    /// The revisions of some kinds whose text may contain one of the needles, oldest first.
+    ///
+    /// The `word` table knows only hashes of single words, so a hit has a needle's words but perhaps
+    /// not side by side. The caller must check the content.
+    pub(super) async fn nodes_with_words(
         &mut self,
         kinds: &[Kind],
         needles: &[Needle],
@@ -154,74 +182,21 @@ impl Reader {
         let space = self.cut.space;
         let keys = needles.iter().map(|needle| word_keys::of_needle(space, needle).join(" "));
         let keys = keys.unique().collect_vec();
+        // The subquery makes no use of `wanted`, so one dummy id runs it once. `having_words` checks
+        // only the space, and the cutoff and the ceiling are applied to each hit's `record` row.
         let found = self.edges(&[Id::NIL], |sql| {
             format!(
                 "SELECT found.* FROM (
                      SELECT DISTINCT record, from_position
                      FROM unnest({}) keys, {LIVE}.having_words($1, string_to_array(keys, ' '))
                      WHERE kind = ANY({}) ORDER BY from_position) w,
-                 LATERAL (SELECT {NODE}, family FROM {LIVE}.record x
+                 LATERAL (SELECT {NODE_COLUMNS}, family FROM {LIVE}.record x
                           WHERE {} AND record = w.record AND from_position = w.from_position LIMIT 1) found",
-                sql.arg(keys.clone()),
-                sql.arg(kinds.iter().map(|kind| *kind as i16).collect_vec()),
-                sql.seen_ever("x"),
+                sql.bind(keys.clone()),
+                sql.bind(kinds.iter().map(|kind| *kind as i16).collect_vec()),
+                sql.visible_or_superseded("x"),
             )
         });
         Ok(found.await?.into_iter().map(|(node, _)| node).collect())
     }
-
-    /// How many records of each kind are in force.
-    pub async fn census(&mut self) -> Result<Vec<(Kind, usize)>> {
-        let sql = self.sql();
-        let text = format!(
-            "SELECT kind, count(*) FROM {LIVE}.record r WHERE {} GROUP BY kind",
-            sql.seen("r")
-        );
-        let counts = sql.fetch::<(i16, i64)>(&mut self.tx, text).await?;
-        Ok(counts
-            .into_iter()
-            .filter_map(|(kind, count)| Some((Kind::from_repr(kind)?, count as usize)))
-            .collect())
-    }
-}
-
-/// What was written after a plan was made, as far as it bears on the plan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Since {
-    /// Something that the plan dooms was revised, or gained a dependent.
-    pub touched: bool,
-    /// Another erasure began or went on, which may have taken support from what the plan spares.
-    pub erased: bool,
-    /// Anything at all was written, besides previews of erasures.
-    pub written: bool,
-}
-
-/// Looks only at the events in `(after, through]`, so its cost does not grow with the plan.
-pub async fn since(
-    tx: &mut kith_log::Tx,
-    staged: Staged,
-    (after, through): (Position, Position),
-) -> Result<Since> {
-    let text = format!(
-        "WITH later AS (SELECT position, record, revision, kind FROM kith.event
-                        WHERE space = $1 AND position > $3 AND position <= $4),
-              concerned AS (
-                SELECT record FROM later WHERE revision > 1
-                UNION SELECT d.target FROM later, LATERAL (SELECT target FROM {LIVE}.dependency
-                    WHERE space = $1 AND record = later.record AND from_position = later.position OFFSET 0) d)
-         SELECT EXISTS (SELECT FROM concerned, LATERAL (
-                    SELECT position FROM kith.event WHERE space = $1 AND record = concerned.record
-                    ORDER BY revision OFFSET 0) e
-                  WHERE (SELECT true FROM kith.doomed WHERE space = $1 AND erasure = $2 AND position = e.position)),
-                EXISTS (SELECT FROM later, LATERAL (SELECT FROM {LIVE}.lookup WHERE space = $1
-                        AND record = later.record AND from_position = later.position LIMIT 1) l WHERE kind = {erasure}),
-                EXISTS (SELECT FROM later WHERE kind < {erasure} AND kind <> {suppression})",
-        erasure = Kind::Erasure as i16,
-        suppression = Kind::Suppression as i16,
-    );
-    let query =
-        sqlx::query_as(sqlx::AssertSqlSafe(text)).bind(staged.space.0).bind(staged.erasure.0);
-    let (touched, erased, written) =
-        query.bind(after.0).bind(through.0).fetch_one(tx.connection()).await?;
-    Ok(Since { touched, erased, written })
 }

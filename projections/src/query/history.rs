@@ -1,81 +1,68 @@
-//! A person's interactions, newest first, and how much of their history is on record.
+//! Listing a person's interactions, from the latest down.
 
-use itertools::Itertools;
+use std::ops::RangeInclusive;
+
 use kith_domain::{
     Id, Instant,
-    record::{Channel, Import, InteractionKind, Role},
+    record::{Channel, InteractionKind, Role},
 };
 use kith_log::Result;
-use serde::Serialize;
-use utoipa::ToSchema;
 
-use crate::{
-    Page, Paging, Place, Reader,
-    answer::{Covered, Interaction},
-    schema::LIVE,
-    sql::Sql,
-};
+use crate::{Page, Paging, Place, Reader, answer::Interaction, schema::LIVE, sql::Sql};
 
-const IMPORTS_SHOWN: usize = 10;
+/// The value of `occurred` for an interaction whose date is unknown.
+const UNDATED: i64 = i64::MIN;
 
+/// The conditions of a listing. An interaction must meet all that are set.
 #[derive(Clone, Debug, Default)]
 pub struct HistoryFilter {
+    /// The earliest time at which it may have taken place.
     pub since: Option<Instant>,
-    /// Exclusive.
+    /// A time before which it must have taken place.
     pub until: Option<Instant>,
+    /// What it must be, such as a meeting or a call.
     pub kind: Option<InteractionKind>,
+    /// How it must have taken place, such as by email.
     pub channel: Option<Channel>,
+    /// The part that the person must have had in it.
     pub role: Option<Role>,
-    /// Only the interactions of unknown date, or none of them. By default they come last.
+    /// `true` lists only the interactions of unknown date, and `false` lists none of them. By
+    /// default they come last, unless `since` or `until` is set.
     pub undated: Option<bool>,
+    /// Whether to also list retracted interactions.
     pub include_inactive: bool,
 }
 
-/// What is on record. An empty record does not mean that nothing happened.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Coverage {
-    pub earliest_recorded: Option<String>,
-    pub latest_recorded: Option<String>,
-    pub has_undated: bool,
-    /// What the latest ten imports have read.
-    pub imports: Vec<Covered>,
-    pub note: String,
-}
-
 impl HistoryFilter {
-    /// The inclusive range of `occurred`, in which an unknown date is the lowest value.
-    fn span(&self, as_of: Instant) -> (i64, i64) {
-        let bounded = self.since.is_some() || self.until.is_some() || self.undated == Some(false);
-        let first = self.since.map_or(i64::MIN + i64::from(bounded), |since| since.0);
+    /// The values of the `occurred` column that match. Nothing later than `as_of` does.
+    fn occurred_range(&self, as_of: Instant) -> RangeInclusive<i64> {
+        let needs_date =
+            self.since.is_some() || self.until.is_some() || self.undated == Some(false);
+        let lowest = if needs_date { UNDATED + 1 } else { UNDATED };
+        let first = self.since.map_or(lowest, |since| since.0);
         let last = self.until.map_or(as_of.0, |until| as_of.0.min(until.0 - 1));
-        (first, if self.undated == Some(true) { i64::MIN } else { last })
+        first..=if self.undated == Some(true) { UNDATED } else { last }
     }
 }
 
 impl Reader {
-    /// The ids of a visible person's cluster.
-    pub async fn cluster(&mut self, person: Id) -> Result<Option<Vec<Id>>> {
-        self.resolve(|renderer| {
-            let cluster = renderer.view.cluster(person);
-            renderer.person(person).map(|_| cluster)
-        })
-        .await
-    }
-
+    /// A page of the interactions with the members of a cluster, from the latest down.
     pub async fn history(
         &mut self,
         cluster: &[Id],
         filter: &HistoryFilter,
         paging: Paging,
     ) -> Result<Page<Interaction>> {
-        let (first, last) = filter.span(self.cut.as_of);
+        let (first, last) = filter.occurred_range(self.cut.as_of).into_inner();
+        // The latest rows are read for each member apart, and the latest of all those are kept.
         let candidates = |sql: &mut Sql, after: Option<Place>, limit: &str| {
+            // The cursor and the end of the range are joined into one bound for the index.
             let below = after.unwrap_or(Place::TOP).min(Place { rank: last, id: Id::MAX });
             let conditions = [
-                sql.seen("h"),
-                sql.and_is("kind", filter.kind.map(|kind| kind as i16)),
-                sql.and_is("channel", filter.channel.map(|channel| channel as i16)),
-                sql.and_is("role", filter.role.map(|role| role as i16)),
+                sql.visible("h"),
+                sql.and_equals("kind", filter.kind.map(|kind| kind as i16)),
+                sql.and_equals("channel", filter.channel.map(|channel| channel as i16)),
+                sql.and_equals("role", filter.role.map(|role| role as i16)),
                 if filter.include_inactive { "" } else { " AND active" }.to_owned(),
             ];
             format!(
@@ -84,65 +71,46 @@ impl Reader {
                     AND occurred >= {} AND (occurred, interaction) < ({}, {})
                     ORDER BY occurred DESC, interaction DESC LIMIT {limit}) hit
                  ORDER BY 1 DESC, 2 DESC LIMIT {limit}",
-                sql.ids(cluster),
+                sql.bind_ids(cluster),
                 conditions.concat(),
-                sql.arg(first),
-                sql.arg(below.rank),
-                sql.arg(below.id.0),
+                sql.bind(first),
+                sql.bind(below.rank),
+                sql.bind(below.id.0),
             )
         };
         self.page(paging, candidates, |renderer, place| renderer.interaction(place.id)).await
     }
+}
 
-    pub async fn coverage(&mut self, cluster: &[Id]) -> Result<Coverage> {
-        let mut sql = self.sql();
-        let unknown = sql.arg(i64::MIN);
-        let as_of = sql.arg(self.cut.as_of.0);
-        let members = sql.ids(cluster);
-        let edge = |dates: String, order: &str| {
-            format!(
-                "(SELECT occurred FROM {LIVE}.history h WHERE {} AND active AND person = member
-                  AND {dates} ORDER BY occurred {order}, interaction {order} LIMIT 1)",
-                sql.seen("h")
-            )
-        };
-        let dated = format!("occurred > {unknown} AND occurred <= {as_of}");
-        let text = format!(
-            "SELECT min({}), max({}), count({}) > 0 FROM unnest({members}) member",
-            edge(dated.clone(), "ASC"),
-            edge(dated, "DESC"),
-            edge(format!("occurred = {unknown}"), "ASC"),
-        );
-        let edges = sql.fetch::<(Option<i64>, Option<i64>, bool)>(&mut self.tx, text).await?;
-        let (earliest, latest, has_undated) = edges.into_iter().next().unwrap_or_default();
-        let imports =
-            self.keyed(Import::started_key(), Paging::first(IMPORTS_SHOWN), |renderer, id| {
-                renderer.covered(id)
-            });
-        let imports = imports.await?.items.into_iter().unique().collect_vec();
-        let caveat = match earliest.is_some() || has_undated {
-            true => "Only recorded interactions are shown; others may have taken place.",
-            false => "No interaction is recorded, which does not mean that none took place.",
-        };
-        let stretch = |one: &Covered| {
-            let dates = one
-                .from
-                .as_ref()
-                .zip(one.to.as_ref())
-                .map(|(from, to)| format!("from {from} to {to}"));
-            let rest = if one.whole { "" } else { ", with other messages left out" };
-            format!(
-                " Imported: {} {}{rest}.",
-                one.channels.join(" and "),
-                dates.as_deref().unwrap_or("with no dates")
-            )
-        };
-        Ok(Coverage {
-            earliest_recorded: earliest.map(|at| Instant(at).to_string()),
-            latest_recorded: latest.map(|at| Instant(at).to_string()),
-            has_undated,
-            note: imports.iter().map(stretch).fold(caveat.to_owned(), |note, more| note + &more),
-            imports,
-        })
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Checks a filter for a request about the time 100.
+    #[track_caller]
+    fn check(
+        since: Option<i64>,
+        until: Option<i64>,
+        undated: Option<bool>,
+        range: RangeInclusive<i64>,
+    ) {
+        let since = since.map(Instant);
+        let until = until.map(Instant);
+        let filter = HistoryFilter { since, until, undated, ..HistoryFilter::default() };
+        assert_eq!(filter.occurred_range(Instant(100)), range);
+    }
+
+    #[test]
+    fn a_history_ends_before_until_and_no_later_than_the_time_asked() {
+        check(Some(10), Some(50), None, 10..=49);
+        check(Some(10), Some(500), None, 10..=100);
+    }
+
+    #[test]
+    fn undated_interactions_are_listed_unless_a_date_is_required() {
+        check(None, None, None, UNDATED..=100);
+        check(None, None, Some(true), UNDATED..=UNDATED);
+        check(None, None, Some(false), UNDATED + 1..=100);
+        check(None, Some(50), None, UNDATED + 1..=49);
     }
 }

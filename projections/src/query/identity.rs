@@ -1,9 +1,10 @@
-//! What is assigned to a person, for repair; and what the duplicate pass reads.
+//! The reads behind decisions about who is who: the records that are assigned to one person, from
+//! which a split is chosen, and all the people of a space, in which duplicates are looked for.
 
 use std::collections::HashMap;
 
 use kith_domain::{
-    Entry, Id, Key, Kind, Position, Record, Revision, State,
+    Entry, Id, Kind, Record, Revision, State,
     record::{self, Status},
 };
 use kith_log::Result;
@@ -11,8 +12,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::changes::Window;
-use crate::{Page, Paging, Reader, answer::Renderer, load, schema::LIVE};
+use super::person_revisions::Window;
+use crate::{Page, Paging, Reader, answer::Renderer, record_row, schema::LIVE};
 
 /// One record that is assigned to a person. A split takes these ids.
 #[derive(Debug, Serialize, ToSchema)]
@@ -27,30 +28,33 @@ pub struct Assigned {
     pub source_ids: Vec<Id>,
 }
 
-fn assigned(renderer: &Renderer, cluster: &[Id], revision: &Revision) -> Option<Assigned> {
+/// Describes a record that depends on a member of `cluster`. A participant is described as its
+/// interaction, which is what the caller knows it by. Returns `None` if the record is hidden, is a
+/// retracted identifier, or is a participant who was corrected out of the interaction.
+fn render_assigned(renderer: &Renderer, cluster: &[Id], revision: &Revision) -> Option<Assigned> {
     let mut id = revision.id;
     let mut number = revision.number;
     let mut kind = revision.kind();
     let (label, source_ids) = match &revision.record {
         Record::Identifier(_) => {
-            let held = renderer
+            let identifier = renderer
                 .identifier(Entry::of(revision)?)
-                .filter(|held| held.status == Status::Active)?;
-            (held.value, Vec::from_iter(held.source_id))
+                .filter(|identifier| identifier.status == Status::Active)?;
+            (identifier.value, Vec::from_iter(identifier.source_id))
         }
         Record::Mention(_) => {
             renderer.mention(id).map(|mention| (mention.quote, vec![mention.source_id]))?
         }
         Record::Assertion(_) => {
             let claim = renderer.assertion(id)?;
-            (claim.statement, claim.evidence.iter().map(|cited| cited.source_id).collect())
+            (claim.statement, claim.evidence.iter().map(|evidence| evidence.source_id).collect())
         }
-        Record::Participant(share) if share.listed => {
-            let event = renderer.interaction(share.interaction)?;
-            id = event.id;
-            number = event.revision;
+        Record::Participant(participant) if participant.listed => {
+            let interaction = renderer.interaction(participant.interaction)?;
+            id = interaction.id;
+            number = interaction.revision;
             kind = Kind::Interaction;
-            (event.summary.unwrap_or(event.kind.to_string()), event.source_ids)
+            (interaction.summary.unwrap_or(interaction.kind.to_string()), interaction.source_ids)
         }
         _ => return None,
     };
@@ -59,6 +63,8 @@ fn assigned(renderer: &Renderer, cluster: &[Id], revision: &Revision) -> Option<
 }
 
 impl Reader {
+    /// A page of the identifiers, mentions, assertions and interactions that are assigned to the
+    /// members of a cluster, with the most recently written first.
     pub async fn identity_evidence(
         &mut self,
         cluster: &[Id],
@@ -66,28 +72,27 @@ impl Reader {
     ) -> Result<Page<Assigned>> {
         let kinds = [Kind::Identifier, Kind::Mention, Kind::Assertion, Kind::Participant];
         let render =
-            |renderer: &Renderer, revision: &Revision| assigned(renderer, cluster, revision);
-        self.revisions(cluster, &kinds, Window::InForce, paging, render).await
+            |renderer: &Renderer, revision: &Revision| render_assigned(renderer, cluster, revision);
+        self.person_revisions(cluster, &kinds, Window::InForce, paging, render).await
     }
 
-    /// Whether a revision that the caller may see was filed under `key` after a position.
-    pub async fn has_since(&mut self, key: Key, after: Position) -> Result<bool> {
-        let mut sql = self.sql();
-        let text = format!(
-            "SELECT 1 FROM {LIVE}.lookup WHERE space = $1 AND key = {} AND from_position > {}
-             AND level <= $3 ORDER BY record DESC LIMIT 1",
-            sql.arg(key.0),
-            sql.arg(after.0),
-        );
-        Ok(!sql.rows(&mut self.tx, text).await?.is_empty())
-    }
-
-    /// Every person with their identifiers, merges, separations and suggestions, as a complete
-    /// state; and how many interactions each has.
+    /// What the search for duplicate people needs: a state with all the records that say who is
+    /// who, and the number of interactions that each person has, up to 200.
     pub async fn identities(&mut self) -> Result<(State, HashMap<Id, i64>)> {
+        let state = self.identity_records().await?;
+        let people: Vec<Id> = state.all::<record::Person>().iter().map(Entry::id).collect();
+        let interaction_counts = self.interaction_counts(&people).await?;
+        Ok((state, interaction_counts))
+    }
+
+    /// Loads every person with their identifiers, merges, separations and suggestions, and the policy
+    /// and the owner. The state is marked as complete, so any other record is simply absent from it.
+    async fn identity_records(&mut self) -> Result<State> {
         let mut state = State::complete();
         let kinds = [Kind::Identifier, Kind::Redirect, Kind::Separation, Kind::Suggestion];
         let mut sql = self.sql();
+        // `hit` is the union of the people, their dependents of those kinds, and the two records
+        // that are found by key. The content of each hit is then fetched from `record`.
         let text = format!(
             "WITH people AS (SELECT record, from_position FROM {LIVE}.person p WHERE {})
              SELECT {} FROM (
@@ -98,27 +103,30 @@ impl Reader {
                 UNION SELECT record, from_position FROM {LIVE}.lookup l WHERE {} AND key = ANY({})) hit,
              LATERAL (SELECT * FROM {LIVE}.record WHERE space = $1 AND record = hit.record
                       AND from_position = hit.from_position LIMIT 1) r",
-            sql.seen("p"),
-            load::COLUMNS,
-            sql.arg(kinds.map(|kind| kind as i16)),
-            sql.seen("d"),
-            sql.seen("l"),
-            sql.arg([Kind::Policy.key().0, Kind::Owner.key().0]),
+            sql.visible("p"),
+            record_row::COLUMNS,
+            sql.bind(kinds.map(|kind| kind as i16)),
+            sql.visible("d"),
+            sql.visible("l"),
+            sql.bind([Kind::Policy.key().0, Kind::Owner.key().0]),
         );
-        for row in sql.rows(&mut self.tx, text).await? {
-            let revision = load::revision(&row)?;
+        for row in sql.fetch_rows(&mut self.tx, text).await? {
+            let revision = record_row::decode(&row)?;
             state.set(revision.id, Some(revision));
         }
-        // History only breaks ties, so counting stops early.
+        Ok(state)
+    }
+
+    /// How many history rows each person has. The counts only break ties, so they stop at 200.
+    async fn interaction_counts(&mut self, people: &[Id]) -> Result<HashMap<Id, i64>> {
         let mut sql = self.sql();
-        let people: Vec<Id> = state.all::<record::Person>().iter().map(Entry::id).collect();
         let text = format!(
             "SELECT who, (SELECT count(*) FROM (SELECT FROM {LIVE}.history h WHERE {} AND person = who
                           ORDER BY occurred LIMIT 200) few) FROM unnest({}) who",
-            sql.seen("h"),
-            sql.ids(&people),
+            sql.visible("h"),
+            sql.bind_ids(people),
         );
         let counts = sql.fetch::<(Uuid, i64)>(&mut self.tx, text).await?;
-        Ok((state, counts.into_iter().map(|(person, count)| (Id(person), count)).collect()))
+        Ok(counts.into_iter().map(|(person, count)| (Id(person), count)).collect())
     }
 }

@@ -1,31 +1,44 @@
-//! The queries. Each finds candidates by index, and leaves the last word to [`crate::answer`].
+//! The queries, which are methods of [`crate::Reader`] with one file for each subject.
+//!
+//! A query uses an index to find candidates. Whether the caller may see a candidate is decided
+//! afterwards, by [`crate::answer`]. The idioms that recur in the statements, such as
+//! `unnest(…), LATERAL (… OFFSET 0)`, are explained at the top of `sql.rs`.
+//!
+//! Three words are used throughout. When people are merged, the one whom the others are merged into
+//! is the *survivor*, each of them is a *member*, and together they are a *cluster*. A merge
+//! rewrites no rows, so a query about a person looks under the id of every member.
 
+mod assertion_history;
 mod changes;
 mod claims;
 mod contact;
 mod counters;
+mod coverage;
 mod directory;
+mod directory_filter;
+mod dossier;
+mod erasure;
 mod graph;
 mod history;
 mod identity;
-mod judging;
 mod listing;
-mod naming;
-mod offers;
+mod newest;
+mod people;
+mod person_revisions;
 mod profile;
-mod reach;
-mod recall;
 mod recent;
+mod sources;
+mod terms;
 mod ties;
-mod undo;
-mod withholding;
 
+pub use assertion_history::{AssertionHistory, Lineage};
 pub use changes::Change;
-pub use claims::{AssertionHistory, ClaimFilter, Lineage, Subject};
+pub use claims::{ClaimFilter, Subject};
 pub use contact::Contact;
-pub use directory::{DirectoryFilter, Sort};
-pub use graph::{Since, since};
-pub use history::{Coverage, HistoryFilter};
+pub use coverage::Coverage;
+pub use directory_filter::{DirectoryFilter, Sort};
+pub use erasure::{Since, since};
+pub use history::HistoryFilter;
 pub use identity::Assigned;
 pub use profile::Profile;
 pub use ties::Tie;

@@ -1,4 +1,5 @@
-//! A person's profile: who they are, and the first items of each section.
+//! A person's profile: who they are, and the first few of their relationships, facts, commitments
+//! and interactions.
 
 use kith_domain::{Id, limits, record::AssertionKind};
 use kith_log::Result;
@@ -7,10 +8,11 @@ use utoipa::ToSchema;
 
 use super::{ClaimFilter, Coverage, HistoryFilter, Subject};
 use crate::{
-    Paging, Reader,
+    Page, Paging, Reader,
     answer::{Assertion, IdentifiedPerson, Interaction, Operation, Renderer, Suggestion},
 };
 
+// An overview of one person. Each section has at most `limits::SECTION_ITEMS` items.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Profile {
     #[serde(flatten)]
@@ -28,7 +30,10 @@ pub struct Profile {
 }
 
 impl Reader {
+    /// The profile of a person, with what is known of everyone merged with them. Returns `None` if
+    /// the person is unknown or hidden.
     pub async fn profile(&mut self, id: Id) -> Result<Option<Profile>> {
+        // These are asked for in one function, so that their records are loaded together.
         let identity = |renderer: &Renderer| {
             (
                 renderer.identified_person(id),
@@ -43,36 +48,35 @@ impl Reader {
             return Ok(None);
         };
         let paging = Paging::first(limits::SECTION_ITEMS);
-        let mut more = Vec::new();
-        let mut sections = [
-            ("relationships", AssertionKind::Relationship, Vec::new()),
-            ("facts", AssertionKind::Fact, Vec::new()),
-            ("commitments", AssertionKind::Commitment, Vec::new()),
-        ];
-        for (name, kind, items) in &mut sections {
-            let subject = Some(Subject::Record(id));
-            let kind = Some(*kind);
-            let filter = ClaimFilter { subject, kind, ..ClaimFilter::default() };
-            if let Some(page) = self.claims(&filter, paging).await? {
-                more.extend(page.next.map(|_| *name));
-                *items = page.items;
-            }
-        }
+        let relationships = self.profile_section(id, AssertionKind::Relationship).await?;
+        let facts = self.profile_section(id, AssertionKind::Fact).await?;
+        let commitments = self.profile_section(id, AssertionKind::Commitment).await?;
         let history = self.history(&cluster, &HistoryFilter::default(), paging).await?;
-        more.extend(history.next.map(|_| "history"));
-        let [relationships, facts, commitments] = sections.map(|section| section.2);
         let coverage = self.coverage(&cluster).await?;
-        let history = history.items;
+        let more = [
+            relationships.next.map(|_| "relationships"),
+            facts.next.map(|_| "facts"),
+            commitments.next.map(|_| "commitments"),
+            history.next.map(|_| "history"),
+        ];
         Ok(Some(Profile {
             person,
             coverage,
-            relationships,
-            facts,
-            commitments,
-            history,
+            relationships: relationships.items,
+            facts: facts.items,
+            commitments: commitments.items,
+            history: history.items,
             automatic_merges,
             merge_suggestions,
-            more,
+            more: more.into_iter().flatten().collect(),
         }))
+    }
+
+    /// The newest assertions of one kind about a person that may hold at the time asked about.
+    async fn profile_section(&mut self, id: Id, kind: AssertionKind) -> Result<Page<Assertion>> {
+        let subject = Some(Subject::Record(id));
+        let filter = ClaimFilter { subject, kind: Some(kind), ..ClaimFilter::default() };
+        let page = self.claims(&filter, Paging::first(limits::SECTION_ITEMS)).await?;
+        Ok(page.unwrap_or(Page { items: Vec::new(), next: None }))
     }
 }

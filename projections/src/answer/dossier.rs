@@ -1,11 +1,14 @@
-//! Dossiers and rules.
+//! Rendering a dossier, which is a few sentences that say who a person is.
+//!
+//! A dossier can be written, by the owner or an agent. If there is no written one, or if a record
+//! that it rests on was corrected, one is composed from the person's assertions.
 
 use itertools::Itertools;
 use kith_domain::{
     ActorKind, Entry, Id,
     dates::Holds,
     limits,
-    record::{self, Authority, Category, Claim, DossierClaim, Freshness, Party, Predicate},
+    record::{self, Authority, Claim, DossierClaim, Freshness, Party, Predicate},
     vocabulary,
 };
 use serde::Serialize;
@@ -17,6 +20,7 @@ vocabulary! {
     pub enum DossierOrigin { Composed, Written }
 }
 
+// A short account of who a person is, either written or composed from their assertions.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Dossier {
     pub person_id: Id,
@@ -36,6 +40,7 @@ pub struct Dossier {
     pub manual_verification: Option<String>,
 }
 
+// One revision of one record that a dossier rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Cite {
     pub id: Id,
@@ -52,52 +57,25 @@ pub struct DossierRevision {
     pub recorded_at: String,
 }
 
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Rule {
-    pub id: Id,
-    pub revision: u32,
-    /// Always `never_remember`.
-    pub kind: &'static str,
-    pub category: Category,
-    pub active: bool,
-    /// A learned rule binds only agents and extractors.
-    pub learned: bool,
-    pub reason: Option<String>,
+/// The text of a dossier, and the records that it rests on.
+struct DossierText {
+    text: String,
+    support: Vec<Cite>,
 }
 
 impl Renderer<'_> {
-    pub fn rule(&self, id: Id) -> Option<Rule> {
-        let rule = self.view.get::<record::Rule>(id)?;
-        let reason = rule.learned.map(|lesson| {
-            let record::Lesson { from, until, deleted, sample } = lesson;
-            format!(
-                "From {} to {} the owner deleted {deleted} of the {sample} that agents made.",
-                from.day(),
-                until.day()
-            )
-        });
-        let revision = rule.revision.number;
-        let category = rule.category;
-        let active = rule.active;
-        Some(Rule {
-            id,
-            revision,
-            kind: "never_remember",
-            category,
-            active,
-            learned: reason.is_some(),
-            reason,
-        })
-    }
-
+    /// Renders a person's dossier: the written one while what it rests on still stands, and
+    /// otherwise a composed one.
     pub fn dossier(&self, person: Id) -> Option<Dossier> {
         let person_id = self.person(person).map(|_| self.view.survivor(person))?;
         let stored = self.view.dossier_of(person);
+        // Deleting a dossier leaves a revision with no text.
         let written = stored.filter(|stored| !stored.text.is_empty());
-        let standing = written.filter(|written| self.view.upholds(written));
-        let (text, support) = match standing {
-            Some(own) => {
-                (own.text.clone(), vec![Cite { id: own.id(), revision: own.revision.number }])
+        let upheld = written.filter(|written| self.view.upholds(written));
+        let DossierText { text, support } = match upheld {
+            Some(dossier) => {
+                let itself = Cite { id: dossier.id(), revision: dossier.revision.number };
+                DossierText { text: dossier.text.clone(), support: vec![itself] }
             }
             None => self.compose_dossier(person_id),
         };
@@ -105,42 +83,40 @@ impl Renderer<'_> {
             person_id,
             revision: stored.map_or(0, |stored| stored.revision.number),
             text,
-            origin: if standing.is_some() {
-                DossierOrigin::Written
-            } else {
-                DossierOrigin::Composed
-            },
-            withdrawn: written.is_some() && standing.is_none(),
+            origin: if upheld.is_some() { DossierOrigin::Written } else { DossierOrigin::Composed },
+            withdrawn: written.is_some() && upheld.is_none(),
             paused: self.view.pause_of(person).is_some_and(|pause| pause.paused),
             support,
-            claims: standing.map(|own| own.claims.clone()).unwrap_or_default(),
-            reason: standing.map(|own| own.reason.clone()),
-            manual_verification: standing.and_then(|own| own.manual_verification.clone()),
+            claims: upheld.map(|dossier| dossier.claims.clone()).unwrap_or_default(),
+            reason: upheld.map(|dossier| dossier.reason.clone()),
+            manual_verification: upheld.and_then(|dossier| dossier.manual_verification.clone()),
         })
     }
 
-    /// Ties to the owner or the agent, then organizations, then a stated trade.
-    fn compose_dossier(&self, person: Id) -> (String, Vec<Cite>) {
+    /// Composes a dossier of at most [`limits::DOSSIER_WORDS`] words, from the current assertions
+    /// that say who a person is. Their relationships with the owner or the agent come first, then
+    /// those with organizations, and then facts about their trade.
+    fn compose_dossier(&self, person: Id) -> DossierText {
         let members = self.view.cluster(person).into_iter();
         let claims = members.flat_map(|id| {
             self.view.state.keyed::<record::Assertion>(record::Making::standing_key(id))
         });
-        let rank = |claim: &Entry<record::Assertion>| {
-            let is_tie = claim
+        let sort_key = |claim: &Entry<record::Assertion>| {
+            let is_with_owner_or_agent = claim
                 .claim
                 .parties()
                 .iter()
                 .any(|party| matches!(party, Party::Owner | Party::Agent));
-            (!is_tie, matches!(claim.claim, Claim::Fact { .. }), claim.id())
+            (!is_with_owner_or_agent, matches!(claim.claim, Claim::Fact { .. }), claim.id())
         };
         let current = claims
             .filter(|claim| claim.holds(self.as_of) != Holds::No && !claim.making.tentative)
-            .sorted_by_key(rank);
+            .sorted_by_key(sort_key);
         let mut sentences = Vec::new();
         let mut support = Vec::new();
         let mut words = 0;
         for claim in current.filter_map(|claim| self.assertion(claim.id())) {
-            let sentence = recognition(&claim);
+            let sentence = dossier_sentence(&claim);
             words += sentence.split_whitespace().count();
             if words > limits::DOSSIER_WORDS {
                 break;
@@ -148,12 +124,15 @@ impl Renderer<'_> {
             sentences.push(sentence);
             support.push(Cite { id: claim.id, revision: claim.revision });
         }
-        (sentences.join(" "), support)
+        DossierText { text: sentences.join(" "), support }
     }
 }
 
-/// A relationship is told by its structure: its writer's own words may say much more.
-fn recognition(claim: &Assertion) -> String {
+/// One sentence of a composed dossier, with a caveat if the claim is old or is hearsay.
+///
+/// A relationship is put into words from its parties and its predicate. Its stored statement is not
+/// used, because the writer's own words may say much more than who the person is.
+fn dossier_sentence(claim: &Assertion) -> String {
     let words = match &claim.detail {
         Detail::Relationship {
             predicate: Predicate::Other,
@@ -164,10 +143,12 @@ fn recognition(claim: &Assertion) -> String {
         } if subject.id.is_some() => {
             format!("{} is {}'s {role}", subject.label, object.label)
         }
-        relationship @ Detail::Relationship { .. } => super::assertion::sentence(relationship),
+        relationship @ Detail::Relationship { .. } => {
+            super::assertion::compose_sentence(relationship)
+        }
         _ => claim.statement.clone(),
     };
-    let doubt = match (claim.freshness, claim.authority) {
+    let caveat = match (claim.freshness, claim.authority) {
         (Freshness::LastKnown, _) => " (last known)",
         (_, Authority::Reported) => " (reported)",
         _ => "",
