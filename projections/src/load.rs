@@ -30,8 +30,8 @@ pub struct Wanted<'a> {
 /// Supplies each state with the records that it is missing, as they stood at `position`.
 ///
 /// Returns whether any state was missing something, in which case the caller must discard what it
-/// computed from the states and compute it again. Records of every sensitivity are loaded, because a
-/// hidden record can decide whether another one is visible.
+/// computed from the states and compute it again. Records of every sensitivity are loaded, because
+/// a hidden record can decide whether another one is visible.
 pub async fn missing(tx: &mut Tx, position: Position, states: Vec<Wanted<'_>>) -> Result<bool> {
     let mut requests: Vec<Request> = states.into_iter().map(Request::take_from).collect();
     requests.retain(|request| !request.lookups.is_empty());
@@ -106,8 +106,8 @@ fn arrays_by_variant(requests: &[Request]) -> [LookupArrays; 4] {
     [records, families, referrers, keys]
 }
 
-/// For each variant of lookup, the subquery that finds the `record` rows for one lookup `q`, as they
-/// stood at the position `$1`.
+/// For each variant of lookup, the subquery that finds the `record` rows for one lookup `q`, as
+/// they stood at the position `$1`.
 ///
 /// A record and a family are found in `record` itself. Referrers and keys are first found in
 /// `dependency` and `lookup`, and the content of each hit is then fetched from `record`.

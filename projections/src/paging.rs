@@ -45,8 +45,8 @@ pub struct Page<T> {
 impl<T> Page<T> {
     /// Makes a page from the first `limit` of some items, each of which comes with its place.
     ///
-    /// A caller looks for at least `limit + 1` items, because an item beyond the limit is what shows
-    /// that there is a next page.
+    /// A caller looks for at least `limit + 1` items, because an item beyond the limit is what
+    /// shows that there is a next page.
     pub fn of(mut found: Vec<(Place, T)>, limit: usize) -> Page<T> {
         let has_more = found.len() > limit;
         found.truncate(limit);

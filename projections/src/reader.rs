@@ -35,8 +35,8 @@ impl Reader {
     /// Runs a pure function of the records, and loads the records that it needs.
     ///
     /// The state notes each lookup that it cannot answer. After a run that left such notes, all the
-    /// missing records are loaded together and `answer` runs again. Only the result of the first run
-    /// that lacked nothing is returned, so `answer` must have no side effects.
+    /// missing records are loaded together and `answer` runs again. Only the result of the first
+    /// run that lacked nothing is returned, so `answer` must have no side effects.
     pub async fn resolve<T>(&mut self, answer: impl Fn(&Renderer) -> T) -> Result<T> {
         loop {
             let view =

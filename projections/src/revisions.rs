@@ -1,5 +1,5 @@
-//! Reading particular revisions of records. [`Reader::resolve`] gives only the revisions that are in
-//! force at the cutoff, whereas these methods also give earlier ones.
+//! Reading particular revisions of records. [`Reader::resolve`] gives only the revisions that are
+//! in force at the cutoff, whereas these methods also give earlier ones.
 
 use std::sync::Arc;
 
@@ -42,8 +42,8 @@ impl Reader {
         sql.fetch_rows(&mut self.tx, text).await?.iter().map(record_row::decode).collect()
     }
 
-    /// The latest [`limits::REVISIONS_SHOWN`] revisions of a record that are known at the cutoff and
-    /// within the ceiling, oldest first.
+    /// The latest [`limits::REVISIONS_SHOWN`] revisions of a record that are known at the cutoff
+    /// and within the ceiling, oldest first.
     pub(crate) async fn revisions_of(&mut self, id: Id) -> Result<Vec<Arc<Revision>>> {
         let mut sql = self.sql();
         let text = format!(

@@ -42,16 +42,16 @@ pub struct Sql {
     arguments: PgArguments,
     /// Why a value could not be encoded. It is reported when the statement is run.
     failure: Option<BoxDynError>,
-    /// The condition that leaves out what the snapshot's erasures hide, with `{row}` in place of the
-    /// table's alias. It is empty while no erasure is being cleaned up.
+    /// The condition that leaves out what the snapshot's erasures hide, with `{row}` in place of
+    /// the table's alias. It is empty while no erasure is being cleaned up.
     not_doomed_template: String,
     /// Which matters' claims the caller may see.
     matters: Matters,
 }
 
 impl Sql {
-    /// Begins a statement about a snapshot. The space is bound as `$1`, the position as `$2` and the
-    /// ceiling as `$3`.
+    /// Begins a statement about a snapshot. The space is bound as `$1`, the position as `$2` and
+    /// the ceiling as `$3`.
     pub fn at(snapshot: &Snapshot) -> Sql {
         let mut sql = Sql { matters: snapshot.viewer.matters, ..Sql::default() };
         sql.bind(snapshot.space.0);
@@ -107,8 +107,8 @@ impl Sql {
         format!("{} AND {row}.to_position > $2", self.visible_or_superseded(row))
     }
 
-    /// Like [`Sql::visible`], for a row of the `claim` table. A caller who is confined to one matter
-    /// gets only the claims of that matter, and those that belong to no matter.
+    /// Like [`Sql::visible`], for a row of the `claim` table. A caller who is confined to one
+    /// matter gets only the claims of that matter, and those that belong to no matter.
     pub fn visible_claim(&mut self, row: &str) -> String {
         let Matters::Within(matter) = self.matters else { return self.visible(row) };
         format!(
@@ -118,8 +118,8 @@ impl Sql {
         )
     }
 
-    /// Like [`Sql::visible`], but it also accepts the rows of earlier revisions, which were no longer
-    /// in force at the snapshot's position.
+    /// Like [`Sql::visible`], but it also accepts the rows of earlier revisions, which were no
+    /// longer in force at the snapshot's position.
     pub fn visible_or_superseded(&self, row: &str) -> String {
         format!(
             "{row}.space = $1 AND {row}.from_position <= $2 AND {row}.level <= $3{}",

@@ -45,8 +45,8 @@ pub struct Verdict {
     pub fault: Option<Fault>,
 }
 
-/// Checks the events of one log in order. Give it each event with [`Chain::push`], from the first on,
-/// and then call [`Chain::finish`].
+/// Checks the events of one log in order. Give it each event with [`Chain::push`], from the first
+/// on, and then call [`Chain::finish`].
 pub struct Chain {
     /// The key with which receipts must be signed.
     key: VerifyingKey,
@@ -56,8 +56,8 @@ pub struct Chain {
     last: Option<Envelope>,
     /// The hash of that event, or [`Envelope::GENESIS`] before the first.
     hash: Hash,
-    /// The blank events that no erasure has accounted for yet. The erasure always comes later in the
-    /// log, so these are faults only if they are still here at the end.
+    /// The blank events that no erasure has accounted for yet. The erasure always comes later in
+    /// the log, so these are faults only if they are still here at the end.
     unexplained_blanks: BTreeSet<Position>,
     /// How many blank events an erasure has accounted for.
     erased: usize,
@@ -66,8 +66,8 @@ pub struct Chain {
 }
 
 impl Chain {
-    /// Starts before the first event. `expected` is a checkpoint that the log must agree with. Its own
-    /// signature is not checked here.
+    /// Starts before the first event. `expected` is a checkpoint that the log must agree with. Its
+    /// own signature is not checked here.
     pub fn new(key: VerifyingKey, expected: Option<Checkpoint>) -> Chain {
         Chain {
             key,

@@ -143,8 +143,8 @@ impl Fold {
         }
     }
 
-    /// The records of this fold's account. An account leaves out the interactions after `as_of`, but
-    /// one that is yet to take place has still been learned, so those are added.
+    /// The records of this fold's account. An account leaves out the interactions after `as_of`,
+    /// but one that is yet to take place has still been learned, so those are added.
     fn records_to_compare(&self, question: &Question) -> BTreeMap<Id, Compared> {
         let of_all_time = self.account(&Question { as_of: Instant::MAX, ..*question });
         let accounts = self.account(question).zip(of_all_time);

@@ -28,8 +28,8 @@ impl Fold {
     /// Folds the whole of a stored log, without reading any projection. Events that are `hidden` by
     /// an erasure in progress are treated as if they were already blanked.
     pub async fn of_log(tx: &mut Tx, space: Id, cutoff: Position, hidden: &Hidden) -> Result<Fold> {
-        // Folding is heavy work, so it runs off the threads that serve requests. One chunk is folded
-        // while the next is read.
+        // Folding is heavy work, so it runs off the threads that serve requests. One chunk is
+        // folded while the next is read.
         let (sender, mut chunks) = mpsc::channel::<Vec<Event>>(2);
         let folding = spawn_blocking(move || {
             let mut fold = Fold::new(cutoff);

@@ -16,6 +16,7 @@ use utoipa::ToSchema;
 
 use super::{Assertion, Detail, Renderer};
 
+// Whether a dossier was composed by Kith from assertions, or written by someone.
 vocabulary! {
     pub enum DossierOrigin { Composed, Written }
 }
@@ -153,5 +154,5 @@ fn dossier_sentence(claim: &Assertion) -> String {
         (_, Authority::Reported) => " (reported)",
         _ => "",
     };
-    format!("{words}{doubt}.")
+    format!("{words}{caveat}.")
 }

@@ -31,8 +31,8 @@ impl<'a> Renderer<'a> {
 
     /// Renders the [`Renderer::citations`] of some revisions.
     ///
-    /// A record can cite one message twice, with a quotation and without. The citation with no words
-    /// is shown only if the caller may see no quotation from that message.
+    /// A record can cite one message twice, with a quotation and without. The citation with no
+    /// words is shown only if the caller may see no quotation from that message.
     pub(super) fn evidence(&self, subject: Id, revisions: RangeInclusive<u32>) -> Vec<Evidence> {
         let citations = self.citations(subject, revisions);
         let is_quoted = |source| {

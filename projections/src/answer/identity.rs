@@ -16,6 +16,7 @@ use utoipa::ToSchema;
 
 use super::{Operation, Person, Renderer};
 
+// Whether a name or an address refers to one person, could refer to several, or is unknown.
 vocabulary! {
     pub enum ResolveStatus { Matched, Ambiguous, Unresolved }
 }

@@ -1,8 +1,8 @@
 //! Masking the words of a message that are above the caller's ceiling.
 //!
-//! Words are as sensitive as the claims that were drawn from them, and as the people whom they name.
-//! If the fact "Maya is ill" is raised above a caller's ceiling, its message is still shown to that
-//! caller, but as `We met. ************ It rained.`
+//! Words are as sensitive as the claims that were drawn from them, and as the people whom they
+//! name. If the fact "Maya is ill" is raised above a caller's ceiling, its message is still shown
+//! to that caller, but as `We met. ************ It rained.`
 
 use std::ops::Range;
 
@@ -55,9 +55,9 @@ impl Renderer<'_> {
     /// Whether a mention of someone above the ceiling hides words of its message.
     ///
     /// It always does if they sent or received the message. A passing mention does so only if the
-    /// person's record was revised after the message was stored. A new message that names someone who
-    /// is already hidden is left as it is, like one that names a stranger. Otherwise a caller could
-    /// learn who is hidden, by writing a name and seeing whether it comes back masked.
+    /// person's record was revised after the message was stored. A new message that names someone
+    /// who is already hidden is left as it is, like one that names a stranger. Otherwise a caller
+    /// could learn who is hidden, by writing a name and seeing whether it comes back masked.
     fn must_hide(&self, mention: &Mention, message: &Revision) -> bool {
         let hidden = mention.resolution.person.filter(|person| self.is_above_ceiling(*person));
         let Some(person) = hidden.and_then(|person| self.view.state.root(person)) else {
@@ -66,8 +66,8 @@ impl Renderer<'_> {
         mention.role != Role::Mentioned || person.position > message.position
     }
 
-    /// Whether a record is hidden because of the ceiling. Being out of sight for another reason does
-    /// not count: that it is erased, is a dismissed entry, or is meant for a different viewer.
+    /// Whether a record is hidden because of the ceiling. Being out of sight for another reason
+    /// does not count: that it is erased, is a dismissed entry, or is meant for a different viewer.
     fn is_above_ceiling(&self, record: Id) -> bool {
         let person = self.view.state.get::<Person>(record);
         let is_dismissed = person.is_some_and(|person| person.standing == Standing::Dismissed);
@@ -134,7 +134,8 @@ mod tests {
         [revision(2, position, Restricted, person("Maya")), revision(3, 12, Internal, mention)]
     }
 
-    /// Checks what a caller with the ceiling `internal` reads. The highest ceiling always reads all.
+    /// Checks what a caller with the ceiling `internal` reads. The highest ceiling always reads
+    /// all.
     #[track_caller]
     fn check(others: [Revision; 2], readable: Option<&str>) {
         let message = revision(1, MESSAGE_POSITION, Internal, message(TEXT));

@@ -1,4 +1,5 @@
-//! Answers: the types that clients receive, and the [`Renderer`] that builds them from stored records.
+//! Answers: the types that clients receive, and the [`Renderer`] that builds them from stored
+//! records.
 //!
 //! Rendering is pure. It reads a state and never the database, so a request that is served from
 //! the projections and a replay of the log get their answers from the same code.
@@ -12,8 +13,8 @@
 //! document. Notes for contributors on those types are written as `//` comments.
 //!
 //! The state may be partial, in which case looking up a record also asks for it to be loaded (see
-//! [`crate::Reader::resolve`]). So a method often looks up everything that it needs before its first
-//! early return, which loads it all in one round trip.
+//! [`crate::Reader::resolve`]). So a method often looks up everything that it needs before its
+//! first early return, which loads it all in one round trip.
 
 mod assertion;
 mod dossier;

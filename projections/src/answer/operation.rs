@@ -1,4 +1,5 @@
-//! Rendering operations, which are the decisions about who is who, such as merges, and the erasures.
+//! Rendering operations, which are the decisions about who is who, such as merges, and the
+//! erasures.
 //!
 //! They are two kinds of record but one kind of answer, because a client previews and applies both
 //! in the same way.
@@ -15,6 +16,7 @@ use utoipa::ToSchema;
 
 use super::{Person, Renderer};
 
+// What an operation does. `Forget` erases a person, and `Erase` erases anything else.
 vocabulary! {
     pub enum OperationKind { Merge, Split, Assign, NotAPerson, KeepApart, Undo, Forget, Erase }
 }

@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 
 use super::{Renderer, date_text};
 
+// The state of an entry of the directory: not yet confirmed, confirmed, or merged into another.
 vocabulary! {
     pub enum PersonState { Provisional, Active, Merged }
 }

@@ -12,6 +12,7 @@ use utoipa::ToSchema;
 
 use super::Renderer;
 
+// Who saved an assertion in a shared space, from the point of view of the caller.
 vocabulary! {
     pub enum Captor { You, Colleague }
 }

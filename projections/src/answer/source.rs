@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 
 use super::{Mention, Renderer};
 
+// Whether a source is the text of a direct write, or a message.
 vocabulary! {
     pub enum SourceKind { Direct, Message }
 }

@@ -1,7 +1,7 @@
 //! The reply to a write.
 //!
-//! Deciding a command gives an [`Outcome`], which holds only ids. It is rendered separately, so that
-//! the reply to a retry can be rendered again and leave out whatever has been hidden since.
+//! Deciding a command gives an [`Outcome`], which holds only ids. It is rendered separately, so
+//! that the reply to a retry can be rendered again and leave out whatever has been hidden since.
 
 use kith_domain::{Id, Kind, Lookup, Outcome, command::Fate};
 use serde::Serialize;

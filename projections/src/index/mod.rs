@@ -3,9 +3,9 @@
 //! The copy is made from the `document` and `link` tables and the stored vectors. It holds the rows
 //! of every revision and every sensitivity, so one copy serves all callers and all cutoffs.
 //!
-//! Before a search, the caller reads the current [`Version`] and asks [`LoadedIndex::serves`]. If the
-//! answer is no, it calls [`LoadedIndex::catch_up`], and if that leaves the index empty, it calls
-//! [`LoadedIndex::load`].
+//! Before a search, the caller reads the current [`Version`] and asks [`LoadedIndex::serves`]. If
+//! the answer is no, it calls [`LoadedIndex::catch_up`], and if that leaves the index empty, it
+//! calls [`LoadedIndex::load`].
 
 mod rows;
 mod version;
@@ -100,8 +100,8 @@ impl LoadedIndex {
         self.read(reader, wanted, None, model).await
     }
 
-    /// The indexed records that have new revisions since the index was loaded. Returns `None` if the
-    /// index cannot be brought up to date, and must be discarded.
+    /// The indexed records that have new revisions since the index was loaded. Returns `None` if
+    /// the index cannot be brought up to date, and must be discarded.
     async fn changed_records(
         &self,
         reader: &mut Reader,
@@ -189,7 +189,8 @@ impl LoadedIndex {
     /// Reads documents, and leaves their withheld words out.
     ///
     /// A stored document has all the words of its message. If the whole message is withheld, the
-    /// document is skipped. If only a part is, the document is made again from the rest of the text.
+    /// document is skipped. If only a part is, the document is made again from the rest of the
+    /// text.
     async fn read_documents(
         &mut self,
         reader: &mut Reader,

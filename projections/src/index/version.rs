@@ -19,7 +19,8 @@ pub struct Version {
     pub(super) hash: Hash,
     /// The erasures that were being cleaned up.
     pub(super) erasures: Vec<Id>,
-    /// PostgreSQL's object id for the live schema. Every rebuild makes a new schema, and so changes it.
+    /// PostgreSQL's object id for the live schema. Every rebuild makes a new schema, and so changes
+    /// it.
     pub(super) schema_oid: i64,
     /// The serial number of the newest vector, or 0 if there is none.
     pub last_vector: i64,
@@ -36,8 +37,8 @@ impl Version {
         last_vector: 0,
     };
 
-    /// Reads the version that a transaction sees. `head` must have been read in that transaction, and
-    /// `model` is the embedding model whose vectors are wanted, if there is one.
+    /// Reads the version that a transaction sees. `head` must have been read in that transaction,
+    /// and `model` is the embedding model whose vectors are wanted, if there is one.
     pub async fn read(tx: &mut Tx, head: &Head, model: Option<Uuid>) -> Result<Version> {
         let sql = "SELECT to_regnamespace($3)::oid::bigint,
                    coalesce((SELECT max(serial) FROM kith.vector WHERE space = $1 AND model = $2), 0)";

@@ -152,9 +152,9 @@ impl Reader {
         };
         let words = self.search_words(filter.text.as_deref()).await?;
         let snapshot = self.cut.clone();
-        // The indexes are in the order of ids only within one party and one kind. So the newest rows
-        // are read for each party and kind apart, and the newest of all those are kept. With no
-        // subject, `place = 0` picks one of the rows of each assertion.
+        // The indexes are in the order of ids only within one party and one kind. So the newest
+        // rows are read for each party and kind apart, and the newest of all those are kept. With
+        // no subject, `place = 0` picks one of the rows of each assertion.
         let candidates = |sql: &mut Sql, after: Option<Place>, limit: &str| {
             let (each_party, of_party) = match &parties {
                 Some(ids) => (format!("unnest({}) who,", sql.bind_ids(ids)), "party = who"),

@@ -47,7 +47,8 @@ impl Reader {
         let members = among.map(|among| survivors.with_members(among));
         let mut sql = self.sql();
         // For each person, the inner query reads their newest dated contacts, and the one around it
-        // reduces them to the first interaction, its time and a count. `HAVING` drops whoever has none.
+        // reduces them to the first interaction, its time and a count. `HAVING` drops whoever has
+        // none.
         let text = format!(
             "SELECT p.record, p.pinned, latest.* FROM {}, LATERAL (
                 SELECT (array_agg(interaction))[1], max(occurred), count(*) FROM (

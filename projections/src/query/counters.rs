@@ -67,8 +67,9 @@ impl Reader {
             .collect())
     }
 
-    /// How many facts of a category agents made in the time `[from, until)`, not counting those that
-    /// have been erased. Ids sort by the time of their creation, so this counts a range of ids.
+    /// How many facts of a category agents made in the time `[from, until)`, not counting those
+    /// that have been erased. Ids sort by the time of their creation, so this counts a range of
+    /// ids.
     pub async fn made_by_agents(
         &mut self,
         category: Category,

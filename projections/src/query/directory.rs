@@ -64,8 +64,8 @@ impl Reader {
         self.by_name(filter, among.as_deref(), paging).await
     }
 
-    /// The people who match the filter's text and relationship, and are in `only`. Returns `None` if
-    /// none of those three is set, so that anyone may be listed.
+    /// The people who match the filter's text and relationship, and are in `only`. Returns `None`
+    /// if none of those three is set, so that anyone may be listed.
     async fn directory_matches(
         &mut self,
         filter: &DirectoryFilter,
@@ -109,7 +109,8 @@ impl Reader {
     /// some are filtered out.
     ///
     /// The statement walks the directory from the cursor on, and keeps those who are in `among`. It
-    /// gives up once it has cost as much as looking each of them up would, so it may return too few.
+    /// gives up once it has cost as much as looking each of them up would, so it may return too
+    /// few.
     async fn first_by_name(&mut self, among: &[Id], paging: Paging) -> Result<Vec<Id>> {
         let mut sql = self.sql();
         // With `IS TRUE` the planner puts the list in a hash table. Without it, it would make a
@@ -130,9 +131,10 @@ impl Reader {
 
     /// The parties who have a relationship to the owner that may hold at the time asked about.
     async fn related_to_owner(&mut self, predicate: Predicate) -> Result<Vec<Id>> {
-        // `owners_place` is the end at which the owner must be: 0 for the subject, 1 for the object.
-        // Either will do if the relationship is symmetric. Otherwise the owner is the object, except
-        // that "X is a child of the owner" is stored as "the owner is a parent of X".
+        // `owners_place` is the end at which the owner must be: 0 for the subject, 1 for the
+        // object. Either will do if the relationship is symmetric. Otherwise the owner is the
+        // object, except that "X is a child of the owner" is stored as "the owner is a parent of
+        // X".
         let (predicate, owners_place) = match predicate {
             Predicate::Child => (Predicate::Parent, Some(0)),
             _ if predicate.is_symmetric() => (predicate, None),
@@ -153,8 +155,9 @@ impl Reader {
     }
 }
 
-/// Returns ` AND …`, with the condition that the `person` row `p` sorts after the last person of the
-/// page before. A cursor holds only that person's id and no name, so their sort key is looked up.
+/// Returns ` AND …`, with the condition that the `person` row `p` sorts after the last person of
+/// the page before. A cursor holds only that person's id and no name, so their sort key is looked
+/// up.
 fn and_sorts_after(sql: &mut Sql, after: Option<Place>) -> String {
     after.map_or(String::new(), |place| {
         let id = sql.bind(place.id.0);

@@ -6,8 +6,8 @@ use kith_log::Result;
 use crate::{Reader, answer::DossierRevision};
 
 impl Reader {
-    /// The latest visible revisions of a person's written dossier, oldest first. The list is empty if
-    /// none was ever written.
+    /// The latest visible revisions of a person's written dossier, oldest first. The list is empty
+    /// if none was ever written.
     pub async fn dossier_history(&mut self, person: Id) -> Result<Vec<DossierRevision>> {
         let dossier = self.resolve(|renderer| Some(renderer.view.dossier_of(person)?.id())).await?;
         let Some(dossier) = dossier else { return Ok(Vec::new()) };

@@ -81,8 +81,8 @@ impl Reader {
         .await
     }
 
-    /// Every revision, current or past, that depends on one of some records. Each comes with the one
-    /// that it depends on.
+    /// Every revision, current or past, that depends on one of some records. Each comes with the
+    /// one that it depends on.
     pub(super) async fn dependents(&mut self, ids: &[Id]) -> Result<Vec<Edge>> {
         self.edges(ids, |sql| {
             format!(
@@ -126,8 +126,8 @@ impl Reader {
         .await
     }
 
-    /// The records that any revision of some records depends on. Each edge is the latest revision of
-    /// a target, with the id of the record that depends on it. A target for which `is_wanted` is
+    /// The records that any revision of some records depends on. Each edge is the latest revision
+    /// of a target, with the id of the record that depends on it. A target for which `is_wanted` is
     /// false is not looked up.
     pub(super) async fn targets(
         &mut self,
@@ -172,8 +172,8 @@ impl Reader {
 
     /// The revisions of some kinds whose text may contain one of the needles, oldest first.
     ///
-    /// The `word` table knows only hashes of single words, so a hit has a needle's words but perhaps
-    /// not side by side. The caller must check the content.
+    /// The `word` table knows only hashes of single words, so a hit has a needle's words but
+    /// perhaps not side by side. The caller must check the content.
     pub(super) async fn nodes_with_words(
         &mut self,
         kinds: &[Kind],
@@ -182,8 +182,9 @@ impl Reader {
         let space = self.cut.space;
         let keys = needles.iter().map(|needle| word_keys::of_needle(space, needle).join(" "));
         let keys = keys.unique().collect_vec();
-        // The subquery makes no use of `wanted`, so one dummy id runs it once. `having_words` checks
-        // only the space, and the cutoff and the ceiling are applied to each hit's `record` row.
+        // The subquery makes no use of `wanted`, so one dummy id runs it once. `having_words`
+        // checks only the space, and the cutoff and the ceiling are applied to each hit's `record`
+        // row.
         let found = self.edges(&[Id::NIL], |sql| {
             format!(
                 "SELECT found.* FROM (

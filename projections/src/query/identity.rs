@@ -85,8 +85,9 @@ impl Reader {
         Ok((state, interaction_counts))
     }
 
-    /// Loads every person with their identifiers, merges, separations and suggestions, and the policy
-    /// and the owner. The state is marked as complete, so any other record is simply absent from it.
+    /// Loads every person with their identifiers, merges, separations and suggestions, and the
+    /// policy and the owner. The state is marked as complete, so any other record is simply absent
+    /// from it.
     async fn identity_records(&mut self) -> Result<State> {
         let mut state = State::complete();
         let kinds = [Kind::Identifier, Kind::Redirect, Kind::Separation, Kind::Suggestion];

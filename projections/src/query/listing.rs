@@ -11,8 +11,8 @@ use crate::{
 };
 
 impl Reader {
-    /// A page of the records that are filed under `key`, newest first. `render` builds the item for a
-    /// record, or returns `None` to leave it out.
+    /// A page of the records that are filed under `key`, newest first. `render` builds the item for
+    /// a record, or returns `None` to leave it out.
     pub async fn keyed<T>(
         &mut self,
         key: Key,

@@ -64,8 +64,8 @@ pub(super) fn person_rows(sql: &mut Sql, among: Option<&[Id]>) -> String {
 }
 
 impl Reader {
-    /// The ids of the visible members of a person's cluster, with the survivor first. Returns `None`
-    /// if the person is unknown or hidden.
+    /// The ids of the visible members of a person's cluster, with the survivor first. Returns
+    /// `None` if the person is unknown or hidden.
     pub async fn cluster(&mut self, person: Id) -> Result<Option<Vec<Id>>> {
         self.resolve(|renderer| {
             let cluster = renderer.view.cluster(person);

@@ -31,7 +31,8 @@ impl Reader {
     }
 
     /// The next `limit` sources whose ids are above `id`, oldest first, each with its id and its
-    /// enforced sensitivity. No words are masked, so this is for Kith's own jobs and not for a client.
+    /// enforced sensitivity. No words are masked, so this is for Kith's own jobs and not for a
+    /// client.
     pub async fn sources_after(
         &mut self,
         id: Id,
@@ -55,8 +56,8 @@ impl Reader {
 
     /// Up to `limit` turns that came just before a message in its conversation, oldest first.
     ///
-    /// An assistant's turns do not count, and a mail has no turns before it. A turn is also left out
-    /// if it is more sensitive than the message, or if any of its words are withheld.
+    /// An assistant's turns do not count, and a mail has no turns before it. A turn is also left
+    /// out if it is more sensitive than the message, or if any of its words are withheld.
     pub async fn turns_before(&mut self, id: Id, limit: usize) -> Result<Vec<record::Source>> {
         let mut sql = self.sql();
         let text = format!(

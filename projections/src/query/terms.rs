@@ -18,7 +18,8 @@ impl Reader {
     /// finds Maya Chen. Returns `None` if the search is absent or blank, which filters nothing.
     ///
     /// Each holder is passed through `canonical_id` before the words' results are intersected. If
-    /// that gives a person's survivor, then different words may match different members of a cluster.
+    /// that gives a person's survivor, then different words may match different members of a
+    /// cluster.
     pub(super) async fn holders_matching(
         &mut self,
         search: Option<&str>,

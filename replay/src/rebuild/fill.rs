@@ -1,5 +1,5 @@
-//! Filling the empty tables of a rebuild. One task reads and folds the logs, while another sends the
-//! rows to PostgreSQL with `COPY`.
+//! Filling the empty tables of a rebuild. One task reads and folds the logs, while another sends
+//! the rows to PostgreSQL with `COPY`.
 
 use kith_domain::Id;
 use kith_log::{Database, Head, Result, read};

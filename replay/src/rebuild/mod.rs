@@ -6,8 +6,8 @@
 //! 4. Fold the events that were appended meanwhile (`catch_up.rs`), and compare with the live tables.
 //! 5. Drop the schema [`LIVE`], and give the second schema its name (`swap.rs`).
 //!
-//! Nothing changes the live schema before the last step, which is one transaction. So a rebuild that
-//! is killed leaves behind only a second schema, which the next rebuild drops.
+//! Nothing changes the live schema before the last step, which is one transaction. So a rebuild
+//! that is killed leaves behind only a second schema, which the next rebuild drops.
 
 mod catch_up;
 mod fill;

@@ -50,8 +50,8 @@ pub(super) async fn swap(database: &Database, folded: &mut FoldedPositions) -> R
     }
 }
 
-/// Takes the lock, folds the last few events and renames the schema, all in one transaction. It fails
-/// with [`Error::Busy`] if the lock is not granted in time.
+/// Takes the lock, folds the last few events and renames the schema, all in one transaction. It
+/// fails with [`Error::Busy`] if the lock is not granted in time.
 async fn try_swap(database: &Database, folded: &FoldedPositions) -> Result<()> {
     let mut tx = database.maintain(false).await?;
     tx.script(format!("{LOCK_TIMEOUT}; LOCK kith.projection")).await?;

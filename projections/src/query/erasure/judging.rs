@@ -1,4 +1,5 @@
-//! Judging the records that an erasure leaves with less support, such as a person whose mentions go.
+//! Judging the records that an erasure leaves with less support, such as a person whose mentions
+//! go.
 //!
 //! The plan's `judge_*` methods decide whether such a record stays. This file reads what they need
 //! in order to decide, and no more, since a single record can have a whole space depend on it.

@@ -37,8 +37,8 @@ impl Reader {
         self.messages_behind_except(&citing, &not_messages).await
     }
 
-    /// The messages behind some records: the one that a mention lies in or that a delivery is a copy
-    /// of, and those that an assertion or an interaction cites.
+    /// The messages behind some records: the one that a mention lies in or that a delivery is a
+    /// copy of, and those that an assertion or an interaction cites.
     pub(super) async fn messages_behind(&mut self, ids: &[Id]) -> Result<Vec<Node>> {
         self.messages_behind_except(ids, &HashSet::new()).await
     }
@@ -57,7 +57,8 @@ impl Reader {
         let mut sources = self.targets(&[ids, &evidence].concat(), may_be_message).await?;
         sources.retain(|(node, _)| node.kind == Kind::Source);
         // A source is a message or a direct write, and the graph tells which without the content. A
-        // message depends on its conversation at most, and a direct write on the records that it wrote.
+        // message depends on its conversation at most, and a direct write on the records that it
+        // wrote.
         let targets = self.targets(&records_of_kinds(&sources, &[Kind::Source]), |_| true).await?;
         let direct_writes: HashSet<Id> = targets
             .into_iter()

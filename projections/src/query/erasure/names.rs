@@ -41,8 +41,8 @@ impl Reader {
         Ok(needles.into_iter().collect())
     }
 
-    /// Whether the needle made from `label` also occurs in a label of the owner, or of any person or
-    /// organization that is not among `people`.
+    /// Whether the needle made from `label` also occurs in a label of the owner, or of any person
+    /// or organization that is not among `people`.
     async fn is_shared(&mut self, needle: &Needle, label: &Label, people: &[Id]) -> Result<bool> {
         let search = match Needle::of(label) {
             Some(Needle::Number(last_digits)) => last_digits,

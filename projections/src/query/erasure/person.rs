@@ -1,8 +1,8 @@
 //! What forgetting a person removes besides their dependents: their messages, and the text that
 //! names them without being linked to them.
 //!
-//! Only a name or an address that can mean nobody else makes text go. Text that merely may name them
-//! is offered to the owner, by `offers.rs`.
+//! Only a name or an address that can mean nobody else makes text go. Text that merely may name
+//! them is offered to the owner, by `offers.rs`.
 
 use std::collections::HashSet;
 
@@ -17,8 +17,9 @@ use kith_log::Result;
 use super::offers::{self, Candidates};
 use crate::{Reader, query::graph::RECORDS_AT_ONCE};
 
-/// Whether an erasure repeats a receipt of Kith's first release, which has no choices. It must reach
-/// as far as it did then, when a name of one word or the name of a folder also took a message.
+/// Whether an erasure repeats a receipt of Kith's first release, which has no choices. It must
+/// reach as far as it did then, when a name of one word or the name of a folder also took a
+/// message.
 fn is_from_first_release(roots: &Roots) -> bool {
     roots.choices.is_none()
 }
@@ -59,9 +60,9 @@ impl Reader {
         let all_names = [&sure_names[..], &possible_names].concat();
         let all_hits = self.nodes_with_words(&all_kinds, &all_names).await?;
 
-        // A record that is or was linked to them is dealt with by that link, and may since have been
-        // moved to someone else. A mention is the exception: it goes if its latest revision has their
-        // name and is resolved to nobody.
+        // A record that is or was linked to them is dealt with by that link, and may since have
+        // been moved to someone else. A mention is the exception: it goes if its latest revision
+        // has their name and is resolved to nobody.
         let linked: HashSet<Id> = dependents.iter().map(|(node, _)| node.record).collect();
         let mut hits =
             all_hits.iter().filter(|hit| kinds.contains(&hit.kind)).copied().collect_vec();

@@ -33,8 +33,8 @@ const JUDGING_ORDER: [Rule; 6] = [
 ];
 
 impl Reader {
-    /// Works out everything that erasing `roots` removes. `messages` are further messages that are to
-    /// go with them. The reader must be at the head of the log, and must see every sensitivity.
+    /// Works out everything that erasing `roots` removes. `messages` are further messages that are
+    /// to go with them. The reader must be at the head of the log, and must see every sensitivity.
     pub async fn plan(&mut self, roots: &Roots, messages: &[Id]) -> Result<Plan> {
         let mut plan = Plan::default();
         messages.iter().for_each(|message| plan.withdraw(*message));
@@ -102,8 +102,8 @@ impl Reader {
         }
     }
 
-    /// Adds to `weakened` the records that the newly doomed ones supported, and removes from it those
-    /// that have been reached in the meantime.
+    /// Adds to `weakened` the records that the newly doomed ones supported, and removes from it
+    /// those that have been reached in the meantime.
     async fn add_weakened(
         &mut self,
         plan: &mut Plan,
@@ -127,8 +127,8 @@ impl Reader {
         Ok(())
     }
 
-    /// The summaries of the mails among some messages. A summary may repeat any claim that was drawn
-    /// from its mail, so it goes with the claim.
+    /// The summaries of the mails among some messages. A summary may repeat any claim that was
+    /// drawn from its mail, so it goes with the claim.
     async fn mail_summaries(&mut self, messages: &[Node]) -> Result<Vec<Id>> {
         let is_mail = |revision: &&Arc<Revision>| {
             let message = Source::of(&revision.record).and_then(Source::message);
@@ -142,8 +142,8 @@ impl Reader {
     /// The quotations of other claims that go with the `removed` claims, because they repeat words
     /// that those claims cite in `messages`.
     ///
-    /// Such a quotation goes only if its own claim can do without it, by also citing the same message
-    /// with no words. The claims of a note do.
+    /// Such a quotation goes only if its own claim can do without it, by also citing the same
+    /// message with no words. The claims of a note do.
     async fn redundant_quotations(&mut self, removed: &[Id], messages: &[Node]) -> Result<Vec<Id>> {
         let sources = messages.iter().map(|message| message.record).collect_vec();
         let dependents = self.dependents(&sources).await?.into_iter().map(|(node, _)| node);
@@ -159,9 +159,9 @@ impl Reader {
         Ok(redundant.map(Entry::id).collect())
     }
 
-    /// Marks the revisions in a plan that a caller with `ceiling` must not be told of, although their
-    /// own sensitivity is within it. An example is the citation of a fact that is above the ceiling.
-    /// The preview leaves them out of its counts.
+    /// Marks the revisions in a plan that a caller with `ceiling` must not be told of, although
+    /// their own sensitivity is within it. An example is the citation of a fact that is above the
+    /// ceiling. The preview leaves them out of its counts.
     pub async fn mark_unseen(&mut self, plan: &mut Plan, ceiling: Sensitivity) -> Result<()> {
         if ceiling == Sensitivity::Restricted {
             return Ok(());
@@ -180,8 +180,9 @@ impl Reader {
         Ok(())
     }
 
-    /// Every revision that is held about some people, oldest first, for an export of their data. That
-    /// is all that forgetting them would erase, and the sources and interactions that it would spare.
+    /// Every revision that is held about some people, oldest first, for an export of their data.
+    /// That is all that forgetting them would erase, and the sources and interactions that it would
+    /// spare.
     pub async fn holdings(&mut self, people: &[Id]) -> Result<Vec<Node>> {
         let roots = Roots {
             kind: TargetKind::Person,

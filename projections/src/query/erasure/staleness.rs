@@ -24,7 +24,8 @@ pub struct Since {
 }
 
 /// Sums up how the events above the position `after`, up to and including `through`, bear on a
-/// staged erasure. It starts from those events, so its cost does not grow with the size of the plan.
+/// staged erasure. It starts from those events, so its cost does not grow with the size of the
+/// plan.
 pub async fn since(
     tx: &mut Tx,
     staged: Staged,
@@ -61,8 +62,8 @@ impl Reader {
     /// Whether an event after a position names some people unmistakably, or is an identifier that
     /// contains one of their names or addresses.
     ///
-    /// Either changes what forgetting them would erase, and [`since`] sees neither, because text and
-    /// namesakes are not dependents.
+    /// Either changes what forgetting them would erase, and [`since`] sees neither, because text
+    /// and namesakes are not dependents.
     pub async fn is_named_since(&mut self, people: &[Id], mut after: Position) -> Result<bool> {
         let labels = self.labels_of(people).await?;
         let all_needles = labels.iter().filter_map(Needle::of).collect_vec();

@@ -1,8 +1,8 @@
 //! Where the undoing of an import starts.
 //!
-//! An import makes one *delivery* record for each copy of a message that it finds. Undoing it erases
-//! those deliveries, and a message then goes if it has no other. The deliveries of a message that
-//! one of the owner's corrections rests on are kept, so that the correction is kept too.
+//! An import makes one *delivery* record for each copy of a message that it finds. Undoing it
+//! erases those deliveries, and a message then goes if it has no other. The deliveries of a message
+//! that one of the owner's corrections rests on are kept, so that the correction is kept too.
 
 use std::collections::HashSet;
 

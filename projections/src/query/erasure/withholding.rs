@@ -39,17 +39,17 @@ struct ForgottenNames {
     /// Those, and also each single word of their names. They count only in a message that is known
     /// to be about the people.
     possible: Vec<Needle>,
-    /// Their whole names and addresses that nobody else has, even names of one word. They are compared
-    /// with the name of a turn's speaker.
+    /// Their whole names and addresses that nobody else has, even names of one word. They are
+    /// compared with the name of a turn's speaker.
     as_speaker: Vec<Needle>,
 }
 
 impl ForgottenNames {
     /// The spans to withhold from one message.
     ///
-    /// All of it is withheld if the forgotten people wrote it, or received it and no mention of anyone
-    /// else is left in it. Otherwise the sentences about them are, and whatever it quotes from them.
-    /// `links` is `None` if no erased record pointed into the message.
+    /// All of it is withheld if the forgotten people wrote it, or received it and no mention of
+    /// anyone else is left in it. Otherwise the sentences about them are, and whatever it quotes
+    /// from them. `links` is `None` if no erased record pointed into the message.
     fn spans_in(
         &self,
         source: &Source,
