@@ -4,6 +4,8 @@ use std::{fs, process::Command};
 
 use crate::{app, format::project_path};
 
+/// Generates a client, runs the example in `file` against a server, and returns what it printed.
+/// The HTTP guide must hold the same example, word for word.
 async fn run_example(language: &str, file: &str) -> String {
     let app = app().await;
     let mut command = Command::new(project_path("clients/run"));
@@ -13,10 +15,10 @@ async fn run_example(language: &str, file: &str) -> String {
         .env("KITH_TOKEN", &app.owner.token);
     let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let guide = fs::read_to_string(project_path("../docs/http.md")).unwrap();
+    let guide = fs::read_to_string(project_path("../docs/clients/http.md")).unwrap();
     assert!(
         guide.contains(&fs::read_to_string(project_path(file)).unwrap()),
-        "docs/http.md lacks {file}"
+        "docs/clients/http.md lacks {file}"
     );
     String::from_utf8(output.stdout).unwrap()
 }

@@ -9,6 +9,7 @@ use kith_tests::App;
 use serde_json::Value;
 use strum::VariantArray;
 
+/// Resolves a path that is relative to the `tests` folder.
 pub fn project_path(path: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -48,7 +49,8 @@ fn stored_event(line: &str) -> Event {
     }
 }
 
-/// The kind of an event that has content, which must be written again as it is stored.
+/// Checks that decoding and encoding an event gives the stored bytes, and returns its kind.
+/// An erased event has no content, and gives `None`.
 fn read_whole(event: Event) -> Option<Kind> {
     let (revision, stored) = event.revision().unwrap().zip(event.content)?;
     assert_eq!(String::from_utf8(revision.encode()), String::from_utf8(stored.bytes));
@@ -59,7 +61,7 @@ fn golden_log() -> Vec<Event> {
     project_file("data/log-1.jsonl").lines().map(stored_event).collect()
 }
 
-/// No fixture is ever edited. A new kind or version gets one of its own beside them.
+/// A fixture is never edited. A new kind or version of event gets a new fixture beside the others.
 #[test]
 fn the_golden_log_still_verifies_and_reads_whole() {
     let key = public_key(&project_file("data/log-1.key")).unwrap();
@@ -86,7 +88,7 @@ fn a_bundle_of_the_first_version_still_verifies_and_reads_whole() {
     assert_eq!((verdict.events, verdict.erased_events, whole), (17, 3, 14));
 }
 
-/// Starts today's server on the dump and the keys in a fixture's folder.
+/// Starts the current server on the database dump and the keys in a fixture's folder.
 pub async fn restore(fixture: &str) -> App {
     let mut app = crate::app().await;
     let folder = project_path(fixture);
@@ -140,9 +142,9 @@ fn the_openapi_document_is_as_reviewed() {
 
 #[test]
 fn the_docs_state_every_limit() {
-    let page = project_file("../docs/limits.md").replace(',', "");
+    let page = project_file("../docs/clients/limits.md").replace(',', "");
     for (description, value) in limits::ALL {
         let row = format!("|{} | {value} |", description.replace(',', ""));
-        assert!(page.contains(&row), "docs/limits.md lacks: {row}");
+        assert!(page.contains(&row), "docs/clients/limits.md lacks: {row}");
     }
 }

@@ -1,4 +1,5 @@
-//! Rebuilds under load, status and metrics, the switch, and the runbook.
+//! What an operator does: rebuilding under load, reading status and metrics, using
+//! `--disable-people`, and following the runbook.
 
 use std::{cell::Cell, fs, process::Command};
 
@@ -26,7 +27,8 @@ async fn a_rebuild_under_writes_fails_no_request_and_a_killed_one_changes_nothin
         }
     }));
     let operator = async {
-        // A long reader holds the swap off, so the kill finds the second schema in place.
+        // An open read transaction delays the swap, so the rebuild is killed while its second
+        // schema still exists.
         let mut reader = app.admin().await;
         let mut admin = app.admin().await;
         let mut killed = app.command(&["rebuild"]).spawn().unwrap();
@@ -65,7 +67,7 @@ async fn older_projections_are_rebuilt_at_start_and_newer_ones_stop_writes() {
 #[tokio::test]
 async fn switching_people_off_keeps_the_data_and_lets_cleanup_go_on() {
     let mut app = app().await;
-    let _ = app.owner.person("Qzx Ana").await;
+    app.owner.person("Qzx Ana").await;
     let bo = app.owner.person("Qzx Bo").await;
     app.owner.say("qzx", "Qzx Cy", &["Qzx Cy"], false).await;
     app.pause_cleanup().await;
@@ -102,12 +104,13 @@ async fn switching_people_off_keeps_the_data_and_lets_cleanup_go_on() {
 #[tokio::test]
 async fn the_runbook_works_as_written() {
     let app = App::private(program(), None).await;
-    let bo = (app.owner.person("Ana").await, app.owner.person("Bo").await).1;
+    app.owner.person("Ana").await;
+    let bo = app.owner.person("Bo").await;
     let bin = app.folder.path().join("bin");
     let backup = app.folder.path().join("backup");
     fs::create_dir(&bin).unwrap();
     std::os::unix::fs::symlink(program(), bin.join("kith")).unwrap();
-    let blocks = include_str!("../../../docs/runbook.md").split("```sh\n").skip(1);
+    let blocks = include_str!("../../../docs/operating/runbook.md").split("```sh\n").skip(1);
     let script: String = blocks.map(|block| block.split("```").next().unwrap()).collect();
     // Someone is forgotten between the dump and the export of receipts.
     let forget = format!("kith people forget {bo} --yes --space {SPACE}\nkith erasure export");
