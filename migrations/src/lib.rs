@@ -3,8 +3,9 @@
 //! A released file is never edited: its checksum is stored, and start-up would stop.
 
 use sqlx::{
-    SqlSafeStr,
-    migrate::{Migration, MigrationType, Migrator},
+    ConnectOptions, Connection, Executor, SqlSafeStr,
+    migrate::{MigrateError, Migration, MigrationType, Migrator},
+    postgres::PgConnectOptions,
 };
 
 /// Creates the two roles and the `kith` schema where they are missing.
@@ -34,4 +35,56 @@ pub fn migrator() -> Migrator {
     let mut migrator = Migrator::with_migrations(migrations.collect());
     migrator.dangerous_set_table_name("kith.migration");
     migrator
+}
+
+/// PostgreSQL 14, as `server_version_num` gives it.
+const OLDEST_SERVER: i32 = 140_000;
+
+/// Why a database could not be prepared.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("Kith needs PostgreSQL 14 or later")]
+    ServerTooOld,
+    #[error(
+        "this login cannot prepare the database; give it CREATEROLE, or have an \
+         administrator create the roles kith_owner and kith_server and grant it both"
+    )]
+    LoginLacksRights,
+    #[error("cannot migrate the database: {0}")]
+    Migration(#[from] MigrateError),
+    #[error(transparent)]
+    Database(#[from] sqlx::Error),
+}
+
+/// Which of Kith's roles a login can take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Login {
+    /// It can migrate and rebuild, and the schema is up to date.
+    Owner,
+    /// It can only serve a database that an owner has prepared.
+    Server,
+}
+
+/// Creates the roles and runs the migrations, if the login has the right to.
+pub async fn prepare(login: &PgConnectOptions) -> Result<Login, Error> {
+    let login = login.clone().options([("client_min_messages", "warning")]);
+    let mut connection = login.disable_statement_logging().connect().await?;
+    let rights = "SELECT current_setting('server_version_num')::integer,
+                      rolsuper OR rolcreaterole OR pg_has_role(to_regrole('kith_owner'), 'USAGE') IS TRUE,
+                      to_regnamespace('kith') IS NOT NULL
+                  FROM pg_roles WHERE rolname = current_user";
+    let (server_version, is_owner, has_schema): (i32, bool, bool) =
+        sqlx::query_as(rights).fetch_one(&mut connection).await?;
+    if server_version < OLDEST_SERVER {
+        return Err(Error::ServerTooOld);
+    }
+    if is_owner {
+        connection.execute(ROLES).await?;
+        connection.execute("SET ROLE kith_owner").await?;
+        migrator().run_direct(None, &mut connection, false).await?;
+    } else if !has_schema {
+        return Err(Error::LoginLacksRights);
+    }
+    connection.close().await?;
+    Ok(if is_owner { Login::Owner } else { Login::Server })
 }

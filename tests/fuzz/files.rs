@@ -3,13 +3,13 @@
 
 use std::io::Write;
 
-use kith_sources::{Catalog, Place};
+use kith_sources::{Catalog, Input};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(bytes).unwrap();
     tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
-        let place = Place::Path(file.path().into(), "input".into());
+        let place = Input::Path(file.path().into(), "input".into());
         if let Ok(mut catalog) = Catalog::read(vec![place], "2026-01-01".parse().unwrap()).await {
             let wanted: Vec<_> =
                 catalog.entries.iter().copied().filter(|entry| entry.skip.is_none()).collect();

@@ -246,7 +246,7 @@ impl App {
 
     /// Creates a token, and its space if that is new, and returns a client that sends it.
     pub async fn client(&self, space: &str, new: NewToken) -> Client {
-        let token = self.kith.create_token(&space_named(space), &new).await.unwrap().1;
+        let token = self.kith.access.create_token(&space_named(space), &new).await.unwrap().1;
         Client { token, base: self.owner.base.clone(), ..Client::default() }
     }
 
@@ -259,7 +259,7 @@ impl App {
 
     /// The id of the space with this name.
     pub async fn space_id(&self, space: &str) -> Id {
-        self.kith.operator(&space_named(space)).await.unwrap().space
+        self.kith.access.operator(&space_named(space)).await.unwrap().space
     }
 
     /// A superuser's connection.
@@ -323,8 +323,8 @@ impl App {
 
     /// Asserts that every space passes verification.
     pub async fn assert_verified(&self) {
-        for (space, _) in self.kith.spaces().await.unwrap() {
-            assert_eq!(self.kith.verify(space).await.unwrap().verdict.fault, None);
+        for (space, _) in self.kith.access.spaces().await.unwrap() {
+            assert_eq!(self.kith.audit.verify(space).await.unwrap().verdict.fault, None);
         }
     }
 }

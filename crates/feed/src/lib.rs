@@ -65,7 +65,7 @@ impl Feed {
             .await?;
         let mut alarm = self.kith.alarm();
         loop {
-            let mut behind = self.kith.feed_positions().await?;
+            let mut behind = self.kith.audit.feed_positions().await?;
             behind.retain(|feed| feed.published < feed.head);
             for feed in &behind {
                 self.publish_batch(*feed).await?;
@@ -82,7 +82,7 @@ impl Feed {
         &self,
         FeedPosition { space, published, .. }: FeedPosition,
     ) -> Result<()> {
-        let envelopes = self.kith.envelopes_after(space, published).await?.body;
+        let envelopes = self.kith.audit.envelopes_after(space, published).await?.body;
         for envelope in &envelopes {
             let mut headers = HeaderMap::new();
             headers.insert(
@@ -97,7 +97,7 @@ impl Feed {
                 .await?;
         }
         let reached = envelopes.last().map_or(published, |last| last.position);
-        Ok(self.kith.mark_published(space, Some(published), reached).await?)
+        Ok(self.kith.audit.mark_published(space, Some(published), reached).await?)
     }
 
     /// The stream of wake-ups, which is created if need be. It keeps only the latest one, in

@@ -58,7 +58,7 @@ pub async fn events(kith: Kith, caller: &Caller, headers: HeaderMap, after: Posi
     let EventId { epoch, position: after } =
         last_seen(&headers)?.unwrap_or(EventId { epoch: None, position: after });
     let alarm = kith.alarm();
-    let position = kith.follow(caller, epoch, after).await?.position;
+    let position = kith.audit.follow(caller, epoch, after).await?.position;
     let batches = stream::unfold((after, alarm), move |(after, mut alarm)| {
         let kith = kith.clone();
         let headers = headers.clone();
@@ -66,7 +66,7 @@ pub async fn events(kith: Kith, caller: &Caller, headers: HeaderMap, after: Posi
             while !kith.is_stopping() {
                 // The token is checked again for each batch, so that revoking it ends the stream.
                 let caller = request::authenticate(&headers, &kith).await.ok()?;
-                let batch = kith.follow(&caller, None, after).await.ok()?.body;
+                let batch = kith.audit.follow(&caller, None, after).await.ok()?.body;
                 if let Some(last) = batch.last().map(|last| last.position) {
                     return Some((
                         stream::iter(batch.iter().map(event).collect::<Vec<_>>()),

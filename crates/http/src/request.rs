@@ -112,7 +112,7 @@ pub async fn authenticate(headers: &HeaderMap, kith: &Kith) -> Result<Caller, Er
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .ok_or(Error::Unauthenticated)?;
     let space = headers.get("kith-space").map(|name| String::from_utf8_lossy(name.as_bytes()));
-    kith.authenticate(token.1.trim(), space.as_deref()).await
+    kith.access.authenticate(token.1.trim(), space.as_deref()).await
 }
 
 /// Tells the service that a request has come, so that running imports slow down for it. Requests to
@@ -156,7 +156,7 @@ impl<P: DeserializeOwned> Read<P> {
         let shared: MomentParams =
             query.take(&["ceiling", "as_of", "known_at", "known_position"])?;
         Ok(Read {
-            _admission: kith.admit(&caller).await?,
+            _admission: kith.access.admit(&caller).await?,
             kith: kith.clone(),
             caller,
             moment: shared.moment()?,
@@ -229,7 +229,7 @@ impl<B: DeserializeOwned> FromRequest<Kith> for PostedReadNow<B> {
         let WriteParams { ceiling } = Query::from_parts(&parts).rest()?;
         let bytes = body::read(&parts.headers, body).await?;
         Ok(PostedReadNow {
-            _admission: kith.admit(&caller).await?,
+            _admission: kith.access.admit(&caller).await?,
             kith: kith.clone(),
             caller: caller.clamped(ceiling.unwrap_or(caller.ceiling)),
             body: body::parse(&bytes)?.typed,

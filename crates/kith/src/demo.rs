@@ -44,15 +44,15 @@ pub struct Demo {
 /// Fills the demo's space if it is empty, and issues a token for it.
 pub async fn prepare(kith: &Kith, tenant: &str) -> Result<Demo> {
     let space = Space { tenant: tenant.to_owned(), name: SPACE.parse()? };
-    let (_, token) = kith.create_token(&space, &NewToken::default()).await?;
-    let caller = kith.operator(&space).await?;
+    let (_, token) = kith.access.create_token(&space, &NewToken::default()).await?;
+    let caller = kith.access.operator(&space).await?;
     let moment = Moment::now(Sensitivity::Restricted);
-    if kith.owner(&caller, &moment).await?.body.revision == 1 {
+    if kith.people.owner(&caller, &moment).await?.body.revision == 1 {
         fill(kith, &caller).await?;
     }
     let listing = Listing { moment, cursor: None, limit: None };
     let jobs = ClaimFilter { predicate: Some(Predicate::Employment), ..ClaimFilter::default() };
-    let job = kith.assertions(&caller, &listing, None, jobs).await?.body.items.pop();
+    let job = kith.people.assertions(&caller, &listing, None, jobs).await?.body.items.pop();
     let mut demo = Demo {
         space: SPACE,
         space_id: caller.space,
@@ -87,12 +87,12 @@ async fn fill(kith: &Kith, caller: &Caller) -> Result<()> {
     };
     for (key, (sent_at, text)) in MESSAGES.iter().enumerate() {
         let message = json!({ "conversation": "Chat with my assistant", "key": key.to_string(), "role": "owner", "sent_at": sent_at, "text": text });
-        kith.tell(caller, None, serde_json::from_value(message)?).await?;
+        kith.messages.ingest_message(caller, None, serde_json::from_value(message)?).await?;
     }
     let writes = json!([correct("replacement", "valid_from"), correct("assertion", "valid_to")]);
     kith.write(caller, None, Command::Batch(Batch { writes: serde_json::from_value(writes)? }))
         .await?;
-    kith.dedupe(caller.space).await.map(drop).map_err(Into::into)
+    kith.people.dedupe(caller.space).await.map(drop).map_err(Into::into)
 }
 
 impl Demo {

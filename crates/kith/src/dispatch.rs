@@ -120,7 +120,7 @@ async fn run_in_session(
         Command::Worker(settings) => worker::run(session, settings, cluster).await,
         Command::Db(Db::Restored) => maintenance::start_new_epochs(session).await,
         Command::Key(Key::Show) => {
-            let key = session.kith.public_key();
+            let key = session.kith.audit.public_key();
             session.print(&json!({ "public_key": key }), |lines, _| lines.add(&key))
         }
         // `run` has already handled `db url` and `db supervise`.

@@ -28,7 +28,7 @@ impl FromStr for ModelChoice {
 
 /// Tells the service to stop waiting for a model, and tells the user why there is none.
 fn fall_back_to_words(kith: &Kith, error: impl std::fmt::Display) {
-    kith.expect_embedding_model(false);
+    kith.recall.expect_embedding_model(false);
     eprintln!(
         "kith: search goes by words alone, because there is no embedding model: {}",
         crate::output::escape_for_terminal(&error.to_string())
@@ -47,7 +47,7 @@ impl ModelChoice {
     pub async fn load_if_present(&self, kith: &Kith) {
         if let ModelChoice::Use(name) = self
             && let Ok(files) = name.files()
-            && let Err(error) = kith.use_embedding_model(files).await
+            && let Err(error) = kith.recall.use_embedding_model(files).await
         {
             fall_back_to_words(kith, error);
         }
@@ -62,7 +62,8 @@ impl ModelChoice {
                 cache.display()
             );
         };
-        let loading = async { kith.use_embedding_model(name.download(announce).await?).await };
+        let loading =
+            async { kith.recall.use_embedding_model(name.download(announce).await?).await };
         loading.await.map_err(|error| fall_back_to_words(kith, error)).is_ok()
     }
 
@@ -74,15 +75,15 @@ impl ModelChoice {
         kith: &'a Kith,
         makes_vectors: bool,
     ) -> impl Future<Output = ()> + 'a {
-        kith.expect_embedding_model(self.is_on());
+        kith.recall.expect_embedding_model(self.is_on());
         let embedding = async move {
             if self.fetch_and_load(kith).await && makes_vectors {
-                kith.embed_forever().await;
+                kith.recall.embed_forever().await;
             }
             pending::<()>().await;
         };
         async move {
-            tokio::join!(embedding, kith.drop_erased_from_memory_forever());
+            tokio::join!(embedding, kith.recall.drop_erased_from_memory_forever());
         }
     }
 
@@ -98,9 +99,9 @@ impl ModelChoice {
             if !self.fetch_and_load(kith).await {
                 return Ok(());
             }
-            kith.clean_up(space).await?;
+            kith.erasure.clean_up(space).await?;
             tokio::select! {
-                () = kith.embed_forever() => Ok(()),
+                () = kith.recall.embed_forever() => Ok(()),
                 watched = watch_until_embedded(kith, space) => watched,
             }
         };
@@ -120,12 +121,12 @@ impl ModelChoice {
 async fn watch_until_embedded(kith: &Kith, space: Id) -> Result<()> {
     let template =
         "embedding {wide_bar} {pos}/{len} passages, {eta} left (Ctrl-C leaves the rest for later)";
-    let mut pending = kith.pending_vectors(space).await? as u64;
+    let mut pending = kith.recall.pending_vectors(space).await? as u64;
     let bar = ProgressBar::new(pending).with_style(ProgressStyle::with_template(template)?);
     while pending > 0 {
         bar.set_position(bar.length().unwrap_or_default().saturating_sub(pending));
         tokio::time::sleep(PROGRESS_INTERVAL).await;
-        pending = kith.pending_vectors(space).await? as u64;
+        pending = kith.recall.pending_vectors(space).await? as u64;
     }
     bar.finish_and_clear();
     Ok(())

@@ -24,8 +24,9 @@ const SETTINGS: [(&str, &str); 5] = [
     ("client_min_messages", "warning"),
 ];
 
-/// Held by every transaction that uses projections, so that a swap falls between transactions.
-/// Unlike an advisory lock, it is taken before the transaction's snapshot is.
+/// Every transaction that uses projections takes this lock. A rebuild takes it exclusively to swap in the
+/// new projections, so no transaction sees both the old and the new ones. Unlike an advisory lock, it is
+/// taken before the transaction's snapshot is.
 const GATE: &str = "LOCK kith.projection IN ACCESS SHARE MODE";
 
 #[derive(Clone)]
@@ -64,7 +65,7 @@ impl Database {
         }
     }
 
-    /// For single statements on the tables that belong to no space.
+    /// The pool for single statements on the tables that belong to no space, such as those of tokens.
     pub fn directory(&self) -> &PgPool {
         &self.serving
     }
@@ -89,7 +90,8 @@ impl Database {
         begin(&self.owner, format!("BEGIN ISOLATION LEVEL READ COMMITTED; {GATE}")).await
     }
 
-    /// A transaction as the owner role for a rebuild, which manages the gate itself.
+    /// A transaction as the owner role for a rebuild, which locks `kith.projection` itself. With `snapshot`,
+    /// all of its statements see the database as it was at the first one.
     pub async fn maintain(&self, snapshot: bool) -> Result<Tx> {
         let level = if snapshot { "REPEATABLE READ" } else { "READ COMMITTED" };
         begin(&self.owner, format!("BEGIN ISOLATION LEVEL {level}")).await

@@ -1,8 +1,15 @@
-//! The positions that an erasure dooms: staging them, hiding them, and blanking them.
+//! The three stages by which events are erased.
+//!
+//! 1. A preview *stages* the positions that it would erase, in `kith.plan` and `kith.doomed`.
+//! 2. Applying it *hides* them from every read at once, by adding the erasure's id to the head.
+//! 3. Cleanup then *blanks* them in batches, which sets their content and salt to null.
 
 use kith_domain::{Id, Instant, Position, record::Kind};
 use uuid::Uuid;
 
+#[allow(deprecated)]
+#[doc(hidden)]
+pub use crate::compat::all;
 use crate::{Database, Event, Result, Tx, read};
 
 /// Positions staged by one statement.
@@ -11,8 +18,9 @@ const STAGED_AT_ONCE: usize = 50_000;
 /// What the erasures that have begun hide, until their cleanup is done.
 #[derive(Clone, Debug, Default)]
 pub struct Hidden {
+    /// The erasures whose staged positions every read must leave out.
     pub erasures: Vec<Id>,
-    /// The whole space, but for the records of its erasures.
+    /// Whether the whole space is erased. Only the records of its erasures can then be read.
     pub everything: bool,
 }
 
@@ -30,11 +38,10 @@ impl Hidden {
 
     /// Shows events, which must be in order, as they will be once cleanup has blanked them.
     pub async fn mask(&self, tx: &mut Tx, events: &mut [Event]) -> Result<()> {
-        let (Some(first), Some(last), false) =
-            (events.first(), events.last(), self.erasures.is_empty())
-        else {
+        if self.erasures.is_empty() {
             return Ok(());
-        };
+        }
+        let Some((first, last)) = events.first().zip(events.last()) else { return Ok(()) };
         let sql = "SELECT position FROM kith.doomed WHERE space = $1 AND erasure = ANY($2)
                    AND position BETWEEN $3 AND $4 ORDER BY position";
         let doomed: Vec<i64> = sqlx::query_scalar(sql)
@@ -53,19 +60,30 @@ impl Hidden {
     }
 }
 
-/// One erasure's staged positions.
+/// Names one erasure, and gives access to the positions that are staged for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Staged {
     pub space: Id,
     pub erasure: Id,
 }
 
-/// Every plan in every space, with whether its erasure has begun and when its preview expires.
-pub async fn all(database: &Database) -> Result<Vec<(Staged, bool, Instant)>> {
+/// An erasure that is staged, whether it is still a preview or has begun.
+#[derive(Clone, Copy, Debug)]
+pub struct StoredPlan {
+    pub staged: Staged,
+    pub has_begun: bool,
+    /// After this time its preview can no longer be applied.
+    pub expires_at: Instant,
+}
+
+/// The staged erasures of every space, oldest first.
+pub async fn stored_plans(database: &Database) -> Result<Vec<StoredPlan>> {
     let query = sqlx::query_as("SELECT * FROM kith.plans() ORDER BY erasure");
     let rows: Vec<(Uuid, Uuid, bool, i64)> = query.fetch_all(database.directory()).await?;
-    let plans = rows.into_iter().map(|(space, erasure, begun, expiry)| {
-        (Staged { space: Id(space), erasure: Id(erasure) }, begun, Instant(expiry))
+    let plans = rows.into_iter().map(|(space, erasure, has_begun, expires_at)| StoredPlan {
+        staged: Staged { space: Id(space), erasure: Id(erasure) },
+        has_begun,
+        expires_at: Instant(expires_at),
     });
     Ok(plans.collect())
 }
@@ -111,12 +129,14 @@ impl Staged {
         Ok(())
     }
 
+    /// The JSON that [`Staged::store_withholdings`] stored.
     pub async fn withholdings(self, tx: &mut Tx) -> Result<Option<Vec<u8>>> {
         let sql = "SELECT withholdings FROM kith.plan WHERE space = $1 AND erasure = $2";
         let query = sqlx::query_scalar(sql).bind(self.space.0).bind(self.erasure.0);
         Ok(query.fetch_optional(tx.connection()).await?.flatten())
     }
 
+    /// Deletes the plan and its staged positions. No event is changed.
     pub async fn discard(self, tx: &mut Tx) -> Result<()> {
         let sql = "WITH plan AS (DELETE FROM kith.plan WHERE space = $1 AND erasure = $2)
                    DELETE FROM kith.doomed WHERE space = $1 AND erasure = $2";
@@ -124,13 +144,14 @@ impl Staged {
         Ok(())
     }
 
-    /// The position at which the plan was made, if it is still kept.
+    /// The position at which the plan was made, if it is still kept. Once the erasure has begun, this is
+    /// instead the position below which cleanup has yet to work.
     pub async fn made_at(self, tx: &mut Tx) -> Result<Option<Position>> {
         let query = self.query("SELECT position FROM kith.plan WHERE space = $1 AND erasure = $2");
         Ok(Self::positions(query, tx).await?.pop())
     }
 
-    /// The staged positions below one, from the highest down.
+    /// Up to `limit` staged positions that are lower than `position`, from the highest down.
     pub async fn below(
         self,
         tx: &mut Tx,

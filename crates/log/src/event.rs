@@ -1,4 +1,5 @@
-//! An event as stored, and the BLAKE3 chain over it. `docs/log-format.md` gives the byte layout.
+//! An event as it is stored, and the BLAKE3 chain over it.
+//! `docs/operating/log-format.md` gives the byte layout.
 
 use kith_domain::{ContentError, Id, Instant, Position, Revision};
 
@@ -25,7 +26,8 @@ pub struct Envelope {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Content {
-    /// Erased with the bytes, after which the digest confirms no guess.
+    /// Random bytes that are erased together with the content. Without them, nobody can use the digest
+    /// to confirm a guess at what was erased.
     pub salt: Vec<u8>,
     pub bytes: Vec<u8>,
 }
@@ -33,9 +35,11 @@ pub struct Content {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
     pub envelope: Envelope,
+    /// The hash of the salt and the content. It stays when they are erased, so the chain still verifies.
     pub digest: Hash,
+    /// The hash of the previous event's hash, this envelope and this digest.
     pub hash: Hash,
-    /// `None` once blanked.
+    /// This is `None` once an erasure has blanked the event.
     pub content: Option<Content>,
 }
 

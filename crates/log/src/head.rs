@@ -9,6 +9,7 @@ use crate::{Database, Envelope, Hash, Result, Tx, erasure::Hidden};
 /// One clock serves every server, so their order of events cannot disagree.
 const NOW: &str = "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint";
 
+/// The end of one space's log. A writer locks this row, which is what keeps positions gapless.
 #[derive(Clone, Debug)]
 pub struct Head {
     pub space: Id,
@@ -41,6 +42,7 @@ impl Head {
         select(tx, locked, spaces).await
     }
 
+    /// Starts an empty log in epoch 1.
     pub async fn create(tx: &mut Tx, space: Id) -> Result<()> {
         sqlx::query("INSERT INTO kith.head VALUES ($1, 1, 0, $2, 0)")
             .bind(space.0)
@@ -78,6 +80,7 @@ async fn select(tx: &mut Tx, heads: &str, spaces: &[Id]) -> Result<Vec<Head>> {
     Ok(query.fetch_all(tx.connection()).await?)
 }
 
+/// The time now, by the database's clock.
 pub async fn clock(database: &Database) -> Result<Instant> {
     let now = sqlx::query_scalar(AssertSqlSafe(format!("SELECT {NOW}")));
     Ok(Instant(now.fetch_one(database.directory()).await?))

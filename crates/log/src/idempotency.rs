@@ -5,17 +5,23 @@ use uuid::Uuid;
 
 use crate::{Event, Hash, Result, Tx};
 
+/// A write that succeeded under an idempotency key.
 #[derive(Clone, Debug)]
 pub struct Attempt {
     pub space: Id,
+    /// A keyed hash of the client's key.
     pub key: Hash,
+    /// The positions of the first and the last event that the write appended.
     pub first: Position,
     pub last: Position,
+    /// See [`fingerprint`].
     pub fingerprint: Hash,
+    /// The ids of what was written, as JSON. The reply to a retry is rendered from them.
     pub outcome: String,
 }
 
-/// A request's hash, salted by all of its events. `None` once any of them is blanked.
+/// Hashes a request together with the salts of the events that it appended. Once any of them is blanked
+/// this is `None`, so a stored fingerprint cannot confirm a guess at an erased request.
 pub fn fingerprint(events: &[Event], request: &Hash) -> Option<Hash> {
     let mut hasher = blake3::Hasher::new();
     for event in events {
@@ -48,12 +54,12 @@ pub async fn store(tx: &mut Tx, attempts: &[Attempt]) -> Result<()> {
     let sql = "INSERT INTO kith.idempotency SELECT * FROM unnest(
                    $1::uuid[], $2::bytea[], $3::bigint[], $4::bigint[], $5::bytea[], $6::text[])";
     sqlx::query(sql)
-        .bind(attempts.iter().map(|a| a.space.0).collect::<Vec<_>>())
-        .bind(attempts.iter().map(|a| &a.key[..]).collect::<Vec<_>>())
-        .bind(attempts.iter().map(|a| a.first.0).collect::<Vec<_>>())
-        .bind(attempts.iter().map(|a| a.last.0).collect::<Vec<_>>())
-        .bind(attempts.iter().map(|a| &a.fingerprint[..]).collect::<Vec<_>>())
-        .bind(attempts.iter().map(|a| a.outcome.as_str()).collect::<Vec<_>>())
+        .bind(attempts.iter().map(|attempt| attempt.space.0).collect::<Vec<_>>())
+        .bind(attempts.iter().map(|attempt| &attempt.key[..]).collect::<Vec<_>>())
+        .bind(attempts.iter().map(|attempt| attempt.first.0).collect::<Vec<_>>())
+        .bind(attempts.iter().map(|attempt| attempt.last.0).collect::<Vec<_>>())
+        .bind(attempts.iter().map(|attempt| &attempt.fingerprint[..]).collect::<Vec<_>>())
+        .bind(attempts.iter().map(|attempt| attempt.outcome.as_str()).collect::<Vec<_>>())
         .execute(tx.connection())
         .await?;
     Ok(())

@@ -1,14 +1,17 @@
 //! The event log: append, read, hash chain, and the one transaction wrapper.
 //!
-//! This crate stores envelopes and bytes. It does not know what an event means.
+//! This crate stores envelopes and bytes. It does not know what an event means. It also has the SQL
+//! for the other [`tables`] that the migrations create, such as those of tokens and leases.
 
 mod append;
+mod compat;
 mod database;
 pub mod erasure;
 mod event;
 mod head;
 pub mod idempotency;
 pub mod read;
+pub mod tables;
 
 pub use append::Appender;
 pub use database::{Database, Tx};
@@ -41,9 +44,11 @@ impl From<sqlx::Error> for Error {
                 let plain = format!("{code}: {}", server.message());
                 match code.get(..2).unwrap_or_default() {
                     _ if code == "55P03" || code == "40P01" => Error::Busy,
-                    // Connection, rollback, resources, state, shutdown, I/O.
+                    // These classes are failures of the connection, rollbacks, a lack of resources, an
+                    // object in the wrong state, a shutdown, and failures of the disk.
                     "08" | "40" | "53" | "55" | "57" | "58" => Error::Unavailable(plain),
-                    // Constraint, login, unknown database or schema, privilege or syntax.
+                    // These are a broken constraint, a refused login, an unknown database or schema, and
+                    // a missing privilege or bad syntax.
                     "23" | "28" | "3D" | "3F" | "42" => Error::Database(plain),
                     _ => Error::Database(code.into_owned()),
                 }

@@ -111,7 +111,7 @@ pub async fn round_down(tx: &mut Tx, space: Id, position: Position) -> Result<(P
                    SELECT CASE WHEN ends_command THEN position ELSE position - step - 1 END
                    FROM kith.event WHERE space = $1 AND position = $2)";
     let query = sqlx::query_as(sql).bind(space.0).bind(position.0);
-    let (position, time) = query.fetch_optional(tx.connection()).await?.unwrap_or((0, 0));
+    let (position, time) = query.fetch_optional(tx.connection()).await?.unwrap_or_default();
     Ok((Position(position), Instant(time)))
 }
 

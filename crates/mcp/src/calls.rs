@@ -68,7 +68,7 @@ impl ToolCall<'_> {
                 self.dossier(parse(given)?).await.map_err(rename_id_to_person_id)
             }
             ToolName::PeopleNote => {
-                Ok(reply(self.kith.note(self.caller, None, parse(given)?).await?.body))
+                Ok(reply(self.kith.messages.note(self.caller, None, parse(given)?).await?.body))
             }
             ToolName::PeopleAgenda => self.agenda(parse(given)?).await,
             ToolName::PeopleIntroductions => self.introductions(parse(given)?).await,
@@ -84,7 +84,7 @@ impl ToolCall<'_> {
         if given == [None, None] {
             return Ok(now);
         }
-        let (instant, zone) = self.kith.owners_clock(self.caller).await?;
+        let (instant, zone) = self.kith.people.owners_clock(self.caller).await?;
         let today = [zone, Zone::UTC].map(|zone| zone.date_at(instant).to_string());
         let [as_of, known_at] = given.map(|time| time.filter(|time| !today.contains(time)));
         Ok(Moment {
@@ -109,7 +109,7 @@ impl ToolCall<'_> {
             include_past: args.include_past.unwrap_or_default(),
             relationship: args.relationship,
         };
-        Ok(reply(self.kith.search_people(self.caller, &listing, args.text, &ties).await?))
+        Ok(reply(self.kith.people.search_people(self.caller, &listing, args.text, &ties).await?))
     }
 
     async fn context(&self, args: arguments::PeopleContext) -> Outcome {
@@ -121,7 +121,7 @@ impl ToolCall<'_> {
             max_items: args.max_items,
             max_tokens: args.max_tokens,
         };
-        Ok(reply(self.kith.brief(self.caller, &moment, &task).await?.body))
+        Ok(reply(self.kith.recall.brief(self.caller, &moment, &task).await?.body))
     }
 
     async fn history(&self, args: arguments::PeopleHistory) -> Outcome {
@@ -134,7 +134,9 @@ impl ToolCall<'_> {
         };
         largest_page_that_fits(page_limit(args.limit)?, |limit| async move {
             let listing = Listing { moment, cursor: cursor.clone(), limit: Some(limit) };
-            Ok(reply(self.kith.history(self.caller, &listing, args.person_id, filter).await?.body))
+            Ok(reply(
+                self.kith.people.history(self.caller, &listing, args.person_id, filter).await?.body,
+            ))
         })
         .await
     }
@@ -153,7 +155,7 @@ impl ToolCall<'_> {
         };
         largest_page_that_fits(page_limit(args.limit)?, |limit| async move {
             let search = NewSearch { limit: Some(limit), ..search.clone() };
-            Ok(reply(self.kith.search(self.caller, moment, &search).await?.body))
+            Ok(reply(self.kith.recall.search(self.caller, moment, &search).await?.body))
         })
         .await
     }
@@ -171,7 +173,7 @@ impl ToolCall<'_> {
         };
         largest_page_that_fits(page_limit(args.limit)?, |limit| async move {
             let listing = Listing { moment, cursor: cursor.clone(), limit: Some(limit) };
-            let page = self.kith.recall_memories(self.caller, &listing, filter).await?.body;
+            let page = self.kith.recall.recall_memories(self.caller, &listing, filter).await?.body;
             let truncated = page.next_cursor.is_some();
             Ok(reply(json!({ "items": page.items, "truncated": truncated, "next_cursor": page.next_cursor })))
         })
@@ -186,12 +188,16 @@ impl ToolCall<'_> {
             ..AssertionFields::default()
         };
         Ok(saved_reply(
-            self.kith.remember(self.caller, &args.statement, &args.person_ids, fields).await?.body,
+            self.kith
+                .messages
+                .remember(self.caller, &args.statement, &args.person_ids, fields)
+                .await?
+                .body,
         ))
     }
 
     async fn update(&self, args: arguments::MemoryUpdate) -> Outcome {
-        let reworded = self.kith.reword(
+        let reworded = self.kith.messages.reword(
             self.caller,
             args.assertion_id,
             args.expected_revision,
@@ -208,12 +214,15 @@ impl ToolCall<'_> {
         let step = match args.action.unwrap_or(default_action) {
             DossierAction::Get => {
                 return Ok(reply(
-                    kith.dossier(caller, &Moment::now(caller.ceiling), person).await?.body,
+                    kith.people.dossier(caller, &Moment::now(caller.ceiling), person).await?.body,
                 ));
             }
             DossierAction::Replace => {
                 return Ok(reply(
-                    kith.replace_dossier(caller, None, person, args.replacement()?).await?.body,
+                    kith.people
+                        .replace_dossier(caller, None, person, args.replacement()?)
+                        .await?
+                        .body,
                 ));
             }
             _ if args.text.is_some() => {
@@ -229,7 +238,7 @@ impl ToolCall<'_> {
     async fn agenda(&self, args: arguments::PeopleAgenda) -> Outcome {
         let moment = self.moment(args.as_of, args.known_at).await?;
         let window = AgendaWindow { days: args.days, lapsed_days: args.lapsed_days };
-        Ok(reply(self.kith.agenda(self.caller, &moment, window).await?.body))
+        Ok(reply(self.kith.people.agenda(self.caller, &moment, window).await?.body))
     }
 
     async fn introductions(&self, args: arguments::PeopleIntroductions) -> Outcome {
@@ -240,7 +249,7 @@ impl ToolCall<'_> {
             page_limit(args.limit.or(Some(DEFAULT_INTRODUCTIONS)))?,
             |limit| async move {
                 let listing = Listing { moment, cursor: cursor.clone(), limit: Some(limit) };
-                Ok(reply(self.kith.introductions(self.caller, &listing, to).await?.body))
+                Ok(reply(self.kith.people.introductions(self.caller, &listing, to).await?.body))
             },
         )
         .await

@@ -1,12 +1,34 @@
 //! Public items of earlier releases, kept so that programs written against them still build.
 #![allow(deprecated)]
 
-use kith_domain::Id;
-use kith_projections::query::ClaimFilter;
+use std::{path::Path, time::Duration};
+
+use futures_util::Stream;
+use kith_domain::{
+    Id, Position,
+    command::{AssertionFields, NewDossier, NewPromotion, NewRoomFact, PromotionDecision},
+    policy::Policy,
+    record::{self, Input, MentionOutcome, OriginKind, PromotionState, Tally},
+};
+use kith_projections::{
+    answer::{
+        Assertion, Formed, Import, Interaction, Mention, Operation, Organization, Origin, Owner,
+        Person, Promotion, Resolved, RoomPerson, Rule, Source, Suggestion, Written,
+    },
+    query::{
+        AssertionHistory, Assigned, Change, ClaimFilter, DirectoryFilter, HistoryFilter, Profile,
+    },
+};
+use kith_replay::{
+    Account, Checkpoint, Diff,
+    rebuild::{Progress, Rebuilt},
+    verify::{Verdict, VerifyingKey},
+};
+use kith_sources::{Catalog, Mailbox};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::{Answer, Brief, Caller, Kith, Listing, Moment, NewBrief, Result};
+use crate::*;
 
 #[doc(hidden)]
 #[deprecated(note = "use `NewBrief`")]
@@ -29,7 +51,7 @@ pub struct Recalled {
 
 impl Kith {
     #[doc(hidden)]
-    #[deprecated(note = "use `brief`")]
+    #[deprecated(note = "use `recall.brief`")]
     pub async fn context(
         &self,
         caller: &Caller,
@@ -37,12 +59,13 @@ impl Kith {
         asked: &NewContext,
     ) -> Result<Answer<Brief>> {
         let NewContext { text, person_ids, matter } = asked.clone();
-        self.brief(caller, moment, &NewBrief { text, person_ids, matter, ..NewBrief::default() })
+        self.recall
+            .brief(caller, moment, &NewBrief { text, person_ids, matter, ..NewBrief::default() })
             .await
     }
 
     #[doc(hidden)]
-    #[deprecated(note = "use `recall_memories`")]
+    #[deprecated(note = "use `recall.recall_memories`")]
     pub async fn recall(
         &self,
         caller: &Caller,
@@ -53,7 +76,8 @@ impl Kith {
         let mut listing = Listing { moment: *moment, cursor: None, limit: None };
         let mut items = Vec::new();
         loop {
-            let Answer { position, body } = self.recall_memories(caller, &listing, filter).await?;
+            let Answer { position, body } =
+                self.recall.recall_memories(caller, &listing, filter).await?;
             items.extend(body.items);
             listing.cursor = body.next_cursor;
             if items.len() > limit || listing.cursor.is_none() {
@@ -63,4 +87,196 @@ impl Kith {
             }
         }
     }
+
+    #[doc(hidden)]
+    #[deprecated(note = "use `audit.public_key`")]
+    pub fn public_key(&self) -> String {
+        self.audit.public_key()
+    }
+
+    #[doc(hidden)]
+    #[deprecated(note = "use `audit.verifying_key`")]
+    pub fn verifying_key(&self) -> VerifyingKey {
+        self.audit.verifying_key()
+    }
+
+    #[doc(hidden)]
+    #[deprecated(note = "use `imports.upload`")]
+    pub async fn upload<B: AsRef<[u8]>, E>(
+        &self,
+        caller: &Caller,
+        key: &str,
+        body: impl Stream<Item = Result<B, E>> + Unpin,
+    ) -> Result<Answer<Upload>> {
+        self.imports.upload(caller, key, body).await
+    }
+
+    #[doc(hidden)]
+    #[deprecated(note = "use `messages.ingest_message`")]
+    pub async fn tell(
+        &self,
+        caller: &Caller,
+        idempotency: Option<Idempotency>,
+        new: NewMessage,
+    ) -> Result<Answer<Formed>> {
+        self.messages.ingest_message(caller, idempotency, new).await
+    }
+
+    #[doc(hidden)]
+    #[deprecated(note = "use `messages.has_model`")]
+    pub fn has_model(&self) -> bool {
+        self.messages.has_model()
+    }
+}
+
+/// Declares methods of `Kith` that only call the method of the same name on one of its use cases.
+macro_rules! moved_to {
+    ($use_case:ident: $($name:ident($($argument:ident: $type:ty),*) $(-> $output:ty)?;)+) => {
+        impl Kith {$(
+            #[doc(hidden)]
+            #[deprecated = concat!("use `", stringify!($use_case), ".", stringify!($name), "`")]
+            pub async fn $name(&self, $($argument: $type),*) $(-> $output)? {
+                self.$use_case.$name($($argument),*).await
+            }
+        )+}
+    };
+}
+
+moved_to! {
+    access:
+    authenticate(token: &str, space: Option<&str>) -> Result<Caller>;
+    operator(space: &Space) -> Result<Caller>;
+    space_name(space: Id) -> Result<Option<String>>;
+    spaces() -> Result<Vec<(Id, Option<Space>)>>;
+    ensure_space(space: &Space) -> Result<Id>;
+    admit(caller: &Caller) -> Result<Admission>;
+    sign_in_code(space: Id) -> Result<String>;
+    sign_in(code_or_token: &str) -> Result<[String; 2]>;
+    sign_out(secret: &str) -> Result<()>;
+    reachable(token: Id) -> Result<Vec<Reachable>>;
+    own_spaces(caller: &Caller) -> Result<Answer<Paged<Reachable>>>;
+    grant(token: &str, space: &Space, grant: Option<&Grant>) -> Result<Id>;
+    create_token(space: &Space, new: &NewToken) -> Result<(Id, String)>;
+    tokens(space: Option<Id>) -> Result<Vec<TokenInfo>>;
+    revoke_token(space: Option<Id>, token: &str) -> Result<Id>;
+}
+
+moved_to! {
+    audit:
+    feed_positions() -> Result<Vec<FeedPosition>>;
+    envelopes_after(space: Id, after: Position) -> Result<Answer<Vec<EventEnvelope>>>;
+    follow(caller: &Caller, epoch: Option<i64>, after: Position) -> Result<Answer<Vec<EventEnvelope>>>;
+    mark_published(space: Id, from: Option<Position>, to: Position) -> Result<()>;
+    events(caller: &Caller, listing: &Listing, after: Position) -> Result<Answer<Paged<EventEnvelope>>>;
+    replay(caller: &Caller, moment: &Moment, person: Option<Id>, include_inactive: bool)
+        -> Result<Answer<Account>>;
+    diff(caller: &Caller, moment: &Moment, from: Known, to: Option<Known>) -> Result<Answer<Diff>>;
+    checkpoint(caller: &Caller) -> Result<Answer<Checkpoint>>;
+    export_log(space: Id, path: &Path) -> Result<Checkpoint>;
+    verdict(caller: &Caller) -> Result<Answer<Verdict>>;
+    verify(space: Id) -> Result<SpaceVerdict>;
+    verify_against(space: Id, key: VerifyingKey, checkpoint: Option<Checkpoint>) -> Result<SpaceVerdict>;
+    rebuild(report: &(dyn Fn(Progress) + Sync)) -> Result<Rebuilt>;
+    policy(space: Id) -> Result<Policy>;
+    plan_policy(space: Id, policy: &Policy) -> Result<PolicyPlan>;
+    apply_policy(space: Id, policy: &Policy) -> Result<PolicyPlan>;
+    start_epoch(space: Id) -> Result<()>;
+}
+
+moved_to! {
+    erasure:
+    clean_up_forever();
+    clean_up(space: Id) -> Result<()>;
+    export_person(space: Id, id: Id) -> Result<PersonExport>;
+    doomed(caller: &Caller, listing: &Listing, erasure: Id) -> Result<Answer<Paged<Doomed>>>;
+    erasures(caller: &Caller, listing: &Listing) -> Result<Answer<Paged<Operation>>>;
+    export_receipts(space: Id) -> Result<ReceiptBundle>;
+    restore_receipts(space: Id, bundle: ReceiptBundle) -> Result<Restored>;
+}
+
+moved_to! {
+    imports:
+    import_forever();
+    import_upload(caller: &Caller, idempotency: Idempotency, new: NewImport) -> Result<Answer<Import>>;
+    open_import(caller: &Caller, inputs: Vec<Input>, catalog: &Catalog, options: &ImportOptions)
+        -> Result<Import>;
+    resume_import(caller: &Caller, idempotency: Option<Idempotency>, id: Id, here: bool)
+        -> Result<Answer<Import>>;
+    cancel_import(caller: &Caller, idempotency: Option<Idempotency>, id: Id) -> Result<Answer<Import>>;
+    stored_import(caller: &Caller, id: Id) -> Result<record::Import>;
+    import(caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Import>>;
+    imports(caller: &Caller, listing: &Listing) -> Result<Answer<Paged<Import>>>;
+    read_inputs(space: Id, inputs: &[Input], logins: &[Mailbox]) -> Result<Catalog>;
+    run_import(space: Id, id: Id, catalog: Result<Catalog>, report: &(dyn Fn(&Tally) + Sync))
+        -> Result<Import>;
+}
+
+moved_to! {
+    messages:
+    extract_forever();
+    reextract(space: Id, asked: &Reextract, report: &dyn Fn(&Extraction)) -> Result<Extraction>;
+    resume_extractions(space: Id, report: &dyn Fn(&Extraction)) -> Result<Vec<Extraction>>;
+    extractions(space: Id) -> Result<Vec<Extraction>>;
+    remember(caller: &Caller, statement: &str, people: &[Id], fields: AssertionFields)
+        -> Result<Answer<Assertion>>;
+    reword(caller: &Caller, id: Id, expected_revision: u32, statement: &str) -> Result<Answer<Assertion>>;
+    origins(caller: &Caller, listing: &Listing, kind: OriginKind) -> Result<Answer<Paged<Origin>>>;
+    sources(caller: &Caller, listing: &Listing) -> Result<Answer<Paged<Source>>>;
+    source(caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Source>>;
+    evidence(caller: &Caller, moment: &Moment, person: Id, source: Id) -> Result<Answer<Source>>;
+}
+
+moved_to! {
+    people:
+    dossier(caller: &Caller, moment: &Moment, person: Id) -> Result<Answer<DossierHistory>>;
+    replace_dossier(caller: &Caller, idempotency: Option<Idempotency>, person: Id, new: NewDossier)
+        -> Result<Answer<Reviewed>>;
+    resolve(caller: &Caller, moment: &Moment, wanted: &Wanted) -> Result<Answer<Resolved>>;
+    mentions(caller: &Caller, listing: &Listing, outcome: Option<MentionOutcome>)
+        -> Result<Answer<Paged<Mention>>>;
+    suggestions(caller: &Caller, listing: &Listing) -> Result<Answer<Paged<Suggestion>>>;
+    operations(caller: &Caller, listing: &Listing) -> Result<Answer<Paged<Operation>>>;
+    operation(caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Operation>>;
+    identity_evidence(caller: &Caller, listing: &Listing, person: Id) -> Result<Answer<Paged<Assigned>>>;
+    dedupe(space: Id) -> Result<Answer<Deduped>>;
+    people_in(caller: &Caller, moment: &Moment, text: &str) -> Result<Answer<Vec<Person>>>;
+    owner(caller: &Caller, moment: &Moment) -> Result<Answer<Owner>>;
+    directory(caller: &Caller, listing: &Listing, filter: &DirectoryFilter) -> Result<Answer<Paged<Person>>>;
+    profile(caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Profile>>;
+    history(caller: &Caller, listing: &Listing, person: Id, filter: &HistoryFilter)
+        -> Result<Answer<History>>;
+    changes(caller: &Caller, listing: &Listing, person: Id, since: Option<Known>)
+        -> Result<Answer<Paged<Change>>>;
+    assertions(caller: &Caller, listing: &Listing, section: Option<Section>, filter: ClaimFilter)
+        -> Result<Answer<Paged<Assertion>>>;
+    assertion(caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<AssertionHistory>>;
+    interaction(caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Interaction>>;
+    organization(caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Organization>>;
+    organizations(caller: &Caller, listing: &Listing, text: Option<&str>, include_inactive: bool)
+        -> Result<Answer<Paged<Organization>>>;
+    relink(space: Id, repairs: bool, applies: bool) -> Result<Relinked>;
+    rules(caller: &Caller, listing: &Listing) -> Result<Answer<Paged<Rule>>>;
+    sweep(space: Id) -> Result<Vec<Rule>>;
+    dedupe_every(interval: Duration);
+}
+
+moved_to! {
+    recall:
+    diagnose(caller: &Caller, moment: &Moment, who: &str, text: Option<&str>) -> Result<Diagnosis>;
+    trace(caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Trace>>;
+}
+
+moved_to! {
+    sharing:
+    propose_promotion(caller: &Caller, idempotency: Option<Idempotency>, asked: NewPromotion)
+        -> Result<Answer<Promotion>>;
+    decide_promotion(caller: &Caller, idempotency: Option<Idempotency>, id: Id, asked: PromotionDecision)
+        -> Result<Answer<Promotion>>;
+    promotions(caller: &Caller, listing: &Listing, state: Option<PromotionState>)
+        -> Result<Answer<Paged<Promotion>>>;
+    propose_room_fact(caller: &Caller, idempotency: Option<Idempotency>, new: NewRoomFact) -> Result<Written>;
+    recall_in_room(caller: &Caller, turn: &Turn) -> Result<RoomRecall>;
+    room_people(caller: &Caller, listing: &Listing, wanted: [Option<&str>; 3])
+        -> Result<Answer<Paged<RoomPerson>>>;
+    room_person(caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<RoomExport>>;
 }

@@ -1,10 +1,10 @@
-//! Turning a [`Message`] into the [`Arrival`] that the domain stores: one text, with the offsets of
+//! Turning a [`Message`] into the [`ImportedMessage`] that the domain stores: one text, with the offsets of
 //! the addresses and passages in it, and a short summary.
 
 use itertools::Itertools;
 use kith_domain::{
     Instant,
-    command::{Addressee, Arrival},
+    command::{Addressee, ImportedMessage},
     limits,
     record::{Passage, PassageKind, Role},
 };
@@ -28,7 +28,7 @@ struct HeaderLines {
 impl Message {
     /// Writes the message out as the text that is stored: `From`, `To`, `Cc`, `Bcc` and `Subject`
     /// lines, a blank line, and the body. `is_list` says whether an address is a mailing list's.
-    pub fn into_arrival(self, is_list: impl Fn(&str) -> bool) -> Arrival {
+    pub fn into_arrival(self, is_list: impl Fn(&str) -> bool) -> ImportedMessage {
         let HeaderLines { mut text, parties } = self.header_lines(is_list);
         if !text.is_empty() && !self.body.is_empty() {
             text.push('\n');
@@ -43,7 +43,7 @@ impl Message {
             passage.start += text.len();
             passage.end += text.len();
         }
-        Arrival {
+        ImportedMessage {
             digest: self.digest,
             at: self.at.unwrap_or(Instant::UNKNOWN),
             timezone: self.timezone,
@@ -129,7 +129,7 @@ mod tests {
             body: "It is sold.\n> Is it?".into(),
             ..Message::default()
         };
-        let Arrival { text, parties, passages, summary, .. } =
+        let ImportedMessage { text, parties, passages, summary, .. } =
             message.into_arrival(|address| address == "boats@x.org");
         assert!(text.starts_with("From: Bo <bo@x.org>\nTo: <vi@x.org>, <boats@x.org>\nSubject:"));
         assert_eq!(

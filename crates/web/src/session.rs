@@ -79,7 +79,7 @@ pub async fn authorize_from_session(mut request: Request) -> Request {
 /// header, because a form on another site cannot set one.
 pub async fn begin(State(kith): State<Kith>, headers: HeaderMap) -> Result<Response, StatusCode> {
     let credential = header_text(&headers, "kith-sign-in").ok_or(StatusCode::UNAUTHORIZED)?;
-    let [cookie, csrf] = kith.sign_in(credential).await.map_err(status_of)?;
+    let [cookie, csrf] = kith.access.sign_in(credential).await.map_err(status_of)?;
     Ok((
         cookie_headers(&headers, &cookie, limits::SESSION_DAYS),
         Json(serde_json::json!({ "csrf": csrf })),
@@ -89,7 +89,8 @@ pub async fn begin(State(kith): State<Kith>, headers: HeaderMap) -> Result<Respo
 
 /// `DELETE /session`: ends the session, and deletes its cookie.
 pub async fn end(State(kith): State<Kith>, headers: HeaderMap) -> Result<Response, StatusCode> {
-    kith.sign_out(&whole_secret(&headers).ok_or(StatusCode::UNAUTHORIZED)?)
+    kith.access
+        .sign_out(&whole_secret(&headers).ok_or(StatusCode::UNAUTHORIZED)?)
         .await
         .map_err(status_of)?;
     Ok((StatusCode::NO_CONTENT, cookie_headers(&headers, "", 0)).into_response())

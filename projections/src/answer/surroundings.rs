@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use kith_domain::{
     Id, Kind, Record,
-    erasure::{Needle, words_that_name},
+    erasure::{NamePattern, words_that_name},
     limits,
     record::Erasure,
 };
@@ -46,13 +46,13 @@ impl Renderer<'_> {
     /// here, and masked for the caller.
     pub(super) fn surroundings(&self, preview: &Erasure) -> Surroundings {
         let ids = &preview.surroundings;
-        let needles = self.view.possible_names(&preview.roots.records);
+        let patterns = self.view.possible_names(&preview.roots.records);
         let people = |people: &[Id]| people.iter().filter_map(|id| self.person(*id)).collect_vec();
         let labelled =
             ids.labelled.iter().take(limits::OFFERED).filter(|_| self.view.viewer.opens_sources);
-        let labels = labelled.filter_map(|id| self.offer(*id, &needles)).map(|offer| offer.text);
+        let labels = labelled.filter_map(|id| self.offer(*id, &patterns)).map(|offer| offer.text);
         Surroundings {
-            offered: ids.offered.iter().filter_map(|id| self.offer(*id, &needles)).collect(),
+            offered: ids.offered.iter().filter_map(|id| self.offer(*id, &patterns)).collect(),
             has_more_offered: ids.has_more_offered,
             labels: labels.filter(|label| !label.is_empty()).unique().collect(),
             affected: people(&ids.affected),
@@ -61,8 +61,8 @@ impl Renderer<'_> {
     }
 
     /// Renders one offered record, with the first sentence or label in it that has one of the
-    /// needles. A message that has none is shown by its opening words.
-    fn offer(&self, id: Id, needles: &[Needle]) -> Option<Offer> {
+    /// patterns. A message that has none is shown by its opening words.
+    fn offer(&self, id: Id, patterns: &[NamePattern]) -> Option<Offer> {
         let revision = self.view.state.record(id).filter(|revision| self.view.shows(revision))?;
         let mut record = revision.record.clone();
         let mut message_text = String::new();
@@ -71,7 +71,7 @@ impl Renderer<'_> {
             message_text.clone_from(&message.text);
         }
         let may_read = revision.kind() != Kind::Source || self.view.viewer.opens_sources;
-        let words = words_that_name(&record, needles).unwrap_or(&message_text);
+        let words = words_that_name(&record, patterns).unwrap_or(&message_text);
         let text = words.chars().take(if may_read { MAX_OFFER_CHARS } else { 0 }).collect();
         Some(Offer { id, kind: revision.kind(), text })
     }

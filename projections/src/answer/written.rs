@@ -3,7 +3,7 @@
 //! Deciding a command gives an [`Outcome`], which holds only ids. It is rendered separately, so
 //! that the reply to a retry can be rendered again and leave out whatever has been hidden since.
 
-use kith_domain::{Id, Kind, Lookup, Outcome, command::Fate};
+use kith_domain::{Id, Kind, Lookup, Outcome, command::ImportOutcome};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -30,7 +30,7 @@ pub enum Written {
     Import(Box<Import>),
     /// Only Kith's own steps get this.
     #[serde(skip)]
-    Arrived(Vec<Fate>),
+    Arrived(Vec<ImportOutcome>),
     // The id and kind of each record that a background job changed. No client gets this.
     #[serde(skip)]
     Changed(Vec<(Id, Kind)>),

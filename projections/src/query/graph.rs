@@ -10,7 +10,7 @@ use std::{collections::HashMap, sync::Arc};
 use itertools::Itertools;
 use kith_domain::{
     Id, Kind, Position, Revision, Sensitivity,
-    erasure::{Edge, Needle, Node, word_keys},
+    erasure::{Edge, NamePattern, Node, word_keys},
 };
 use kith_log::Result;
 use uuid::Uuid;
@@ -170,17 +170,17 @@ impl Reader {
         Ok(revisions)
     }
 
-    /// The revisions of some kinds whose text may contain one of the needles, oldest first.
+    /// The revisions of some kinds whose text may contain one of the patterns, oldest first.
     ///
-    /// The `word` table knows only hashes of single words, so a hit has a needle's words but
+    /// The `word` table knows only hashes of single words, so a hit has a pattern's words but
     /// perhaps not side by side. The caller must check the content.
     pub(super) async fn nodes_with_words(
         &mut self,
         kinds: &[Kind],
-        needles: &[Needle],
+        patterns: &[NamePattern],
     ) -> Result<Vec<Node>> {
         let space = self.cut.space;
-        let keys = needles.iter().map(|needle| word_keys::of_needle(space, needle).join(" "));
+        let keys = patterns.iter().map(|pattern| word_keys::of_pattern(space, pattern).join(" "));
         let keys = keys.unique().collect_vec();
         // The subquery makes no use of `wanted`, so one dummy id runs it once. `having_words`
         // checks only the space, and the cutoff and the ceiling are applied to each hit's `record`

@@ -2,7 +2,7 @@
 
 use kith_domain::{
     Id, Kind, Sensitivity, State,
-    erasure::{Needle, names_them},
+    erasure::{NamePattern, names_them},
     limits,
     record::{self, Author, Channel, Label, Withholding},
 };
@@ -73,14 +73,14 @@ impl Reader {
 
     /// Up to a page of the sources whose text has a name or an address in it, oldest first.
     pub async fn sources_naming(&mut self, label: &Label) -> Result<Vec<Id>> {
-        let needles = Vec::from_iter(Needle::of(label));
-        let mut candidates = match needles.is_empty() {
+        let patterns = Vec::from_iter(NamePattern::of(label));
+        let mut candidates = match patterns.is_empty() {
             true => Vec::new(),
-            false => self.nodes_with_words(&[Kind::Source], &needles).await?,
+            false => self.nodes_with_words(&[Kind::Source], &patterns).await?,
         };
         candidates.truncate(limits::PAGE_MAX);
         let sources = self.contents(&candidates).await?;
-        let naming = sources.iter().filter(|source| names_them(&source.record, &needles));
+        let naming = sources.iter().filter(|source| names_them(&source.record, &patterns));
         Ok(naming.map(|source| source.id).collect())
     }
 }

@@ -21,7 +21,7 @@ pub async fn run(app: &App, people: usize) {
         }
         let space = app.space_id(&name).await;
         let started = Instant::now();
-        assert!(app.kith.dedupe(space).await.unwrap().body.suggested.len() >= count / 10);
+        assert!(app.kith.people.dedupe(space).await.unwrap().body.suggested.len() >= count / 10);
         times.push(started.elapsed().as_secs_f64() * 1e3);
     }
     print_row(

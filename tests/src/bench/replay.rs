@@ -18,7 +18,7 @@ async fn seconds(work: impl Future) -> f64 {
 
 /// Prints the rates of a whole replay and of checking the chain, and the time to replay one person.
 pub async fn run(app: &App, load: &Load) {
-    let caller = app.kith.operator(&space_named(SPACE)).await.unwrap();
+    let caller = app.kith.access.operator(&space_named(SPACE)).await.unwrap();
     let moment = Moment::now(Sensitivity::Restricted);
     let events = app.head().await.0 as f64;
     let mut admin = app.admin().await;
@@ -33,10 +33,11 @@ pub async fn run(app: &App, load: &Load) {
     let baseline = events / seconds(stream()).await;
 
     let whole =
-        seconds(async { app.kith.replay(&caller, &moment, None, false).await.unwrap() }).await;
+        seconds(async { app.kith.audit.replay(&caller, &moment, None, false).await.unwrap() })
+            .await;
     print_row("replay, in events", events / whole, baseline, "/s");
     let chain = seconds(async {
-        let mut chain = Chain::new(app.kith.verifying_key(), None);
+        let mut chain = Chain::new(app.kith.audit.verifying_key(), None);
         let mut walk = Walk::new(caller.space);
         let mut tx = app.database().read(caller.space).await.unwrap();
         while let Some(events) = walk.next(&mut tx).await.unwrap() {
@@ -46,7 +47,7 @@ pub async fn run(app: &App, load: &Load) {
     print_row("verify of the chain, in events", events / chain.await, baseline, "/s");
     let one = p95(40, async |sample| {
         let person = id(&load.people[(sample + 1) * 211 % load.people.len()]).parse().ok();
-        app.kith.replay(&caller, &moment, person, false).await.unwrap();
+        app.kith.audit.replay(&caller, &moment, person, false).await.unwrap();
     });
     print_row("replay of the space, beside p95 of one person's", whole * 1e3, one.await, "ms");
 }

@@ -148,7 +148,7 @@ async fn copy_vectors(app: &App, space: Id, model: &Model, vectors: &[Vec<f32>])
         let passages = chunk.iter().flat_map(|(record, lines)| {
             lines.lines().filter_map(Passage::parse).map(|passage| (*record, passage))
         });
-        let wanted = passages.filter(|(_, passage)| passage.part.has_meaning());
+        let wanted = passages.filter(|(_, passage)| passage.part.is_content());
         let new = wanted.zip(&mut copies).map(|((record, passage), bytes)| NewVector {
             record: Id(record),
             digest: passage.digest,

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use kith_sources::{Catalog, Error, Place};
+use kith_sources::{Catalog, Error, Input};
 
 use crate::{App, letters::counts};
 
@@ -44,7 +44,6 @@ pub async fn run(program: &Path, folder: &Path) {
     assert_eq!(app.owner.directory_with_history().await, first);
     let name = first[0][0].as_str().unwrap();
     app.owner.erase("person", &app.owner.person_called(name).await, true).await;
-    // Anyone known only from the same messages goes too.
     let people = first.as_array().unwrap().len();
     let left = app.owner.all("/people").await;
     assert!(left.iter().all(|person| person["display_name"] != name));
@@ -61,7 +60,7 @@ pub async fn run(program: &Path, folder: &Path) {
     let mut refused = 0;
     for file in &files {
         match Catalog::read(
-            vec![Place::Path(file.clone(), "case".into())],
+            vec![Input::Path(file.clone(), "case".into())],
             "2100-01-01".parse().unwrap(),
         )
         .await

@@ -123,7 +123,7 @@ fn check_links<'a>(rows: &'a [Row], mentions: &[Value]) -> Truth<'a> {
 /// Scores the merges that the duplicate pass suggests.
 async fn check_suggestions(app: &App, truth: &Truth<'_>) {
     let space = app.space_id(SPACE).await;
-    let pass = app.kith.dedupe(space).await.unwrap().body;
+    let pass = app.kith.people.dedupe(space).await.unwrap().body;
     assert!(pass.merged.is_empty(), "nothing is decisive before the owner has given an address");
     let who = |person: kith_domain::Id| truth[&person.to_string()];
     let correct = pass
@@ -152,7 +152,7 @@ async fn check_automatic_merges<'a>(app: &App, rows: &'a [Row], mut truth: Truth
         let reply = app.owner.post("/people", person).await;
         truth.extend(reply.is_ok().then(|| (id(&reply.body), who)));
     }
-    let merged = app.kith.dedupe(space).await.unwrap().body.merged;
+    let merged = app.kith.people.dedupe(space).await.unwrap().body.merged;
     let who = |person: Option<kith_domain::Id>| truth[&person.unwrap().to_string()];
     let right = merged.iter().filter(|merge| who(merge.source_id) == who(merge.target_id)).count();
     report("automatic-merge precision, once the owner gives addresses", right, merged.len(), 99.5);

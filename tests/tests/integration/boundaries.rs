@@ -94,7 +94,7 @@ fn space(index: usize) -> Space {
 
 async fn client(app: &App, index: usize, new: &NewToken) -> Client {
     Client {
-        token: app.kith.create_token(&space(index), new).await.unwrap().1,
+        token: app.kith.access.create_token(&space(index), new).await.unwrap().1,
         ..app.owner.clone()
     }
 }
@@ -237,7 +237,7 @@ async fn random_caller(app: &App, random: &mut StdRng, actor: ActorKind, is_gues
     };
     if is_guest {
         let grant = Grant { scopes: token.scopes, ceiling, governs: false };
-        app.kith.grant(&caller.client.token, &space(0), Some(&grant)).await.unwrap();
+        app.kith.access.grant(&caller.client.token, &space(0), Some(&grant)).await.unwrap();
         caller.client = caller.client.inside(SPACES[0].1);
         caller.space = 0;
     }

@@ -45,7 +45,9 @@ async fn walk_through(width: &str) {
     // worker.
     for request_line in BufReader::new(script.stdout.take().unwrap()).lines() {
         match request_line.unwrap().as_str() {
-            "Cleanup is wanted" => app.kith.clean_up(app.space_id(DEMO).await).await.unwrap(),
+            "Cleanup is wanted" => {
+                app.kith.erasure.clean_up(app.space_id(DEMO).await).await.unwrap()
+            }
             _ => _ = app.restart(&[]),
         }
     }
@@ -117,8 +119,8 @@ async fn links_and_sessions_expire() {
         );
         app.tamper(&sql).await
     };
-    let early = app.kith.sign_in_code(space).await.unwrap();
-    let late = app.kith.sign_in_code(space).await.unwrap();
+    let early = app.kith.access.sign_in_code(space).await.unwrap();
+    let late = app.kith.access.sign_in_code(space).await.unwrap();
     wait(limits::LINK_MINUTES - 5).await;
     let Session { cookie, csrf } = sign_in(client, &early).await.unwrap();
     wait(5).await;

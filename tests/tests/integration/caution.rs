@@ -138,7 +138,7 @@ async fn formed_by_the_first_release(app: &App, text: &str) {
     };
     let request = IngestMessage { source, speaker: None, is_proposed: false, findings };
     let space = kith_service::Space { tenant: "default".into(), name: SPACE.parse().unwrap() };
-    let caller = app.kith.operator(&space).await.unwrap();
+    let caller = app.kith.access.operator(&space).await.unwrap();
     app.kith.write(&caller, None, Command::Tell(Box::new(request))).await.unwrap();
 }
 

@@ -286,7 +286,7 @@ fn two_statements_are_one_claim_only_if_their_words_agree() {
     ]);
 }
 
-/// The floors are a little below the figures in `docs/quality.md`. No rule was written against this corpus.
+/// The floors are a little below the figures in `docs/contributing/quality.md`. No rule was written against this corpus.
 #[tokio::test]
 async fn the_scores_on_the_holdout_are_above_their_floors() {
     let extract = async |_: &[Turn], turn: &Turn| vec![turn.message().extract()];

@@ -257,7 +257,7 @@ async fn forget_a_busy_person(with_faults: bool) -> Vec<Value> {
     let kith = app.kith.clone();
     let stop = Cell::new(!with_faults);
     let rebuild =
-        tokio::spawn(async move { kith.rebuild(&|_| ()).await.unwrap().differing_tables });
+        tokio::spawn(async move { kith.audit.rebuild(&|_| ()).await.unwrap().differing_tables });
     // Ana's first event is blanked in the last batch, so the cleanup cannot finish while this lock
     // is held.
     let mut lock_holder = Some(app.admin().await).filter(|_| with_faults);

@@ -55,7 +55,13 @@ fn nats(port: &str, store: &Path) -> Process {
 /// Waits for the feed to catch up, and returns all that a new consumer then reads.
 async fn read_feed(app: &App, url: &str) -> Vec<Value> {
     eventually("the feed caught up", async || {
-        app.kith.feed_positions().await.unwrap().iter().all(|feed| feed.published == feed.head)
+        app.kith
+            .audit
+            .feed_positions()
+            .await
+            .unwrap()
+            .iter()
+            .all(|feed| feed.published == feed.head)
     })
     .await;
     let stream = jetstream::new(async_nats::connect(url).await.unwrap())
@@ -147,11 +153,12 @@ async fn two_servers_and_two_workers_lose_nothing_as_each_is_killed_in_turn() {
         for (which, process) in processes.iter_mut().enumerate() {
             *process = None;
             let goal = done.get() + 20;
-            let head = app.kith.feed_positions().await.unwrap()[0].head;
+            let head = app.kith.audit.feed_positions().await.unwrap()[0].head;
             // Unless NATS itself was killed, the feed must publish past the position of the kill.
             eventually("the others carried on", async || {
                 done.get() > goal
-                    && (which == 4 || app.kith.feed_positions().await.unwrap()[0].published > head)
+                    && (which == 4
+                        || app.kith.audit.feed_positions().await.unwrap()[0].published > head)
             })
             .await;
             *process = Some(start(which));

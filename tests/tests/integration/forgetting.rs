@@ -284,7 +284,7 @@ async fn new_messages_are_accepted_during_cleanup_and_an_erased_one_is_not() {
     let again = app.owner.post("/messages", message("other", "2024-03-01", words)).await;
     assert!(!again.is_ok(), "{again:?}");
     app.resume_cleanup().await;
-    app.kith.clean_up(app.space_id(SPACE).await).await.unwrap();
+    app.kith.erasure.clean_up(app.space_id(SPACE).await).await.unwrap();
     app.owner.completed(&begun).await;
     assert_eq!(app.owner.list("/sources", "text").await, ["My aunt Ines sails."]);
     app.assert_verified().await;

@@ -8,7 +8,7 @@ use crate::{agent, app, stories::formed};
 #[tokio::test]
 async fn the_examples_in_the_docs_form_what_they_say() {
     let app = app().await;
-    let page = include_str!("../../../docs/formation.md");
+    let page = include_str!("../../../docs/clients/messages.md");
     let bodies = page
         .split("```json\n")
         .skip(1)

@@ -300,7 +300,9 @@ async fn weaker_evidence_is_only_suggested() {
         client.person(name).await;
     }
     for _ in 0..2 {
-        assert!(app.kith.dedupe(app.space_id(SPACE).await).await.unwrap().body.merged.is_empty());
+        assert!(
+            app.kith.people.dedupe(app.space_id(SPACE).await).await.unwrap().body.merged.is_empty()
+        );
     }
     let page = client.get("/people/merge-suggestions").await.ok();
     let shown = |s: &Value| {
@@ -320,7 +322,7 @@ async fn weaker_evidence_is_only_suggested() {
             .await
             .refused(409, "expected_revision");
     }
-    app.kith.dedupe(app.space_id(SPACE).await).await.unwrap();
+    app.kith.people.dedupe(app.space_id(SPACE).await).await.unwrap();
     assert_eq!(
         (client.all("/people/merge-suggestions").await.len(), client.all("/people").await.len()),
         (0, names.len() - 1)

@@ -43,7 +43,10 @@ async fn a_rebuild_under_writes_fails_no_request_and_a_killed_one_changes_nothin
         sqlx::raw_sql("COMMIT").execute(&mut reader).await.unwrap();
         app.assert_verified().await;
         for _ in 0..2 {
-            assert_eq!(app.kith.rebuild(&|_| ()).await.unwrap().differing_tables, Some(vec![]));
+            assert_eq!(
+                app.kith.audit.rebuild(&|_| ()).await.unwrap().differing_tables,
+                Some(vec![])
+            );
         }
         stop.set(true);
     };

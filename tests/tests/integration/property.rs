@@ -121,7 +121,7 @@ async fn write_and_observe(app: &App, history: &mut History) -> Observations {
     for _ in 0..STEPS {
         let Some(position) = history.step().await else { continue };
         if probes.len() % 20 == 19 {
-            app.kith.dedupe(app.space_id(SPACE).await).await.unwrap();
+            app.kith.people.dedupe(app.space_id(SPACE).await).await.unwrap();
         }
         let question = Question {
             as_of: history
@@ -170,7 +170,7 @@ async fn check(seed: u64) -> BTreeMap<&'static str, usize> {
     app.assert_verified().await;
     // The rebuild compares every row of every table, which covers every cutoff.
     assert_eq!(
-        app.kith.rebuild(&|_| ()).await.unwrap().differing_tables,
+        app.kith.audit.rebuild(&|_| ()).await.unwrap().differing_tables,
         Some(vec![]),
         "seed {seed}"
     );
@@ -223,7 +223,7 @@ async fn erase_at_random(app: &App, history: &mut History, probes: &[Probe], see
             hidden.push((probe, without_sensitivity(&served_answers(&app.owner, probe).await)));
         }
         app.resume_cleanup().await;
-        app.kith.clean_up(app.space_id(SPACE).await).await.unwrap();
+        app.kith.erasure.clean_up(app.space_id(SPACE).await).await.unwrap();
         app.owner.completed(&erasure).await;
         let events = app.events().await;
         for (probe, while_pending) in hidden {

@@ -164,7 +164,7 @@ async fn unnamed_people_stay_distinct_need_review_and_can_gain_a_name() {
     let other = brother("friday").await;
     assert!(first == again && first != other);
     let by_hand = client.person("My brother").await;
-    app.kith.dedupe(app.space_id(kith_tests::SPACE).await).await.unwrap();
+    app.kith.people.dedupe(app.space_id(kith_tests::SPACE).await).await.unwrap();
     assert_eq!(client.list("/people?review=true", "state").await, ["provisional"; 3]);
     assert_eq!(resolve(client, "kind=role&value=my+brother").await.status, "ambiguous");
     assert_eq!(

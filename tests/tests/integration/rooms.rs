@@ -28,7 +28,7 @@ async fn recalled(bot: &Client, turn: Value) -> Vec<String> {
 #[tokio::test]
 async fn the_turn_in_the_docs_recalls_what_it_proposed() {
     let app = app().await;
-    let page = include_str!("../../../docs/sharing.md");
+    let page = include_str!("../../../docs/clients/sharing.md");
     let blocks = page.split("```json\n").skip(1).map(|block| block.split("```").next().unwrap());
     let bodies: Vec<Value> = blocks.map(|json| serde_json::from_str(json).unwrap()).collect();
     let bot = agent(&app).await;
@@ -89,7 +89,7 @@ async fn a_turn_gets_only_what_its_community_channel_and_user_may_hear() {
     let in_other_community =
         turn("g2", "a", json!({ "statement": "other", "display_name": "Renamed" }));
     turn_reply(bot.post("/rooms/facts", in_other_community).await);
-    app.kith.dedupe(app.space_id(SPACE).await).await.unwrap();
+    app.kith.people.dedupe(app.space_id(SPACE).await).await.unwrap();
     assert_eq!(app.owner.list("/rooms/people", "display_name").await, ["Renamed"; 2]);
     app.owner.post("/rules", json!({ "category": "preference" })).await.ok();
     assert_eq!(

@@ -1,4 +1,4 @@
-//! Every stated limit. `docs/limits.md` lists them with these descriptions, and a test keeps the
+//! Every stated limit. `docs/clients/limits.md` lists them with these descriptions, and a test keeps the
 //! two in step.
 
 use super::refusal::{Refusal, Result};

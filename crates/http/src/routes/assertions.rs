@@ -43,7 +43,7 @@ async fn create_assertion(write: Write<Box<AssertionFields>>) -> Reply {
 /// Read an assertion with its revisions and lineage.
 #[utoipa::path(get, path = "/v1/assertions/{id}", responses((status = 200, body = AssertionHistory)))]
 async fn get_assertion(read: Read) -> Reply {
-    ok(read.kith.assertion(&read.caller, &read.moment, read.id()).await)
+    ok(read.kith.people.assertion(&read.caller, &read.moment, read.id()).await)
 }
 
 /// What a correction returns. It only describes the reply, for the OpenAPI document.
@@ -128,7 +128,7 @@ async fn list_assertions(
         matter: params.matter,
         include_inactive: params.include_inactive.unwrap_or(false),
     };
-    ok(read.kith.assertions(&read.caller, &listing, section, filter).await)
+    ok(read.kith.people.assertions(&read.caller, &listing, section, filter).await)
 }
 
 /// List every assertion, linked to a person or not.

@@ -41,7 +41,7 @@ async fn list_events(headers: HeaderMap, List(read, listing): List<EventParams>)
     if event_stream::is_wanted(&headers) {
         return event_stream::events(read.kith, &read.caller, headers, after).await;
     }
-    ok(read.kith.events(&read.caller, &listing, after).await)
+    ok(read.kith.audit.events(&read.caller, &listing, after).await)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -59,7 +59,7 @@ struct ReplayParams {
 async fn replay(read: Read<ReplayParams>) -> Reply {
     let person = parse_param("person", &read.params.person)?;
     let inactive = read.params.include_inactive.unwrap_or(false);
-    ok(read.kith.replay(&read.caller, &read.moment, person, inactive).await)
+    ok(read.kith.audit.replay(&read.caller, &read.moment, person, inactive).await)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -77,7 +77,11 @@ struct DiffParams {
 #[utoipa::path(get, path = "/v1/diff", params(DiffParams), responses((status = 200, body = Diff)))]
 async fn diff(read: Read<DiffParams>) -> Reply {
     let from = parse_param("from", &read.params.from)?.ok_or(Refusal::required("from"))?;
-    ok(read.kith.diff(&read.caller, &read.moment, from, parse_param("to", &read.params.to)?).await)
+    ok(read
+        .kith
+        .audit
+        .diff(&read.caller, &read.moment, from, parse_param("to", &read.params.to)?)
+        .await)
 }
 
 /// Refuses `known_at` and `known_position`. A checkpoint or a verification always covers the whole
@@ -95,12 +99,12 @@ fn refuse_cutoff(read: &Read) -> Result<(), Refusal> {
 #[utoipa::path(get, path = "/v1/checkpoint", responses((status = 200, body = Checkpoint)))]
 async fn checkpoint(read: Read) -> Reply {
     refuse_cutoff(&read)?;
-    ok(read.kith.checkpoint(&read.caller).await)
+    ok(read.kith.audit.checkpoint(&read.caller).await)
 }
 
 /// Check the whole chain, the receipts, and the projections against the log.
 #[utoipa::path(get, path = "/v1/verify", responses((status = 200, body = Verdict)))]
 async fn verify(read: Read) -> Reply {
     refuse_cutoff(&read)?;
-    ok(read.kith.verdict(&read.caller).await)
+    ok(read.kith.audit.verdict(&read.caller).await)
 }

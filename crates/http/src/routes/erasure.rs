@@ -78,13 +78,13 @@ async fn erase(write: Write<ErasureBody>) -> Reply {
 /// List the erasures that have begun, newest first.
 #[utoipa::path(get, path = "/v1/erasures", params(PageParams), responses((status = 200, body = Paged<Operation>)))]
 async fn list_erasures(List(read, listing): List) -> Reply {
-    ok(read.kith.erasures(&read.caller, &listing).await)
+    ok(read.kith.erasure.erasures(&read.caller, &listing).await)
 }
 
 /// List each revision that the preview of an erasure would erase.
 #[utoipa::path(get, path = "/v1/people/operations/{id}/records", params(PageParams), responses((status = 200, body = Paged<Doomed>)))]
 async fn list_previewed_records(List(read, listing): List) -> Reply {
-    ok(read.kith.doomed(&read.caller, &listing, read.id()).await)
+    ok(read.kith.erasure.doomed(&read.caller, &listing, read.id()).await)
 }
 
 /// Allow what was erased to be learned again. Only the owner can.

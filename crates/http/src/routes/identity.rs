@@ -51,6 +51,7 @@ async fn resolve(read: Read<ResolveParams>) -> Reply {
     let ResolveParams { kind, value, namespace, country } = read.params;
     ok(read
         .kith
+        .people
         .resolve(&read.caller, &read.moment, &Wanted { kind, value, namespace, country })
         .await)
 }
@@ -67,19 +68,19 @@ struct MentionParams {
 /// List mentions, newest first.
 #[utoipa::path(get, path = "/v1/mentions", params(MentionParams, PageParams), responses((status = 200, body = Paged<Mention>)))]
 async fn list_mentions(List(read, listing): List<MentionParams>) -> Reply {
-    ok(read.kith.mentions(&read.caller, &listing, read.params.outcome).await)
+    ok(read.kith.people.mentions(&read.caller, &listing, read.params.outcome).await)
 }
 
 /// List the identifiers, mentions, assertions and interactions assigned to a person.
 #[utoipa::path(get, path = "/v1/people/{id}/identity-evidence", params(PageParams), responses((status = 200, body = Paged<Assigned>)))]
 async fn list_identity_evidence(List(read, listing): List) -> Reply {
-    ok(read.kith.identity_evidence(&read.caller, &listing, read.id()).await)
+    ok(read.kith.people.identity_evidence(&read.caller, &listing, read.id()).await)
 }
 
 /// List the identity operations that were applied, newest first.
 #[utoipa::path(get, path = "/v1/people/identity-operations", params(PageParams), responses((status = 200, body = Paged<Operation>)))]
 async fn list_identity_operations(List(read, listing): List) -> Reply {
-    ok(read.kith.operations(&read.caller, &listing).await)
+    ok(read.kith.people.operations(&read.caller, &listing).await)
 }
 
 /// Preview an identity operation, or apply a preview. Only the owner can.
@@ -91,13 +92,13 @@ async fn request_identity_operation(write: Write<IdentityRequest>) -> Reply {
 /// Read an operation.
 #[utoipa::path(get, path = "/v1/people/operations/{id}", responses((status = 200, body = Operation)))]
 async fn get_operation(read: Read) -> Reply {
-    ok(read.kith.operation(&read.caller, &read.moment, read.id()).await)
+    ok(read.kith.people.operation(&read.caller, &read.moment, read.id()).await)
 }
 
 /// List the open possible duplicates.
 #[utoipa::path(get, path = "/v1/people/merge-suggestions", params(PageParams), responses((status = 200, body = Paged<Suggestion>)))]
 async fn list_merge_suggestions(List(read, listing): List) -> Reply {
-    ok(read.kith.suggestions(&read.caller, &listing).await)
+    ok(read.kith.people.suggestions(&read.caller, &listing).await)
 }
 
 /// Merge a suggested pair, or keep it apart for good.

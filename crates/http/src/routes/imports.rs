@@ -29,7 +29,10 @@ pub fn routes() -> Routes {
 async fn upload(State(kith): State<Kith>, headers: HeaderMap, body: Body) -> Reply {
     let caller = authenticate(&headers, &kith).await?;
     let key = idempotency_key(&headers)?;
-    with_status(StatusCode::CREATED, kith.upload(&caller, &key, body.into_data_stream()).await)
+    with_status(
+        StatusCode::CREATED,
+        kith.imports.upload(&caller, &key, body.into_data_stream()).await,
+    )
 }
 
 /// Preview or start the import of an upload. Only the owner can.
@@ -37,30 +40,34 @@ async fn upload(State(kith): State<Kith>, headers: HeaderMap, body: Body) -> Rep
 async fn create_import(write: Write<NewImport>) -> Reply {
     with_status(
         StatusCode::CREATED,
-        write.kith.import_upload(&write.caller, write.idempotency, write.body).await,
+        write.kith.imports.import_upload(&write.caller, write.idempotency, write.body).await,
     )
 }
 
 /// List imports, newest first.
 #[utoipa::path(get, path = "/v1/people/imports", params(PageParams), responses((status = 200, body = Paged<Import>)))]
 async fn list_imports(List(read, listing): List) -> Reply {
-    ok(read.kith.imports(&read.caller, &listing).await)
+    ok(read.kith.imports.imports(&read.caller, &listing).await)
 }
 
 /// Read an import, with its progress.
 #[utoipa::path(get, path = "/v1/people/imports/{id}", responses((status = 200, body = Import)))]
 async fn get_import(read: Read) -> Reply {
-    ok(read.kith.import(&read.caller, &read.moment, read.id()).await)
+    ok(read.kith.imports.import(&read.caller, &read.moment, read.id()).await)
 }
 
 /// Stop an import. What it has brought stays.
 #[utoipa::path(post, path = "/v1/people/imports/{id}/cancel", responses((status = 200, body = Import)))]
 async fn cancel_import(write: Write<NoParams>) -> Reply {
-    ok(write.kith.cancel_import(&write.caller, Some(write.idempotency), write.id).await)
+    ok(write.kith.imports.cancel_import(&write.caller, Some(write.idempotency), write.id).await)
 }
 
 /// Start a previewed import, or go on with one that was cancelled or failed.
 #[utoipa::path(post, path = "/v1/people/imports/{id}/resume", responses((status = 200, body = Import)))]
 async fn resume_import(write: Write<NoParams>) -> Reply {
-    ok(write.kith.resume_import(&write.caller, Some(write.idempotency), write.id, false).await)
+    ok(write
+        .kith
+        .imports
+        .resume_import(&write.caller, Some(write.idempotency), write.id, false)
+        .await)
 }

@@ -34,7 +34,7 @@ async fn create_interaction(write: Write<InteractionFields>) -> Reply {
 /// Read an interaction.
 #[utoipa::path(get, path = "/v1/interactions/{id}", responses((status = 200, body = Interaction)))]
 async fn get_interaction(read: Read) -> Reply {
-    ok(read.kith.interaction(&read.caller, &read.moment, read.id()).await)
+    ok(read.kith.people.interaction(&read.caller, &read.moment, read.id()).await)
 }
 
 /// Correct or retract an interaction.
@@ -74,5 +74,5 @@ async fn list_history(List(read, listing): List<HistoryParams>) -> Reply {
     let until = parse_param("until", until)?;
     let include_inactive = include_inactive.unwrap_or(false);
     let filter = HistoryFilter { since, until, kind, channel, role, undated, include_inactive };
-    ok(read.kith.history(&read.caller, &listing, read.id(), &filter).await)
+    ok(read.kith.people.history(&read.caller, &listing, read.id(), &filter).await)
 }

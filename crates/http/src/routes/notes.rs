@@ -26,20 +26,20 @@ pub fn routes() -> Routes {
 /// is 409 `ambiguous`, with `details.candidates`, and nothing is written.
 #[utoipa::path(post, path = "/v1/notes", request_body = Note, responses((status = 201, body = Noted)))]
 async fn create_note(write: Write<Note>) -> Reply {
-    let noted = write.kith.note(&write.caller, Some(write.idempotency), write.body);
+    let noted = write.kith.messages.note(&write.caller, Some(write.idempotency), write.body);
     with_status(StatusCode::CREATED, noted.await)
 }
 
 /// List where a note conflicts with what the owner wrote. The correction `affirm` on either claim settles it.
 #[utoipa::path(get, path = "/v1/conflicts", params(PageParams), responses((status = 200, body = Paged<Conflict>)))]
 async fn list_conflicts(List(read, listing): List) -> Reply {
-    ok(read.kith.conflicts(&read.caller, &listing).await)
+    ok(read.kith.people.conflicts(&read.caller, &listing).await)
 }
 
 /// List coming birthdays, open promises and lapsed contact, counted from `as_of`.
 #[utoipa::path(get, path = "/v1/agenda", params(AgendaWindow), responses((status = 200, body = Agenda)))]
 async fn get_agenda(read: Read<AgendaWindow>) -> Reply {
-    ok(read.kith.agenda(&read.caller, &read.moment, read.params).await)
+    ok(read.kith.people.agenda(&read.caller, &read.moment, read.params).await)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -53,5 +53,5 @@ struct IntroductionParams {
 /// List the chains of ties from the owner to someone, the shortest first.
 #[utoipa::path(get, path = "/v1/introductions", params(IntroductionParams, PageParams), responses((status = 200, body = Paged<Introduction>)))]
 async fn list_introductions(List(read, listing): List<IntroductionParams>) -> Reply {
-    ok(read.kith.introductions(&read.caller, &listing, &read.params.to).await)
+    ok(read.kith.people.introductions(&read.caller, &listing, &read.params.to).await)
 }

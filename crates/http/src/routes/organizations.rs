@@ -35,7 +35,11 @@ struct OrganizationParams {
 async fn list_organizations(List(read, listing): List<OrganizationParams>) -> Reply {
     let text = read.params.text.as_deref();
     let inactive = read.params.include_inactive;
-    ok(read.kith.organizations(&read.caller, &listing, text, inactive.unwrap_or(false)).await)
+    ok(read
+        .kith
+        .people
+        .organizations(&read.caller, &listing, text, inactive.unwrap_or(false))
+        .await)
 }
 
 /// Add an organization.
@@ -47,7 +51,7 @@ async fn create_organization(write: Write<NewOrganization>) -> Reply {
 /// Read an organization.
 #[utoipa::path(get, path = "/v1/organizations/{id}", responses((status = 200, body = Organization)))]
 async fn get_organization(read: Read) -> Reply {
-    ok(read.kith.organization(&read.caller, &read.moment, read.id()).await)
+    ok(read.kith.people.organization(&read.caller, &read.moment, read.id()).await)
 }
 
 /// Rename, retract, reinstate or reclassify an organization.

@@ -66,7 +66,7 @@ async fn list_people(List(read, listing): List<DirectoryParams>) -> Reply {
     } = read.params;
     let filter = DirectoryFilter { text, states, relationship: None, pinned, review, sort };
     let ties = TieFilter { organization, include_past: include_inactive, relationship };
-    ok(read.kith.directory_by_ties(&read.caller, &listing, &filter, &ties).await)
+    ok(read.kith.people.directory_by_ties(&read.caller, &listing, &filter, &ties).await)
 }
 
 /// Add a person.
@@ -78,7 +78,7 @@ async fn create_person(write: Write<NewPerson>) -> Reply {
 /// Read a profile.
 #[utoipa::path(get, path = "/v1/people/{id}", responses((status = 200, body = Profile)))]
 async fn get_person(read: Read) -> Reply {
-    ok(read.kith.profile(&read.caller, &read.moment, read.id()).await)
+    ok(read.kith.people.profile(&read.caller, &read.moment, read.id()).await)
 }
 
 /// Rename, pin, confirm or reclassify a person, or change their identifiers.
@@ -100,13 +100,13 @@ struct ChangeParams {
 #[utoipa::path(get, path = "/v1/people/{id}/changes", params(ChangeParams, PageParams), responses((status = 200, body = Paged<Change>)))]
 async fn list_changes(List(read, listing): List<ChangeParams>) -> Reply {
     let since = parse_param("since", &read.params.since)?;
-    ok(read.kith.changes(&read.caller, &listing, read.id(), since).await)
+    ok(read.kith.people.changes(&read.caller, &listing, read.id(), since).await)
 }
 
 /// Read the owner's own names, addresses, time zone and country.
 #[utoipa::path(get, path = "/v1/owner", responses((status = 200, body = Owner)))]
 async fn get_owner(read: Read) -> Reply {
-    ok(read.kith.owner(&read.caller, &read.moment).await)
+    ok(read.kith.people.owner(&read.caller, &read.moment).await)
 }
 
 /// Change them.

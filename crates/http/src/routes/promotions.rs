@@ -28,7 +28,7 @@ pub fn routes() -> Routes {
 /// List the spaces that this token can name in `Kith-Space`.
 #[utoipa::path(get, path = "/v1/spaces", responses((status = 200, body = Paged<Reachable>)))]
 async fn list_spaces(read: Read) -> Reply {
-    ok(read.kith.own_spaces(&read.caller).await)
+    ok(read.kith.access.own_spaces(&read.caller).await)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -42,7 +42,7 @@ struct PromotionParams {
 /// List the promotions out of this space and, for whoever governs it, those into it.
 #[utoipa::path(get, path = "/v1/promotions", params(PromotionParams, PageParams), responses((status = 200, body = Paged<Promotion>)))]
 async fn list_promotions(List(read, listing): List<PromotionParams>) -> Reply {
-    ok(read.kith.promotions(&read.caller, &listing, read.params.state).await)
+    ok(read.kith.sharing.promotions(&read.caller, &listing, read.params.state).await)
 }
 
 /// Propose that a memory be copied to another space. Also needs `people.read`.
@@ -50,7 +50,11 @@ async fn list_promotions(List(read, listing): List<PromotionParams>) -> Reply {
 async fn propose_promotion(write: Write<NewPromotion>) -> Reply {
     with_status(
         StatusCode::CREATED,
-        write.kith.propose_promotion(&write.caller, Some(write.idempotency), write.body).await,
+        write
+            .kith
+            .sharing
+            .propose_promotion(&write.caller, Some(write.idempotency), write.body)
+            .await,
     )
 }
 
@@ -59,6 +63,7 @@ async fn propose_promotion(write: Write<NewPromotion>) -> Reply {
 async fn decide_promotion(write: Write<PromotionDecision>) -> Reply {
     ok(write
         .kith
+        .sharing
         .decide_promotion(&write.caller, Some(write.idempotency), write.id, write.body)
         .await)
 }

@@ -29,25 +29,25 @@ pub fn routes() -> Routes {
 /// needs no `Idempotency-Key`.
 #[utoipa::path(post, path = "/v1/search", request_body = NewSearch, responses((status = 200, body = Hits)))]
 async fn search(PostedRead(read, body): PostedRead<NewSearch>) -> Reply {
-    ok(read.kith.search(&read.caller, &read.moment, &body).await)
+    ok(read.kith.recall.search(&read.caller, &read.moment, &body).await)
 }
 
 /// Get a cited brief for a task. This is a read, and needs no `Idempotency-Key`.
 #[utoipa::path(post, path = "/v1/context", request_body = NewBrief, responses((status = 200, body = Brief)))]
 async fn context(PostedRead(read, body): PostedRead<NewBrief>) -> Reply {
-    ok(read.kith.brief(&read.caller, &read.moment, &body).await)
+    ok(read.kith.recall.brief(&read.caller, &read.moment, &body).await)
 }
 
 /// Render a brief again, and say whether it still holds.
 #[utoipa::path(get, path = "/v1/traces/{id}", responses((status = 200, body = Trace)))]
 async fn get_trace(read: Read) -> Reply {
-    ok(read.kith.trace(&read.caller, &read.moment, read.id()).await)
+    ok(read.kith.recall.trace(&read.caller, &read.moment, read.id()).await)
 }
 
 /// Read the few words by which to recognise a person.
 #[utoipa::path(get, path = "/v1/people/{id}/dossier", responses((status = 200, body = DossierHistory)))]
 async fn get_dossier(read: Read) -> Reply {
-    ok(read.kith.dossier(&read.caller, &read.moment, read.id()).await)
+    ok(read.kith.people.dossier(&read.caller, &read.moment, read.id()).await)
 }
 
 /// Replace a dossier whole, if it passes review. Also needs `sources.read`.
@@ -55,6 +55,7 @@ async fn get_dossier(read: Read) -> Reply {
 async fn replace_dossier(write: Write<NewDossier>) -> Reply {
     ok(write
         .kith
+        .people
         .replace_dossier(&write.caller, Some(write.idempotency), write.id, write.body)
         .await)
 }
@@ -86,7 +87,7 @@ async fn delete_dossier(write: Write<NoParams>) -> Reply {
 /// List the `never_remember` rules in force.
 #[utoipa::path(get, path = "/v1/rules", params(PageParams), responses((status = 200, body = Paged<Rule>)))]
 async fn list_rules(List(read, listing): List) -> Reply {
-    ok(read.kith.rules(&read.caller, &listing).await)
+    ok(read.kith.people.rules(&read.caller, &listing).await)
 }
 
 /// Never remember facts of a category from now on. What is stored stays.

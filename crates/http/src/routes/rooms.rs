@@ -27,7 +27,7 @@ pub fn routes() -> Routes {
 /// Get the newest facts about a turn's user that may be repeated in its channel. This is a read.
 #[utoipa::path(post, path = "/v1/rooms/recall", request_body = Turn, responses((status = 200, body = RoomRecall)))]
 async fn recall_in_room(read: PostedReadNow<Turn>) -> Reply {
-    Ok(Json(read.kith.recall_in_room(&read.caller, &read.body).await?).into_response())
+    Ok(Json(read.kith.sharing.recall_in_room(&read.caller, &read.body).await?).into_response())
 }
 
 /// What a proposal returns. It only describes the reply, for the OpenAPI document.
@@ -42,8 +42,11 @@ enum ProposalReply {
 /// Remember a fact about a turn's user.
 #[utoipa::path(post, path = "/v1/rooms/facts", request_body = NewRoomFact, responses((status = 201, body = ProposalReply)))]
 async fn propose_room_fact(write: Write<NewRoomFact>) -> Reply {
-    let written =
-        write.kith.propose_room_fact(&write.caller, Some(write.idempotency), write.body).await?;
+    let written = write
+        .kith
+        .sharing
+        .propose_room_fact(&write.caller, Some(write.idempotency), write.body)
+        .await?;
     Ok((StatusCode::CREATED, Json(written)).into_response())
 }
 
@@ -69,6 +72,7 @@ async fn list_room_people(List(read, listing): List<RoomParams>) -> Reply {
     let RoomParams { platform, community, user } = &read.params;
     ok(read
         .kith
+        .sharing
         .room_people(&read.caller, &listing, [platform, community, user].map(Option::as_deref))
         .await)
 }
@@ -76,5 +80,5 @@ async fn list_room_people(List(read, listing): List<RoomParams>) -> Reply {
 /// Export all that is held of someone in a community, as the operator.
 #[utoipa::path(get, path = "/v1/rooms/people/{id}", responses((status = 200, body = RoomExport)))]
 async fn get_room_person(read: Read) -> Reply {
-    ok(read.kith.room_person(&read.caller, &read.moment, read.id()).await)
+    ok(read.kith.sharing.room_person(&read.caller, &read.moment, read.id()).await)
 }

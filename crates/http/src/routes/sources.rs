@@ -30,13 +30,13 @@ pub fn routes() -> Routes {
 /// List sources, newest first. Needs `sources.read`.
 #[utoipa::path(get, path = "/v1/sources", params(PageParams), responses((status = 200, body = Paged<Source>)))]
 async fn list_sources(List(read, listing): List) -> Reply {
-    ok(read.kith.sources(&read.caller, &listing).await)
+    ok(read.kith.messages.sources(&read.caller, &listing).await)
 }
 
 /// Read a source. Needs `sources.read`.
 #[utoipa::path(get, path = "/v1/sources/{id}", responses((status = 200, body = Source)))]
 async fn get_source(read: Read) -> Reply {
-    ok(read.kith.source(&read.caller, &read.moment, read.id()).await)
+    ok(read.kith.messages.source(&read.caller, &read.moment, read.id()).await)
 }
 
 /// Change the sensitivity of a message. Raising it raises what only it supports.
@@ -57,7 +57,7 @@ async fn reclassify_conversation(write: Write<Reclassification>) -> Reply {
 #[utoipa::path(get, path = "/v1/people/{id}/evidence/{source_id}", responses((status = 200, body = Source)))]
 async fn get_evidence(read: Read) -> Reply {
     let [person, source] = read.ids.0;
-    ok(read.kith.evidence(&read.caller, &read.moment, person, source).await)
+    ok(read.kith.messages.evidence(&read.caller, &read.moment, person, source).await)
 }
 
 /// Store a message, and resolve the mentions marked in it.
@@ -71,18 +71,22 @@ async fn create_source(write: Write<NewSource>) -> Reply {
 async fn create_message(write: Write<NewMessage>) -> Reply {
     with_status(
         StatusCode::CREATED,
-        write.kith.tell(&write.caller, Some(write.idempotency), write.body).await,
+        write
+            .kith
+            .messages
+            .ingest_message(&write.caller, Some(write.idempotency), write.body)
+            .await,
     )
 }
 
 /// List conversations. Needs `sources.read`.
 #[utoipa::path(get, path = "/v1/conversations", params(PageParams), responses((status = 200, body = Paged<Origin>)))]
 async fn list_conversations(List(read, listing): List) -> Reply {
-    ok(read.kith.origins(&read.caller, &listing, OriginKind::Conversation).await)
+    ok(read.kith.messages.origins(&read.caller, &listing, OriginKind::Conversation).await)
 }
 
 /// List mail accounts. Needs `sources.read`.
 #[utoipa::path(get, path = "/v1/accounts", params(PageParams), responses((status = 200, body = Paged<Origin>)))]
 async fn list_accounts(List(read, listing): List) -> Reply {
-    ok(read.kith.origins(&read.caller, &listing, OriginKind::Account).await)
+    ok(read.kith.messages.origins(&read.caller, &listing, OriginKind::Account).await)
 }

@@ -87,7 +87,8 @@ struct NamedVerdict {
 pub async fn replay(session: &Session<'_>, args: &ReplayArgs) -> Result<()> {
     let caller = session.reader().await?;
     let moment = args.clocks.moment();
-    let account = session.kith.replay(&caller, &moment, args.person, args.include_inactive).await?;
+    let account =
+        session.kith.audit.replay(&caller, &moment, args.person, args.include_inactive).await?;
     session.print(&account.body, describe_account)
 }
 
@@ -154,6 +155,7 @@ pub async fn diff(session: &Session<'_>, args: &DiffArgs) -> Result<()> {
     let caller = session.reader().await?.clamped(args.ceiling);
     let diff = session
         .kith
+        .audit
         .diff(&caller, &Moment::now(Sensitivity::Restricted), args.from, args.to)
         .await?;
     session.print(&diff.body, |lines, diff| {
@@ -196,7 +198,7 @@ fn describe_record(lines: &mut Lines, record: &Written) {
 /// Signs the head of the log. The checkpoint is written to `out`, or else printed as JSON.
 pub async fn checkpoint(session: &Session<'_>, out: Option<&Path>) -> Result<()> {
     let caller = session.reader().await?;
-    let checkpoint = session.kith.checkpoint(&caller).await?.body;
+    let checkpoint = session.kith.audit.checkpoint(&caller).await?.body;
     let Some(out) = out else { return output::print(true, &checkpoint, |_, _| ()) };
     write_private(&std::path::absolute(out)?, &checkpoint)?;
     session.print(&checkpoint, |lines, signed| {
@@ -209,8 +211,11 @@ pub async fn checkpoint(session: &Session<'_>, out: Option<&Path>) -> Result<()>
 
 /// Writes the space's log to a bundle file.
 pub async fn export(session: &Session<'_>, out: &Path) -> Result<()> {
-    let checkpoint =
-        session.kith.export_log(session.reader().await?.space, &std::path::absolute(out)?).await?;
+    let checkpoint = session
+        .kith
+        .audit
+        .export_log(session.reader().await?.space, &std::path::absolute(out)?)
+        .await?;
     eprintln!(
         "Warning: a bundle holds everything in the space, and is beyond the reach of any later erasure."
     );
@@ -235,15 +240,15 @@ fn read_checkpoint(args: &VerifyArgs, key: &VerifyingKey) -> Result<Option<Check
 
 /// Verifies the space that `--space` names, or else the checkpoint's space, or else every space.
 pub async fn verify(session: &Session<'_>, args: &VerifyArgs) -> Result<()> {
-    let key = args.offline.public_key.unwrap_or(session.kith.verifying_key());
+    let key = args.offline.public_key.unwrap_or(session.kith.audit.verifying_key());
     let checkpoint = read_checkpoint(args, &key)?;
     let chosen = session.chosen_space().await?;
     let chosen = chosen.or(checkpoint.as_ref().map(|checkpoint| checkpoint.space));
     let mut verdicts = Vec::new();
-    for (id, space) in session.kith.spaces().await? {
+    for (id, space) in session.kith.access.spaces().await? {
         if chosen.is_none_or(|chosen| chosen == id) {
             let name = space.map_or(format!("erased space {id}"), |space| space.name.to_string());
-            let verdict = session.kith.verify_against(id, key, checkpoint.clone()).await?;
+            let verdict = session.kith.audit.verify_against(id, key, checkpoint.clone()).await?;
             verdicts.push(NamedVerdict { name, verdict });
         }
     }

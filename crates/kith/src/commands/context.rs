@@ -58,7 +58,8 @@ pub async fn run(session: &Session<'_>, args: &Arguments) -> Result<()> {
         person_ids: session.people_at(&args.person, &args.clocks.moment()).await?,
         matter: args.matter.clone(),
     };
-    let brief = session.kith.brief(&session.reader().await?, &args.clocks.moment(), &task).await?;
+    let brief =
+        session.kith.recall.brief(&session.reader().await?, &args.clocks.moment(), &task).await?;
     session.print(&brief.body, |lines, brief| brief.text.lines().for_each(|line| lines.add(line)))
 }
 
@@ -68,7 +69,8 @@ pub async fn diagnose(session: &Session<'_>, args: &DiagnoseArgs) -> Result<()> 
     let moment = args.clocks.moment();
     if let Some(message) = args.message {
         let task = NewBrief { text: args.text.clone().unwrap_or_default(), ..NewBrief::default() };
-        let diagnosis = session.kith.diagnose_message(&caller, &moment, message, &task).await?;
+        let diagnosis =
+            session.kith.recall.diagnose_message(&caller, &moment, message, &task).await?;
         return session.print(&diagnosis, |lines, diagnosis| {
             lines.add(format!("{}: {}", diagnosis.cause, diagnosis.advice));
             if let Some((rank, score)) = diagnosis.rank.zip(diagnosis.score.as_ref()) {
@@ -81,7 +83,7 @@ pub async fn diagnose(session: &Session<'_>, args: &DiagnoseArgs) -> Result<()> 
     }
     let who = args.who.as_deref().unwrap_or_default();
     session.print(
-        &session.kith.diagnose(&caller, &moment, who, args.text.as_deref()).await?,
+        &session.kith.recall.diagnose(&caller, &moment, who, args.text.as_deref()).await?,
         |lines, diagnosis| {
             lines.add(if diagnosis.shown {
                 format!("They are in the brief, with {} lines.", diagnosis.items)

@@ -112,7 +112,8 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             list_previewed_records(session, *operation, page).await
         }
         Command::List(page) => {
-            let erasures = session.kith.erasures(&session.reader().await?, &page.listing()).await?;
+            let erasures =
+                session.kith.erasure.erasures(&session.reader().await?, &page.listing()).await?;
             session.print_page(erasures, Lines::operation)
         }
         Command::Readmit { operation, value, kind, namespace } => {
@@ -135,7 +136,8 @@ async fn list_previewed_records(
     operation: Id,
     page: &PageArgs,
 ) -> Result<()> {
-    let records = session.kith.doomed(&session.reader().await?, &page.listing(), operation).await?;
+    let records =
+        session.kith.erasure.doomed(&session.reader().await?, &page.listing(), operation).await?;
     session.print_page(records, |lines, item| {
         let text = item.text.as_deref().unwrap_or("");
         lines.add(format!("{}  {} revision {}  {text}", item.id, item.kind, item.revision));
@@ -154,11 +156,11 @@ async fn readmit(session: &Session<'_>, readmission: NewReadmission) -> Result<(
 async fn export_receipts(session: &Session<'_>, space_id: Option<Id>, out: &Path) -> Result<()> {
     let kith = &session.kith;
     let space = match space_id {
-        Some(id) if kith.spaces().await?.iter().any(|space| space.0 == id) => id,
+        Some(id) if kith.access.spaces().await?.iter().any(|space| space.0 == id) => id,
         Some(_) => bail!("there is no space with that id; `kith status` lists them"),
         None => session.writer().await?.space,
     };
-    let bundle = kith.export_receipts(space).await?;
+    let bundle = kith.erasure.export_receipts(space).await?;
     bundle.save(&std::path::absolute(out)?)?;
     let count = bundle.count();
     session.print(&json!({ "receipts": count }), |lines, _| {
@@ -168,7 +170,7 @@ async fn export_receipts(session: &Session<'_>, space_id: Option<Id>, out: &Path
 
 async fn restore_receipts(session: &Session<'_>, file: &Path) -> Result<()> {
     let space = session.writer().await?.space;
-    let restored = session.kith.restore_receipts(space, ReceiptBundle::load(file)?).await?;
+    let restored = session.kith.erasure.restore_receipts(space, ReceiptBundle::load(file)?).await?;
     session.print(&restored, |lines, restored| {
         lines.add(format!(
             "Applied {} receipt(s); {} already were.",
@@ -223,10 +225,15 @@ async fn apply(session: &Session<'_>, caller: &Caller, id: Id) -> Result<()> {
         operation_id: Some(id),
     };
     submit(session, caller, request, Choices::default()).await?;
-    session.kith.clean_up(caller.space).await?;
+    session.kith.erasure.clean_up(caller.space).await?;
     print_operation(
         session,
-        &session.kith.operation(caller, &Moment::now(Sensitivity::Restricted), id).await?.body,
+        &session
+            .kith
+            .people
+            .operation(caller, &Moment::now(Sensitivity::Restricted), id)
+            .await?
+            .body,
     )
 }
 

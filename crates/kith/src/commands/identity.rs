@@ -247,7 +247,7 @@ async fn write_and_print(session: &Session<'_>, command: Write, then_apply: bool
 }
 
 async fn dedupe(session: &Session<'_>) -> Result<()> {
-    let outcome = session.kith.dedupe(session.writer().await?.space).await?;
+    let outcome = session.kith.people.dedupe(session.writer().await?.space).await?;
     session.print(&outcome.body, |lines, outcome| {
         lines.add(format!(
             "{} merged, {} suggested.",
@@ -280,7 +280,7 @@ async fn run_read(session: &Session<'_>, command: &Command) -> Result<()> {
                 country: country.clone(),
             };
             session.print(
-                &kith.resolve(caller, &clocks.moment(), &wanted).await?.body,
+                &kith.people.resolve(caller, &clocks.moment(), &wanted).await?.body,
                 |lines, found| {
                     let likely_note = if found.likely { "; there is a likely match" } else { "" };
                     lines.add(format!("{} ({}){likely_note}", found.status, found.reason));
@@ -289,7 +289,7 @@ async fn run_read(session: &Session<'_>, command: &Command) -> Result<()> {
             )
         }
         Command::Mentions { outcome, page } => session.print_page(
-            kith.mentions(caller, &page.listing(), *outcome).await?,
+            kith.people.mentions(caller, &page.listing(), *outcome).await?,
             |lines, mention| {
                 lines.add(format!(
                     "{}  \"{}\" {} ({})",
@@ -302,17 +302,15 @@ async fn run_read(session: &Session<'_>, command: &Command) -> Result<()> {
         ),
         Command::Evidence { person, page } => {
             let id = session.person_at(person, &page.listing().moment).await?;
-            let page = kith.identity_evidence(caller, &page.listing(), id).await?;
+            let page = kith.people.identity_evidence(caller, &page.listing(), id).await?;
             session.print_page(page, |lines, item| {
                 lines.add(format!("{}  {}: {}", item.id, item.kind, item.label))
             })
         }
-        Command::Suggestions(page) => {
-            session.print_page(kith.suggestions(caller, &page.listing()).await?, Lines::suggestion)
-        }
-        Command::Operations(page) => {
-            session.print_page(kith.operations(caller, &page.listing()).await?, Lines::operation)
-        }
+        Command::Suggestions(page) => session
+            .print_page(kith.people.suggestions(caller, &page.listing()).await?, Lines::suggestion),
+        Command::Operations(page) => session
+            .print_page(kith.people.operations(caller, &page.listing()).await?, Lines::operation),
         _ => Ok(()),
     }
 }

@@ -91,16 +91,16 @@ pub async fn run(session: &Session<'_>, args: &Arguments) -> Result<()> {
         None => start(session, args).await?,
         Some(Command::List(page)) => {
             return session.print_page(
-                kith.imports(&session.reader().await?, &page.listing()).await?,
+                kith.imports.imports(&session.reader().await?, &page.listing()).await?,
                 import_report::headline,
             );
         }
         Some(Command::Status { id }) => {
-            kith.import(&session.reader().await?, &now, *id).await?.body
+            kith.imports.import(&session.reader().await?, &now, *id).await?.body
         }
         Some(Command::Resume { id }) => resume(session, &session.writer().await?, *id).await?,
         Some(Command::Cancel { id }) => {
-            kith.cancel_import(&session.writer().await?, None, *id).await?.body
+            kith.imports.cancel_import(&session.writer().await?, None, *id).await?.body
         }
         Some(Command::Undo { id, preview, .. }) => {
             return undo(session, *id, *preview).await;
@@ -131,10 +131,14 @@ async fn undo(session: &Session<'_>, id: Id, preview: bool) -> Result<()> {
     let kith = &session.kith;
     let caller = session.writer().await?;
     if !preview {
-        let state =
-            kith.import(&caller, &Moment::now(Sensitivity::Restricted), id).await?.body.state;
+        let state = kith
+            .imports
+            .import(&caller, &Moment::now(Sensitivity::Restricted), id)
+            .await?
+            .body
+            .state;
         if !matches!(state, ImportState::Completed | ImportState::Preview) {
-            kith.cancel_import(&caller, None, id).await?;
+            kith.imports.cancel_import(&caller, None, id).await?;
         }
     }
     let target = ErasureTarget { kind: TargetKind::Import, id: id.to_string() };
@@ -150,7 +154,7 @@ async fn read_catalog(
 ) -> kith_service::Result<Catalog> {
     let spinner = ProgressBar::new_spinner().with_message("reading");
     spinner.enable_steady_tick(Duration::from_millis(100));
-    let catalog = session.kith.read_inputs(space, inputs, logins).await;
+    let catalog = session.kith.imports.read_inputs(space, inputs, logins).await;
     spinner.finish_and_clear();
     catalog
 }
@@ -176,7 +180,7 @@ async fn start(session: &Session<'_>, args: &Arguments) -> Result<Import> {
         }
     }
     let catalog = read_catalog(session, Id::NIL, &inputs, &logins).await?;
-    kith.ensure_space(&space).await?;
+    kith.access.ensure_space(&space).await?;
     let caller = session.writer().await?;
     let mut options = ImportOptions {
         me: args.me.clone(),
@@ -190,14 +194,14 @@ async fn start(session: &Session<'_>, args: &Arguments) -> Result<Import> {
         sensitivity: args.sensitivity,
         preview: args.preview,
     };
-    let owner = kith.owner(&caller, &Moment::now(caller.ceiling)).await?.body;
+    let owner = kith.people.owner(&caller, &Moment::now(caller.ceiling)).await?.body;
     import_prompts::ask_own_addresses(
         &mut options,
         &catalog.survey,
         &Vec::from_iter(owner.addresses.into_iter().map(|own| own.value)),
     )?;
     import_prompts::ask_date_range(&mut options, &catalog.survey)?;
-    let import = kith.open_import(&caller, inputs, &catalog, &options).await?;
+    let import = kith.imports.open_import(&caller, inputs, &catalog, &options).await?;
     if args.preview {
         Ok(import)
     } else {
@@ -208,12 +212,12 @@ async fn start(session: &Session<'_>, args: &Arguments) -> Result<Import> {
 /// Goes on with a stored import, reading its inputs again. Passwords are not stored, so a mailbox
 /// may ask for one.
 async fn resume(session: &Session<'_>, caller: &Caller, id: Id) -> Result<Import> {
-    let inputs = session.kith.stored_import(caller, id).await?.order.inputs;
+    let inputs = session.kith.imports.stored_import(caller, id).await?.order.inputs;
     let logins = inputs.iter().filter_map(|input| {
         if let Input::Imap(url) = input { Some(import_prompts::login(url)) } else { None }
     });
     let logins = logins.collect::<Result<Vec<_>>>()?;
-    session.kith.resume_import(caller, None, id, true).await?;
+    session.kith.imports.resume_import(caller, None, id, true).await?;
     run_with_progress(
         session,
         caller.space,
@@ -237,7 +241,7 @@ async fn run_with_progress(
         bar.set_length(tally.selected as u64);
         bar.set_position(tally.selected.saturating_sub(tally.remaining()) as u64);
     };
-    let ended = session.kith.run_import(space, id, catalog, &report).await;
+    let ended = session.kith.imports.run_import(space, id, catalog, &report).await;
     bar.finish_and_clear();
     ended.with_context(|| {
         format!("import {id} was interrupted; `kith import resume` goes on with it")

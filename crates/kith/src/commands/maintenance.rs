@@ -24,7 +24,11 @@ pub async fn republish_feed(
     session: &Session<'_>,
     FeedCommand::Republish { from }: &FeedCommand,
 ) -> Result<()> {
-    session.kith.mark_published(session.writer().await?.space, None, Position(from - 1)).await?;
+    session
+        .kith
+        .audit
+        .mark_published(session.writer().await?.space, None, Position(from - 1))
+        .await?;
     session.print(&json!({ "from": from }), |lines, _| {
         lines.add(format!("Everything from position {from} on will be published."))
     })
@@ -35,7 +39,7 @@ pub async fn republish_feed(
 pub async fn start_new_epochs(session: &Session<'_>) -> Result<()> {
     let spaces = session.unerased_spaces().await?;
     for space in &spaces {
-        session.kith.start_epoch(space.id).await?;
+        session.kith.audit.start_epoch(space.id).await?;
     }
     let count = spaces.len();
     session.print(&json!({ "spaces": count }), |lines, _| {
@@ -51,7 +55,7 @@ pub async fn rebuild(session: &Session<'_>) -> Result<()> {
 /// Rebuilds the projections behind a progress bar.
 pub async fn rebuild_with_progress(session: &Session<'_>) -> Result<Rebuilt> {
     let bar = RebuildBar::default();
-    Ok(session.kith.rebuild(&|progress| bar.report(progress)).await?)
+    Ok(session.kith.audit.rebuild(&|progress| bar.report(progress)).await?)
 }
 
 /// Adds a rebuild's counts, and the tables that had differed if they were compared.

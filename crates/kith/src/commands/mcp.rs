@@ -135,7 +135,7 @@ pub fn print_config(options: &GlobalOptions, args: &Arguments, client: Client) -
 /// start needs no other step.
 pub async fn serve(session: &Session<'_>, args: &Arguments) -> Result<()> {
     let kith = &session.kith;
-    kith.ensure_space(&session.named_space()?).await?;
+    kith.access.ensure_space(&session.named_space()?).await?;
     let caller = session.writer().await?.clamped(args.ceiling);
     let caller = if args.no_passages { caller.without_sources() } else { caller };
     let served = tokio::select! {

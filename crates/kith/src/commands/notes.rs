@@ -95,9 +95,13 @@ fn describe(lines: &mut Lines, noted: &Noted) {
 pub async fn note(session: &Session<'_>, args: &NoteArguments) -> Result<()> {
     let space = session.named_space()?;
     let note = read_note(args)?;
-    session.kith.ensure_space(&space).await?;
-    let noted =
-        session.kith.note(&session.writer().await?, None, note).await.map_err(print_candidates)?;
+    session.kith.access.ensure_space(&space).await?;
+    let noted = session
+        .kith
+        .messages
+        .note(&session.writer().await?, None, note)
+        .await
+        .map_err(print_candidates)?;
     session.print(&noted.body, describe)
 }
 
@@ -105,7 +109,7 @@ pub async fn note(session: &Session<'_>, args: &NoteArguments) -> Result<()> {
 pub async fn agenda(session: &Session<'_>, args: &AgendaArguments) -> Result<()> {
     let window = AgendaWindow { days: args.days, lapsed_days: args.lapsed_days };
     let agenda =
-        session.kith.agenda(&session.reader().await?, &args.clocks.moment(), window).await?;
+        session.kith.people.agenda(&session.reader().await?, &args.clocks.moment(), window).await?;
     session.print(&agenda.body, |lines, agenda| {
         lines.add(format!("Agenda for {}", agenda.today));
         lines.section("Birthdays", &agenda.birthdays, |lines, birthday| {
@@ -128,8 +132,12 @@ pub async fn agenda(session: &Session<'_>, args: &AgendaArguments) -> Result<()>
 /// Prints the chains of relationships from the owner to `to`, a person or an organization.
 pub async fn introductions(session: &Session<'_>, to: &str, page: &PageArgs) -> Result<()> {
     let caller = session.reader().await?;
-    let chains =
-        session.kith.introductions(&caller, &page.listing(), to).await.map_err(print_candidates)?;
+    let chains = session
+        .kith
+        .people
+        .introductions(&caller, &page.listing(), to)
+        .await
+        .map_err(print_candidates)?;
     session.print_page(chains, |lines, chain| {
         lines.add(if chain.path.len() == 1 {
             "Directly:".into()
@@ -142,7 +150,8 @@ pub async fn introductions(session: &Session<'_>, to: &str, page: &PageArgs) -> 
 
 /// Prints each claim from a note that conflicts with what the owner wrote.
 pub async fn conflicts(session: &Session<'_>, page: &PageArgs) -> Result<()> {
-    let conflicts = session.kith.conflicts(&session.reader().await?, &page.listing()).await?;
+    let conflicts =
+        session.kith.people.conflicts(&session.reader().await?, &page.listing()).await?;
     session.print_page(conflicts, |lines, conflict| {
         conflict
             .written
@@ -162,8 +171,12 @@ pub async fn conflicts(session: &Session<'_>, page: &PageArgs) -> Result<()> {
 /// Affirms a claim at its current revision.
 pub async fn affirm(session: &Session<'_>, claim: Id) -> Result<()> {
     let caller = session.writer().await?;
-    let current =
-        session.kith.assertion(&caller, &Moment::now(Sensitivity::Restricted), claim).await?.body;
+    let current = session
+        .kith
+        .people
+        .assertion(&caller, &Moment::now(Sensitivity::Restricted), claim)
+        .await?
+        .body;
     let correction = Correction::of(claim, current.assertion.revision, CorrectionKind::Affirm);
     let written =
         session.kith.write(&caller, None, Command::CorrectAssertion(Box::new(correction))).await?;

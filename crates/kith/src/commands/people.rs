@@ -139,7 +139,8 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
         }
         Command::Export { person } => {
             let id = session.person_at(person, &Moment::now(Sensitivity::Restricted)).await?;
-            let export = session.kith.export_person(session.reader().await?.space, id).await?;
+            let export =
+                session.kith.erasure.export_person(session.reader().await?.space, id).await?;
             output::print(true, &export, |_, _| ())
         }
         Command::Introductions { to, to_flag, page } => {
@@ -176,14 +177,18 @@ async fn list(session: &Session<'_>, args: &ListArgs) -> Result<()> {
         include_past: args.include_past,
         relationship: args.relationship.clone(),
     };
-    let page =
-        session.kith.directory_by_ties(&caller, &args.page.listing(), &filter, &ties).await?;
+    let page = session
+        .kith
+        .people
+        .directory_by_ties(&caller, &args.page.listing(), &filter, &ties)
+        .await?;
     session.print_page(page, Lines::person)
 }
 
 async fn show_profile(session: &Session<'_>, person: &str, clocks: &ClockArgs) -> Result<()> {
     let id = session.person_at(person, &clocks.moment()).await?;
-    let profile = session.kith.profile(&session.reader().await?, &clocks.moment(), id).await?;
+    let profile =
+        session.kith.people.profile(&session.reader().await?, &clocks.moment(), id).await?;
     session.print(&profile.body, |lines, profile| {
         lines.identified_person(&profile.person);
         lines.section("Relationships", &profile.relationships, Lines::assertion);
@@ -207,7 +212,7 @@ async fn history(session: &Session<'_>, person: &str, page: &PageArgs) -> Result
     let id = session.person_at(person, &page.listing().moment).await?;
     let caller = session.reader().await?;
     let filter = HistoryFilter::default();
-    let history = session.kith.history(&caller, &page.listing(), id, &filter).await?;
+    let history = session.kith.people.history(&caller, &page.listing(), id, &filter).await?;
     session.print(&history.body, |lines, history| {
         history.items.iter().for_each(|interaction| lines.interaction(interaction));
         lines.add(&history.coverage.note);
@@ -218,7 +223,8 @@ async fn history(session: &Session<'_>, person: &str, page: &PageArgs) -> Result
 /// Runs `link-existing`, or with `repairs` runs `repair-directory`. Without `applies` it only
 /// prints what would change.
 async fn relink(session: &Session<'_>, repairs: bool, applies: bool) -> Result<()> {
-    let outcome = session.kith.relink(session.writer().await?.space, repairs, applies).await?;
+    let outcome =
+        session.kith.people.relink(session.writer().await?.space, repairs, applies).await?;
     session.print(&outcome, |lines, outcome| {
         let changed: Vec<_> =
             outcome.changed.iter().map(|(kind, count)| format!("{kind} {count}")).collect();

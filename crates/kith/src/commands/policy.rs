@@ -52,7 +52,7 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
         Command::Plan(args) => (args, false),
         Command::Apply(args) => (args, true),
         Command::Show => {
-            let policy = kith.policy(session.reader().await?.space).await?;
+            let policy = kith.audit.policy(session.reader().await?.space).await?;
             return session.print(&policy, |lines, policy| {
                 policy.to_toml().lines().for_each(|line| lines.add(line))
             });
@@ -68,6 +68,7 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     for NamedSpace { id, name } in spaces {
         // A mistake in the file is found at the first space, before anything has been changed.
         let policy = kith
+            .audit
             .policy(id)
             .await?
             .amended(&text)
@@ -75,9 +76,9 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
         plans.push((
             name,
             if applies {
-                kith.apply_policy(id, &policy).await?
+                kith.audit.apply_policy(id, &policy).await?
             } else {
-                kith.plan_policy(id, &policy).await?
+                kith.audit.plan_policy(id, &policy).await?
             },
         ));
     }

@@ -46,7 +46,7 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     let written = match command {
         Command::List(page) => {
             return session.print_page(
-                kith.promotions(&session.reader().await?, &page.listing(), None).await?,
+                kith.sharing.promotions(&session.reader().await?, &page.listing(), None).await?,
                 describe,
             );
         }
@@ -56,7 +56,7 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
                 target: to.clone(),
                 matter: matter.clone(),
             };
-            kith.propose_promotion(&session.writer().await?, None, new).await?
+            kith.sharing.propose_promotion(&session.writer().await?, None, new).await?
         }
         Command::Decide { id, decision } => {
             let request = PromotionDecision {
@@ -65,7 +65,7 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
                 matter: None,
                 sensitivity: None,
             };
-            kith.decide_promotion(&session.writer().await?, None, *id, request).await?
+            kith.sharing.decide_promotion(&session.writer().await?, None, *id, request).await?
         }
     };
     session.print(&written.body, describe)

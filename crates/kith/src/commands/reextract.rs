@@ -95,12 +95,12 @@ async fn report_new_job(
     retracts: bool,
 ) -> Result<()> {
     let outdated = match job.extractor {
-        Extractor::Builtin => session.kith.outdated_claims(caller.space, job).await?,
+        Extractor::Builtin => session.kith.messages.outdated_claims(caller.space, job).await?,
         Extractor::Model => Vec::new(),
     };
     let retracted = if retracts { outdated.len() } else { 0 };
     for claim in &outdated[..retracted] {
-        session.kith.retract_outdated(caller, claim).await?;
+        session.kith.messages.retract_outdated(caller, claim).await?;
     }
     session.print(&Report { job, outdated, retracted }, |lines, report| {
         describe(lines, job);
@@ -125,14 +125,14 @@ pub async fn run(session: &Session<'_>, args: &Arguments) -> Result<()> {
     let bar = ProgressBar::new_spinner();
     let report = |job: &Extraction| bar.set_message(format!("{} messages read", job.read));
     let jobs = if args.status {
-        kith.extractions(caller.space).await?
+        kith.messages.extractions(caller.space).await?
     } else if args.resume {
-        kith.resume_extractions(caller.space, &report).await?
+        kith.messages.resume_extractions(caller.space, &report).await?
     } else {
         let Arguments { extractor, since, until, max_records, .. } = *args;
         let origin = args.conversation.clone();
         let request = Reextract { extractor, since, until, origin, max_records };
-        vec![kith.reextract(caller.space, &request, &report).await?]
+        vec![kith.messages.reextract(caller.space, &request, &report).await?]
     };
     bar.finish_and_clear();
     match &jobs[..] {

@@ -63,12 +63,13 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
         Command::People { platform, community, user, page } => {
             let filter = [platform, community, user].map(Option::as_deref);
             session.print_page(
-                kith.room_people(&session.reader().await?, &page.listing(), filter).await?,
+                kith.sharing.room_people(&session.reader().await?, &page.listing(), filter).await?,
                 describe_person,
             )
         }
         Command::Show { id, clocks } => {
-            let export = kith.room_person(&session.reader().await?, &clocks.moment(), *id).await?;
+            let export =
+                kith.sharing.room_person(&session.reader().await?, &clocks.moment(), *id).await?;
             session.print(&export.body, |lines, export| {
                 describe_person(lines, &export.person);
                 for fact in &export.facts {

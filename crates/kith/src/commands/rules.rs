@@ -41,14 +41,14 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
     let step = match command {
         Command::List(page) => {
             return session.print_page(
-                session.kith.rules(&session.reader().await?, &page.listing()).await?,
+                session.kith.people.rules(&session.reader().await?, &page.listing()).await?,
                 describe,
             );
         }
         Command::Add { category } => RuleStep::Create(NewRule { category: *category }),
         Command::Delete { id } => RuleStep::Delete(*id),
         Command::Sweep => {
-            let learned = session.kith.sweep(session.writer().await?.space).await?;
+            let learned = session.kith.people.sweep(session.writer().await?.space).await?;
             return session.print(&serde_json::json!({ "learned": learned }), |lines, _| {
                 lines.add(format!("Rules learned: {}", learned.len()));
                 learned.iter().for_each(|rule| describe(lines, rule));

@@ -50,8 +50,11 @@ pub async fn run(session: &Session<'_>, args: &Arguments) -> Result<()> {
         limit: Some(args.limit),
         cursor: args.cursor.clone(),
     };
-    let hits =
-        session.kith.search(&session.reader().await?, &args.clocks.moment(), &search).await?;
+    let hits = session
+        .kith
+        .recall
+        .search(&session.reader().await?, &args.clocks.moment(), &search)
+        .await?;
     session.print(&hits.body, describe)
 }
 

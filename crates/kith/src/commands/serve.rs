@@ -70,7 +70,7 @@ pub async fn run(session: &Session<'_>, args: &Arguments, cluster: Option<&Clust
     })?;
     // This is set before serving begins, so that a search which arrives while the model is still
     // loading reports its passages as waiting for a vector.
-    session.kith.expect_embedding_model(session.options.embedding_model.is_on());
+    session.kith.recall.expect_embedding_model(session.options.embedding_model.is_on());
     let (stop, stopped) = oneshot::channel::<()>();
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     let kith = &session.kith;

@@ -48,7 +48,7 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
 }
 
 async fn list_sources(session: &Session<'_>, page: &PageArgs) -> Result<()> {
-    let sources = session.kith.sources(&session.reader().await?, &page.listing()).await?;
+    let sources = session.kith.messages.sources(&session.reader().await?, &page.listing()).await?;
     session.print_page(sources, |lines, source| {
         let start: String = source.text.chars().take(80).collect();
         let sent_at = source.sent_at.as_deref().unwrap_or("undated");
@@ -58,7 +58,8 @@ async fn list_sources(session: &Session<'_>, page: &PageArgs) -> Result<()> {
 
 /// Lists the conversations or the mail accounts from which sources came.
 async fn list_origins(session: &Session<'_>, page: &PageArgs, kind: OriginKind) -> Result<()> {
-    let origins = session.kith.origins(&session.reader().await?, &page.listing(), kind).await?;
+    let origins =
+        session.kith.messages.origins(&session.reader().await?, &page.listing(), kind).await?;
     session
         .print_page(origins, |lines, origin| lines.add(format!("{}  {}", origin.id, origin.name)))
 }

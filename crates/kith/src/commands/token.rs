@@ -66,7 +66,8 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             let scopes =
                 if scopes.is_empty() { NewToken::default().scopes } else { scopes.clone() };
             let new = NewToken { actor: *actor, scopes, ceiling: *ceiling };
-            let (id, token) = session.kith.create_token(&session.named_space()?, &new).await?;
+            let (id, token) =
+                session.kith.access.create_token(&session.named_space()?, &new).await?;
             session.print(&json!({ "id": id, "token": token }), |lines, _| lines.add(&token))
         }
         Command::Grant { token, scopes, ceiling, governs } => {
@@ -81,14 +82,14 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             let link = sign_in_link(
                 session,
                 url,
-                session.kith.ensure_space(&session.named_space()?).await?,
+                session.kith.access.ensure_space(&session.named_space()?).await?,
             )
             .await?;
             session.print(&json!({ "link": link }), |lines, _| lines.add(&link))
         }
         Command::Ungrant { token } => set_grant(session, token, None).await,
         Command::List => {
-            let tokens = session.kith.tokens(session.chosen_space().await?).await?;
+            let tokens = session.kith.access.tokens(session.chosen_space().await?).await?;
             session.print(&tokens, |lines, tokens| {
                 for token in tokens {
                     let space = token.space.as_deref().unwrap_or("(erased)");
@@ -105,7 +106,7 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             })
         }
         Command::Revoke { token } => {
-            let id = session.kith.revoke_token(session.chosen_space().await?, token).await?;
+            let id = session.kith.access.revoke_token(session.chosen_space().await?, token).await?;
             session.print(&json!({ "revoked": id }), |lines, _| lines.add(format!("Revoked {id}")))
         }
     }
@@ -114,8 +115,8 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
 /// Gives a token a grant to the space that `--space` names, or with `None` takes it away. Then
 /// prints the spaces that the token can reach.
 async fn set_grant(session: &Session<'_>, token: &str, grant: Option<&Grant>) -> Result<()> {
-    let id = session.kith.grant(token, &session.named_space()?, grant).await?;
-    session.print(&session.kith.reachable(id).await?, |lines, spaces| {
+    let id = session.kith.access.grant(token, &session.named_space()?, grant).await?;
+    session.print(&session.kith.access.reachable(id).await?, |lines, spaces| {
         for reachable in spaces {
             let space = reachable.space.as_deref().unwrap_or("(erased)");
             let right = if reachable.governs { "  governs" } else { "" };
@@ -135,5 +136,9 @@ pub async fn sign_in_link(
     url: &str,
     space: kith_domain::Id,
 ) -> Result<String> {
-    Ok(format!("{}/#link={}", url.trim_end_matches('/'), session.kith.sign_in_code(space).await?))
+    Ok(format!(
+        "{}/#link={}",
+        url.trim_end_matches('/'),
+        session.kith.access.sign_in_code(space).await?
+    ))
 }

@@ -45,7 +45,7 @@ impl Session<'_> {
     /// The operator as the caller in the space that `--space` names. A command that changes
     /// anything uses this, so that it never acts on a space that the user did not name.
     pub async fn writer(&self) -> Result<Caller> {
-        self.kith.operator(&self.named_space()?).await.map_err(|error| match error {
+        self.kith.access.operator(&self.named_space()?).await.map_err(|error| match error {
             kith_service::Error::Refused(_) => {
                 anyhow!("this tenant has no such space; `kith token create` makes one")
             }
@@ -64,7 +64,7 @@ impl Session<'_> {
 
     /// The id and name of every space that is not erased.
     pub async fn unerased_spaces(&self) -> Result<Vec<NamedSpace>> {
-        let spaces = self.kith.spaces().await?.into_iter();
+        let spaces = self.kith.access.spaces().await?.into_iter();
         Ok(spaces
             .filter_map(|(id, space)| Some(NamedSpace { id, name: space?.name.to_string() }))
             .collect())
@@ -76,9 +76,9 @@ impl Session<'_> {
         if self.options.space.is_some() {
             return self.writer().await;
         }
-        let spaces = self.kith.spaces().await?.into_iter().filter_map(|(_, space)| space);
+        let spaces = self.kith.access.spaces().await?.into_iter().filter_map(|(_, space)| space);
         match &spaces.filter(|space| space.tenant == self.options.tenant).collect::<Vec<_>>()[..] {
-            [only] => Ok(self.kith.operator(only).await?),
+            [only] => Ok(self.kith.access.operator(only).await?),
             _ => bail!(UsageError("give --space; `kith token list` shows the spaces")),
         }
     }

@@ -69,7 +69,7 @@ impl Session<'_> {
 
     async fn find_person(&self, argument: &str, moment: &Moment) -> Result<PersonMatch> {
         let caller = self.reader().await?;
-        let found = self.kith.find_person(&caller, moment, "PERSON", argument).await;
+        let found = self.kith.people.find_person(&caller, moment, "PERSON", argument).await;
         let found = found.map_err(|error| match error {
             Error::Refused(Refusal::NotFound { .. }) => {
                 anyhow!("nobody has that name or address; `kith people list --text` searches by the start of one")
@@ -77,7 +77,7 @@ impl Session<'_> {
             other => print_candidates(other),
         })?;
         if found.is_likely {
-            for candidate in self.kith.candidates(&caller, moment, &[found.id]).await? {
+            for candidate in self.kith.people.candidates(&caller, moment, &[found.id]).await? {
                 eprintln!(
                     "Likely match: {}  {}",
                     candidate.person.id,

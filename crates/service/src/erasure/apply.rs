@@ -7,27 +7,28 @@ use kith_domain::{
     command::{Command, Correction, ErasureStep, Target},
     record::{self, Roots, TargetKind, Withholding},
 };
-use kith_log::{Hash, Tx, erasure::Staged};
+use kith_log::{Tx, erasure::Staged};
 use kith_projections::{
     answer::{Operation, Written},
     query::since,
     vectors,
 };
 
-use super::step;
+use super::{Erasures, step};
 use crate::{
-    Caller, Kith, Result,
-    commit::{Commit, Done, Job},
+    Caller, Result,
+    store::{Commit, RetryHashes, Write, WriteResult},
 };
 
-impl Kith {
-    pub(super) async fn apply(&self, job: &Job) -> Result<Done> {
+impl Erasures {
+    pub(super) async fn apply(&self, job: &Write) -> Result<WriteResult> {
         let space = job.caller.space;
-        let mut commit = self.commit(&[space]).await?;
+        let mut commit = self.store.lock(&[space]).await?;
         let before = commit.head(space)?.position;
-        let done = commit.only(job).await?;
-        let Some(Operation { id, erasure: Some(erasure), .. }) = done.operation() else {
-            return Ok(done);
+        let result = commit.run(job).await?;
+        let Some(Written::Operation(operation)) = result.written() else { return Ok(result) };
+        let Operation { id, erasure: Some(erasure), .. } = &**operation else {
+            return Ok(result);
         };
         let staged = Staged { space, erasure: *id };
         let roots = &erasure.roots;
@@ -40,7 +41,12 @@ impl Kith {
         let may_be_named = later.written && !later.touched && roots.kind == TargetKind::Person;
         if later.touched
             || (may_be_named
-                && self.planner(space).await?.is_named_since(&roots.records, made_at).await?)
+                && self
+                    .store
+                    .system_reader(space)
+                    .await?
+                    .is_named_since(&roots.records, made_at)
+                    .await?)
             || (whole_space && later.written)
             || (later.erased && self.has_grown(&mut commit.tx, staged, roots).await?)
         {
@@ -50,14 +56,14 @@ impl Kith {
         let withholdings = withholdings.and_then(|json| serde_json::from_slice(&json).ok());
         self.begin(commit, staged, whole_space, withholdings.ok_or(Refusal::stale_preview())?)
             .await?;
-        Ok(done)
+        Ok(result)
     }
 
     /// Whether an erasure would now reach anything that its preview did not.
     async fn has_grown(&self, tx: &mut Tx, staged: Staged, roots: &Roots) -> Result<bool> {
         let previewed: HashSet<_> =
             staged.below(tx, Position::END, i32::MAX as usize).await?.into_iter().collect();
-        let now = self.planner(staged.space).await?.plan(roots, &[]).await?;
+        let now = self.store.system_reader(staged.space).await?.plan(roots, &[]).await?;
         Ok(now.positions().iter().any(|position| !previewed.contains(position)))
     }
 
@@ -68,28 +74,29 @@ impl Kith {
         whole_space: bool,
         withholdings: Vec<Withholding>,
     ) -> Result<()> {
-        commit.withhold(staged.space, withholdings).await?;
+        withhold(&mut commit, staged.space, withholdings).await?;
         staged.begin(&mut commit.tx, whole_space).await?;
         commit.finish().await?;
-        self.announce();
+        self.store.signals.announce_write();
         Ok(())
     }
 
     /// Erases one assertion with no preview. The head is locked first, so the plan cannot go stale.
-    pub(crate) async fn remove(
+    pub(crate) async fn remove_assertion(
         &self,
         caller: &Caller,
-        attempt: Option<(Hash, Hash)>,
+        retry: Option<RetryHashes>,
         asked: Box<Correction>,
-    ) -> Result<Done> {
+    ) -> Result<WriteResult> {
         let Some(Target::Id(id)) = asked.assertion_id.map(|reference| reference.0) else {
             return Err(Refusal::required("assertion_id").into());
         };
-        let _turn = self.erasing.acquire().await;
-        let mut commit = self.commit(&[caller.space]).await?;
+        let _turn = self.take_turn().await?;
+        let mut commit = self.store.lock(&[caller.space]).await?;
         // Anything but an assertion is refused below, and is not worth planning for.
         let is_assertion = self
-            .planner(caller.space)
+            .store
+            .system_reader(caller.space)
             .await?
             .resolve(|renderer| renderer.view.get::<record::Assertion>(id).is_some())
             .await?;
@@ -101,43 +108,26 @@ impl Kith {
         };
         let reach = self.reach(caller.space, roots, caller.ceiling, &[]).await?;
         let command = step(ErasureStep::Remove(reach.planned.clone(), asked));
-        let done = commit.only(&Job { caller: caller.clone(), command, attempt }).await?;
-        if matches!(done, Done::Written(_)) {
+        let result = commit.run(&Write { caller: caller.clone(), command, retry }).await?;
+        if matches!(result, WriteResult::Written(_)) {
             let staged = reach.stage(&mut commit.tx, caller.space).await?;
             self.begin(commit, staged, false, reach.withholdings).await?;
         }
-        Ok(done)
+        Ok(result)
     }
 }
 
-impl Done {
-    fn operation(&self) -> Option<&Operation> {
-        match self {
-            Done::Written(answer) => {
-                if let Written::Operation(operation) = &answer.body {
-                    Some(operation)
-                } else {
-                    None
-                }
-            }
-            _ => None,
-        }
+/// Takes words out of search, and deletes the vectors that were made from them.
+pub(super) async fn withhold(
+    commit: &mut Commit,
+    space: Id,
+    mut withholdings: Vec<Withholding>,
+) -> Result<()> {
+    withholdings.retain(|words| !words.spans.is_empty());
+    if withholdings.is_empty() {
+        return Ok(());
     }
-}
-
-impl Commit {
-    /// Takes words out of search, and deletes the vectors that were made from them.
-    pub(super) async fn withhold(
-        &mut self,
-        space: Id,
-        mut withholdings: Vec<Withholding>,
-    ) -> Result<()> {
-        withholdings.retain(|words| !words.spans.is_empty());
-        if withholdings.is_empty() {
-            return Ok(());
-        }
-        let sources: Vec<Id> = withholdings.iter().map(|words| words.source).collect();
-        vectors::delete(&mut self.tx, space, &sources).await?;
-        self.one(&Job::internal(space, Command::Withhold(withholdings))).await.map(drop)
-    }
+    let sources: Vec<Id> = withholdings.iter().map(|words| words.source).collect();
+    vectors::delete(&mut commit.tx, space, &sources).await?;
+    commit.run_as_system(space, Command::Withhold(withholdings)).await.map(drop)
 }

@@ -6,7 +6,8 @@ use kith_projections::{Page, Place, answer::IdentifiedPerson};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Answer, Caller, Kith, Listing, Paged, Result};
+use super::Erasures;
+use crate::{Answer, Caller, Listing, Paged, Result};
 
 #[derive(Debug, Serialize)]
 pub struct PersonExport {
@@ -50,10 +51,10 @@ fn words(record: &Record) -> Option<String> {
     })
 }
 
-impl Kith {
+impl Erasures {
     /// For the operator: no ceiling applies.
     pub async fn export_person(&self, space: Id, id: Id) -> Result<PersonExport> {
-        let mut reader = self.planner(space).await?;
+        let mut reader = self.store.system_reader(space).await?;
         let (person, members) = reader
             .resolve(|renderer| (renderer.identified_person(id), renderer.view.members(id)))
             .await?;
@@ -79,24 +80,24 @@ impl Kith {
         listing: &Listing,
         erasure: Id,
     ) -> Result<Answer<Paged<Doomed>>> {
-        let mut walk =
-            self.walk((caller, Scope::PeopleRead), listing, &("doomed", erasure)).await?;
-        walk.reader
+        let mut open =
+            self.store.open_page(caller, Scope::PeopleRead, listing, &("doomed", erasure)).await?;
+        open.reader
             .resolve(|renderer| renderer.operation(erasure))
             .await?
             .ok_or(Refusal::not_found("id"))?;
         let staged = Staged { space: caller.space, erasure };
-        let limit = walk.paging.limit;
-        let mut below = Position(walk.paging.after.unwrap_or(Place::TOP).rank);
+        let limit = open.paging.limit;
+        let mut below = Position(open.paging.after.unwrap_or(Place::TOP).rank);
         let mut found = Vec::new();
         while found.len() <= limit {
-            let positions = staged.below(&mut walk.reader.tx, below, limit + 1).await?;
+            let positions = staged.below(&mut open.reader.tx, below, limit + 1).await?;
             let Some(lowest) = positions.last() else { break };
             below = *lowest;
-            let events = read::at(&mut walk.reader.tx, caller.space, &positions).await?;
+            let events = read::at(&mut open.reader.tx, caller.space, &positions).await?;
             let past: Vec<_> =
                 events.iter().filter_map(|event| event.revision().ok().flatten()).collect();
-            let visible = walk.reader.resolve(|renderer| {
+            let visible = open.reader.resolve(|renderer| {
                 let shown = past.iter().filter(|revision| renderer.lists_for_erasure(revision));
                 let item = |revision: &kith_domain::Revision| {
                     let id = revision.id;
@@ -111,6 +112,6 @@ impl Kith {
             });
             found.extend(visible.await?);
         }
-        Ok(walk.finish(Page::of(found, limit)))
+        Ok(open.finish(Page::of(found, limit)))
     }
 }

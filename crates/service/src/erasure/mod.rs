@@ -2,51 +2,65 @@
 
 mod apply;
 mod cleanup;
-mod copies;
 mod export;
 mod older;
 mod preview;
 mod receipts;
 
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
 pub use export::{Doomed, PersonExport};
 use kith_domain::{
-    Actor, ActorKind, Id, Kind, Refusal, Scope, Sensitivity,
+    ActorKind, Id, Kind, Refusal, Scope, Sensitivity,
     command::{Command, ErasureRequest, ErasureStep, ErasureTarget, Phase},
     record::{Choices, TargetKind},
 };
-use kith_log::Hash;
-use kith_projections::{Reader, answer::Operation};
+use kith_projections::answer::Operation;
 pub use receipts::{ReceiptBundle, Restored};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::{
-    Answer, Caller, Error, Kith, Listing, Moment, Paged, Result,
-    commit::{Commit, Done, Job},
+    Answer, Caller, Error, Listing, Paged, Result,
+    store::{Commit, RetryHashes, Store, Write, WriteResult},
 };
 
-/// Erasures worked out at once. Each may hold two connections.
-pub(crate) const AT_ONCE: usize = 3;
+/// How many erasures are worked out at once. Each may hold two connections.
+const AT_ONCE: usize = 3;
+
+/// Forgets people and erases sources, conversations, accounts and whole spaces.
+#[derive(Clone)]
+pub struct Erasures {
+    store: Arc<Store>,
+    /// Where receipts are kept, apart from the database.
+    receipts: Arc<Path>,
+    turns: Arc<Semaphore>,
+}
 
 fn step(step: ErasureStep) -> Command {
     Command::ErasureStep(Box::new(step))
 }
 
-impl Kith {
-    /// A reader at the head that sees everything but what is already being erased.
-    pub(crate) async fn planner(&self, space: Id) -> Result<Reader> {
-        self.open_read(
-            &Caller::internal(space, Actor::SYSTEM),
-            &Moment::now(Sensitivity::Restricted),
-        )
-        .await
+impl Erasures {
+    pub(crate) fn new(store: Arc<Store>, receipts: PathBuf) -> Erasures {
+        Erasures { store, receipts: receipts.into(), turns: Arc::new(Semaphore::new(AT_ONCE)) }
+    }
+
+    /// Waits for a turn at work that reads on one connection while it holds a lock on another. If many did
+    /// that at once, they could take all connections and then wait for each other.
+    pub(crate) async fn take_turn(&self) -> Result<SemaphorePermit<'_>> {
+        self.turns.acquire().await.map_err(|_| Error::Crashed)
     }
 
     pub(crate) async fn erase(
         &self,
         caller: &Caller,
-        attempt: Option<(Hash, Hash)>,
+        retry: Option<RetryHashes>,
         asked: ErasureRequest,
         choices: Choices,
-    ) -> Result<Done> {
+    ) -> Result<WriteResult> {
         if caller.actor.kind != ActorKind::Owner {
             return Err(Refusal::owner_required("phase").into());
         }
@@ -55,7 +69,7 @@ impl Kith {
         {
             self.check_own_space(caller, target).await?;
         }
-        let _turn = self.erasing.acquire().await;
+        let _turn = self.take_turn().await?;
         if asked.phase == Phase::Apply {
             if choices != Choices::default() {
                 return Err(Refusal::invalid(
@@ -65,14 +79,14 @@ impl Kith {
                 .into());
             }
             let command = step(ErasureStep::Apply(asked));
-            return self.apply(&Job { caller: caller.clone(), command, attempt }).await;
+            return self.apply(&Write { caller: caller.clone(), command, retry }).await;
         }
-        self.preview(caller, attempt, &asked, choices).await
+        self.preview(caller, retry, &asked, choices).await
     }
 
     /// Only a token that sees all of its own space can erase it.
     async fn check_own_space(&self, caller: &Caller, target: &ErasureTarget) -> Result<()> {
-        let name = self.space_name(caller.space).await?;
+        let name = self.store.space_name(caller.space).await?;
         if name.is_some_and(|name| name != target.id) && target.id != caller.space.to_string() {
             return Err(Refusal::not_found("id").into());
         }
@@ -94,16 +108,15 @@ impl Kith {
         caller: &Caller,
         listing: &Listing,
     ) -> Result<Answer<Paged<Operation>>> {
-        self.keyed((caller, Scope::PeopleRead), listing, Kind::Erasure.key(), |renderer, id| {
-            renderer.operation(id)
-        })
-        .await
+        self.store
+            .list_by_key(caller, Scope::PeopleRead, listing, Kind::Erasure.key(), |renderer, id| {
+                renderer.operation(id)
+            })
+            .await
     }
 }
 
-impl Commit {
-    /// Appends one of Kith's own steps.
-    async fn step(&mut self, space: Id, next: ErasureStep) -> Result<(), Error> {
-        self.one(&Job::internal(space, step(next))).await.map(drop)
-    }
+/// Appends one of Kith's own steps of an erasure.
+async fn append_step(commit: &mut Commit, space: Id, next: ErasureStep) -> Result<()> {
+    commit.run_as_system(space, step(next)).await.map(drop)
 }

@@ -13,10 +13,13 @@ use kith_domain::{
     normalise,
     record::{Fingerprint, IdentifierKind, Source, Withholding},
 };
-use kith_log::{Event, read};
-use uuid::Uuid;
+use kith_log::{
+    Event, read,
+    tables::older_erasures::{self, UpgradedSpace},
+};
 
-use crate::{Kith, Result};
+use super::{Erasures, apply::withhold};
+use crate::Result;
 
 /// A forgotten name is looked for in every run of up to this many words.
 const NAME_WORDS: usize = 4;
@@ -61,28 +64,28 @@ impl Suppressed {
     }
 }
 
-impl Kith {
+impl Erasures {
     /// Runs once for each space that had erasures when the database was upgraded.
     pub(crate) async fn withhold_for_older_erasures(&self) -> Result<()> {
-        let due = sqlx::query_as("SELECT space, position FROM kith.spaces_with_older_erasures()");
-        let due: Vec<(Uuid, i64)> = due.fetch_all(self.database.directory()).await?;
-        for (space, upgraded_at) in due {
-            self.clean_up(Id(space)).await?;
-            let touched = self.touched_messages(Id(space), Position(upgraded_at)).await?;
+        for UpgradedSpace { space, upgraded_at } in
+            older_erasures::pending(&self.store.database).await?
+        {
+            self.clean_up(space).await?;
+            let touched = self.touched_messages(space, upgraded_at).await?;
             let whole = |source| Withholding::new(source, [Withholding::WHOLE_MESSAGE]);
-            let mut commit = self.commit(&[Id(space)]).await?;
-            if !commit.head(Id(space))?.hidden.everything {
-                commit.withhold(Id(space), touched.into_iter().map(whole).collect()).await?;
+            let mut commit = self.store.lock(&[space]).await?;
+            if !commit.head(space)?.hidden.everything {
+                withhold(&mut commit, space, touched.into_iter().map(whole).collect()).await?;
             }
-            let done = sqlx::query("DELETE FROM kith.older_erasures WHERE space = $1").bind(space);
-            done.execute(commit.tx.connection()).await?;
+            older_erasures::mark_done(&mut commit.tx, space).await?;
             commit.finish().await?;
         }
         Ok(())
     }
 
     async fn touched_messages(&self, space: Id, upgraded_at: Position) -> Result<Vec<Id>> {
-        let mut suppressed = Suppressed { secret: self.secret(), hashes: HashSet::new() };
+        let mut suppressed =
+            Suppressed { secret: self.store.keys.suppression_secret(), hashes: HashSet::new() };
         self.each_event(space, Position::END, |event| {
             if event.envelope.kind == Kind::Suppression as i16
                 && let Some(Record::Suppression(found)) = record_of(event)
@@ -120,7 +123,7 @@ impl Kith {
         through: Position,
         mut visit: impl FnMut(&Event),
     ) -> Result<()> {
-        let mut tx = self.database.read(space).await?;
+        let mut tx = self.store.database.read(space).await?;
         let mut after = Position(0);
         loop {
             let events = read::range(&mut tx, space, (after, through), read::CHUNK).await?;

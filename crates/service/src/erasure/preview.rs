@@ -11,16 +11,17 @@ use kith_domain::{
         Choices, Erasure, Fingerprint, OperationState, Roots, Surroundings, TargetKind, Withholding,
     },
 };
-use kith_log::{Hash, Tx, erasure::Staged};
+use kith_log::{Tx, erasure::Staged};
 use kith_projections::{
     Reader,
     answer::{Operation, Written},
 };
 
-use super::step;
+use super::{Erasures, step};
 use crate::{
-    Answer, Caller, Error, Kith, Moment, Result,
-    commit::{Commit, Done, Job},
+    Answer, Caller, Error, Result,
+    store::{Commit, RetryHashes, Write, WriteResult},
+    validation::check_item_count,
 };
 
 /// An erasure whose reach is known.
@@ -65,13 +66,8 @@ async fn check_choices(reader: &mut Reader, is_forgetting: bool, choices: &Choic
     if !is_forgetting && *choices != Choices::default() {
         let problem = "and the other choices go only with the preview of forgetting a person";
         return Err(Refusal::invalid("also", problem).into());
-    } else if choices.also.len() > limits::OFFERED {
-        return Err(Refusal::invalid(
-            "also",
-            format!("must have at most {} items", limits::OFFERED),
-        )
-        .into());
     }
+    check_item_count("also", choices.also.len(), limits::OFFERED)?;
     let hidden = reader.resolve(|renderer| {
         let is_shown =
             |id: &&Id| renderer.view.state.record(**id).is_some_and(|one| renderer.view.shows(one));
@@ -80,7 +76,7 @@ async fn check_choices(reader: &mut Reader, is_forgetting: bool, choices: &Choic
     if hidden.await? > 0 { Err(Refusal::not_found("also").into()) } else { Ok(()) }
 }
 
-impl Kith {
+impl Erasures {
     /// Works out an erasure. It reaches everything; only its counts stop at `ceiling`.
     pub(super) async fn reach(
         &self,
@@ -89,11 +85,11 @@ impl Kith {
         ceiling: Sensitivity,
         erased_before: &[Fingerprint],
     ) -> Result<Reach> {
-        let mut reader = self.planner(space).await?;
+        let mut reader = self.store.system_reader(space).await?;
         // A restored log may hold messages that were tied to the roots only after its backup.
         let messages = match erased_before {
             [] => Vec::new(),
-            prints => reader.messages_among(prints, self.secret()).await?,
+            prints => reader.messages_among(prints, self.store.keys.suppression_secret()).await?,
         };
         let mut plan = reader.plan(&roots, &messages).await?;
         reader.mark_unseen(&mut plan, ceiling).await?;
@@ -141,17 +137,17 @@ impl Kith {
     pub(super) async fn preview(
         &self,
         caller: &Caller,
-        attempt: Option<(Hash, Hash)>,
+        retry: Option<RetryHashes>,
         asked: &ErasureRequest,
         choices: Choices,
-    ) -> Result<Done> {
+    ) -> Result<WriteResult> {
         let target = asked.target.as_ref().ok_or(Refusal::required("target"))?;
         let with_sources = asked.with_sources.unwrap_or(false);
         if asked.operation_id.is_some() || (with_sources && target.kind != TargetKind::Person) {
             let field = if asked.operation_id.is_some() { "operation_id" } else { "with_sources" };
             return Err(Refusal::invalid(field, "does not go with this preview").into());
         }
-        let mut reader = self.reader(caller, &Moment::now(caller.ceiling)).await?.0;
+        let mut reader = self.store.reader_now(caller).await?;
         let roots = reader.resolve(|renderer| renderer.view.roots(target, with_sources)).await?;
         let mut roots = roots.ok_or(Refusal::not_found("id"))?;
         check_choices(&mut reader, roots.choices.is_some(), &choices).await?;
@@ -163,27 +159,28 @@ impl Kith {
                 Refusal::invalid("also", "must hold only ids that a preview offered").into()
             );
         }
-        self.store_preview(caller, attempt, reach).await
+        self.store_preview(caller, retry, reach).await
     }
 
     async fn store_preview(
         &self,
         caller: &Caller,
-        attempt: Option<(Hash, Hash)>,
+        retry: Option<RetryHashes>,
         reach: Reach,
-    ) -> Result<Done> {
+    ) -> Result<WriteResult> {
         // Staging may be large, so it is done before the head is locked.
-        let mut tx = self.database.write(&[caller.space]).await?;
+        let mut tx = self.store.database.write(&[caller.space]).await?;
         let staged = reach.stage(&mut tx, caller.space).await?;
         let withholdings = serde_json::to_vec(&reach.withholdings).map_err(|_| Error::Crashed)?;
         staged.store_withholdings(&mut tx, &withholdings).await?;
-        let mut commit = Commit::within(tx, &[caller.space], self.secret()).await?;
+        let mut commit =
+            Commit::lock(tx, &[caller.space], self.store.keys.suppression_secret()).await?;
         let command = step(ErasureStep::Preview(reach.planned));
-        let done = commit.only(&Job { caller: caller.clone(), command, attempt }).await?;
-        if matches!(done, Done::Written(_)) {
+        let result = commit.run(&Write { caller: caller.clone(), command, retry }).await?;
+        if matches!(result, WriteResult::Written(_)) {
             commit.finish().await?;
         }
-        Ok(done)
+        Ok(result)
     }
 
     /// The preview that answers "forget them" in a message. An agent may relay those words, but
@@ -194,13 +191,13 @@ impl Kith {
         message: Id,
         person: Id,
     ) -> Result<Answer<Operation>> {
-        let noise = self.keys.hash("preview", &[person.0.as_bytes()]);
+        let noise = self.store.keys.hash("preview", &[person.0.as_bytes()]);
         let id = Id(uuid::Uuid::from_u128(
             message.0.as_u128()
                 ^ u128::from(u32::from_le_bytes([noise[0] | 1, noise[1], noise[2], noise[3]])),
         ));
-        let _turn = self.erasing.acquire().await;
-        let mut reader = self.reader(caller, &Moment::now(caller.ceiling)).await?.0;
+        let _turn = self.take_turn().await?;
+        let mut reader = self.store.reader_now(caller).await?;
         let target = ErasureTarget { kind: TargetKind::Person, id: person.to_string() };
         let (known, roots) = reader
             .resolve(|renderer| (renderer.operation(id), renderer.view.roots(&target, false)))
@@ -213,8 +210,8 @@ impl Kith {
             .reach(caller.space, roots.ok_or(Refusal::not_found("text"))?, caller.ceiling, &[])
             .await?;
         reach.planned.id = id;
-        let done = self.store_preview(caller, None, reach).await?;
-        match self.reply(caller, done, None).await? {
+        let result = self.store_preview(caller, None, reach).await?;
+        match self.store.reply(caller, result, None).await? {
             Answer { position, body: Written::Operation(operation) } => {
                 Ok(Answer { position, body: *operation })
             }

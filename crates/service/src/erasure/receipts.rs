@@ -17,7 +17,8 @@ use kith_projections::Reader;
 use kith_replay::verify::is_signed;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Kith, Result, keys::write_private};
+use super::Erasures;
+use crate::{Error, Result, erasure::append_step, store::write_private};
 
 /// Suppressions appended by one command.
 const PRINTS_AT_ONCE: usize = 10_000;
@@ -114,16 +115,20 @@ fn named_by_id(folder: &Path) -> Result<Vec<(Id, PathBuf)>> {
     }
 }
 
-impl Kith {
+impl Erasures {
     fn sign(&self, message: &[u8]) -> String {
-        hex::encode(self.keys.signing.sign(message).to_bytes())
+        hex::encode(self.store.keys.signing.sign(message).to_bytes())
     }
 
     fn is_genuine(&self, file: &ReceiptFile, space: Id) -> bool {
         let Receipt { attestation, signature } = &file.receipt;
         attestation.space == space
             && attestation.suppressions == digest(&file.suppressions)
-            && is_signed(&self.keys.signing.verifying_key(), &attestation.message(), signature)
+            && is_signed(
+                &self.store.keys.signing.verifying_key(),
+                &attestation.message(),
+                signature,
+            )
     }
 
     /// Signs a receipt and puts it on disk, which must come before the erasure is called complete.
@@ -172,7 +177,7 @@ impl Kith {
     /// Finishes any erasure in progress, and returns every receipt of a space.
     pub async fn export_receipts(&self, space: Id) -> Result<ReceiptBundle> {
         self.clean_up(space).await?;
-        let mut reader = self.planner(space).await?;
+        let mut reader = self.store.system_reader(space).await?;
         let all = reader.resolve(|renderer| {
             renderer
                 .view
@@ -201,7 +206,7 @@ impl Kith {
         let problem = if bundle.space != space {
             "is for another space"
         } else if !is_signed(
-            &self.keys.signing.verifying_key(),
+            &self.store.keys.signing.verifying_key(),
             &bundle.message(),
             &bundle.signature,
         ) {
@@ -219,11 +224,11 @@ impl Kith {
     /// Applies the receipts on disk that are newer than the database, as they are after a restore.
     pub(crate) async fn recover_receipts(&self) -> Result<()> {
         let folders = named_by_id(&self.receipts)?;
-        let spaces = if folders.is_empty() { Vec::new() } else { self.spaces().await? };
+        let spaces = if folders.is_empty() { Vec::new() } else { self.store.spaces().await? };
         for (space, folder) in
             folders.into_iter().filter(|(id, _)| spaces.iter().any(|space| space.0 == *id))
         {
-            let mut reader = self.planner(space).await?;
+            let mut reader = self.store.system_reader(space).await?;
             let mut newer = Vec::new();
             for (erasure, path) in named_by_id(&folder)? {
                 if !has_begun(&mut reader, erasure).await? {
@@ -251,9 +256,9 @@ impl Kith {
         let mut restored = Restored::default();
         for ReceiptFile { receipt: Receipt { attestation, .. }, suppressions } in files {
             let Attestation { erasure, roots, .. } = attestation;
-            let mut commit = self.commit(&[space]).await?;
+            let mut commit = self.store.lock(&[space]).await?;
             if commit.head(space)?.hidden.everything
-                || has_begun(&mut self.planner(space).await?, erasure).await?
+                || has_begun(&mut self.store.system_reader(space).await?, erasure).await?
             {
                 restored.already_applied += 1;
                 continue;
@@ -265,11 +270,14 @@ impl Kith {
             let mut reach =
                 self.reach(space, roots, Sensitivity::Restricted, &suppressions).await?;
             reach.planned.id = erasure;
-            commit.step(space, ErasureStep::Outright(reach.planned.clone())).await?;
+            append_step(&mut commit, space, ErasureStep::Outright(reach.planned.clone())).await?;
             for prints in suppressions.chunks(PRINTS_AT_ONCE) {
-                commit
-                    .step(space, ErasureStep::Suppress { erasure, prints: prints.to_vec() })
-                    .await?;
+                append_step(
+                    &mut commit,
+                    space,
+                    ErasureStep::Suppress { erasure, prints: prints.to_vec() },
+                )
+                .await?;
             }
             let staged = reach.stage(&mut commit.tx, space).await?;
             self.begin(commit, staged, whole_space, reach.withholdings).await?;

@@ -12,7 +12,7 @@
 //! | spare | The record is affected but stays, and the preview counts it as staying |
 //! | judge | The record lost some of its support, and a rule decides whether it stays |
 //!
-//! A *needle* is a name, an address or a number, in the form in which it is looked for in text.
+//! A *pattern* is a name, an address or a number, in the form in which it is looked for in text.
 
 mod judging;
 mod messages;

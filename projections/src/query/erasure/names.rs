@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use kith_domain::{
     Entry, Id, State,
-    erasure::Needle,
+    erasure::NamePattern,
     normalise,
     record::{Identifier, IdentifierKind, Label, Organization, Person, Status},
 };
@@ -22,30 +22,35 @@ impl Reader {
         .await
     }
 
-    /// The needles that point to some people and to nobody else. If the directory has a second Maya
+    /// The patterns that point to some people and to nobody else. If the directory has a second Maya
     /// Chen, then "Maya Chen" is left out, because a message with that name may be about the other.
     ///
-    /// `needle_of` makes the needle for a label, or returns `None` if that label does not count.
-    pub(super) async fn unshared_needles(
+    /// `needle_of` makes the pattern for a label, or returns `None` if that label does not count.
+    pub(super) async fn unshared_patterns(
         &mut self,
         people: &[Id],
-        needle_of: fn(&Label) -> Option<Needle>,
-    ) -> Result<Vec<Needle>> {
-        let mut needles = BTreeSet::new();
+        needle_of: fn(&Label) -> Option<NamePattern>,
+    ) -> Result<Vec<NamePattern>> {
+        let mut patterns = BTreeSet::new();
         for label in self.labels_of(people).await? {
-            let Some(needle) = needle_of(&label) else { continue };
-            if !self.is_shared(&needle, &label, people).await? {
-                needles.insert(needle);
+            let Some(pattern) = needle_of(&label) else { continue };
+            if !self.is_shared(&pattern, &label, people).await? {
+                patterns.insert(pattern);
             }
         }
-        Ok(needles.into_iter().collect())
+        Ok(patterns.into_iter().collect())
     }
 
-    /// Whether the needle made from `label` also occurs in a label of the owner, or of any person
+    /// Whether the pattern made from `label` also occurs in a label of the owner, or of any person
     /// or organization that is not among `people`.
-    async fn is_shared(&mut self, needle: &Needle, label: &Label, people: &[Id]) -> Result<bool> {
-        let search = match Needle::of(label) {
-            Some(Needle::Number(last_digits)) => last_digits,
+    async fn is_shared(
+        &mut self,
+        pattern: &NamePattern,
+        label: &Label,
+        people: &[Id],
+    ) -> Result<bool> {
+        let search = match NamePattern::of(label) {
+            Some(NamePattern::Number(last_digits)) => last_digits,
             _ => label.value.clone(),
         };
         let similar = self.holders_matching(Some(&search), |id| id).await?.unwrap_or_default();
@@ -59,7 +64,7 @@ impl Reader {
                 });
             // `any` would stop at the first match. Counting asks for all the holders in one pass.
             let all_labels = others_labels.chain(owners_labels.cloned());
-            all_labels.filter(|other| needle.is_in(&other.value)).count() > 0
+            all_labels.filter(|other| pattern.is_in(&other.value)).count() > 0
         })
         .await
     }

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use kith_domain::{
     Id, Kind, Record, Revision,
-    erasure::{Needle, Node, Plan, names_them},
+    erasure::{NamePattern, Node, Plan, names_them},
     record::{Choices, Source},
 };
 use kith_log::Result;
@@ -33,8 +33,8 @@ fn is_direct_write(revision: &Revision) -> bool {
 /// What the search for a person has found, from which the offers are picked.
 pub(super) struct Candidates {
     /// Everything that may name the person, including each single word of their names.
-    pub needles: Vec<Needle>,
-    /// The revisions whose text may contain one of the needles.
+    pub patterns: Vec<NamePattern>,
+    /// The revisions whose text may contain one of the patterns.
     pub hits: Vec<Node>,
     /// The messages that are certainly about the person. They are offered too, unless they go
     /// anyway.
@@ -51,13 +51,13 @@ impl Reader {
         candidates: Candidates,
     ) -> Result<()> {
         plan.keeps_companions = !choices.with_companions;
-        let Candidates { needles, mut hits, messages } = candidates;
+        let Candidates { patterns, mut hits, messages } = candidates;
         hits.retain(|hit| TEXT_KINDS.contains(&hit.kind) || LABEL_KINDS.contains(&hit.kind));
         let mut offered = Vec::new();
         let mut labelled = Vec::new();
         for batch in hits.chunks(RECORDS_AT_ONCE) {
             for (node, revision) in batch.iter().zip(self.contents(batch).await?) {
-                if !names_them(&revision.record, &needles) || is_direct_write(&revision) {
+                if !names_them(&revision.record, &patterns) || is_direct_write(&revision) {
                     continue;
                 }
                 let list =

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use kith_domain::{
     Entry, Id, Kind, Revision,
-    erasure::{Needle, Node, Plan, names_them},
+    erasure::{NamePattern, Node, Plan, names_them},
     record::{Evidence, Provenance, Roots, Source},
 };
 use kith_log::Result;
@@ -50,8 +50,8 @@ impl Reader {
         let dependents = self.dependents(people).await?;
         let mut messages = self.messages_linked(&dependents).await?;
         let needle_of =
-            if is_from_first_release(roots) { Needle::of } else { Needle::unmistakable };
-        let sure_names = self.unshared_needles(people, needle_of).await?;
+            if is_from_first_release(roots) { NamePattern::of } else { NamePattern::unmistakable };
+        let sure_names = self.unshared_patterns(people, needle_of).await?;
         let possible_names = self.resolve(|renderer| renderer.view.possible_names(people)).await?;
 
         // One search finds both what is erased here and what is offered afterwards.
@@ -82,7 +82,7 @@ impl Reader {
             if roots.with_sources { plan.withdraw(message.record) } else { plan.spare(message) }
         }
         let Some(choices) = &roots.choices else { return Ok(()) };
-        let candidates = Candidates { needles: possible_names, hits: all_hits, messages };
+        let candidates = Candidates { patterns: possible_names, hits: all_hits, messages };
         self.plan_offers(plan, choices, candidates).await
     }
 

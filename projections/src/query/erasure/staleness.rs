@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use kith_domain::{
     Entry, Id, Kind, Position,
-    erasure::{Needle, names_them},
+    erasure::{NamePattern, names_them},
     record::Identifier,
 };
 use kith_log::{Result, Tx, erasure::Staged, read};
@@ -66,10 +66,10 @@ impl Reader {
     /// and namesakes are not dependents.
     pub async fn is_named_since(&mut self, people: &[Id], mut after: Position) -> Result<bool> {
         let labels = self.labels_of(people).await?;
-        let all_needles = labels.iter().filter_map(Needle::of).collect_vec();
-        let unmistakable = self.unshared_needles(people, Needle::unmistakable).await?;
+        let all_patterns = labels.iter().filter_map(NamePattern::of).collect_vec();
+        let unmistakable = self.unshared_patterns(people, NamePattern::unmistakable).await?;
         let is_namesake = |identifier: Entry<Identifier>| {
-            all_needles.iter().any(|needle| needle.is_in(&identifier.label.value))
+            all_patterns.iter().any(|pattern| pattern.is_in(&identifier.label.value))
         };
         loop {
             let positions = (after, self.cut.position);

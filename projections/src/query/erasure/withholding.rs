@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 use itertools::Itertools;
 use kith_domain::{
     Entry, Id, Kind, Record,
-    erasure::{Needle, Node, Plan},
+    erasure::{NamePattern, Node, Plan},
     record::{Role, Roots, Source, TargetKind, Withholding},
 };
 use kith_log::Result;
@@ -32,16 +32,16 @@ struct ErasedLinks {
     includes_recipient: bool,
 }
 
-/// The needles by which the text about forgotten people is recognised.
+/// The patterns by which the text about forgotten people is recognised.
 struct ForgottenNames {
     /// The full names and addresses that can mean nobody else. They count in any message.
-    unmistakable: Vec<Needle>,
+    unmistakable: Vec<NamePattern>,
     /// Those, and also each single word of their names. They count only in a message that is known
     /// to be about the people.
-    possible: Vec<Needle>,
+    possible: Vec<NamePattern>,
     /// Their whole names and addresses that nobody else has, even names of one word. They are
     /// compared with the name of a turn's speaker.
-    as_speaker: Vec<Needle>,
+    as_speaker: Vec<NamePattern>,
 }
 
 impl ForgottenNames {
@@ -57,7 +57,7 @@ impl ForgottenNames {
         mentions_others: bool,
     ) -> Vec<Span> {
         let is_about_them = links.is_some() || any_in(&self.unmistakable, &source.text);
-        let needles = if is_about_them { &self.possible } else { &self.unmistakable };
+        let patterns = if is_about_them { &self.possible } else { &self.unmistakable };
         let links = links.unwrap_or_default();
         let went_only_to_them = links.includes_recipient && !mentions_others;
         let speaker = source.message().and_then(|message| message.form.speaker.as_deref());
@@ -65,22 +65,22 @@ impl ForgottenNames {
         if links.includes_sender || went_only_to_them || is_speaker {
             return vec![Withholding::WHOLE_MESSAGE];
         }
-        let sentences = sentences_about(&source.text, &links.spans, needles);
+        let sentences = sentences_about(&source.text, &links.spans, patterns);
         [sentences, parts_quoted_from(source, &self.unmistakable)].concat()
     }
 }
 
-fn any_in(needles: &[Needle], text: &str) -> bool {
-    needles.iter().any(|needle| needle.is_in(text))
+fn any_in(patterns: &[NamePattern], text: &str) -> bool {
+    patterns.iter().any(|pattern| pattern.is_in(text))
 }
 
-/// The parts of a mail that it quotes or forwards from someone whom the needles name. If the mail
-/// does not say whom a part is from, the part's own words are searched for the needles.
-fn parts_quoted_from(source: &Source, needles: &[Needle]) -> Vec<Span> {
+/// The parts of a mail that it quotes or forwards from someone whom the patterns name. If the mail
+/// does not say whom a part is from, the part's own words are searched for the patterns.
+fn parts_quoted_from(source: &Source, patterns: &[NamePattern]) -> Vec<Span> {
     let parts = source.message().into_iter().flat_map(|message| &message.form.passages);
     let theirs = parts.filter(|part| part.kind.is_borrowed()).filter(|part| {
         let words = source.text.get(part.start..part.end).unwrap_or_default();
-        any_in(needles, part.author.as_deref().unwrap_or(words))
+        any_in(patterns, part.author.as_deref().unwrap_or(words))
     });
     theirs.map(|part| part.start..part.end).collect()
 }
@@ -167,10 +167,10 @@ impl Reader {
     }
 
     async fn forgotten_names(&mut self, people: &[Id]) -> Result<ForgottenNames> {
-        let unmistakable = self.unshared_needles(people, Needle::unmistakable).await?;
-        let as_speaker = self.unshared_needles(people, Needle::of).await?;
+        let unmistakable = self.unshared_patterns(people, NamePattern::unmistakable).await?;
+        let as_speaker = self.unshared_patterns(people, NamePattern::of).await?;
         let labels = self.labels_of(people).await?;
-        let single_words = labels.iter().flat_map(Needle::words_of);
+        let single_words = labels.iter().flat_map(NamePattern::words_of);
         let possible = unmistakable.iter().cloned().chain(single_words).collect();
         Ok(ForgottenNames { unmistakable, possible, as_speaker })
     }
@@ -200,8 +200,8 @@ mod tests {
     #[track_caller]
     fn check(text: &str, links: Option<ErasedLinks>, mentions_others: bool, withheld: &[&str]) {
         let label = normalise::label(IdentifierKind::Name, "Maya Chen", None, None).unwrap();
-        let unmistakable = Vec::from_iter(Needle::unmistakable(&label));
-        let possible = unmistakable.iter().cloned().chain(Needle::words_of(&label)).collect();
+        let unmistakable = Vec::from_iter(NamePattern::unmistakable(&label));
+        let possible = unmistakable.iter().cloned().chain(NamePattern::words_of(&label)).collect();
         let names = ForgottenNames { as_speaker: unmistakable.clone(), unmistakable, possible };
         let spans = names.spans_in(&message(text), links, mentions_others);
         let words = spans.into_iter().map(|span| &text[span.start..span.end.min(text.len())]);

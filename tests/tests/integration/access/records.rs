@@ -69,10 +69,10 @@ impl Records {
         owner.patch("/owner", json!({ "names": ["Owner Canary"] })).await.ok();
         self.twin = owner.person("Twin Canary").await;
         let other_twin = owner.person("Twin Canary").await;
-        self.suggestion = app.kith.dedupe(app.space_id(SPACE).await).await.unwrap().body.suggested
-            [0]
-        .id
-        .to_string();
+        self.suggestion =
+            app.kith.people.dedupe(app.space_id(SPACE).await).await.unwrap().body.suggested[0]
+                .id
+                .to_string();
         self.message = id(&owner.say("Canary", "Unknown Canary", &["Unknown Canary"], false).await);
         self.conversation = owner.list("/conversations", "id").await.remove(0);
         owner.post("/sources", mail("other", "Canary", "c@example.org", "2024-01-01")).await.ok();

@@ -49,7 +49,7 @@ pub async fn plant(app: &App) -> Planted {
     client.say("general", "Bo Lund is well", &["Bo Lund"], false).await;
     import_mail(app);
 
-    app.kith.dedupe(app.space_id(SPACE).await).await.unwrap();
+    app.kith.people.dedupe(app.space_id(SPACE).await).await.unwrap();
     let merge =
         json!({ "operation": "merge", "source_id": planter.twin, "target_id": planter.person });
     let merge = client.operate(merge).await;

@@ -1,0 +1,71 @@
+//! The core under every use case: it reads a space at a cutoff, and it commits commands.
+//!
+//! Nothing here knows what a particular command or query is for.
+
+mod caller;
+mod commit;
+mod keys;
+mod paging;
+mod private_file;
+mod queue;
+mod ranked_page;
+mod reading;
+mod retries;
+mod signals;
+mod spaces;
+mod upload_folder;
+
+pub use caller::Caller;
+pub use commit::{Commit, LockedSpace, RetryHashes, Write, WriteResult};
+pub use keys::Keys;
+use kith_domain::{Id, Instant};
+use kith_log::Database;
+pub use paging::Listing;
+pub use private_file::{PrivateFile, write_private};
+pub use ranked_page::{RankedCursor, ranked_page};
+pub use reading::{Known, Moment, answer_or_not_found};
+pub use retries::{Idempotency, key_was_reused};
+pub use signals::{Alarm, Signals};
+pub use spaces::{Space, is_shared, not_granted};
+pub use upload_folder::UploadFolder;
+
+use crate::{Error, Result};
+
+/// One database, with the keys and files that belong to it. All use cases of a process share one.
+pub struct Store {
+    pub database: Database,
+    pub keys: Keys,
+    pub uploads: UploadFolder,
+    pub signals: Signals,
+    queue: queue::Queue,
+}
+
+impl Store {
+    pub fn new(database: Database, keys: Keys, uploads: UploadFolder) -> Store {
+        Store { database, keys, uploads, signals: Default::default(), queue: Default::default() }
+    }
+
+    /// The time by the database's clock, which all servers share.
+    pub async fn now(&self) -> Result<Instant> {
+        Ok(kith_log::clock(&self.database).await?)
+    }
+
+    /// Begins a write transaction that holds the locks on the heads of some spaces.
+    ///
+    /// Most writes go through [`Store::submit`] instead, which lets many share one transaction. This
+    /// is for a write that must read or store something else under the same lock.
+    pub async fn lock(&self, spaces: &[Id]) -> Result<Commit> {
+        let tx = self.database.write(spaces).await?;
+        Commit::lock(tx, spaces, self.keys.suppression_secret()).await
+    }
+}
+
+/// An id that tells nothing of when it was made. Records have ids that sort by time instead.
+pub fn random_id() -> Id {
+    Id(uuid::Builder::from_random_bytes(rand::random()).into_uuid())
+}
+
+/// Does work that keeps a processor busy on a thread that serves no requests.
+pub async fn on_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Crashed)
+}
