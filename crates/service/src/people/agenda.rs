@@ -1,4 +1,5 @@
-//! What there is to act on: birthdays that are coming, open promises, and contact that has lapsed.
+//! The agenda: birthdays that are coming, open commitments, and people with whom contact has
+//! lapsed.
 
 use std::{cmp::Reverse, collections::HashSet};
 
@@ -24,12 +25,13 @@ use utoipa::{IntoParams, ToSchema};
 use super::People;
 use crate::{Answer, Caller, Moment, Result, validation::number_within};
 
-/// Someone with this many interactions was once in frequent contact.
-const FREQUENT: usize = 5;
-/// Someone who is known only from fewer messages than this is a one-off correspondent.
-const CORRESPONDENCE: usize = 3;
-/// No more of the owner's open commitments are read, from the newest back.
-const COMMITMENT_PAGES: usize = 50;
+/// Someone with at least this many interactions counts as having been in frequent contact.
+const FREQUENT_INTERACTIONS: usize = 5;
+/// Someone who is known only from correspondence, and has fewer interactions than this, is a
+/// one-off correspondent. Contact with them is not reported as lapsed.
+const REGULAR_INTERACTIONS: usize = 3;
+/// At most this many pages of the owner's open commitments are read, newest first.
+const MAX_COMMITMENT_PAGES: usize = 50;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -75,18 +77,22 @@ pub struct Lapsed {
     pub interaction_id: Id,
 }
 
+/// The owner's time zone.
 async fn owners_zone(reader: &mut Reader) -> Result<Zone> {
     let timezone = reader.resolve(|renderer| renderer.view.state.owner()?.timezone.clone()).await?;
     Ok(Zone::parse(timezone.as_deref())?)
 }
 
-/// Whether a birthday, given as `MM-DD`, is kept on a date.
+/// Whether a birthday, given as `MM-DD`, is celebrated on a date.
 fn falls_on(birthday: &str, date: Date) -> bool {
-    let is_leap_days_stand_in =
+    let is_last_of_february =
         date.month() == Month::February && date.day() == Month::February.length(date.year());
-    date.to_string().ends_with(birthday) || birthday == "02-29" && is_leap_days_stand_in
+    date.to_string().ends_with(birthday) || birthday == "02-29" && is_last_of_february
 }
 
+/// The birthdays that fall on one of `dates`, soonest first. A claim that is tentative, disputed or
+/// no longer true is ignored. Of two claims for one person and day, that with more authority is
+/// cited.
 fn birthdays(renderer: &Renderer, dates: &[Date]) -> Vec<Birthday> {
     let months = dates.iter().map(|date| format!("{:02}", u8::from(date.month()))).unique();
     let claims = months.flat_map(|month| {
@@ -103,37 +109,45 @@ fn birthdays(renderer: &Renderer, dates: &[Date]) -> Vec<Birthday> {
         let date = dates
             .iter()
             .find(|date| claim.claim.birthday_in_year().is_some_and(|day| falls_on(day, **date)))?;
-        let born = claim.claim.birthday()?.get(..4)?.parse::<i32>().ok();
+        let birth_year = claim.claim.birthday()?.get(..4)?.parse::<i32>().ok();
         Some(Birthday {
             person: renderer.person(renderer.view.survivor(claim.claim.parties()[0].person()?))?,
             date: date.to_string(),
-            age: born.map(|year| date.year() - year),
+            age: birth_year.map(|year| date.year() - year),
             assertion_id: claim.id(),
         })
     });
-    let coming = coming.unique_by(|one| (one.person.id, one.date.clone()));
-    coming.sorted_by_key(|one| (one.date.clone(), one.person.id)).collect()
+    let coming = coming.unique_by(|birthday| (birthday.person.id, birthday.date.clone()));
+    coming.sorted_by_key(|birthday| (birthday.date.clone(), birthday.person.id)).collect()
 }
 
-/// Where a commitment stands in the agenda, or `None` if it does not belong there.
-fn urgency(
-    renderer: &Renderer,
-    claim: &Assertion,
-    window_end: Instant,
-) -> Option<(Instant, Reverse<Id>)> {
+/// The key by which commitments are sorted.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Urgency {
+    /// It is [`Instant::MAX`] for a commitment with no due date.
+    deadline: Instant,
+    newest_first: Reverse<Id>,
+}
+
+/// A commitment's place in the agenda. It is `None` if the commitment is tentative, had not been
+/// made at the time asked about, is not due before `window_end`, or has aged out.
+fn urgency(renderer: &Renderer, claim: &Assertion, window_end: Instant) -> Option<Urgency> {
     let stored = renderer.view.get::<record::Assertion>(claim.id)?;
     let Claim::Commitment { due, .. } = &stored.claim else { return None };
     let was_made = stored.period.from.is_some()
         || stored.first_evidence_at <= renderer.as_of
         || stored.authority == Authority::Owner;
-    // Nobody reports on the small promises of old mail, so an undated one ages out.
+    // A promise in a message ages out if it has no due date, because nobody reports that the small
+    // promises of old mail were kept.
     let has_aged_out =
         stored.authority == Authority::Reported && claim.freshness == Freshness::LastKnown;
     let is_listed = due.as_ref().map_or(!has_aged_out, |due| due.from < window_end);
     let deadline = due.as_ref().map_or(Instant::MAX, |due| due.until);
-    (was_made && is_listed && !claim.tentative).then_some((deadline, Reverse(claim.id)))
+    (was_made && is_listed && !claim.tentative)
+        .then_some(Urgency { deadline, newest_first: Reverse(claim.id) })
 }
 
+/// The owner's open commitments that belong in the agenda, the most urgent first.
 async fn commitments(reader: &mut Reader, window_end: Instant) -> Result<Vec<Assertion>> {
     let filter = ClaimFilter {
         subject: Some(Subject::Owner),
@@ -141,30 +155,36 @@ async fn commitments(reader: &mut Reader, window_end: Instant) -> Result<Vec<Ass
         states: vec![CommitmentState::Open, CommitmentState::Proposed, CommitmentState::Uncertain],
         ..ClaimFilter::default()
     };
-    let mut open = Vec::new();
+    let mut pending = Vec::new();
     let mut paging = Paging::first(limits::PAGE_MAX);
-    for _ in 0..COMMITMENT_PAGES {
+    for _ in 0..MAX_COMMITMENT_PAGES {
         let Some(page) = reader.claims(&filter, paging).await? else { break };
-        open.extend(page.items);
+        pending.extend(page.items);
         paging.after = page.next;
         if page.next.is_none() {
             break;
         }
     }
-    let places = reader.resolve(|renderer| {
-        open.iter().map(|claim| urgency(renderer, claim, window_end)).collect_vec()
+    let urgencies = reader.resolve(|renderer| {
+        pending.iter().map(|claim| urgency(renderer, claim, window_end)).collect_vec()
     });
-    let placed =
-        places.await?.into_iter().zip(open).filter_map(|(place, claim)| Some((place?, claim)));
-    Ok(placed.sorted_by_key(|(place, _)| *place).map(|(_, claim)| claim).collect())
+    let listed =
+        urgencies.await?.into_iter().zip(pending).filter_map(|(key, claim)| Some((key?, claim)));
+    Ok(listed.sorted_by_key(|(key, _)| *key).map(|(_, claim)| claim).collect())
 }
 
-fn lapsed_person(renderer: &Renderer, contact: &Contact, is_favoured: bool) -> Option<Lapsed> {
+/// Renders a lapsed contact. A one-off correspondent is left out, unless they are pinned or have a
+/// tie to the owner.
+fn lapsed_person(
+    renderer: &Renderer,
+    contact: &Contact,
+    is_pinned_or_tied: bool,
+) -> Option<Lapsed> {
     let entry = renderer.view.get::<record::Person>(contact.person)?;
     let is_one_off = entry.admission == Admission::Correspondence
         && entry.standing == Standing::Provisional
-        && contact.count < CORRESPONDENCE;
-    if is_one_off && !is_favoured {
+        && contact.count < REGULAR_INTERACTIONS;
+    if is_one_off && !is_pinned_or_tied {
         return None;
     }
     Some(Lapsed {
@@ -174,25 +194,30 @@ fn lapsed_person(renderer: &Renderer, contact: &Contact, is_favoured: bool) -> O
     })
 }
 
-/// One more than the limit, if there are that many.
+/// The people whose last interaction was before `since`, the most important first. It reads beyond
+/// [`limits::LAPSED_PEOPLE`] if it can, so that the caller can tell that the list is cut short.
 async fn lapsed(reader: &mut Reader, since: Instant) -> Result<Vec<Lapsed>> {
     let ties = reader.ties_of(&[Id::NIL], false, limits::INTRODUCTION_TIES).await?;
     let tied: HashSet<Id> = ties.iter().flat_map(|tie| tie.ends).collect();
     let mut contacts = reader.contacts(None).await?;
     contacts.retain(|contact| contact.at < since);
-    contacts.sort_by_key(|one| {
-        let favour = (one.is_pinned, tied.contains(&one.person), one.count >= FREQUENT);
-        Reverse((favour, one.count, one.at, one.person))
+    contacts.sort_by_key(|contact| {
+        let priority = (
+            contact.is_pinned,
+            tied.contains(&contact.person),
+            contact.count >= FREQUENT_INTERACTIONS,
+        );
+        Reverse((priority, contact.count, contact.at, contact.person))
     });
     let mut found = Vec::new();
-    for some in contacts.chunks(limits::PAGE_MAX) {
-        let render = |renderer: &Renderer, one: &Contact| {
-            lapsed_person(renderer, one, one.is_pinned || tied.contains(&one.person))
+    for chunk in contacts.chunks(limits::PAGE_MAX) {
+        let render = |renderer: &Renderer, contact: &Contact| {
+            lapsed_person(renderer, contact, contact.is_pinned || tied.contains(&contact.person))
         };
         found.extend(
             reader
                 .resolve(|renderer| {
-                    some.iter().filter_map(|one| render(renderer, one)).collect_vec()
+                    chunk.iter().filter_map(|contact| render(renderer, contact)).collect_vec()
                 })
                 .await?,
         );
@@ -204,12 +229,13 @@ async fn lapsed(reader: &mut Reader, since: Instant) -> Result<Vec<Lapsed>> {
 }
 
 impl People {
-    /// The time now, and the zone in which the owner's days begin.
+    /// Returns the present time, and the owner's time zone.
     pub async fn owners_clock(&self, caller: &Caller) -> Result<(Instant, Zone)> {
         let mut reader = self.store.people_reader(caller, &Moment::now(caller.ceiling)).await?;
         Ok((reader.cut.as_of, owners_zone(&mut reader).await?))
     }
 
+    /// Lists what the owner may want to act on, counting days from the time asked about.
     pub async fn agenda(
         &self,
         caller: &Caller,

@@ -1,4 +1,4 @@
-//! The directory, narrowed by where people work or by what they are to the owner.
+//! Searching the directory by people's ties: where they work, or what they are to the owner.
 
 use std::collections::HashSet;
 
@@ -15,9 +15,10 @@ use serde::Serialize;
 use super::{People, in_text, lookup};
 use crate::{Answer, Caller, Candidate, Listing, Paged, Result, validation::check_filter_text};
 
+/// Narrows the directory to the people who have certain ties. If both are given, both must hold.
 #[derive(Clone, Debug, Default)]
 pub struct TieFilter {
-    /// A name or an id.
+    /// The name or id of an organization to which they are tied.
     pub organization: Option<String>,
     /// Whether a tie to that organization counts after it has ended.
     pub include_past: bool,
@@ -25,14 +26,17 @@ pub struct TieFilter {
     pub relationship: Option<String>,
 }
 
+/// The answer of [`People::search_people`].
 #[derive(Debug, Serialize)]
 pub struct PeopleFound {
     pub items: Vec<PersonFound>,
-    /// Whether a name or a role fits several of them.
+    /// Whether the text fits several people, so that the user has to choose.
     pub ambiguous: bool,
+    /// Whether more people were found than the limit allows.
     pub truncated: bool,
 }
 
+/// One person who was found, with what tells them from the others.
 #[derive(Debug, Serialize)]
 pub struct PersonFound {
     #[serde(flatten)]
@@ -45,14 +49,15 @@ pub struct PersonFound {
     pub ties: Vec<String>,
 }
 
-fn dated(tie: Assertion) -> String {
+/// Words a tie with its dates, as in "Ana works at Acme, from 2020, until 2023".
+fn statement_with_dates(tie: Assertion) -> String {
     let from = tie.valid_from.map(|date| format!(", from {date}")).unwrap_or_default();
     let to = tie.valid_to.map(|date| format!(", until {date}")).unwrap_or_default();
     format!("{}{from}{to}", tie.statement)
 }
 
-/// The organizations that an id or a name means.
-pub(crate) async fn organizations(reader: &mut Reader, typed: &str) -> Result<Vec<Id>> {
+/// The visible organization that has an id, or those that are called by a name.
+pub(super) async fn organizations_meant(reader: &mut Reader, typed: &str) -> Result<Vec<Id>> {
     Ok(match typed.parse::<Id>() {
         Ok(id) => {
             reader
@@ -63,6 +68,8 @@ pub(crate) async fn organizations(reader: &mut Reader, typed: &str) -> Result<Ve
     })
 }
 
+/// The people who have a role in the owner's life. "sister", "my sister" and "our sister" are
+/// alike.
 async fn holders_of_role(reader: &mut Reader, words: &str) -> Result<HashSet<Id>> {
     let words = words.trim().to_lowercase();
     let phrase = format!("my {}", words.trim_start_matches("my ").trim_start_matches("our "));
@@ -75,6 +82,7 @@ async fn holders_of_role(reader: &mut Reader, words: &str) -> Result<HashSet<Id>
 }
 
 impl People {
+    /// Lists the people who pass both a directory filter and a filter on their ties.
     pub async fn directory_by_ties(
         &self,
         caller: &Caller,
@@ -93,25 +101,28 @@ impl People {
         check_filter_text("text", filter.text.as_deref())?;
         check_filter_text("organization", ties.organization.as_deref())?;
         check_filter_text("relationship", role)?;
-        let mut open =
+        let mut open_page =
             self.store.open_page(caller, Scope::PeopleRead, listing, &(filter, ties)).await?;
-        let reader = &mut open.reader;
+        let reader = &mut open_page.reader;
         let mut groups = Vec::new();
         if let Some(typed) = &ties.organization {
-            let employers = organizations(reader, typed).await?;
-            let members =
-                reader.ties_of(&employers, ties.include_past, limits::INTRODUCTION_TIES).await?;
+            let organizations = organizations_meant(reader, typed).await?;
+            let members = reader
+                .ties_of(&organizations, ties.include_past, limits::INTRODUCTION_TIES)
+                .await?;
             groups.push(members.iter().flat_map(|tie| tie.ends).collect());
         }
         if let Some(words) = role {
             groups.push(holders_of_role(reader, words).await?);
         }
-        let only = groups.into_iter().reduce(|one: HashSet<Id>, other| &one & &other);
-        let page = reader.directory_among(filter, only, open.paging).await?;
-        Ok(open.finish(page))
+        let in_all_groups = groups.into_iter().reduce(|left: HashSet<Id>, right| &left & &right);
+        let page = reader.directory_among(filter, in_all_groups, open_page.paging).await?;
+        Ok(open_page.finish(page))
     }
 
-    /// Finds people as an assistant asks for them: `text` may also be a role, or a sentence with a name in it.
+    /// Finds people in the loose way in which an assistant asks for them. `text` may be a name, a
+    /// role, or a sentence with a name in it. If it fits no person but names an organization, the
+    /// people who are tied to that organization are returned.
     pub async fn search_people(
         &self,
         caller: &Caller,
@@ -122,37 +133,38 @@ impl People {
         let filter = DirectoryFilter { text: text.clone(), ..DirectoryFilter::default() };
         let page = self.directory_by_ties(caller, listing, &filter, ties).await?.body;
         let mut reader = self.store.people_reader(caller, &listing.moment).await?;
-        let is_narrowed = ties.organization.is_some() || ties.relationship.is_some();
-        let words = text.as_deref().filter(|_| !is_narrowed).unwrap_or_default();
-        let found = in_text::people(&mut reader, &task::read(words)).await?;
-        let unclear = found.ambiguous.iter().flat_map(|(_, people)| people);
-        let mut people = found.people.iter().chain(unclear).copied().collect_vec();
+        let has_tie_filter = ties.organization.is_some() || ties.relationship.is_some();
+        let words = text.as_deref().filter(|_| !has_tie_filter).unwrap_or_default();
+        let found = in_text::find_people(&mut reader, &task::read(words)).await?;
+        let mut people = found.everyone_possible().collect_vec();
         people.extend(page.items.iter().map(|person| person.id));
-        let employers = match &ties.organization {
-            Some(typed) => organizations(&mut reader, typed).await?,
+        let organizations = match &ties.organization {
+            Some(typed) => organizations_meant(&mut reader, typed).await?,
             None if people.is_empty() => found.organizations,
             None => Vec::new(),
         };
-        let jobs = reader.ties_of(&employers, ties.include_past, limits::INTRODUCTION_TIES).await?;
-        let others = jobs
+        let organization_ties =
+            reader.ties_of(&organizations, ties.include_past, limits::INTRODUCTION_TIES).await?;
+        let members = organization_ties
             .iter()
-            .flat_map(|job| job.ends)
-            .filter(|end| *end != Id::NIL && !employers.contains(end));
-        people.extend(others.filter(|_| !is_narrowed));
+            .flat_map(|tie| tie.ends)
+            .filter(|end| *end != Id::NIL && !organizations.contains(end));
+        people.extend(members.filter(|_| !has_tie_filter));
         let mut people = people.into_iter().unique().collect_vec();
         let limit = listing.limit.unwrap_or(limits::PAGE_DEFAULT);
-        let ambiguous = people.len() > 1 && text.is_some() && employers.is_empty();
+        let ambiguous = people.len() > 1 && text.is_some() && organizations.is_empty();
         let truncated = page.next_cursor.is_some() || people.len() > limit;
         people.truncate(limit);
         let described = lookup::describe(&mut reader, &people).await?;
         let items = reader.resolve(|renderer| {
             let items = described.iter().map(|candidate| {
-                let theirs = jobs.iter().filter(|job| job.ends.contains(&candidate.person.id));
+                let their_ties =
+                    organization_ties.iter().filter(|tie| tie.ends.contains(&candidate.person.id));
                 PersonFound {
                     likely: found.likely.contains(&candidate.person.id),
-                    ties: theirs
-                        .filter_map(|job| renderer.assertion(job.claim))
-                        .map(dated)
+                    ties: their_ties
+                        .filter_map(|tie| renderer.assertion(tie.claim))
+                        .map(statement_with_dates)
                         .collect(),
                     candidate: candidate.clone(),
                 }

@@ -1,4 +1,5 @@
-//! Resolving labels, listing what needs repair, and the duplicate pass.
+//! Identity: whose a name or an address is, which mentions and duplicates await a decision, and the
+//! pass that finds duplicate people.
 
 use kith_domain::{
     Id, Kind, Refusal, Scope, Sensitivity, View,
@@ -18,27 +19,51 @@ use crate::{
     Answer, Caller, Listing, Moment, Paged, Result, store::on_thread, validation::check_filter_text,
 };
 
-/// Proposals acted on in one command, so that other writers get their turn.
-const PROPOSALS_AT_ONCE: usize = 100;
+/// How many proposals of the duplicate pass go into one command. Other writers get a turn in
+/// between.
+const PROPOSALS_PER_COMMAND: usize = 100;
 
-/// A label to resolve.
+/// A name, an address or another identifier to look up.
 #[derive(Debug)]
 pub struct Wanted {
     pub kind: IdentifierKind,
     pub value: String,
     pub namespace: Option<String>,
-    /// Where a national phone number is dialled; the owner's country by default.
+    /// The country of a phone number that has no country code. By default, it is the owner's.
     pub country: Option<String>,
 }
 
 /// What one duplicate pass did.
 #[derive(Debug, Default, Serialize)]
 pub struct Deduped {
+    /// The merges that it made.
     pub merged: Vec<Operation>,
+    /// The merges that it only suggested.
     pub suggested: Vec<Suggestion>,
 }
 
+fn resolve_label(renderer: &Renderer, wanted: &Wanted) -> Result<Resolved, Refusal> {
+    let label_in = |country| {
+        normalise::label(wanted.kind, &wanted.value, wanted.namespace.as_deref(), country)
+    };
+    let country = wanted.country.as_deref().or(renderer.view.state.country());
+    let resolved = renderer.resolved(&label_in(country)?);
+    // A phone number that was stored before the owner's country was known has only its national
+    // digits, so those are tried next.
+    if resolved.candidates.is_empty()
+        && wanted.country.is_none()
+        && let Ok(national) = label_in(None)
+    {
+        let by_national = renderer.resolved(&national);
+        if !by_national.candidates.is_empty() {
+            return Ok(by_national);
+        }
+    }
+    Ok(resolved)
+}
+
 impl People {
+    /// Finds the people who have an identifier.
     pub async fn resolve(
         &self,
         caller: &Caller,
@@ -47,28 +72,15 @@ impl People {
     ) -> Result<Answer<Resolved>> {
         check_filter_text("value", Some(&wanted.value))?;
         wanted.country.as_deref().map(normalise::country).transpose()?;
-        let resolved = |renderer: &Renderer| {
-            let under = |country| {
-                normalise::label(wanted.kind, &wanted.value, wanted.namespace.as_deref(), country)
-            };
-            let found = renderer
-                .resolved(&under(wanted.country.as_deref().or(renderer.view.state.country()))?);
-            // A number stored before the owner's country was known has only its national digits.
-            Ok::<_, Refusal>(match under(None) {
-                Ok(national) if found.candidates.is_empty() && wanted.country.is_none() => {
-                    Some(renderer.resolved(&national))
-                        .filter(|other| !other.candidates.is_empty())
-                        .unwrap_or(found)
-                }
-                _ => found,
-            })
-        };
-        let Answer { position, body } =
-            self.store.render(caller, moment, |renderer| Some(resolved(renderer))).await?;
+        let Answer { position, body } = self
+            .store
+            .render(caller, moment, |renderer| Some(resolve_label(renderer, wanted)))
+            .await?;
         Ok(Answer { position, body: body? })
     }
 
-    /// Mentions with one outcome or, by default, those that are ambiguous or unresolved.
+    /// Lists the mentions with one outcome. By default, it lists those that are ambiguous or
+    /// unresolved.
     pub async fn mentions(
         &self,
         caller: &Caller,
@@ -80,11 +92,12 @@ impl People {
             .list_by_key(caller, Scope::PeopleRead, listing, key, |renderer, id| {
                 renderer
                     .mention(id)
-                    .filter(|mention| outcome.is_none_or(|asked| asked == mention.outcome))
+                    .filter(|mention| outcome.is_none_or(|wanted| wanted == mention.outcome))
             })
             .await
     }
 
+    /// Lists the open suggestions that two people are the same, newest first.
     pub async fn suggestions(
         &self,
         caller: &Caller,
@@ -98,7 +111,7 @@ impl People {
             .await
     }
 
-    /// The identity operations that were applied.
+    /// Lists the identity operations, such as merges and splits, newest first.
     pub async fn operations(
         &self,
         caller: &Caller,
@@ -112,6 +125,7 @@ impl People {
             .await
     }
 
+    /// Reads one identity operation.
     pub async fn operation(
         &self,
         caller: &Caller,
@@ -121,20 +135,25 @@ impl People {
         self.store.render(caller, moment, |renderer| renderer.operation(id)).await
     }
 
+    /// Lists the identifiers, mentions, claims and interactions that are assigned to a person or to
+    /// anyone merged into them, the most recently written first.
     pub async fn identity_evidence(
         &self,
         caller: &Caller,
         listing: &Listing,
         person: Id,
     ) -> Result<Answer<Paged<Assigned>>> {
-        let mut open =
+        let mut open_page =
             self.store.open_page(caller, Scope::PeopleRead, listing, &("evidence", person)).await?;
-        let cluster = open.reader.cluster(person).await?.ok_or(Refusal::not_found("id"))?;
-        let page = open.reader.identity_evidence(&cluster, open.paging).await?;
-        Ok(open.finish(page))
+        let cluster = open_page.reader.cluster(person).await?.ok_or(Refusal::not_found("id"))?;
+        let page = open_page.reader.identity_evidence(&cluster, open_page.paging).await?;
+        Ok(open_page.finish(page))
     }
 
-    /// Finds duplicates on a snapshot. Each proposal is checked again as it is written.
+    /// Finds duplicate people in a space, and merges them or suggests a merge.
+    ///
+    /// The search runs on a snapshot and holds no lock, so each proposal is checked again when it
+    /// is written. The answer's position is that of the snapshot.
     pub async fn dedupe(&self, space: Id) -> Result<Answer<Deduped>> {
         let caller = Caller::system(space);
         let ceiling = Sensitivity::Restricted;
@@ -142,14 +161,14 @@ impl People {
         let (state, history) = reader.identities().await?;
         let mut answer = Answer { position: reader.cut.position, body: Deduped::default() };
         drop(reader);
-        let finding = on_thread(move || {
+        let proposals = on_thread(move || {
             let view = View::of(&state, ceiling);
             let mut proposals = duplicates::find(view, &history);
             proposals.retain(|proposal| view.is_news(proposal));
             proposals
         });
-        for some in finding.await?.chunks(PROPOSALS_AT_ONCE) {
-            let written = self.writes.write(&caller, None, Command::Dedupe(some.to_vec())).await?;
+        for chunk in proposals.await?.chunks(PROPOSALS_PER_COMMAND) {
+            let written = self.writes.write(&caller, None, Command::Dedupe(chunk.to_vec())).await?;
             let Written::Batch(batch) = written.body else { continue };
             for result in batch.results {
                 match result {

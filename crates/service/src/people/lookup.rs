@@ -1,4 +1,5 @@
-//! Finding the one person whom a typed name means, and telling several apart.
+//! Finding the one person whom a typed name means, and describing namesakes so that a user can
+//! choose.
 
 use std::cmp::Reverse;
 
@@ -20,18 +21,25 @@ use kith_projections::{
 use super::{People, in_text};
 use crate::{Answer, Caller, Candidate, Error, Moment, Result, validation::check_filter_text};
 
-/// So many of someone's newest claims describe them besides their dossier, ties before facts.
+/// How many claims describe a candidate besides their dossier. Relationships come before facts.
 const CLAIMS_SHOWN: usize = 2;
 const ADDRESSES_SHOWN: usize = 3;
 
-/// Whom a name, a role, an address or an id was taken for.
+/// The party that a name, a role, an address or an id was taken to mean.
 #[derive(Clone, Debug)]
 pub struct NamedParty {
     pub id: Id,
-    /// Whether it was only their surname or another form of their name.
+    /// Whether the match rests only on their surname, or on another form of their name.
     pub is_likely: bool,
 }
 
+/// The people whom some typed words fit best, and how well they fit.
+pub(super) struct NameMatch {
+    pub fit: NameFit,
+    pub people: Vec<Id>,
+}
+
+/// Describes a person by their dossier, and by those of `claims` that it does not already cite.
 fn candidate(
     renderer: &Renderer,
     id: Id,
@@ -42,26 +50,29 @@ fn candidate(
     let dossier =
         renderer.dossier(id).filter(|dossier| !dossier.paused && !dossier.text.is_empty());
     let is_in_dossier =
-        |id: &Id| dossier.iter().flat_map(|own| &own.support).any(|cited| cited.id == *id);
-    let others =
+        |id: &Id| dossier.iter().flat_map(|dossier| &dossier.support).any(|cited| cited.id == *id);
+    let other_claims =
         claims.iter().filter(|id| !is_in_dossier(id)).filter_map(|id| renderer.assertion(*id));
-    let others = others.filter(|claim| claim.holds != Holds::No);
-    let others = others.sorted_by_key(|claim| Reverse((claim.kind, claim.id))).take(CLAIMS_SHOWN);
+    let other_claims = other_claims.filter(|claim| claim.holds != Holds::No);
+    let other_claims =
+        other_claims.sorted_by_key(|claim| Reverse((claim.kind, claim.id))).take(CLAIMS_SHOWN);
     let description = dossier
         .iter()
-        .map(|own| own.text.clone())
-        .chain(others.map(|claim| format!("{}.", claim.statement.trim_end_matches('.'))))
+        .map(|dossier| dossier.text.clone())
+        .chain(other_claims.map(|claim| format!("{}.", claim.statement.trim_end_matches('.'))))
         .join(" ");
-    let addresses = identified.identifiers.into_iter().filter(|held| held.kind.is_contact());
+    let addresses =
+        identified.identifiers.into_iter().filter(|identifier| identifier.kind.is_contact());
     Some(Candidate {
         person: identified.person,
         description,
-        addresses: addresses.map(|held| held.value).take(ADDRESSES_SHOWN).collect(),
+        addresses: addresses.map(|identifier| identifier.value).take(ADDRESSES_SHOWN).collect(),
         last_contact: contact
             .and_then(|contact| renderer.interaction(contact.interaction)?.occurred_at),
     })
 }
 
+/// Describes each of `people` whom the caller can see, with what tells them from a namesake.
 pub(crate) async fn describe(reader: &mut Reader, people: &[Id]) -> Result<Vec<Candidate>> {
     let contacts = reader.contacts(Some(people)).await?;
     let mut described = Vec::new();
@@ -79,20 +90,20 @@ pub(crate) async fn describe(reader: &mut Reader, people: &[Id]) -> Result<Vec<C
 /// The people whom a phrase such as "my sister" fits.
 pub(crate) async fn holders_of_role(reader: &mut Reader, phrase: &str) -> Result<Vec<Id>> {
     let mut roles = task::read(phrase).roles;
-    // Neither "my sister's husband" nor "my other sister" is the sister who is known.
-    let whole = normalise::name(phrase);
-    roles.retain(|role| normalise::name(&role.phrase) == whole && !whole.contains(" other "));
-    let roles = task::Task { roles, ..task::Task::default() };
-    let found = in_text::people(reader, &roles).await?;
-    let unclear = found.ambiguous.into_iter().flat_map(|(_, people)| people);
-    Ok(found.people.into_iter().chain(unclear).unique().collect())
+    // The role must be the whole phrase. Neither "my sister's husband" nor "my other sister" means
+    // the sister who is on record.
+    let whole_phrase = normalise::name(phrase);
+    roles.retain(|role| {
+        normalise::name(&role.phrase) == whole_phrase && !whole_phrase.contains(" other ")
+    });
+    let only_roles = task::Task { roles, ..task::Task::default() };
+    let found = in_text::find_people(reader, &only_roles).await?;
+    Ok(found.everyone_possible().unique().collect())
 }
 
-/// The people whom a name, a role or an address fits best.
-pub(crate) async fn people_called(
-    reader: &mut Reader,
-    typed: &str,
-) -> Result<Option<(NameFit, Vec<Id>)>> {
+/// The people whom some words fit best. The words are tried as an address or a role, and then as a
+/// name.
+pub(super) async fn people_called(reader: &mut Reader, typed: &str) -> Result<Option<NameMatch>> {
     let by_address = reader.resolve(|renderer| {
         let label = normalise::contact(typed, renderer.view.state.country())?;
         Some(renderer.resolved(&label).candidates.iter().map(|person| person.id).collect_vec())
@@ -103,15 +114,17 @@ pub(crate) async fn people_called(
         None => Vec::new(),
     };
     if !people.is_empty() {
-        return Ok(Some((NameFit::Sure, people)));
+        return Ok(Some(NameMatch { fit: NameFit::Sure, people }));
     }
-    Ok(reader.resolve(|renderer| renderer.view.people_called(typed)).await?)
+    let by_name = reader.resolve(|renderer| renderer.view.people_called(typed)).await?;
+    Ok(by_name.map(|(fit, people)| NameMatch { fit, people }))
 }
 
-pub(crate) async fn only_one(
+/// Returns the one person who matched. If several did, the error describes them and names `field`.
+pub(super) async fn only_one(
     reader: &mut Reader,
     field: &str,
-    (fit, mut people): (NameFit, Vec<Id>),
+    NameMatch { fit, mut people }: NameMatch,
 ) -> Result<NamedParty> {
     if let [id] = people[..] {
         return Ok(NamedParty { id, is_likely: fit < NameFit::Sure });
@@ -121,7 +134,8 @@ pub(crate) async fn only_one(
 }
 
 impl People {
-    /// The person whom `field` names. An id is passed on as it is.
+    /// Finds the one person whom `typed` means. An id is returned as it is, without being looked
+    /// up. `field` is the name of the argument, for use in errors.
     pub async fn find_person(
         &self,
         caller: &Caller,
@@ -138,7 +152,7 @@ impl People {
         only_one(&mut reader, field, called).await
     }
 
-    /// Those of some people who can be seen, each with what tells them apart.
+    /// Describes each of `people` whom the caller can see, with what tells them from a namesake.
     pub async fn candidates(
         &self,
         caller: &Caller,
@@ -148,7 +162,7 @@ impl People {
         describe(&mut self.store.people_reader(caller, moment).await?, people).await
     }
 
-    /// Everyone whom some words may mean.
+    /// Lists everyone to whom a text may refer, including each candidate for an ambiguous name.
     pub async fn people_in(
         &self,
         caller: &Caller,
@@ -156,15 +170,10 @@ impl People {
         text: &str,
     ) -> Result<Answer<Vec<Person>>> {
         let mut reader = self.store.people_reader(caller, moment).await?;
-        let found = in_text::people(&mut reader, &task::read(text)).await?;
-        let ids = found
-            .people
-            .iter()
-            .chain(found.ambiguous.iter().flat_map(|group| &group.1))
-            .unique()
-            .collect_vec();
+        let found = in_text::find_people(&mut reader, &task::read(text)).await?;
+        let ids = found.everyone_possible().unique().collect_vec();
         let body = reader
-            .resolve(|renderer| ids.iter().filter_map(|id| renderer.person(**id)).collect())
+            .resolve(|renderer| ids.iter().filter_map(|id| renderer.person(*id)).collect())
             .await?;
         Ok(Answer { position: reader.cut.position, body })
     }

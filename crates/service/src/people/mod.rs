@@ -1,8 +1,14 @@
-//! People: the directory, and what is believed of each person and of the ties between them.
+//! People: the directory, what is believed of each person, and the ties between them.
+//!
+//! A tie is a relationship claim between two parties, each of which is the owner, a person or an
+//! organization. Most modules here add methods to [`People`]. Two also serve other use cases:
+//! `in_text` finds everyone to whom a text refers, and `lookup` finds the one person whom a typed
+//! name means.
 
 mod agenda;
 mod directory;
 mod dossier;
+mod dossier_review;
 mod identity;
 pub(crate) mod in_text;
 mod introductions;

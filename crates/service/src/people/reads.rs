@@ -1,11 +1,15 @@
-//! Reading people and what is known of them, under both clocks.
+//! The plain reads of people, claims, interactions and organizations.
+//!
+//! Each needs the `people.read` scope, and answers as of the `Moment` that it is given.
 
-use kith_domain::record::Making;
-use kith_domain::{Id, Position, Refusal, Scope, record::AssertionKind};
+use kith_domain::{
+    Id, Position, Refusal, Scope,
+    record::{AssertionKind, Making},
+};
 use kith_log::read;
-use kith_projections::answer::Conflict;
+
 use kith_projections::{
-    answer::{Assertion, Interaction, Organization, Owner, Person},
+    answer::{Assertion, Conflict, Interaction, Organization, Owner, Person},
     query::{
         AssertionHistory, Change, ClaimFilter, Coverage, DirectoryFilter, HistoryFilter, Profile,
         Subject,
@@ -20,7 +24,7 @@ use crate::{
     validation::check_filter_text,
 };
 
-/// One kind of assertion about one person.
+/// One section of a person's profile, such as their facts or their commitments.
 #[derive(Clone, Copy, Debug)]
 pub struct Section {
     pub person: Id,
@@ -35,10 +39,12 @@ pub struct History {
 }
 
 impl People {
+    /// Reads the owner's own record.
     pub async fn owner(&self, caller: &Caller, moment: &Moment) -> Result<Answer<Owner>> {
         self.store.render(caller, moment, |renderer| renderer.owner()).await
     }
 
+    /// Lists the people who pass a filter.
     pub async fn directory(
         &self,
         caller: &Caller,
@@ -46,11 +52,13 @@ impl People {
         filter: &DirectoryFilter,
     ) -> Result<Answer<Paged<Person>>> {
         check_filter_text("text", filter.text.as_deref())?;
-        let mut open = self.store.open_page(caller, Scope::PeopleRead, listing, filter).await?;
-        let page = open.reader.directory(filter, open.paging).await?;
-        Ok(open.finish(page))
+        let mut open_page =
+            self.store.open_page(caller, Scope::PeopleRead, listing, filter).await?;
+        let page = open_page.reader.directory(filter, open_page.paging).await?;
+        Ok(open_page.finish(page))
     }
 
+    /// Reads one person's profile.
     pub async fn profile(
         &self,
         caller: &Caller,
@@ -62,6 +70,7 @@ impl People {
         answer_or_not_found(&reader, profile)
     }
 
+    /// Lists a person's interactions, and says how much of their history is on record.
     pub async fn history(
         &self,
         caller: &Caller,
@@ -69,16 +78,17 @@ impl People {
         person: Id,
         filter: &HistoryFilter,
     ) -> Result<Answer<History>> {
-        let mut open =
+        let mut open_page =
             self.store.open_page(caller, Scope::PeopleRead, listing, &(person, filter)).await?;
-        let cluster = open.reader.cluster(person).await?.ok_or(Refusal::not_found("id"))?;
-        let page = open.reader.history(&cluster, filter, open.paging).await?;
-        let coverage = open.reader.coverage(&cluster).await?;
-        let Answer { position, body: Paged { items, next_cursor } } = open.finish(page);
+        let cluster = open_page.reader.cluster(person).await?.ok_or(Refusal::not_found("id"))?;
+        let page = open_page.reader.history(&cluster, filter, open_page.paging).await?;
+        let coverage = open_page.reader.coverage(&cluster).await?;
+        let Answer { position, body: Paged { items, next_cursor } } = open_page.finish(page);
         Ok(Answer { position, body: History { items, next_cursor, coverage } })
     }
 
-    /// What was recorded about a person after `since`.
+    /// Lists what was recorded about a person after `since`, which by default is the start of the
+    /// log.
     pub async fn changes(
         &self,
         caller: &Caller,
@@ -86,17 +96,20 @@ impl People {
         person: Id,
         since: Option<Known>,
     ) -> Result<Answer<Paged<Change>>> {
-        let mut open =
+        let mut open_page =
             self.store.open_page(caller, Scope::PeopleRead, listing, &(person, since)).await?;
-        let cluster = open.reader.cluster(person).await?.ok_or(Refusal::not_found("id"))?;
+        let cluster = open_page.reader.cluster(person).await?.ok_or(Refusal::not_found("id"))?;
         let since = match since.unwrap_or(Known::Position(Position(0))) {
             Known::Position(position) => position,
-            Known::At(time) => read::position_at(&mut open.reader.tx, caller.space, time).await?,
+            Known::At(time) => {
+                read::position_at(&mut open_page.reader.tx, caller.space, time).await?
+            }
         };
-        let page = open.reader.changes(&cluster, since, open.paging).await?;
-        Ok(open.finish(page))
+        let page = open_page.reader.changes(&cluster, since, open_page.paging).await?;
+        Ok(open_page.finish(page))
     }
 
+    /// Lists the claims that pass a filter. A `section` replaces the filter's subject and kind.
     pub async fn assertions(
         &self,
         caller: &Caller,
@@ -109,14 +122,16 @@ impl People {
             filter.subject = Some(Subject::Record(person));
             filter.kind = Some(kind);
         }
-        let mut open = self.store.open_page(caller, Scope::PeopleRead, listing, &filter).await?;
+        let mut open_page =
+            self.store.open_page(caller, Scope::PeopleRead, listing, &filter).await?;
         if let Some(section) = section {
-            open.reader.cluster(section.person).await?.ok_or(Refusal::not_found("id"))?;
+            open_page.reader.cluster(section.person).await?.ok_or(Refusal::not_found("id"))?;
         }
-        let page = open.reader.claims(&filter, open.paging).await?;
-        Ok(open.finish(page.ok_or(Refusal::not_found("subject"))?))
+        let page = open_page.reader.claims(&filter, open_page.paging).await?;
+        Ok(open_page.finish(page.ok_or(Refusal::not_found("subject"))?))
     }
 
+    /// Reads one claim with its history.
     pub async fn assertion(
         &self,
         caller: &Caller,
@@ -128,6 +143,7 @@ impl People {
         answer_or_not_found(&reader, assertion)
     }
 
+    /// Reads one interaction.
     pub async fn interaction(
         &self,
         caller: &Caller,
@@ -137,6 +153,7 @@ impl People {
         self.store.render(caller, moment, |renderer| renderer.interaction(id)).await
     }
 
+    /// Reads one organization.
     pub async fn organization(
         &self,
         caller: &Caller,
@@ -146,6 +163,7 @@ impl People {
         self.store.render(caller, moment, |renderer| renderer.organization(id)).await
     }
 
+    /// Lists organizations, or only those that match `text`.
     pub async fn organizations(
         &self,
         caller: &Caller,
@@ -154,13 +172,15 @@ impl People {
         include_inactive: bool,
     ) -> Result<Answer<Paged<Organization>>> {
         check_filter_text("text", text)?;
-        let what = ("organizations", text, include_inactive);
-        let mut open = self.store.open_page(caller, Scope::PeopleRead, listing, &what).await?;
-        let page = open.reader.organizations(text, include_inactive, open.paging).await?;
-        Ok(open.finish(page))
+        let list_identity = ("organizations", text, include_inactive);
+        let mut open_page =
+            self.store.open_page(caller, Scope::PeopleRead, listing, &list_identity).await?;
+        let page = open_page.reader.organizations(text, include_inactive, open_page.paging).await?;
+        Ok(open_page.finish(page))
     }
 
-    /// The open conflicts, newest first.
+    /// Lists the open conflicts between a claim from a note and a claim of the owner's, newest
+    /// first.
     pub async fn conflicts(
         &self,
         caller: &Caller,

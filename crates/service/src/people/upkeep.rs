@@ -1,4 +1,4 @@
-//! The pass that tidies each space at an interval.
+//! The background pass that tidies each space at an interval.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -23,6 +23,8 @@ impl People {
         }
     }
 
+    /// Tidies a space, unless its log still ends where `tidied_at` says that it did at the last
+    /// pass.
     async fn tidy_if_changed(
         &self,
         space: Id,

@@ -1,4 +1,7 @@
-//! Recall: finding what was said and what is believed, as a list of hits or as a brief for a task.
+//! Recall: finding what was said and what is believed.
+//!
+//! `search` answers a question with a list of hits, and `memories` with a list of claims. `brief`
+//! starts from the same search, and writes a cited text that can be put in a prompt.
 
 mod brief;
 mod memories;
@@ -18,7 +21,8 @@ pub struct Recall {
     store: Arc<Store>,
     indexes: Arc<search::Indexes>,
     embedding: watch::Sender<search::ModelState>,
-    /// Of the processes that use one embedding model, a lease chooses the one that makes vectors.
+    /// Of the processes that use the same embedding model, the one with the lease makes the
+    /// vectors.
     leases: Leases,
 }
 

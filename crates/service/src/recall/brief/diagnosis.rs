@@ -1,4 +1,4 @@
-//! Why someone, or something about them, is missing from a brief.
+//! Explaining to an operator why someone, or something about them, is missing from a brief.
 
 use kith_domain::{
     Id, Kind, Sensitivity,
@@ -10,11 +10,12 @@ use kith_domain::{
 use kith_formation::task;
 use kith_projections::{
     Paging, Reader,
+    answer::Assertion,
     query::{ClaimFilter, Subject},
 };
 use serde::Serialize;
 
-use super::NewBrief;
+use super::{NewBrief, plan::Plan};
 use crate::{Caller, Extraction, ExtractionState, Moment, Result, people::in_text, recall::Recall};
 
 vocabulary! {
@@ -24,14 +25,17 @@ vocabulary! {
     }
 }
 
+/// How much a brief shows of a person, and what may have kept more out.
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
-    /// Whether the brief has the person, and how many lines of them.
+    /// Whether the brief has a heading for the person.
     pub shown: bool,
+    /// How many lines are under that heading.
     pub items: usize,
     pub causes: Vec<Finding>,
 }
 
+/// One cause that applies, with what the operator can do about it.
 #[derive(Debug, Serialize)]
 pub struct Finding {
     pub cause: Cause,
@@ -64,24 +68,138 @@ impl Cause {
     }
 }
 
-/// Whether stored messages have a name or address in them, and whether one was read as a mention that
-/// reached nobody, as a sender is whom the owner never answered.
-async fn sightings(reader: &mut Reader, label: &Label) -> Result<(bool, bool)> {
+/// How a name or an address that is nobody's in the directory appears in stored messages.
+#[derive(Default)]
+struct Sightings {
+    is_in_messages: bool,
+    /// Whether it was read as a mention that was linked to nobody. That happens, for example, to a
+    /// sender whom the owner never answered.
+    has_unresolved_mention: bool,
+}
+
+/// What the state of the space's imports may explain.
+struct ImportGaps {
+    /// Whether an import left messages out because of their date.
+    has_skipped_messages: bool,
+    /// Whether an import is queued or has failed.
+    has_unfinished_import: bool,
+}
+
+/// What the space holds about the missing person, when it is read with no ceiling but the caller's.
+struct Stored {
+    /// The person, if they were given by id.
+    given_by_id: Option<Id>,
+    person: Option<Id>,
+    /// Whether the words for them are ambiguous, or fit someone who is only spoken of.
+    is_name_unclear: bool,
+    /// Their claims, including inactive ones.
+    claims: Vec<Assertion>,
+    sightings: Sightings,
+    /// Whether their name or address is suppressed, because someone who had it was forgotten.
+    is_forgotten: bool,
+    imports: ImportGaps,
+}
+
+/// What is left of [`Stored`] under the ceiling of the brief.
+struct Briefed {
+    is_person_visible: bool,
+    has_hidden_claims: bool,
+    plan: Plan,
+}
+
+impl Briefed {
+    fn shows(&self, person: Option<Id>) -> bool {
+        person.is_some_and(|id| self.plan.subjects.contains(&id))
+    }
+
+    fn lines_about(&self, person: Option<Id>) -> usize {
+        self.plan.lines.iter().filter(|line| line.about.is_some() && line.about == person).count()
+    }
+}
+
+async fn sightings(reader: &mut Reader, label: &Label) -> Result<Sightings> {
     let sources = reader.sources_naming(label).await?;
     let has_its_words = |seen: &Label| normalise::words_within(&label.normalised, &seen.normalised);
-    let unlinked = reader.resolve(|renderer| {
+    let unresolved = reader.resolve(|renderer| {
         let mentions = sources.iter().flat_map(|id| renderer.view.state.referrers::<Mention>(*id));
         mentions
-            .filter(|one| one.resolution.outcome == MentionOutcome::Unresolved)
-            .filter(|one| has_its_words(&one.label) || one.name.as_ref().is_some_and(has_its_words))
+            .filter(|mention| mention.resolution.outcome == MentionOutcome::Unresolved)
+            .filter(|mention| {
+                has_its_words(&mention.label) || mention.name.as_ref().is_some_and(has_its_words)
+            })
             .count()
     });
-    Ok((!sources.is_empty(), unlinked.await? > 0))
+    Ok(Sightings {
+        is_in_messages: !sources.is_empty(),
+        has_unresolved_mention: unresolved.await? > 0,
+    })
+}
+
+async fn import_gaps(reader: &mut Reader) -> Result<ImportGaps> {
+    let gaps = reader.resolve(|renderer| {
+        let imports = renderer.view.state.keyed::<Import>(Kind::Import.key());
+        ImportGaps {
+            has_skipped_messages: imports.iter().any(|import| import.tally.out_of_range > 0),
+            has_unfinished_import: imports
+                .iter()
+                .any(|import| matches!(import.stage, Stage::Queued | Stage::Failed)),
+        }
+    });
+    Ok(gaps.await?)
+}
+
+/// The first page of a person's claims, including inactive ones.
+async fn claims_about(reader: &mut Reader, person: Option<Id>) -> Result<Vec<Assertion>> {
+    let Some(person) = person else { return Ok(Vec::new()) };
+    let filter = ClaimFilter {
+        subject: Some(Subject::Record(person)),
+        include_inactive: true,
+        ..ClaimFilter::default()
+    };
+    let page = reader.claims(&filter, Paging::first(limits::PAGE_MAX)).await?;
+    Ok(page.map(|page| page.items).unwrap_or_default())
+}
+
+/// Lists every cause that applies. `is_extracting` says whether an extraction has work left.
+fn findings(stored: &Stored, briefed: &Briefed, is_extracting: bool) -> Vec<Finding> {
+    let is_unclear = stored.is_name_unclear
+        || stored.sightings.has_unresolved_mention
+        || briefed.is_person_visible && !briefed.shows(stored.person) && !briefed.plan.truncated;
+    let is_hidden =
+        briefed.has_hidden_claims || stored.person.is_some() && !briefed.is_person_visible;
+    let is_nothing_known = stored.claims.is_empty()
+        && briefed.lines_about(stored.person) == 0
+        && !is_unclear
+        && !is_hidden;
+    let is_in_messages = stored.sightings.is_in_messages;
+    let is_pending = stored.imports.has_unfinished_import
+        || is_extracting
+        || is_nothing_known && is_in_messages && !stored.is_forgotten;
+    let has_expired_claim = stored.claims.iter().any(|claim| {
+        claim.status == Status::Active
+            && (claim.holds == Holds::No || claim.freshness == Freshness::LastKnown)
+    });
+    let is_excluded = stored.person.is_none() && stored.is_forgotten
+        || is_nothing_known && stored.imports.has_skipped_messages;
+    let causes = [
+        (Cause::AbsentSource, is_nothing_known && !stored.is_forgotten && !is_in_messages),
+        (Cause::PendingExtraction, is_pending),
+        (Cause::UnresolvedIdentity, is_unclear),
+        (Cause::ExpiredClaim, has_expired_claim),
+        (Cause::SourceExclusion, is_excluded),
+        (Cause::SensitivityFilter, is_hidden),
+        (Cause::RetrievalBudget, briefed.plan.truncated),
+    ];
+    let applying = causes.into_iter().filter(|(_, applies)| *applies);
+    applying.map(|(cause, _)| Finding { cause, advice: cause.advice() }).collect()
 }
 
 impl Recall {
-    /// For an operator: it tells of records above `moment`'s ceiling. `who` is an id, a name, an
-    /// address or a role, and `text` the task whose brief they were missing from.
+    /// Explains why someone is missing from a brief. `who` is an id, a name, an address or a role.
+    /// `text` is the brief's task; without one, the brief is simply about `who`.
+    ///
+    /// This is meant for an operator, because it also reveals that records above `moment`'s ceiling
+    /// exist.
     pub async fn diagnose(
         &self,
         caller: &Caller,
@@ -89,102 +207,73 @@ impl Recall {
         who: &str,
         text: Option<&str>,
     ) -> Result<Diagnosis> {
+        let stored = self.read_stored(caller, moment, who).await?;
+
+        let (mut reader, head) = self.store.reader_and_head(caller, moment).await?;
+        let is_person_visible = reader
+            .resolve(|renderer| stored.person.is_some_and(|id| renderer.person(id).is_some()))
+            .await?;
+        let hidden_claims = reader.resolve(|renderer| {
+            stored.claims.iter().filter(|claim| renderer.assertion(claim.id).is_none()).count()
+        });
+        let has_hidden_claims = hidden_claims.await? > 0;
+        let person_ids =
+            Vec::from_iter(stored.given_by_id.filter(|_| is_person_visible && text.is_none()));
+        let request =
+            NewBrief { text: text.unwrap_or(who).into(), person_ids, ..NewBrief::default() };
+        let plan = self.plan_brief(&mut reader, &head, &request).await?.plan;
+        drop(reader);
+        let briefed = Briefed { is_person_visible, has_hidden_claims, plan };
+
+        let is_extracting =
+            Extraction::all_of(&self.store, caller.space).await?.iter().any(|job| {
+                job.state == ExtractionState::Paused
+                    || job.state == ExtractionState::Running && !job.follows
+            });
+        Ok(Diagnosis {
+            shown: briefed.shows(stored.person),
+            items: briefed.lines_about(stored.person),
+            causes: findings(&stored, &briefed, is_extracting),
+        })
+    }
+
+    /// Looks up `who` without the ceiling of `moment`.
+    async fn read_stored(&self, caller: &Caller, moment: &Moment, who: &str) -> Result<Stored> {
         let id = who.parse::<Id>().ok();
-        let mut whole = self
-            .store
-            .people_reader(caller, &Moment { ceiling: Sensitivity::Restricted, ..*moment })
-            .await?;
-        let found = in_text::people(&mut whole, &task::read(&format!("about {who}"))).await?;
-        let given = whole
-            .resolve(|renderer| {
-                id.and_then(|id| renderer.person(id))
-                    .map(|person| renderer.view.survivor(person.id))
-            })
-            .await?;
-        let person = given.or(found.people.first().copied());
-        let filter = ClaimFilter {
-            subject: person.map(Subject::Record),
-            include_inactive: true,
-            ..ClaimFilter::default()
-        };
-        let page = if person.is_some() {
-            whole.claims(&filter, Paging::first(limits::PAGE_MAX)).await?
-        } else {
-            None
-        };
-        let claims = page.map(|page| page.items).unwrap_or_default();
+        let unrestricted = Moment { ceiling: Sensitivity::Restricted, ..*moment };
+        let mut reader = self.store.people_reader(caller, &unrestricted).await?;
+        let people =
+            in_text::find_people(&mut reader, &task::read(&format!("about {who}"))).await?;
+        let given_by_id = reader.resolve(|renderer| {
+            id.and_then(|id| renderer.person(id)).map(|person| renderer.view.survivor(person.id))
+        });
+        let given_by_id = given_by_id.await?;
+        let person = given_by_id.or(people.identified.first().copied());
+        let claims = claims_about(&mut reader, person).await?;
         let label = normalise::contact(who, None)
             .or(normalise::label(IdentifierKind::Name, who, None, None).ok())
             .filter(|_| id.is_none());
-        let (is_written, is_unlinked) = match &label {
-            Some(label) if person.is_none() => sightings(&mut whole, label).await?,
-            _ => (false, false),
+        let sightings = match &label {
+            Some(label) if person.is_none() => sightings(&mut reader, label).await?,
+            _ => Sightings::default(),
         };
         let secret = self.store.keys.suppression_secret();
-        let states = whole.resolve(|renderer| {
-            let state = renderer.view.state;
-            let prints =
+        let suppressed = reader.resolve(|renderer| {
+            let fingerprints =
                 label.iter().flat_map(|label| [secret.address(label), secret.stored_name(label)]);
-            let imports = state.keyed::<Import>(Kind::Import.key());
-            let has = |test: fn(&Import) -> bool| imports.iter().any(|import| test(import));
-            (
-                prints.filter(|print| state.suppresses(print)).count() > 0,
-                has(|one| one.tally.out_of_range > 0),
-                has(|one| matches!(one.stage, Stage::Queued | Stage::Failed)),
-            )
+            fingerprints.filter(|fingerprint| renderer.view.state.suppresses(fingerprint)).count()
         });
-        let (is_forgotten, is_partial, is_importing) = states.await?;
-        drop(whole);
-
-        let (mut reader, head) = self.store.reader_and_head(caller, moment).await?;
-        let is_visible = reader
-            .resolve(|renderer| person.is_some_and(|id| renderer.person(id).is_some()))
-            .await?;
-        let hidden = reader
-            .resolve(|renderer| {
-                claims.iter().filter(|claim| renderer.assertion(claim.id).is_none()).count()
-            })
-            .await?;
-        let person_ids = Vec::from_iter(given.filter(|_| is_visible && text.is_none()));
-        let asked =
-            NewBrief { text: text.unwrap_or(who).into(), person_ids, ..NewBrief::default() };
-        let plan = self.plan_brief(&mut reader, &head, &asked).await?.plan;
-        drop(reader);
-        let is_reading = Extraction::all_of(&self.store, caller.space).await?.iter().any(|job| {
-            job.state == ExtractionState::Paused
-                || job.state == ExtractionState::Running && !job.follows
-        });
-        let shown = person.is_some_and(|id| plan.subjects.contains(&id));
-        let items =
-            plan.lines.iter().filter(|line| line.about.is_some() && line.about == person).count();
-        let is_unclear = !found.ambiguous.is_empty()
-            || !found.strangers.is_empty()
-            || is_unlinked
-            || is_visible && !shown && !plan.truncated;
-        let is_hidden = hidden > 0 || person.is_some() && !is_visible;
-        let is_bare = claims.is_empty() && items == 0 && !is_unclear && !is_hidden;
-        let causes = [
-            (Cause::AbsentSource, is_bare && !is_forgotten && !is_written),
-            (
-                Cause::PendingExtraction,
-                is_importing || is_reading || is_bare && is_written && !is_forgotten,
-            ),
-            (Cause::UnresolvedIdentity, is_unclear),
-            (
-                Cause::ExpiredClaim,
-                claims.iter().any(|claim| {
-                    claim.status == Status::Active
-                        && (claim.holds == Holds::No || claim.freshness == Freshness::LastKnown)
-                }),
-            ),
-            (Cause::SourceExclusion, person.is_none() && is_forgotten || is_bare && is_partial),
-            (Cause::SensitivityFilter, is_hidden),
-            (Cause::RetrievalBudget, plan.truncated),
-        ];
-        let causes = causes
-            .into_iter()
-            .filter(|(_, applies)| *applies)
-            .map(|(cause, _)| Finding { cause, advice: cause.advice() });
-        Ok(Diagnosis { shown, items, causes: causes.collect() })
+        let is_forgotten = suppressed.await? > 0;
+        let imports = import_gaps(&mut reader).await?;
+        let is_name_unclear = !people.ambiguous.is_empty() || !people.strangers.is_empty();
+        Ok(Stored {
+            given_by_id,
+            person,
+            is_name_unclear,
+            claims,
+            sightings,
+            is_forgotten,
+            imports,
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! Why a given message is, or is not, quoted in the brief for a task.
+//! Explaining to an operator why a given message is, or is not, quoted in the brief for a task.
 
 use kith_domain::{Id, Scope, Sensitivity, record::Source, vocabulary};
 use kith_recall::ranking::Ranked;
@@ -17,16 +17,18 @@ vocabulary! {
     }
 }
 
+/// Whether a brief quotes a message, and why.
 #[derive(Debug, Serialize)]
 pub struct MessageDiagnosis {
     pub shown: bool,
     pub cause: Reason,
+    /// The cause in a sentence or two, for a person to read.
     pub advice: &'static str,
-    /// The place of its best passage among all that were ranked, from 1.
+    /// The place of the message's best passage among all ranked passages, counted from 1.
     pub rank: Option<usize>,
-    /// What that passage's score is made of.
+    /// The parts of that passage's score, for a person to read.
     pub score: Option<String>,
-    /// Passages of the space that wait for a vector, and were matched only by their words.
+    /// How many passages of the space wait for a vector, and were matched only by their words.
     pub pending: usize,
 }
 
@@ -61,15 +63,24 @@ impl Reason {
     }
 }
 
-/// The place and the score of a message's best passage.
-fn best_passage(planned: &PlannedBrief, message: Id) -> Option<(usize, Ranked)> {
-    let retrieval = &planned.retrieval;
-    let is_its = |one: &Ranked| retrieval.index().document_of(one.passage).stamp.record == message;
-    retrieval.ranked.iter().copied().enumerate().find(|(_, one)| is_its(one))
+struct BestPassage {
+    /// Its place among all ranked passages, counted from 1.
+    rank: usize,
+    ranked: Ranked,
 }
 
-/// `is_in_time` says whether the message would be searched if there were no ceiling.
-fn reason(planned: &PlannedBrief, message: Id, is_in_time: bool) -> Reason {
+/// The best of a message's passages, if any of them was ranked.
+fn best_passage(planned: &PlannedBrief, message: Id) -> Option<BestPassage> {
+    let retrieval = &planned.retrieval;
+    let is_in_message =
+        |ranked: &Ranked| retrieval.index().document_of(ranked.passage).stamp.record == message;
+    let index = retrieval.ranked.iter().position(is_in_message)?;
+    Some(BestPassage { rank: index + 1, ranked: retrieval.ranked[index] })
+}
+
+/// Finds the first reason that applies to a stored message. `is_before_cutoff` says whether the
+/// message had been both sent and stored by the time asked about.
+fn reason(planned: &PlannedBrief, message: Id, is_before_cutoff: bool) -> Reason {
     let retrieval = &planned.retrieval;
     let index = retrieval.index();
     let is_partly_withheld = !index.withheld(message).is_empty();
@@ -77,11 +88,11 @@ fn reason(planned: &PlannedBrief, message: Id, is_in_time: bool) -> Reason {
     let is_unclear = |passage| retrieval.query.is_unclear(index, &retrieval.visible, passage);
     match best_passage(planned, message) {
         _ if planned.plan.quoted_sources().any(|source| source == message) => Reason::Shown,
-        Some((_, best)) if best.is_relevant && planned.plan.truncated => Reason::RetrievalBudget,
+        Some(best) if best.ranked.is_relevant && planned.plan.truncated => Reason::RetrievalBudget,
         _ if is_partly_withheld => Reason::Withheld,
         Some(_) => Reason::WeakMatch,
         None if index.passages_of(message).next().is_none() => Reason::NoWords,
-        None if !is_in_time => Reason::AfterCutoff,
+        None if !is_before_cutoff => Reason::AfterCutoff,
         None if !is_visible => Reason::SensitivityFilter,
         None if index.passages_of(message).any(is_unclear) => Reason::UnclearName,
         None => Reason::NoMatch,
@@ -89,42 +100,45 @@ fn reason(planned: &PlannedBrief, message: Id, is_in_time: bool) -> Reason {
 }
 
 impl Recall {
-    /// For an operator: it tells of a message above `moment`'s ceiling too.
+    /// Plans the brief for `request`, and explains what became of one message.
+    ///
+    /// This is meant for an operator, because it also reveals that a message above `moment`'s
+    /// ceiling exists.
     pub async fn diagnose_message(
         &self,
         caller: &Caller,
         moment: &Moment,
         message: Id,
-        asked: &NewBrief,
+        request: &NewBrief,
     ) -> Result<MessageDiagnosis> {
         caller.require(Scope::SourcesRead)?;
-        let mut whole =
+        let mut unrestricted =
             self.store.people_reader(caller, &Moment::now(Sensitivity::Restricted)).await?;
-        let is_stored = whole.resolve(|renderer| {
-            renderer.view.get::<Source>(message).is_some_and(|one| one.message().is_some())
+        let is_stored = unrestricted.resolve(|renderer| {
+            renderer.view.get::<Source>(message).is_some_and(|source| source.message().is_some())
         });
         let is_stored = is_stored.await?;
-        drop(whole);
+        drop(unrestricted);
         let (mut reader, head) = self
             .store
-            .reader_and_head(&caller.within_matter(asked.matter.as_deref())?, moment)
+            .reader_and_head(&caller.within_matter(request.matter.as_deref())?, moment)
             .await?;
-        let planned = self.plan_brief(&mut reader, &head, asked).await?;
+        let planned = self.plan_brief(&mut reader, &head, request).await?;
         let index = planned.retrieval.index();
-        let scope = search::scope(&reader.cut, true);
-        let is_in_time =
+        let scope = search::index_scope(&reader.cut, true);
+        let is_before_cutoff =
             index.documents_of(message).map(|number| index.document(number)).any(|document| {
                 document.stamp.holds_at(scope.position) && document.occurred <= scope.sent_by
             });
         let cause =
-            if is_stored { reason(&planned, message, is_in_time) } else { Reason::NotStored };
+            if is_stored { reason(&planned, message, is_before_cutoff) } else { Reason::NotStored };
         let best = best_passage(&planned, message);
         Ok(MessageDiagnosis {
             shown: cause == Reason::Shown,
             cause,
             advice: cause.advice(),
-            rank: best.map(|(place, _)| place + 1),
-            score: best.map(|(_, best)| best.score.to_string()),
+            rank: best.as_ref().map(|best| best.rank),
+            score: best.map(|best| best.ranked.score.to_string()),
             pending: planned.retrieval.pending,
         })
     }

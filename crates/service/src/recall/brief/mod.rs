@@ -1,28 +1,41 @@
-//! Briefs: what is remembered that bears on a task, cited and within a budget.
+//! Briefs: what is remembered that bears on a task, as a cited text that fits a budget.
+//!
+//! A brief is made in four steps:
+//!
+//! 1. `planning` reads the task and searches for it.
+//! 2. `gathering` collects the claims and interactions that could be shown, which `ranking` scores,
+//!    and `passages` collects the words of messages that could be quoted.
+//! 3. `budget` chooses among them. The result is a `plan`, which holds ids and no words.
+//! 4. `wording` turns the plan into text, and `trace` stores the plan.
 
 mod budget;
 mod conflicts;
 mod diagnosis;
+mod escaping;
+mod gathering;
 mod item;
 mod message_diagnosis;
 mod passages;
 mod plan;
 mod planning;
+mod quoting;
 mod ranking;
+mod relevance;
+mod tokens;
 mod trace;
 mod wording;
 
 pub use diagnosis::Diagnosis;
-pub use item::tokens as estimate_tokens;
 use itertools::Itertools;
 use kith_domain::{Id, Refusal, Scope, limits};
 use kith_projections::answer::Person;
 pub use message_diagnosis::MessageDiagnosis;
 use serde::{Deserialize, Serialize};
+pub use tokens::estimate_tokens;
 pub use trace::Trace;
 use utoipa::ToSchema;
 
-use self::{budget::Budget, item::Item};
+use self::{budget::Budget, item::Item, planning::PlannedBrief, wording::BriefText};
 use super::Recall;
 use crate::{
     Answer, Caller, Moment, Result, recall::search::Matching, validation::check_item_count,
@@ -73,7 +86,8 @@ pub struct Ambiguity {
 }
 
 impl NewBrief {
-    fn check(&self) -> Result<Budget, Refusal> {
+    /// Checks the request against the limits, and returns its budget.
+    fn validate(&self) -> Result<Budget, Refusal> {
         limits::check_chars("text", &self.text, limits::TASK_CHARS)?;
         check_item_count("person_ids", self.person_ids.len(), limits::BRIEF_PEOPLE)?;
         if self.text.trim().is_empty() && self.person_ids.is_empty() {
@@ -84,35 +98,35 @@ impl NewBrief {
 }
 
 impl Recall {
-    /// A read: it appends nothing to the log, and refreshes no evidence.
+    /// Writes the brief for a task, and stores a trace of it. It appends nothing to the log, so
+    /// being shown in a brief does not make a claim any fresher.
     pub async fn brief(
         &self,
         caller: &Caller,
         moment: &Moment,
-        asked: &NewBrief,
+        request: &NewBrief,
     ) -> Result<Answer<Brief>> {
         caller.require(Scope::PeopleRead)?;
-        let (mut reader, head) = self
-            .store
-            .reader_and_head(&caller.within_matter(asked.matter.as_deref())?, moment)
-            .await?;
-        let planned = self.plan_brief(&mut reader, &head, asked).await?;
-        let pending = planned.retrieval.pending;
-        let matching = planned.retrieval.matching;
-        drop(planned.retrieval);
-        let plan = planned.plan;
+        let reading_caller = caller.within_matter(request.matter.as_deref())?;
+        let (mut reader, head) = self.store.reader_and_head(&reading_caller, moment).await?;
+        let PlannedBrief { plan, ambiguous, retrieval } =
+            self.plan_brief(&mut reader, &head, request).await?;
+        let pending = retrieval.pending;
+        let matching = retrieval.matching;
+        // This releases the lock on the index before the database is read again.
+        drop(retrieval);
         let rendered = reader.resolve(|renderer| {
             let people =
                 |ids: &[Id]| ids.iter().filter_map(|id| renderer.person(*id)).collect_vec();
-            let groups = planned
-                .ambiguous
-                .iter()
-                .map(|(text, ids)| Ambiguity { text: text.clone(), candidates: people(ids) });
-            (wording::render(renderer, &plan), people(&plan.subjects), groups.collect())
+            let ambiguities = ambiguous.iter().map(|name| Ambiguity {
+                text: name.words.clone(),
+                candidates: people(&name.candidates),
+            });
+            (wording::render(renderer, &plan), people(&plan.subjects), ambiguities.collect())
         });
-        let ((text, items), people, ambiguous) = rendered.await?;
+        let (BriefText { text, items }, people, ambiguous) = rendered.await?;
         drop(reader);
-        let trace_id = self.keep_trace(caller.space, &plan).await?;
+        let trace_id = self.store_trace(caller.space, &plan).await?;
         let truncated = plan.truncated;
         let body = Brief { text, items, people, ambiguous, truncated, pending, matching, trace_id };
         Ok(Answer { position: plan.position, body })

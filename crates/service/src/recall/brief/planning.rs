@@ -1,64 +1,65 @@
-//! Gathering all that could go into a brief: the claims about its people, and what search finds.
+//! Planning a brief: reading the task, collecting all that could be shown, and filling the budget.
 
 use itertools::Itertools;
-use kith_domain::{Id, limits};
+use kith_domain::limits;
 use kith_log::Head;
 use kith_projections::Reader;
 use strum::VariantArray;
 
 use super::{
-    NewBrief,
-    budget::Budget,
-    passages,
-    plan::Plan,
-    ranking::{self, RankedLine, Relevance},
+    NewBrief, budget::Budget, gathering, passages, plan::Plan, ranking::RankedLine,
+    relevance::Relevance,
 };
 use crate::{
     Result,
+    people::in_text::AmbiguousName,
     recall::{
         Recall, search,
-        search::{HitKind, Retrieval, question, question::Question},
+        search::{HitKind, Question, Retrieval},
     },
 };
 
+/// A plan, with the intermediate results that an answer or a diagnosis needs.
 pub struct PlannedBrief {
     pub plan: Plan,
-    /// The task's words that fit several people, each with those people.
-    pub ambiguous: Vec<(String, Vec<Id>)>,
+    /// The names in the task that could not be settled, with their words, which a plan does not
+    /// keep.
+    pub ambiguous: Vec<AmbiguousName>,
     pub retrieval: Retrieval,
 }
 
 impl Recall {
+    /// Validates a request, and decides what its brief shows.
     pub(super) async fn plan_brief(
         &self,
         reader: &mut Reader,
         head: &Head,
-        asked: &NewBrief,
+        request: &NewBrief,
     ) -> Result<PlannedBrief> {
-        let budget = asked.check()?;
-        let chosen = search::survivors(reader, &asked.person_ids).await?;
-        let question = question::read(reader, &asked.text, &chosen).await?;
-        let everything = search::of_kinds(HitKind::VARIANTS);
+        let budget = request.validate()?;
+        let chosen = search::surviving_ids(reader, &request.person_ids).await?;
+        let question = Question::read(reader, &request.text, &chosen).await?;
+        let everything = search::filter_of_kinds(HitKind::VARIANTS);
         let retrieval = self.retrieve(reader, head, &question, everything, None).await?;
-        let ambiguous = question.found.ambiguous.iter().unique_by(|(_, fitting)| fitting);
+        let ambiguous = question.people.ambiguous.iter().unique_by(|name| &name.candidates);
         let ambiguous = ambiguous.take(limits::BRIEF_PEOPLE).cloned().collect_vec();
-        let mut plan = frame(reader, &question, &ambiguous, budget);
+        let mut plan = empty_plan(reader, &question, &ambiguous, budget);
         let lines = gather_lines(reader, &question, &retrieval, &mut plan).await?;
-        let offers = passages::offers(reader, &retrieval, budget.items).await?;
-        plan.truncated |= offers.has_more;
-        let has_topic = retrieval.query.has_topic() || !retrieval.query.periods.is_empty();
+        let quotable = passages::quotable_passages(reader, &retrieval, budget.items).await?;
+        plan.truncated |= quotable.has_more;
+        let has_topic = retrieval.has_topic_or_period();
         let plan = reader.resolve(|renderer| {
-            budget.fill(renderer, plan.clone(), &lines, &offers.passages, has_topic)
+            budget.fill(renderer, plan.clone(), &lines, &quotable.passages, has_topic)
         });
         Ok(PlannedBrief { plan: plan.await?, ambiguous, retrieval })
     }
 }
 
-/// A plan with nothing in it yet.
-fn frame(
+/// A plan that has no subjects, lines or passages yet.
+fn empty_plan(
     reader: &Reader,
     question: &Question,
-    ambiguous: &[(String, Vec<Id>)],
+    ambiguous: &[AmbiguousName],
     budget: Budget,
 ) -> Plan {
     Plan {
@@ -66,45 +67,48 @@ fn frame(
         as_of: reader.cut.as_of,
         ceiling: reader.cut.ceiling,
         subjects: Vec::new(),
-        ambiguous: ambiguous.iter().map(|(_, fitting)| fitting.clone()).collect(),
+        ambiguous: ambiguous.iter().map(|name| name.candidates.clone()).collect(),
         lines: Vec::new(),
-        basis: question.found.basis.clone(),
-        truncated: question.found.people.len() > limits::BRIEF_PEOPLE,
+        basis: question.people.basis.clone(),
+        truncated: question.people.identified.len() > limits::BRIEF_PEOPLE,
         passages: Vec::new(),
         never_met: Vec::new(),
-        likely: question.found.likely.clone(),
+        likely: question.people.likely.clone(),
         is_terse: budget.is_small(),
     }
 }
 
-/// The claims and interactions that could be shown. It adds the people whom they are about to the plan.
+/// Collects the claims and interactions that could be shown, and adds the people whom they are
+/// about to the plan's subjects.
 async fn gather_lines(
     reader: &mut Reader,
     question: &Question,
     retrieval: &Retrieval,
     plan: &mut Plan,
 ) -> Result<Vec<RankedLine>> {
-    let found = &question.found;
-    let relevance = Relevance::of(retrieval, question.task.is_about_commitments);
+    let people = &question.people;
+    let relevance = Relevance::new(retrieval, question.task.is_about_commitments);
     let mut lines = Vec::new();
-    for person in found.people.iter().take(limits::BRIEF_PEOPLE) {
-        let profile = ranking::of_person(reader, *person, &relevance).await?;
+    for person in people.identified.iter().take(limits::BRIEF_PEOPLE) {
+        let gathered = gathering::person_lines(reader, *person, &relevance).await?;
         plan.subjects.push(*person);
-        plan.never_met.extend(profile.is_never_met.then_some(*person));
-        plan.truncated |= profile.has_more;
-        lines.extend(profile.lines);
+        plan.never_met.extend(gathered.is_never_met.then_some(*person));
+        plan.truncated |= gathered.has_more;
+        lines.extend(gathered.lines);
     }
-    for mentions in found.strangers.iter().take(limits::BRIEF_PEOPLE - plan.subjects.len()) {
-        let theirs = ranking::of_stranger(reader, mentions, &relevance).await?;
-        plan.subjects.extend((!theirs.is_empty()).then_some(mentions[0]));
-        lines.extend(theirs);
+    for mentions in people.strangers.iter().take(limits::BRIEF_PEOPLE - plan.subjects.len()) {
+        let stranger_lines = gathering::stranger_lines(reader, mentions, &relevance).await?;
+        plan.subjects.extend((!stranger_lines.is_empty()).then_some(mentions[0]));
+        lines.extend(stranger_lines);
     }
-    // Other people's claims are shown only when the task points at nobody.
+    // Claims about other people are shown only if the task refers to nobody in particular.
     let is_general =
         plan.subjects.is_empty() && plan.ambiguous.is_empty() && question.task.roles.is_empty();
     let organizations =
-        found.organizations.iter().copied().unique().take(limits::BRIEF_PEOPLE).collect_vec();
-    lines.extend(ranking::of_organizations(reader, &organizations, &relevance, is_general).await?);
-    lines.extend(ranking::memories(reader, &relevance, is_general).await?);
+        people.organizations.iter().copied().unique().take(limits::BRIEF_PEOPLE).collect_vec();
+    lines.extend(
+        gathering::organization_lines(reader, &organizations, &relevance, is_general).await?,
+    );
+    lines.extend(gathering::memory_lines(reader, &relevance, is_general).await?);
     Ok(lines)
 }

@@ -1,6 +1,7 @@
-//! Traces: what a brief showed, rendered again, and whether it still holds.
+//! Traces: storing the plan of each brief, so that a client can later ask what the brief showed and
+//! whether that still holds.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use kith_domain::{
     Id, Instant, Refusal, Scope, limits,
     record::{self, Withholding},
@@ -10,7 +11,11 @@ use kith_projections::{Paging, Reader, answer::Renderer};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{item::Item, plan::Plan, wording};
+use super::{
+    item::Item,
+    plan::Plan,
+    wording::{self, BriefText},
+};
 use crate::{
     Answer, Caller, Error, Known, Moment, Result,
     recall::{Recall, search},
@@ -30,47 +35,52 @@ pub struct Trace {
     pub has_news: bool,
 }
 
-/// All that a line about a record or a person rests on. `None` if it is gone.
-fn standing(renderer: &Renderer, id: Id) -> Option<String> {
+/// A text that changes whenever a brief's line about this record or person would. It is only
+/// compared with another, and never shown. It is `None` if the record is erased or hidden.
+fn fingerprint(renderer: &Renderer, id: Id) -> Option<String> {
     let stored = renderer.view.state.record(id).filter(|stored| renderer.view.shows(stored))?;
     let claim = renderer.assertion(id).map(|claim| (claim.holds, claim.freshness, claim.statement));
     let state = renderer
         .view
         .get::<record::Assertion>(id)
         .map(|claim| claim.claim.state_at(renderer.as_of));
-    let dossier = renderer
-        .view
-        .get::<record::Dossier>(id)
-        .map(|own| renderer.dossier(own.person).map(|now| (now.withdrawn, now.paused)));
-    let event = renderer.interaction(id).map(|event| event.summary);
+    let dossier = renderer.view.get::<record::Dossier>(id).map(|stored| {
+        renderer.dossier(stored.person).map(|current| (current.withdrawn, current.paused))
+    });
+    let summary = renderer.interaction(id).map(|interaction| interaction.summary);
     let outdated =
         renderer.quoted_message(id).map(|_| renderer.outdated(id, &Withholding::WHOLE_MESSAGE));
     Some(format!(
-        "{} {claim:?} {state:?} {dossier:?} {event:?} {outdated:?} {}",
+        "{} {claim:?} {state:?} {dossier:?} {summary:?} {outdated:?} {}",
         stored.number,
         renderer.view.survivor(id)
     ))
 }
 
+/// The time by this machine's clock.
 fn now() -> Instant {
     Instant(std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as i64))
 }
 
-/// Ids sort by time, so every trace below this one has expired.
-fn oldest_kept() -> Id {
+/// Ids sort by time, so every trace with a lower id than this has expired.
+fn oldest_kept_id() -> Id {
     Id::mint(now().minus_days(limits::TRACE_DAYS), 0, 0)
 }
 
 impl Recall {
-    /// A trace is not worth a flush: if a crash loses it, its client asks for a new brief.
-    pub(super) async fn keep_trace(&self, space: Id, plan: &Plan) -> Result<Id> {
+    /// Stores a plan, and returns the id of its trace.
+    ///
+    /// The write does not wait for the disk. If a crash loses a trace, its client asks for a new
+    /// brief.
+    pub(super) async fn store_trace(&self, space: Id, plan: &Plan) -> Result<Id> {
         let id = Id::mint(now(), 0, rand::random());
         let json = serde_json::to_string(plan).map_err(|_| Error::Crashed)?;
-        traces::insert(&self.store.database, space, id, &json, oldest_kept()).await?;
+        traces::insert(&self.store.database, space, id, &json, oldest_kept_id()).await?;
         Ok(id)
     }
 
-    /// Takes out of a plan the quoted words that may no longer be shown. Returns whether there were any.
+    /// Removes from a plan the quoted words that may no longer be shown, and returns whether there
+    /// were any.
     async fn drop_withheld_words(
         &self,
         reader: &mut Reader,
@@ -80,8 +90,8 @@ impl Recall {
         if plan.passages.is_empty() {
             return Ok(false);
         }
-        let loaded = self.index(reader, head).await?;
-        let visible = loaded.index.visible(&search::scope(&reader.cut, true));
+        let loaded = self.current_index(reader, head).await?;
+        let visible = loaded.index.visible(&search::index_scope(&reader.cut, true));
         let mut has_dropped = false;
         for quotation in plan.passages.iter_mut().flatten() {
             let before = quotation.spans.len();
@@ -93,66 +103,65 @@ impl Recall {
         Ok(has_dropped)
     }
 
-    /// `moment` is when it should still hold. A trace from above the caller's ceiling is not found.
-    pub async fn trace(&self, caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Trace>> {
-        caller.require(Scope::PeopleRead)?;
+    /// Reads the plan of a trace. One that has expired, or that was made under a higher ceiling than
+    /// this read has, is reported as not found.
+    async fn stored_plan(&self, caller: &Caller, moment: &Moment, id: Id) -> Result<Plan> {
         let stored = traces::find(&self.store.database, caller.space, id).await?;
         let plan = stored.and_then(|stored| serde_json::from_str::<Plan>(&stored).ok());
-        let plan = plan
-            .filter(|plan| {
-                id >= oldest_kept() && plan.ceiling <= moment.ceiling.min(caller.ceiling)
-            })
-            .ok_or(Refusal::not_found("id"))?;
-        let ids = plan
-            .lines
-            .iter()
-            .map(|line| line.id)
-            .chain(plan.quoted_sources())
-            .chain([&plan.subjects, &plan.basis].into_iter().flatten().copied())
-            .unique()
-            .collect_vec();
-        let standings =
-            |renderer: &Renderer| ids.iter().map(|id| standing(renderer, *id)).collect_vec();
-        let then = Moment {
+        let ceiling = moment.ceiling.min(caller.ceiling);
+        let plan = plan.filter(|plan| id >= oldest_kept_id() && plan.ceiling <= ceiling);
+        Ok(plan.ok_or(Refusal::not_found("id"))?)
+    }
+
+    /// Renders an earlier brief again, and says whether what it showed still holds at `moment`.
+    pub async fn trace(&self, caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Trace>> {
+        caller.require(Scope::PeopleRead)?;
+        let plan = self.stored_plan(caller, moment, id).await?;
+        let ids = records_used(&plan);
+        let fingerprints =
+            |renderer: &Renderer| ids.iter().map(|id| fingerprint(renderer, *id)).collect_vec();
+
+        let when_written = Moment {
             as_of: Some(plan.as_of),
             known: Some(Known::Position(plan.position)),
             ceiling: plan.ceiling,
         };
-        let (mut reader, head) = self.store.reader_and_head(caller, &then).await?;
+        let (mut reader, head) = self.store.reader_and_head(caller, &when_written).await?;
         let mut shown = plan.clone();
-        let lost_words = self.drop_withheld_words(&mut reader, &head, &mut shown).await?;
+        let has_lost_words = self.drop_withheld_words(&mut reader, &head, &mut shown).await?;
         let rendered =
-            reader.resolve(|renderer| (wording::render(renderer, &shown), standings(renderer)));
-        let ((text, items), before) = rendered.await?;
+            reader.resolve(|renderer| (wording::render(renderer, &shown), fingerprints(renderer)));
+        let (BriefText { text, items }, before) = rendered.await?;
         drop(reader);
+
         let mut reader =
             self.store.reader(caller, &Moment { ceiling: plan.ceiling, ..*moment }).await?;
-        let after = reader.resolve(standings).await?;
-        let mut has_news = false;
-        for person in &plan.subjects {
-            if let Some(cluster) = reader.cluster(*person).await? {
-                has_news |= !reader
-                    .changes(&cluster, plan.position, Paging::first(1))
-                    .await?
-                    .items
-                    .is_empty();
-            }
-        }
-        let changed = ids
-            .iter()
-            .zip(before.iter().zip(&after))
-            .filter(|(_, (before, after))| after.is_some() && before != after);
-        let holds = !lost_words && before == after && before.iter().all(Option::is_some);
-        Ok(Answer {
-            position: reader.cut.position,
-            body: Trace {
-                id,
-                text,
-                items,
-                holds,
-                changed: changed.map(|(id, _)| *id).collect(),
-                has_news,
-            },
-        })
+        let after = reader.resolve(fingerprints).await?;
+        let has_news = has_news(&mut reader, &plan).await?;
+        let changed = izip!(&ids, &before, &after)
+            .filter(|(_, before, after)| after.is_some() && before != after)
+            .map(|(id, _, _)| *id)
+            .collect();
+        let holds = !has_lost_words && before == after && before.iter().all(Option::is_some);
+        let body = Trace { id, text, items, holds, changed, has_news };
+        Ok(Answer { position: reader.cut.position, body })
     }
+}
+
+/// The ids of all the records and people that a plan shows or relies on.
+fn records_used(plan: &Plan) -> Vec<Id> {
+    let shown = plan.lines.iter().map(|line| line.id).chain(plan.quoted_sources());
+    shown.chain(plan.subjects.iter().chain(&plan.basis).copied()).unique().collect()
+}
+
+/// Whether anything was recorded about one of a plan's people after the plan was made.
+async fn has_news(reader: &mut Reader, plan: &Plan) -> Result<bool> {
+    let mut has_news = false;
+    for person in &plan.subjects {
+        if let Some(cluster) = reader.cluster(*person).await? {
+            let changes = reader.changes(&cluster, plan.position, Paging::first(1)).await?;
+            has_news |= !changes.items.is_empty();
+        }
+    }
+    Ok(has_news)
 }

@@ -14,31 +14,41 @@ use uuid::Uuid;
 
 use crate::{Error, Result, jobs, jobs::Step, recall::Recall, store::on_thread};
 
-/// The passages that one space has embedded before the next space has a turn.
-const PASSAGES_IN_TURN: usize = 512;
-/// The passages whose vectors are stored together. An interruption loses no more than these.
-const PASSAGES_IN_COMMIT: usize = 128;
+/// How many passages of one space are embedded before the next space has its turn.
+const PASSAGES_PER_STEP: usize = 512;
+/// How many vectors are stored in one transaction. An interruption loses no more work than this.
+const PASSAGES_PER_COMMIT: usize = 128;
 
+/// An embedding model that is loaded and ready for use.
 pub(crate) struct EmbeddingModel {
     pub model: Model,
-    /// Under which its vectors are stored.
+    /// The model's fingerprint. Vectors are stored under it, so those of two models never mix.
     pub key: Uuid,
 }
 
+/// Whether this process has an embedding model.
 #[derive(Clone, Default)]
 pub(crate) enum ModelState {
+    /// No model is used, and search matches words only.
     #[default]
     Off,
-    /// It is being downloaded or read. Passages count as pending meanwhile.
+    /// The model is being downloaded or loaded. Meanwhile, passages count as waiting for a vector.
     Expected,
     Ready(Arc<EmbeddingModel>),
 }
 
 /// A passage that waits for its vector.
-struct Waiting {
+struct PendingPassage {
     record: Id,
+    /// A hash of the words, which tells the passages of one record apart.
     digest: i64,
     words: String,
+}
+
+struct PendingPassages {
+    /// The head of the log when the passages were read.
+    position: Position,
+    passages: Vec<PendingPassage>,
 }
 
 /// The background job that gives passages their vectors.
@@ -55,7 +65,7 @@ impl jobs::Job for EmbeddingJob {
     }
 
     async fn step(&self, space: Id) -> Result<Step> {
-        let stored = self.recall.embed_some(space, &self.model).await?;
+        let stored = self.recall.embed_next_passages(space, &self.model).await?;
         Ok(if stored > 0 { Step::More } else { Step::Idle })
     }
 }
@@ -78,18 +88,21 @@ impl Recall {
         Ok(())
     }
 
-    pub(crate) fn embedding_model(&self) -> Option<Arc<EmbeddingModel>> {
+    /// The model, if it has been loaded.
+    pub(super) fn embedding_model(&self) -> Option<Arc<EmbeddingModel>> {
         match &*self.embedding.borrow() {
             ModelState::Ready(model) => Some(model.clone()),
             _ => None,
         }
     }
 
-    pub(crate) fn wants_vectors(&self) -> bool {
+    /// Whether a model is loaded or expected.
+    pub(super) fn wants_vectors(&self) -> bool {
         !matches!(*self.embedding.borrow(), ModelState::Off)
     }
 
-    /// How many passages of a space wait for a vector. Without a model, none do.
+    /// Counts the passages of a space that wait for a vector. It is 0 if no model is loaded or
+    /// expected.
     pub async fn pending_vectors(&self, space: Id) -> Result<usize> {
         let incomplete = match self.embedding_model() {
             Some(model) => vectors::incomplete_spaces(&self.store.database, model.key).await?,
@@ -99,7 +112,7 @@ impl Recall {
             return Ok(0);
         }
         let (mut reader, head) = self.store.system_reader_and_head(space).await?;
-        let loaded = self.index(&mut reader, &head).await?;
+        let loaded = self.current_index(&mut reader, &head).await?;
         let everything = Scope {
             position: head.position,
             sent_by: kith_domain::Instant::MAX,
@@ -110,8 +123,8 @@ impl Recall {
         Ok(loaded.index.pending(&loaded.index.visible(&everything)))
     }
 
-    /// Embeds the passages of every space in turns, once a model is loaded. Of the processes that use
-    /// one model, one does this at a time. Never returns.
+    /// Waits until a model is loaded, and then embeds the passages of each space in turn. Of the
+    /// processes that use the same model, only one does so at a time. It never returns.
     pub async fn embed_forever(&self) {
         let mut changes = self.embedding.subscribe();
         let model = loop {
@@ -128,33 +141,40 @@ impl Recall {
         self.leases.run_while_held(&lease, run).await;
     }
 
-    /// Embeds the newest passages of a space that lack a vector, and returns how many it stored.
-    async fn embed_some(&self, space: Id, model: &Arc<EmbeddingModel>) -> Result<u64> {
-        let Some((position, mut waiting)) = self.newest_waiting(space).await? else { return Ok(0) };
+    /// Embeds the newest passages of a space that lack a vector, and returns how many vectors it
+    /// stored. If none lacks one, it marks the space as complete.
+    async fn embed_next_passages(&self, space: Id, model: &Arc<EmbeddingModel>) -> Result<u64> {
+        let Some(PendingPassages { position, passages: mut waiting }) =
+            self.newest_pending(space).await?
+        else {
+            return Ok(0);
+        };
         if waiting.is_empty() {
             vectors::mark_complete(&self.store.database, space, model.key, position).await?;
         }
         let mut stored = 0;
         while !waiting.is_empty() {
-            let batch = waiting.drain(..waiting.len().min(PASSAGES_IN_COMMIT)).collect_vec();
-            let own_model = model.clone();
-            let made = on_thread(move || embed(&own_model.model, &batch)).await??;
+            let batch = waiting.drain(..waiting.len().min(PASSAGES_PER_COMMIT)).collect_vec();
+            let thread_model = model.clone();
+            let new_vectors = on_thread(move || embed(&thread_model.model, &batch)).await??;
             stored +=
-                vectors::store(&self.store.database, space, model.key, position, &made).await?;
+                vectors::store(&self.store.database, space, model.key, position, &new_vectors)
+                    .await?;
         }
         Ok(stored)
     }
 
-    /// With the position at which they were read. `None` while an erasure is being cleaned up.
-    async fn newest_waiting(&self, space: Id) -> Result<Option<(Position, Vec<Waiting>)>> {
+    /// Reads the words of the newest passages that lack a vector. It returns `None` while an
+    /// erasure is being cleaned up, so that no vector is made of words that are about to go.
+    async fn newest_pending(&self, space: Id) -> Result<Option<PendingPassages>> {
         let (mut reader, head) = self.store.system_reader_and_head(space).await?;
         if !head.hidden.erasures.is_empty() {
             return Ok(None);
         }
-        let loaded = self.index(&mut reader, &head).await?;
+        let loaded = self.current_index(&mut reader, &head).await?;
         let index = &loaded.index;
         let passages = index.waiting_for_vectors();
-        let passages = &passages[..passages.len().min(PASSAGES_IN_TURN)];
+        let passages = &passages[..passages.len().min(PASSAGES_PER_STEP)];
         let stamps = passages.iter().map(|passage| index.document_of(*passage).stamp);
         let stamps = stamps.unique_by(|stamp| stamp.from).collect_vec();
         let digests = passages.iter().map(|passage| index.passage(*passage).digest).collect_vec();
@@ -163,22 +183,24 @@ impl Recall {
             for text in passage_texts(&revision.record, index.withheld(revision.id)) {
                 let digest = text.digest();
                 if digests.contains(&digest) {
-                    waiting.push(Waiting { record: revision.id, digest, words: text.words });
+                    waiting.push(PendingPassage { record: revision.id, digest, words: text.words });
                 }
             }
         }
-        let waiting = waiting.into_iter().unique_by(|one| (one.record, one.digest)).collect();
-        Ok(Some((head.position, waiting)))
+        let waiting =
+            waiting.into_iter().unique_by(|passage| (passage.record, passage.digest)).collect();
+        Ok(Some(PendingPassages { position: head.position, passages: waiting }))
     }
 }
 
-fn embed(model: &Model, batch: &[Waiting]) -> Result<Vec<NewVector>, Error> {
-    let words = batch.iter().map(|one| one.words.as_str()).collect_vec();
-    let made = batch.iter().zip(model.embed_passages(&words)?);
-    let new = made.map(|(one, vector)| NewVector {
-        record: one.record,
-        digest: one.digest,
+/// Runs the model on a batch. This keeps a processor busy, so call it through `on_thread`.
+fn embed(model: &Model, batch: &[PendingPassage]) -> Result<Vec<NewVector>, Error> {
+    let words = batch.iter().map(|passage| passage.words.as_str()).collect_vec();
+    let embedded = batch.iter().zip(model.embed_passages(&words)?);
+    let new_vectors = embedded.map(|(passage, vector)| NewVector {
+        record: passage.record,
+        digest: passage.digest,
         bytes: quantise(&vector),
     });
-    Ok(new.collect())
+    Ok(new_vectors.collect())
 }

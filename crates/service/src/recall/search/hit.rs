@@ -1,4 +1,6 @@
-//! One result of a search.
+//! One result of a search, and how it is rendered from the record that the index matched.
+
+use std::ops::Range;
 
 use kith_domain::{
     Id, Instant,
@@ -16,15 +18,16 @@ use kith_recall::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-/// A claim is shown with this many of its latest citations.
-const CITATIONS: usize = 2;
+/// A hit for a claim or an interaction cites at most this many sources.
+const MAX_CITATIONS: usize = 2;
 
 vocabulary! {
     pub enum HitKind { Passage, Assertion, Interaction }
 }
 
 impl HitKind {
-    pub(super) fn documents(self) -> &'static [DocumentKind] {
+    /// The kinds of document in the index that give hits of this kind.
+    pub(super) fn document_kinds(self) -> &'static [DocumentKind] {
         match self {
             HitKind::Passage => &[DocumentKind::Turn, DocumentKind::Mail],
             HitKind::Assertion => &[DocumentKind::Claim],
@@ -63,16 +66,19 @@ pub struct Highlight {
     pub end: usize,
 }
 
-/// What the index found, before its record is read.
+/// A passage that the index matched, before its record has been read.
 #[derive(Clone, Debug)]
 pub(super) struct Match {
     pub kind: HitKind,
     pub id: Id,
+    /// Where the passage is in its record's text.
     pub span: Span,
+    /// Which part of a message it is in, such as the subject or a quoted reply.
     pub part: Part,
 }
 
 impl Hit {
+    /// A hit with its text, and nothing else filled in.
     fn new(found: &Match, text: String) -> Hit {
         Hit {
             kind: found.kind,
@@ -89,28 +95,29 @@ impl Hit {
         }
     }
 
-    /// `None` if the record is not to be seen, or lies outside the period.
-    pub(super) fn of(
+    /// Renders a match. It returns `None` if the caller cannot see the record, or if the record is
+    /// an interaction outside `period`.
+    pub(super) fn render(
         renderer: &Renderer,
         found: &Match,
-        period: &std::ops::Range<Instant>,
+        period: &Range<Instant>,
     ) -> Option<Hit> {
         match found.kind {
-            HitKind::Passage => Hit::of_passage(renderer, found),
-            HitKind::Assertion => Hit::of_assertion(renderer, found),
-            HitKind::Interaction => Hit::of_interaction(renderer, found, period),
+            HitKind::Passage => Hit::from_passage(renderer, found),
+            HitKind::Assertion => Hit::from_assertion(renderer, found),
+            HitKind::Interaction => Hit::from_interaction(renderer, found, period),
         }
     }
 
-    /// Adds what depends only on the words.
-    pub(super) fn mark(&mut self, query: &Query) {
+    /// Highlights the query's words in the text, and flags text that reads like an instruction.
+    pub(super) fn annotate(&mut self, query: &Query) {
         let spans = query.highlights(&self.text).into_iter();
         self.highlights =
             spans.map(|span| Highlight { start: span.start, end: span.end }).collect();
         self.flagged = reads_like_an_instruction(&self.text);
     }
 
-    fn of_passage(renderer: &Renderer, found: &Match) -> Option<Hit> {
+    fn from_passage(renderer: &Renderer, found: &Match) -> Option<Hit> {
         let outdated = renderer.outdated(found.id, &found.span);
         let message = renderer.quoted_message(found.id)?;
         Some(Hit {
@@ -124,32 +131,36 @@ impl Hit {
         })
     }
 
-    fn of_assertion(renderer: &Renderer, found: &Match) -> Option<Hit> {
+    /// A claim is left out only if, at the time asked about, it did not hold, had not ended, and
+    /// had neither begun nor been heard of.
+    fn from_assertion(renderer: &Renderer, found: &Match) -> Option<Hit> {
         let stored = renderer.view.get::<record::Assertion>(found.id)?;
         let has_ended = stored.period.to.as_ref().is_some_and(|end| end.from <= renderer.as_of);
         let holds = stored.holds(renderer.as_of) != Holds::No;
         let is_known = stored.first_evidence_at <= renderer.as_of.plus_minutes(1)
             || stored.period.outer().0 <= renderer.as_of;
         let mut claim = renderer.assertion(found.id).filter(|_| holds || has_ended || is_known)?;
-        let latest = claim.evidence.len().saturating_sub(CITATIONS);
+        let first_shown = claim.evidence.len().saturating_sub(MAX_CITATIONS);
         Some(Hit {
             occurred_at: claim.evidence_at,
             outdated: (has_ended && !holds).then_some(Outdated::Ended),
-            evidence: claim.evidence.split_off(latest),
+            evidence: claim.evidence.split_off(first_shown),
             ..Hit::new(found, claim.statement)
         })
     }
 
-    fn of_interaction(
+    /// An interaction is left out if it is not active, has no summary, or took place after the time
+    /// asked about or outside `period`.
+    fn from_interaction(
         renderer: &Renderer,
         found: &Match,
-        period: &std::ops::Range<Instant>,
+        period: &Range<Instant>,
     ) -> Option<Hit> {
         let stored = renderer.view.get::<record::Interaction>(found.id)?;
         let time = stored.occurred.as_ref().map_or(Instant::MIN, |when| when.from);
         let is_wanted =
             stored.status == Status::Active && time <= renderer.as_of && period.contains(&time);
-        let event = renderer.interaction(found.id).filter(|_| is_wanted)?;
+        let interaction = renderer.interaction(found.id).filter(|_| is_wanted)?;
         let cite = |source_id: &Id| Evidence {
             source_id: *source_id,
             start: 0,
@@ -157,9 +168,9 @@ impl Hit {
             quote: String::new(),
         };
         Some(Hit {
-            occurred_at: event.occurred_at,
-            evidence: event.source_ids.iter().take(CITATIONS).map(cite).collect(),
-            ..Hit::new(found, event.summary?)
+            occurred_at: interaction.occurred_at,
+            evidence: interaction.source_ids.iter().take(MAX_CITATIONS).map(cite).collect(),
+            ..Hit::new(found, interaction.summary?)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! The search indexes that this process holds, one for each space that was lately searched.
+//! The search indexes that this process holds in memory, one for each recently searched space.
 
 use std::{
     cmp::Reverse,
@@ -18,77 +18,89 @@ use tokio::sync::{OwnedRwLockReadGuard, RwLock};
 
 use crate::{Result, recall::Recall};
 
-/// How soon an idle process drops its copy of words that were erased.
+/// How often the indexes are compared with the log. An idle process drops its copy of erased words
+/// about this soon.
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
-/// An index that cannot change for as long as this is held.
+/// A read lock on an index. The index cannot be updated while this is held, so drop it early.
 pub type IndexGuard = OwnedRwLockReadGuard<LoadedIndex>;
 
+/// The index of each space, by the id of the space.
 #[derive(Default)]
-pub struct Indexes(Mutex<HashMap<Id, Cached>>);
+pub struct Indexes(Mutex<HashMap<Id, CachedIndex>>);
 
-struct Cached {
+struct CachedIndex {
     index: Arc<RwLock<LoadedIndex>>,
     used_at: Instant,
     bytes: usize,
 }
 
 impl Indexes {
-    fn all(&self) -> MutexGuard<'_, HashMap<Id, Cached>> {
+    fn lock(&self) -> MutexGuard<'_, HashMap<Id, CachedIndex>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn of(&self, space: Id) -> Arc<RwLock<LoadedIndex>> {
-        let mut all = self.all();
+    /// Returns a space's index, which is empty if it is new, and marks it as just used.
+    fn get_or_create(&self, space: Id) -> Arc<RwLock<LoadedIndex>> {
+        let mut by_space = self.lock();
         let used_at = Instant::now();
-        let cached =
-            all.entry(space).or_insert(Cached { index: Arc::default(), used_at, bytes: 0 });
+        let cached = by_space.entry(space).or_insert(CachedIndex {
+            index: Arc::default(),
+            used_at,
+            bytes: 0,
+        });
         cached.used_at = used_at;
         cached.index.clone()
     }
 
-    /// Notes the size of a space's index, and drops the least lately used of the others until they
-    /// are within the limit.
-    fn make_room(&self, space: Id, bytes: usize) {
-        let mut all = self.all();
-        all.entry(space).and_modify(|cached| cached.bytes = bytes);
-        let others = all.iter().filter(|(id, _)| **id != space);
-        let mut total = 0;
+    /// Records the size of a space's index. It then drops the least recently used indexes of other
+    /// spaces, until those that remain fit in [`limits::INDEX_MEBIBYTES`].
+    fn record_size_and_evict(&self, space: Id, bytes: usize) {
+        let mut by_space = self.lock();
+        by_space.entry(space).and_modify(|cached| cached.bytes = bytes);
+        let others = by_space.iter().filter(|(id, _)| **id != space);
+        let mut total_bytes = 0;
         let beyond_limit =
             others.sorted_by_key(|(_, cached)| Reverse(cached.used_at)).filter(|(_, cached)| {
-                total += cached.bytes;
-                total > limits::INDEX_MEBIBYTES << 20
+                total_bytes += cached.bytes;
+                total_bytes > limits::INDEX_MEBIBYTES << 20
             });
         for id in beyond_limit.map(|(id, _)| *id).collect_vec() {
-            all.remove(&id);
+            by_space.remove(&id);
         }
     }
 }
 
 impl Recall {
-    /// The index of a reader's space, with everything that its snapshot holds.
-    pub(crate) async fn index(&self, reader: &mut Reader, head: &Head) -> Result<IndexGuard> {
+    /// Returns the index of the reader's space, after bringing it up to `head` if it is behind.
+    pub(in crate::recall) async fn current_index(
+        &self,
+        reader: &mut Reader,
+        head: &Head,
+    ) -> Result<IndexGuard> {
         let model = self.embedding_model().map(|model| model.key);
         let wanted = Version::read(&mut reader.tx, head, model).await?;
-        let shared = self.indexes.of(head.space);
+        let shared = self.indexes.get_or_create(head.space);
         let current = shared.clone().read_owned().await;
         if current.serves(&wanted) {
             return Ok(current);
         }
         drop(current);
+        // Another search may update the index while this one waits for the lock, so it is checked
+        // again.
         let mut loaded = shared.write_owned().await;
         if !loaded.serves(&wanted) {
             loaded.catch_up(reader, &wanted, model).await?;
             if loaded.is_empty() {
                 loaded.load(reader, &wanted, model).await?;
             }
-            self.indexes.make_room(head.space, loaded.index.bytes());
+            self.indexes.record_size_and_evict(head.space, loaded.index.bytes());
         }
         Ok(loaded.downgrade())
     }
 
     /// Drops this process's copy of erased words and vectors, even if nobody searches again. Every
-    /// process that stays running should run it. Never returns.
+    /// process that stays running should call it. It never returns.
     pub async fn drop_erased_from_memory_forever(&self) {
         loop {
             tokio::time::sleep(CHECK_INTERVAL).await;
@@ -96,30 +108,33 @@ impl Recall {
                 && !error.is_transient()
             {
                 tracing::warn!(%error, "the search indexes could not be checked, and were dropped");
-                self.indexes.all().clear();
+                self.indexes.lock().clear();
             }
         }
     }
 
+    /// Updates each index whose space has new events. An index empties itself if any of its words
+    /// may have been erased, and it is then dropped until the next search.
     async fn check_indexes(&self) -> Result<()> {
-        if self.indexes.all().is_empty() {
+        if self.indexes.lock().is_empty() {
             return Ok(());
         }
         let model = self.embedding_model().map(|model| model.key);
-        for space in feed::positions(&self.store.database).await? {
-            let shared = self.indexes.all().get(&space.space).map(|cached| cached.index.clone());
+        for feed_position in feed::positions(&self.store.database).await? {
+            let shared =
+                self.indexes.lock().get(&feed_position.space).map(|cached| cached.index.clone());
             let Some(shared) = shared else { continue };
-            if shared.read().await.version.position() == space.head {
+            if shared.read().await.version.position() == feed_position.head {
                 continue;
             }
-            let (mut reader, head) = self.store.system_reader_and_head(space.space).await?;
+            let (mut reader, head) = self.store.system_reader_and_head(feed_position.space).await?;
             let wanted = Version::read(&mut reader.tx, &head, model).await?;
             let mut loaded = shared.write().await;
             if !loaded.serves(&wanted) {
                 loaded.catch_up(&mut reader, &wanted, model).await?;
             }
             if loaded.is_empty() {
-                self.indexes.all().remove(&space.space);
+                self.indexes.lock().remove(&feed_position.space);
             }
         }
         Ok(())
