@@ -1,4 +1,4 @@
-//! Following a log: how far the feed has published it, and reading on from a position.
+//! Following a log as it grows, for the feed that publishes it to NATS and for an auditor's event stream.
 
 use kith_domain::{Id, Position, Refusal, Scope};
 use kith_log::{
@@ -6,25 +6,26 @@ use kith_log::{
     tables::feed::{self, FeedPosition},
 };
 
-use super::{Audit, EventEnvelope};
+use super::{Audit, events::EventEnvelope};
 use crate::{Answer, Caller, Result};
 
-/// Envelopes read at a time.
-const AT_ONCE: usize = 500;
+/// The most envelopes that one call returns.
+const BATCH_SIZE: usize = 500;
 
 impl Audit {
+    /// Says for each space how far its log has been published.
     pub async fn feed_positions(&self) -> Result<Vec<FeedPosition>> {
         Ok(feed::positions(&self.store.database).await?)
     }
 
-    /// The next envelopes of a space, for the feed.
+    /// Reads the next batch of envelopes after a position. It is for the feed, and checks no scope.
     pub async fn envelopes_after(
         &self,
         space: Id,
         after: Position,
     ) -> Result<Answer<Vec<EventEnvelope>>> {
         let (mut tx, head) = self.store.begin_read(space).await?;
-        let mut events = read::range(&mut tx, space, (after, head.position), AT_ONCE).await?;
+        let mut events = read::range(&mut tx, space, (after, head.position), BATCH_SIZE).await?;
         head.hidden.mask(&mut tx, &mut events).await?;
         Ok(Answer {
             position: head.position,
@@ -32,7 +33,8 @@ impl Audit {
         })
     }
 
-    /// The same for an auditor, who last saw `after` in `epoch`.
+    /// Reads the next batch for an auditor, whose last event was at the position `after` in `epoch`. It is
+    /// refused if the log has no such event, as happens when a backup has been restored.
     pub async fn follow(
         &self,
         caller: &Caller,
@@ -42,11 +44,8 @@ impl Audit {
         caller.require(Scope::Audit)?;
         if let Some(epoch) = epoch {
             let mut tx = self.store.begin_read(caller.space).await?.0;
-            if read::at(&mut tx, caller.space, &[after])
-                .await?
-                .first()
-                .is_none_or(|seen| seen.envelope.epoch != epoch)
-            {
+            let last_seen = read::at(&mut tx, caller.space, &[after]).await?;
+            if last_seen.first().is_none_or(|event| event.envelope.epoch != epoch) {
                 let advice = "is not in this log, which may have been restored; start again from an earlier position";
                 return Err(Refusal::conflict("Last-Event-ID", "cursor_conflict", advice).into());
             }
@@ -54,8 +53,8 @@ impl Audit {
         self.envelopes_after(caller.space, after).await
     }
 
-    /// Moves the feed's mark on from where it was read, unless someone has moved it since.
-    /// Without `from` it only moves back, so that nothing is ever skipped.
+    /// Records that a log has been published up to `to`, provided that the stored position is still
+    /// `from`. Without `from` the position is only ever moved back, so that no event is skipped.
     pub async fn mark_published(
         &self,
         space: Id,

@@ -1,133 +1,101 @@
-//! The one transaction that begins an erasure, and hides all that it reaches.
+//! Beginning an erasure that a caller asks for, in one transaction that hides all that it reaches.
 
 use std::collections::HashSet;
 
 use kith_domain::{
     Id, Position, Refusal,
-    command::{Command, Correction, ErasureStep, Target},
-    record::{self, Roots, TargetKind, Withholding},
+    command::{Correction, ErasureStep, Target},
+    record::{self, Roots, TargetKind},
 };
 use kith_log::{Tx, erasure::Staged};
 use kith_projections::{
     answer::{Operation, Written},
     query::since,
-    vectors,
 };
 
-use super::{Erasures, step};
+use super::{Erasures, steps::step_command};
 use crate::{
     Caller, Result,
-    store::{Commit, RetryHashes, Write, WriteResult},
+    store::{RetryHashes, Write, WriteResult},
 };
 
 impl Erasures {
-    pub(super) async fn apply(&self, job: &Write) -> Result<WriteResult> {
-        let space = job.caller.space;
+    /// Applies a preview. It is refused as stale if the erasure might reach something other than what
+    /// the owner was shown. The caller must have taken a turn.
+    pub(super) async fn apply(&self, write: &Write) -> Result<WriteResult> {
+        let space = write.caller.space;
         let mut commit = self.store.lock(&[space]).await?;
-        let before = commit.head(space)?.position;
-        let result = commit.run(job).await?;
+        let head_before = commit.head(space)?.position;
+        let result = commit.run(write).await?;
         let Some(Written::Operation(operation)) = result.written() else { return Ok(result) };
         let Operation { id, erasure: Some(erasure), .. } = &**operation else {
             return Ok(result);
         };
         let staged = Staged { space, erasure: *id };
         let roots = &erasure.roots;
-        let made_at = staged.made_at(&mut commit.tx).await?.ok_or(Refusal::stale_preview())?;
-        let later = since(&mut commit.tx, staged, (made_at, before)).await?;
-        let whole_space = roots.kind == TargetKind::Space;
-        if whole_space {
-            job.caller.require_governor("operation_id")?;
+        let planned_at = staged.made_at(&mut commit.tx).await?.ok_or(Refusal::stale_preview())?;
+        let later = since(&mut commit.tx, staged, (planned_at, head_before)).await?;
+        let is_whole_space = roots.kind == TargetKind::Space;
+        if is_whole_space {
+            write.caller.require_governor("operation_id")?;
         }
-        let may_be_named = later.written && !later.touched && roots.kind == TargetKind::Person;
-        if later.touched
-            || (may_be_named
-                && self
-                    .store
-                    .system_reader(space)
-                    .await?
-                    .is_named_since(&roots.records, made_at)
-                    .await?)
-            || (whole_space && later.written)
-            || (later.erased && self.has_grown(&mut commit.tx, staged, roots).await?)
-        {
+        let may_be_named = later.written && roots.kind == TargetKind::Person;
+        let is_stale = later.touched
+            || (may_be_named && self.is_named_since(space, &roots.records, planned_at).await?)
+            || (is_whole_space && later.written)
+            || (later.erased && self.has_grown(&mut commit.tx, staged, roots).await?);
+        if is_stale {
             return Err(Refusal::stale_preview().into());
         }
-        let withholdings = staged.withholdings(&mut commit.tx).await?;
-        let withholdings = withholdings.and_then(|json| serde_json::from_slice(&json).ok());
-        self.begin(commit, staged, whole_space, withholdings.ok_or(Refusal::stale_preview())?)
-            .await?;
+        let json = staged.withholdings(&mut commit.tx).await?;
+        let withholdings = json.and_then(|json| serde_json::from_slice(&json).ok());
+        let withholdings = withholdings.ok_or(Refusal::stale_preview())?;
+        self.begin(commit, staged, is_whole_space, withholdings).await?;
         Ok(result)
     }
 
-    /// Whether an erasure would now reach anything that its preview did not.
+    /// Whether a text that names one of `people`, or a namesake of theirs, was written after a position.
+    async fn is_named_since(&self, space: Id, people: &[Id], after: Position) -> Result<bool> {
+        let mut reader = self.store.system_reader(space).await?;
+        Ok(reader.is_named_since(people, after).await?)
+    }
+
+    /// Works an erasure out again, and returns whether it reaches an event that its preview did not.
     async fn has_grown(&self, tx: &mut Tx, staged: Staged, roots: &Roots) -> Result<bool> {
         let previewed: HashSet<_> =
             staged.below(tx, Position::END, i32::MAX as usize).await?.into_iter().collect();
-        let now = self.store.system_reader(staged.space).await?.plan(roots, &[]).await?;
-        Ok(now.positions().iter().any(|position| !previewed.contains(position)))
+        let plan = self.store.system_reader(staged.space).await?.plan(roots, &[]).await?;
+        Ok(plan.positions().iter().any(|position| !previewed.contains(position)))
     }
 
-    pub(super) async fn begin(
-        &self,
-        mut commit: Commit,
-        staged: Staged,
-        whole_space: bool,
-        withholdings: Vec<Withholding>,
-    ) -> Result<()> {
-        withhold(&mut commit, staged.space, withholdings).await?;
-        staged.begin(&mut commit.tx, whole_space).await?;
-        commit.finish().await?;
-        self.store.signals.announce_write();
-        Ok(())
-    }
-
-    /// Erases one assertion with no preview. The head is locked first, so the plan cannot go stale.
+    /// Erases one assertion with no preview. The head is locked first, so the plan cannot become stale.
     pub(crate) async fn remove_assertion(
         &self,
         caller: &Caller,
         retry: Option<RetryHashes>,
-        asked: Box<Correction>,
+        request: Box<Correction>,
     ) -> Result<WriteResult> {
-        let Some(Target::Id(id)) = asked.assertion_id.map(|reference| reference.0) else {
+        let Some(Target::Id(id)) = request.assertion_id.map(|reference| reference.0) else {
             return Err(Refusal::required("assertion_id").into());
         };
         let _turn = self.take_turn().await?;
         let mut commit = self.store.lock(&[caller.space]).await?;
-        // Anything but an assertion is refused below, and is not worth planning for.
-        let is_assertion = self
-            .store
-            .system_reader(caller.space)
-            .await?
-            .resolve(|renderer| renderer.view.get::<record::Assertion>(id).is_some())
-            .await?;
-        let roots = Roots {
-            kind: TargetKind::Assertion,
-            records: Vec::from_iter(is_assertion.then_some(id)),
-            with_sources: false,
-            choices: None,
-        };
+        // `decide` refuses the id of any other kind of record, so no erasure is worked out for one.
+        let records = if self.is_assertion(caller.space, id).await? { vec![id] } else { vec![] };
+        let roots =
+            Roots { kind: TargetKind::Assertion, records, with_sources: false, choices: None };
         let reach = self.reach(caller.space, roots, caller.ceiling, &[]).await?;
-        let command = step(ErasureStep::Remove(reach.planned.clone(), asked));
+        let command = step_command(ErasureStep::Remove(reach.planned.clone(), request));
         let result = commit.run(&Write { caller: caller.clone(), command, retry }).await?;
-        if matches!(result, WriteResult::Written(_)) {
+        if result.written().is_some() {
             let staged = reach.stage(&mut commit.tx, caller.space).await?;
             self.begin(commit, staged, false, reach.withholdings).await?;
         }
         Ok(result)
     }
-}
 
-/// Takes words out of search, and deletes the vectors that were made from them.
-pub(super) async fn withhold(
-    commit: &mut Commit,
-    space: Id,
-    mut withholdings: Vec<Withholding>,
-) -> Result<()> {
-    withholdings.retain(|words| !words.spans.is_empty());
-    if withholdings.is_empty() {
-        return Ok(());
+    async fn is_assertion(&self, space: Id, id: Id) -> Result<bool> {
+        let mut reader = self.store.system_reader(space).await?;
+        Ok(reader.resolve(|renderer| renderer.view.get::<record::Assertion>(id).is_some()).await?)
     }
-    let sources: Vec<Id> = withholdings.iter().map(|words| words.source).collect();
-    vectors::delete(&mut commit.tx, space, &sources).await?;
-    commit.run_as_system(space, Command::Withhold(withholdings)).await.map(drop)
 }

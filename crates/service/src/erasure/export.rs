@@ -1,22 +1,23 @@
-//! Showing what is held: all of it about one person, and all that a preview would erase.
+//! Exporting all that is stored about one person, as when they ask for a copy of their data.
 
-use kith_domain::{ActorKind, Id, Kind, Position, Record, Refusal, Scope, Sensitivity};
-use kith_log::{erasure::Staged, read};
-use kith_projections::{Page, Place, answer::IdentifiedPerson};
+use kith_domain::{ActorKind, Id, Kind, Position, Record, Refusal, Sensitivity};
+use kith_projections::answer::IdentifiedPerson;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::Erasures;
-use crate::{Answer, Caller, Listing, Paged, Result};
+use crate::Result;
 
+/// A person, with all that is stored about them.
 #[derive(Debug, Serialize)]
 pub struct PersonExport {
+    /// The head of the log when the export was made.
     pub position: Position,
     pub person: IdentifiedPerson,
-    /// Every revision held about them, in log order and as stored.
+    /// Every revision that is about them, in the order of the log.
     pub records: Vec<Held>,
 }
 
+/// One revision of a record, with its content exactly as the log holds it.
 #[derive(Debug, Serialize)]
 pub struct Held {
     pub kind: Kind,
@@ -29,38 +30,17 @@ pub struct Held {
     pub content: Record,
 }
 
-/// One revision that a preview would erase.
-#[derive(Debug, Serialize, ToSchema)]
-pub struct Doomed {
-    pub kind: Kind,
-    pub id: Id,
-    pub revision: u32,
-    /// Its own words, if it has any.
-    pub text: Option<String>,
-}
-
-fn words(record: &Record) -> Option<String> {
-    Some(match record {
-        Record::Person(person) => person.display_name.clone(),
-        Record::Identifier(identifier) => identifier.label.value.clone(),
-        Record::Organization(organization) => organization.name.value.clone(),
-        Record::Assertion(assertion) => assertion.words(),
-        Record::Summary(summary) => summary.text.clone(),
-        Record::Mention(mention) => mention.label.value.clone(),
-        _ => return None,
-    })
-}
-
 impl Erasures {
-    /// For the operator: no ceiling applies.
+    /// Exports a person and everyone who was merged with them. It is for the operator, so no ceiling
+    /// applies.
     pub async fn export_person(&self, space: Id, id: Id) -> Result<PersonExport> {
         let mut reader = self.store.system_reader(space).await?;
-        let (person, members) = reader
+        let (person, merged_ids) = reader
             .resolve(|renderer| (renderer.identified_person(id), renderer.view.members(id)))
             .await?;
         let person = person.ok_or(Refusal::not_found("id"))?;
-        let nodes = reader.holdings(&members).await?;
-        let held = reader.contents(&nodes).await?.into_iter().map(|revision| Held {
+        let nodes = reader.holdings(&merged_ids).await?;
+        let records = reader.contents(&nodes).await?.into_iter().map(|revision| Held {
             kind: revision.kind(),
             id: revision.id,
             revision: revision.number,
@@ -70,48 +50,6 @@ impl Erasures {
             sensitivity: revision.level,
             content: revision.record.clone(),
         });
-        Ok(PersonExport { position: reader.cut.position, person, records: held.collect() })
-    }
-
-    /// The revisions that a preview would erase and that the caller may see, newest first.
-    pub async fn doomed(
-        &self,
-        caller: &Caller,
-        listing: &Listing,
-        erasure: Id,
-    ) -> Result<Answer<Paged<Doomed>>> {
-        let mut open =
-            self.store.open_page(caller, Scope::PeopleRead, listing, &("doomed", erasure)).await?;
-        open.reader
-            .resolve(|renderer| renderer.operation(erasure))
-            .await?
-            .ok_or(Refusal::not_found("id"))?;
-        let staged = Staged { space: caller.space, erasure };
-        let limit = open.paging.limit;
-        let mut below = Position(open.paging.after.unwrap_or(Place::TOP).rank);
-        let mut found = Vec::new();
-        while found.len() <= limit {
-            let positions = staged.below(&mut open.reader.tx, below, limit + 1).await?;
-            let Some(lowest) = positions.last() else { break };
-            below = *lowest;
-            let events = read::at(&mut open.reader.tx, caller.space, &positions).await?;
-            let past: Vec<_> =
-                events.iter().filter_map(|event| event.revision().ok().flatten()).collect();
-            let visible = open.reader.resolve(|renderer| {
-                let shown = past.iter().filter(|revision| renderer.lists_for_erasure(revision));
-                let item = |revision: &kith_domain::Revision| {
-                    let id = revision.id;
-                    let kind = revision.kind();
-                    let text = words(&revision.record);
-                    (
-                        Place { rank: revision.position.0, id },
-                        Doomed { kind, id, revision: revision.number, text },
-                    )
-                };
-                shown.map(item).collect::<Vec<_>>()
-            });
-            found.extend(visible.await?);
-        }
-        Ok(open.finish(Page::of(found, limit)))
+        Ok(PersonExport { position: reader.cut.position, person, records: records.collect() })
     }
 }

@@ -1,8 +1,10 @@
-//! Erasures that were made before there was search recorded no words to withhold, and what they
-//! erased cannot be read any more. So every message that one of them touched is withheld whole.
+//! Keeping out of search what was erased by a release of Kith that had no search.
 //!
-//! Such a message is known in two ways. An event that was appended right after it, in the same
-//! command, is blank. Or a suppression has the hash of the message, or of a name or address in it.
+//! Those erasures recorded no words to withhold, and what they erased cannot be read any more. Every
+//! message that one of them touched is therefore withheld whole. Such a message is found in two ways:
+//!
+//! - A mention, an evidence link or a summary that the same command appended after it is blank.
+//! - A suppression has the hash of the message, or of a name or an address in it.
 
 use std::collections::HashSet;
 
@@ -18,64 +20,76 @@ use kith_log::{
     tables::older_erasures::{self, UpgradedSpace},
 };
 
-use super::{Erasures, apply::withhold};
+use super::{Erasures, steps::withhold};
 use crate::Result;
 
-/// A forgotten name is looked for in every run of up to this many words.
-const NAME_WORDS: usize = 4;
+/// A forgotten name is looked for in every sequence of up to this many words.
+const MAX_NAME_WORDS: usize = 4;
+/// The kinds of record that are derived from a message by the command that stores it.
+const DERIVED_KINDS: [i16; 3] = [Kind::Mention as i16, Kind::Evidence as i16, Kind::Summary as i16];
 
-/// The hashes of everything that was suppressed.
+/// The hashes of all that a space has suppressed, with the secret under which they were made.
 struct Suppressed {
     secret: Secret,
     hashes: HashSet<String>,
 }
 
 impl Suppressed {
-    fn has(&self, print: &Fingerprint) -> bool {
-        self.hashes.contains(&print.hash)
+    fn contains(&self, fingerprint: &Fingerprint) -> bool {
+        self.hashes.contains(&fingerprint.hash)
     }
 
+    /// Whether quoting a message is suppressed, or its text or its speaker names someone forgotten.
     fn touches(&self, source: &Source) -> bool {
-        let Some(print) = self.secret.source(source) else { return false };
+        let Some(fingerprint) = self.secret.source(source) else { return false };
         let speaker = source.message().and_then(|message| message.form.speaker.as_deref());
-        self.has(&self.secret.quoting(&print))
-            || [source.text.as_str()].into_iter().chain(speaker).any(|text| self.is_named_in(text))
+        self.contains(&self.secret.quoting(&fingerprint))
+            || self.is_named_in(&source.text)
+            || speaker.is_some_and(|speaker| self.is_named_in(speaker))
     }
 
+    /// Whether a text has a suppressed address, phone number or name in it.
     fn is_named_in(&self, text: &str) -> bool {
-        let words = text.split(|c: char| c.is_whitespace() || "<>()[]\",;:!?".contains(c));
-        let words = words
-            .map(|word| word.trim_end_matches('.').trim_end_matches("'s").trim_end_matches("’s"));
-        let words = words.filter(|word| !word.is_empty()).collect_vec();
-        let is_address = |word: &&str| {
-            word.contains(['@', '+'])
-                && normalise::contact(word, None)
-                    .is_some_and(|label| self.has(&self.secret.address(&label)))
-        };
-        // A name of one word is told from an ordinary word by its capital.
-        let runs = (1..=NAME_WORDS).flat_map(|length| words.windows(length));
-        let mut names =
-            runs.filter(|run| !run[0].starts_with(char::is_lowercase)).map(|run| run.join(" "));
-        words.iter().any(is_address)
-            || names.any(|name| {
-                let label = normalise::label(IdentifierKind::Name, &name, None, None);
-                label.is_ok_and(|label| self.has(&self.secret.stored_name(&label)))
-            })
+        let words = words_of(text);
+        // Only a capital tells the name "Will" from the word "will".
+        let mut possible_names = (1..=MAX_NAME_WORDS)
+            .flat_map(|length| words.windows(length))
+            .filter(|sequence| !sequence[0].starts_with(char::is_lowercase));
+        words.iter().any(|word| self.contains_address(word))
+            || possible_names.any(|sequence| self.contains_name(&sequence.join(" ")))
+    }
+
+    fn contains_address(&self, word: &str) -> bool {
+        word.contains(['@', '+'])
+            && normalise::contact(word, None)
+                .is_some_and(|label| self.contains(&self.secret.address(&label)))
+    }
+
+    fn contains_name(&self, name: &str) -> bool {
+        let label = normalise::label(IdentifierKind::Name, name, None, None);
+        label.is_ok_and(|label| self.contains(&self.secret.stored_name(&label)))
     }
 }
 
+/// Splits a text into words, without punctuation or a possessive "'s". An address stays one word.
+fn words_of(text: &str) -> Vec<&str> {
+    text.split(|c: char| c.is_whitespace() || "<>()[]\",;:!?".contains(c))
+        .map(|word| word.trim_end_matches('.').trim_end_matches("'s").trim_end_matches("’s"))
+        .filter(|word| !word.is_empty())
+        .collect()
+}
+
 impl Erasures {
-    /// Runs once for each space that had erasures when the database was upgraded.
+    /// Withholds those messages, once for each space that had erasures when the database was upgraded.
     pub(crate) async fn withhold_for_older_erasures(&self) -> Result<()> {
-        for UpgradedSpace { space, upgraded_at } in
-            older_erasures::pending(&self.store.database).await?
-        {
+        let pending = older_erasures::pending(&self.store.database).await?;
+        for UpgradedSpace { space, upgraded_at } in pending {
             self.clean_up(space).await?;
-            let touched = self.touched_messages(space, upgraded_at).await?;
+            let messages = self.touched_messages(space, upgraded_at).await?;
             let whole = |source| Withholding::new(source, [Withholding::WHOLE_MESSAGE]);
             let mut commit = self.store.lock(&[space]).await?;
             if !commit.head(space)?.hidden.everything {
-                withhold(&mut commit, space, touched.into_iter().map(whole).collect()).await?;
+                withhold(&mut commit, space, messages.into_iter().map(whole).collect()).await?;
             }
             older_erasures::mark_done(&mut commit.tx, space).await?;
             commit.finish().await?;
@@ -83,21 +97,13 @@ impl Erasures {
         Ok(())
     }
 
+    /// Finds the messages from before the upgrade that an erasure has touched.
     async fn touched_messages(&self, space: Id, upgraded_at: Position) -> Result<Vec<Id>> {
-        let mut suppressed =
-            Suppressed { secret: self.store.keys.suppression_secret(), hashes: HashSet::new() };
-        self.each_event(space, Position::END, |event| {
-            if event.envelope.kind == Kind::Suppression as i16
-                && let Some(Record::Suppression(found)) = record_of(event)
-            {
-                suppressed.hashes.insert(found.print.hash);
-            }
-        })
-        .await?;
-        let drawn_kinds = [Kind::Mention, Kind::Evidence, Kind::Summary].map(|kind| kind as i16);
+        let suppressed = self.read_suppressions(space).await?;
         let mut touched = Vec::new();
+        // This is the message that the current command stored last, if it has stored one.
         let mut latest_message = None;
-        self.each_event(space, upgraded_at, |event| {
+        self.for_each_event(space, upgraded_at, |event| {
             let envelope = event.envelope;
             if envelope.kind == Kind::Source as i16 {
                 latest_message = None;
@@ -107,17 +113,33 @@ impl Erasures {
                 }
             } else if event.content.is_none()
                 && envelope.revision == 1
-                && drawn_kinds.contains(&envelope.kind)
+                && DERIVED_KINDS.contains(&envelope.kind)
             {
                 touched.extend(latest_message);
             }
-            latest_message = latest_message.filter(|_| !envelope.ends_command);
+            if envelope.ends_command {
+                latest_message = None;
+            }
         })
         .await?;
         Ok(touched.into_iter().unique().collect())
     }
 
-    async fn each_event(
+    async fn read_suppressions(&self, space: Id) -> Result<Suppressed> {
+        let mut hashes = HashSet::new();
+        self.for_each_event(space, Position::END, |event| {
+            if event.envelope.kind == Kind::Suppression as i16
+                && let Some(Record::Suppression(suppression)) = record_of(event)
+            {
+                hashes.insert(suppression.print.hash);
+            }
+        })
+        .await?;
+        Ok(Suppressed { secret: self.store.keys.suppression_secret(), hashes })
+    }
+
+    /// Visits a space's events in order, up to and including the position `through`.
+    async fn for_each_event(
         &self,
         space: Id,
         through: Position,
@@ -134,6 +156,35 @@ impl Erasures {
     }
 }
 
+/// The content of an event, unless it is blank or cannot be read.
 fn record_of(event: &Event) -> Option<Record> {
     Some(event.revision().ok()??.record)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_forgotten_name_or_address_is_found_in_a_text() {
+        let secret = Secret([7; 32]);
+        let name = |name| normalise::label(IdentifierKind::Name, name, None, None).unwrap();
+        let fingerprints = [
+            secret.stored_name(&name("Maya Chen")),
+            secret.stored_name(&name("Will")),
+            secret.address(&normalise::contact("maya@example.com", None).unwrap()),
+        ];
+        let hashes = fingerprints.into_iter().map(|fingerprint| fingerprint.hash).collect();
+        let suppressed = Suppressed { secret, hashes };
+        for (text, expected) in [
+            ("I met Maya Chen.", true),
+            ("It is Maya Chen's turn", true),
+            ("From: M <maya@example.com>", true),
+            ("Ask Will!", true),
+            ("It will rain", false),
+            ("I met Maya Lopez", false),
+        ] {
+            assert_eq!(suppressed.is_named_in(text), expected, "{text}");
+        }
+    }
 }

@@ -56,7 +56,7 @@ impl jobs::Job for ImportJob {
 }
 
 impl Imports {
-    /// Runs the imports that are left to workers, in a few spaces at once. It never returns.
+    /// Runs the queued imports of uploaded files, in a few spaces at once. It never returns.
     pub async fn import_forever(&self) {
         let job = ImportJob { imports: self.clone(), last_sweep: Mutex::default() };
         jobs::run_forever(job, self.store.signals.alarm()).await;

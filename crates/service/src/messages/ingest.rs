@@ -1,8 +1,8 @@
-//! Taking in a message of a conversation, and forming memories from it before the reply.
+//! Storing one message of a conversation, together with the claims that are found in it.
 
 use kith_domain::{
-    Instant, Refusal, Scope, Sensitivity,
-    command::{Command, IngestMessage, NewSource},
+    Id, Instant, Refusal, Scope, Sensitivity,
+    command::{Command, Findings, IngestMessage, NewSource},
     dates::{Zone, offset_of},
     limits,
     record::Author,
@@ -36,6 +36,8 @@ pub struct NewMessage {
 }
 
 impl Messages {
+    /// Stores a message, and answers with what was formed from it. The findings are the caller's own
+    /// proposals if there are any, and otherwise those of the built-in extractor.
     pub async fn ingest_message(
         &self,
         caller: &Caller,
@@ -43,57 +45,55 @@ impl Messages {
         new: NewMessage,
     ) -> Result<Answer<Formed>> {
         caller.require(Scope::PeopleWrite)?;
-        let NewMessage {
-            conversation,
-            key,
-            role,
-            sent_at,
-            text,
-            author,
-            timezone,
-            proposals,
-            sensitivity,
-        } = new;
+        let findings = self.findings_in(caller.space, &new).await?;
+        let source = NewSource {
+            conversation: Some(new.conversation),
+            account: None,
+            key: new.key,
+            role: new.role,
+            sent_at: new.sent_at,
+            text: new.text,
+            mentions: Vec::new(),
+            sensitivity: new.sensitivity,
+        };
+        self.ensure_following_job(caller.space).await?;
+        let is_proposed = new.proposals.is_some();
+        let message = IngestMessage { source, speaker: new.author, is_proposed, findings };
+        let Answer { mut position, body } =
+            self.writes.write(caller, idempotency, Command::Tell(Box::new(message))).await?;
+        let Written::Formed(mut formed) = body else { return Err(Error::Crashed) };
+        // "Forget Maya" erases nothing by itself. It is answered with a preview for the owner to apply.
+        for request in &mut formed.forget {
+            let person = request.person_id;
+            let preview =
+                self.erasures.preview_forgetting(caller, formed.source_id, person).await?;
+            position = position.max(preview.position);
+            request.preview = Some(preview.body);
+        }
+        Ok(Answer { position, body: *formed })
+    }
+
+    /// Checks a message's time, zone and length, and then finds the claims in it.
+    async fn findings_in(&self, space: Id, new: &NewMessage) -> Result<Findings> {
         let at: Instant =
-            sent_at.parse().map_err(|problem| Refusal::invalid("sent_at", problem))?;
-        Zone::parse(timezone.as_deref())?;
-        limits::check_chars("text", &text, limits::SOURCE_CHARS)?;
-        let timezone = match timezone.or_else(|| offset_of(&sent_at)) {
-            None => self.store.owner_record(caller.space).await?.timezone,
+            new.sent_at.parse().map_err(|problem| Refusal::invalid("sent_at", problem))?;
+        Zone::parse(new.timezone.as_deref())?;
+        limits::check_chars("text", &new.text, limits::SOURCE_CHARS)?;
+        let timezone = match new.timezone.clone().or_else(|| offset_of(&new.sent_at)) {
+            None => self.store.owner_record(space).await?.timezone,
             given => given,
         };
         let message = Message {
-            text: &text,
-            author: role,
+            text: &new.text,
+            author: new.role,
             channel: None,
             at,
             timezone: timezone.as_deref(),
             passages: &[],
         };
-        let findings =
-            proposals.as_ref().map_or_else(|| message.extract(), |own| message.check(own, CALLER));
-        let source = NewSource {
-            conversation: Some(conversation),
-            account: None,
-            key,
-            role,
-            sent_at,
-            text,
-            mentions: Vec::new(),
-            sensitivity,
-        };
-        self.follow_with_model(caller.space).await?;
-        let telling =
-            IngestMessage { source, speaker: author, is_proposed: proposals.is_some(), findings };
-        let Answer { mut position, body } =
-            self.writes.write(caller, idempotency, Command::Tell(Box::new(telling))).await?;
-        let Written::Formed(mut formed) = body else { return Err(Error::Crashed) };
-        for asked in &mut formed.forget {
-            let preview =
-                self.erasures.preview_forgetting(caller, formed.source_id, asked.person_id).await?;
-            position = position.max(preview.position);
-            asked.preview = Some(preview.body);
-        }
-        Ok(Answer { position, body: *formed })
+        Ok(match &new.proposals {
+            Some(proposals) => message.check(proposals, CALLER),
+            None => message.extract(),
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! What an assistant saves unasked, and finds again by any of its words.
+//! Saving and rewording a memory, which is one fact that an assistant states in its own words.
 
 use kith_domain::{
     Id, Refusal, Scope, Sensitivity,
@@ -13,74 +13,79 @@ use kith_projections::{
 };
 
 use super::Messages;
-use crate::{Answer, Caller, Error, Moment, Result, validation::check_no_secret};
+use crate::{Answer, Caller, Error, Result, validation::check_no_secret};
 
 impl Messages {
-    /// Saves a fact about the first of some people, or else about the owner. It is live at once.
-    /// Saving the same words again gives the same memory.
+    /// Saves a fact, which needs no approval. Its subject is the first of `people`, or the owner if there
+    /// are none, and it is also about the rest of them.
+    ///
+    /// If the same fact is stored already, a caller who has `people.read` gets that one back.
     pub async fn remember(
         &self,
         caller: &Caller,
         statement: &str,
         people: &[Id],
-        mut fields: AssertionFields,
+        fields: AssertionFields,
     ) -> Result<Answer<Assertion>> {
         check_no_secret(statement)?;
-        let matter = fields.matter.clone().flatten();
-        let kind = Some(AssertionKind::Fact);
-        let category = fields.category.or(Some(Category::Fact));
-        let text =
-            Some(statement.chars().take(limits::IDENTIFIER_CHARS).filter(|c| *c != '\0').collect());
-        let filter = ClaimFilter {
-            subject: Some(people.first().map_or(Subject::Owner, |id| Subject::Record(*id))),
-            kind,
-            category,
-            text,
-            matter: matter.clone(),
-            ..ClaimFilter::default()
-        };
-        let mut reader = self
-            .store
-            .reader(&caller.within_matter(matter.as_deref())?, &Moment::now(caller.ceiling))
-            .await?;
-        let like = reader
-            .claims(&filter, Paging::first(limits::PAGE_MAX))
-            .await?
-            .ok_or(Refusal::not_found("person_ids"))?
-            .items;
-        let is_same = |old: &Assertion| {
-            old.freshness == record::Freshness::Current
-                && old.statement.trim().to_lowercase() == statement.trim().to_lowercase()
-                && old.person_ids == people.get(1..).unwrap_or_default()
-        };
-        if let Some(body) =
-            like.into_iter().find(is_same).filter(|_| caller.require(Scope::PeopleRead).is_ok())
+        let stored = self.find_same_memory(caller, statement, people, &fields).await?;
+        if let Some(stored) = stored
+            && caller.require(Scope::PeopleRead).is_ok()
         {
-            return Ok(Answer { position: reader.cut.position, body });
+            return Ok(stored);
         }
-        drop(reader);
-        let id = people.first().map(|id| (*id).into());
-        fields.subject = Some(EndpointRef {
-            kind: if id.is_some() { EndpointKind::Person } else { EndpointKind::Owner },
-            id,
+        let subject = EndpointRef {
+            kind: if people.is_empty() { EndpointKind::Owner } else { EndpointKind::Person },
+            id: people.first().map(|id| (*id).into()),
             label: None,
-        });
-        fields.person_ids = Some(people.iter().skip(1).map(|id| (*id).into()).collect());
-        fields = AssertionFields {
-            kind,
+        };
+        let fields = AssertionFields {
+            kind: Some(AssertionKind::Fact),
+            subject: Some(subject),
+            person_ids: Some(people.iter().skip(1).map(|id| (*id).into()).collect()),
             statement: Some(Some(statement.into())),
             sensitivity: Some(caller.ceiling.min(Sensitivity::Sensitive)),
             ..fields
         };
-        match self.writes.write(caller, None, Command::CreateAssertion(Box::new(fields))).await? {
-            Answer { position, body: Written::Assertion(saved) } => {
-                Ok(Answer { position, body: *saved })
-            }
-            _ => Err(Error::Crashed),
-        }
+        let command = Command::CreateAssertion(Box::new(fields));
+        let Answer { position, body } = self.writes.write(caller, None, command).await?;
+        let Written::Assertion(saved) = body else { return Err(Error::Crashed) };
+        Ok(Answer { position, body: *saved })
     }
 
-    /// Gives a memory new words, as its next revision.
+    /// Finds a current fact with the same people, category and statement, ignoring case.
+    async fn find_same_memory(
+        &self,
+        caller: &Caller,
+        statement: &str,
+        people: &[Id],
+        fields: &AssertionFields,
+    ) -> Result<Option<Answer<Assertion>>> {
+        let matter = fields.matter.clone().flatten();
+        let caller = caller.within_matter(matter.as_deref())?;
+        // A filter's text must be short, and PostgreSQL cannot compare a NUL.
+        let text = statement.chars().take(limits::IDENTIFIER_CHARS).filter(|c| *c != '\0');
+        let filter = ClaimFilter {
+            subject: Some(people.first().map_or(Subject::Owner, |id| Subject::Record(*id))),
+            kind: Some(AssertionKind::Fact),
+            category: fields.category.or(Some(Category::Fact)),
+            text: Some(text.collect()),
+            matter,
+            ..ClaimFilter::default()
+        };
+        let mut reader = self.store.reader_now(&caller).await?;
+        let similar = reader.claims(&filter, Paging::first(limits::PAGE_MAX)).await?;
+        let similar = similar.ok_or(Refusal::not_found("person_ids"))?.items;
+        let same = similar.into_iter().find(|stored| {
+            stored.freshness == record::Freshness::Current
+                && stored.statement.trim().to_lowercase() == statement.trim().to_lowercase()
+                && stored.person_ids == people.get(1..).unwrap_or_default()
+        });
+        Ok(same.map(|body| Answer { position: reader.cut.position, body }))
+    }
+
+    /// Replaces a memory's statement in a new revision. It is refused if the memory is no longer at
+    /// `expected_revision`.
     pub async fn reword(
         &self,
         caller: &Caller,
@@ -103,15 +108,9 @@ impl Messages {
             evidence: Vec::new(),
             person: None,
         };
-        match self
-            .writes
-            .write(caller, None, Command::CorrectAssertion(Box::new(correction)))
-            .await?
-        {
-            Answer { position, body: Written::Correction(done) } => {
-                Ok(Answer { position, body: done.assertion })
-            }
-            _ => Err(Error::Crashed),
-        }
+        let command = Command::CorrectAssertion(Box::new(correction));
+        let Answer { position, body } = self.writes.write(caller, None, command).await?;
+        let Written::Correction(corrected) = body else { return Err(Error::Crashed) };
+        Ok(Answer { position, body: corrected.assertion })
     }
 }

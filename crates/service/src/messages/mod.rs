@@ -1,9 +1,12 @@
-//! Messages: taking in what was said, as a turn of a conversation, a note or a memory, and drawing
-//! claims from it.
+//! Storing what was said, and forming claims from it.
+//!
+//! Words arrive as a turn of a conversation (`ingest`), as a structured note (`notes`) or as a single
+//! fact (`memories`). `sources` reads them back, and `extraction` runs an extractor over them later.
 
 mod extraction;
 mod ingest;
 mod memories;
+mod note_secrets;
 mod notes;
 mod sources;
 
@@ -26,6 +29,7 @@ pub struct Messages {
     model: Option<Arc<BudgetedModel>>,
 }
 
+/// A language model, with the limit on what calls to it may cost.
 struct BudgetedModel {
     model: Model,
     /// The most that one job may spend or, for new messages, one space in one day.

@@ -4,12 +4,13 @@ use kith_domain::{
     Id, Scope,
     record::{self, OriginKind},
 };
-use kith_projections::answer::{Origin, Source};
+use kith_projections::answer::{Origin, Renderer, Source};
 
 use super::Messages;
 use crate::{Answer, Caller, Listing, Moment, Paged, Result, store::answer_or_not_found};
 
 impl Messages {
+    /// Lists the conversations, or the accounts, that sources are filed under.
     pub async fn origins(
         &self,
         caller: &Caller,
@@ -17,24 +18,23 @@ impl Messages {
         kind: OriginKind,
     ) -> Result<Answer<Paged<Origin>>> {
         let key = record::Origin::list_key(kind);
-        self.store
-            .list_by_key(caller, Scope::SourcesRead, listing, key, |renderer, id| {
-                renderer.origin(id)
-            })
-            .await
+        let render = |renderer: &Renderer, id| renderer.origin(id);
+        self.store.list_by_key(caller, Scope::SourcesRead, listing, key, render).await
     }
 
+    /// Lists the sources that the caller may read.
     pub async fn sources(
         &self,
         caller: &Caller,
         listing: &Listing,
     ) -> Result<Answer<Paged<Source>>> {
-        let mut open =
+        let mut page =
             self.store.open_page(caller, Scope::SourcesRead, listing, &"sources").await?;
-        let page = open.reader.sources(open.paging).await?;
-        Ok(open.finish(page))
+        let sources = page.reader.sources(page.paging).await?;
+        Ok(page.finish(sources))
     }
 
+    /// Reads one source, with its text.
     pub async fn source(&self, caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Source>> {
         caller.require(Scope::SourcesRead)?;
         let mut reader = self.store.reader(caller, moment).await?;
@@ -42,7 +42,7 @@ impl Messages {
         answer_or_not_found(&reader, source)
     }
 
-    /// A source that is evidence for something about a person.
+    /// Reads a source, provided that it is evidence for something about `person`.
     pub async fn evidence(
         &self,
         caller: &Caller,

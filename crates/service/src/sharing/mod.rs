@@ -1,5 +1,7 @@
-//! Sharing: promoting a claim from one space to another, and a bot's memory of chat rooms.
+//! Memories that several people share: `promotions` copy a claim from one space to another, and `rooms`
+//! holds what a bot has learnt in chat rooms.
 
+mod offer;
 mod promotions;
 mod rooms;
 

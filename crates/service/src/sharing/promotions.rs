@@ -1,152 +1,110 @@
-//! Promotions. Each step locks both spaces, and appends to both logs or to neither.
+//! Proposing, deciding and listing promotions. An approved promotion copies a claim to another space.
+//!
+//! Both spaces hold a record of it. Each step locks both, and appends to both logs or to neither.
 
 use kith_domain::{
-    Id, Kind, Refusal, Scope, Seat, Sensitivity, View,
+    Actor, Id, Kind, Refusal, Scope, Seat, Sensitivity,
     command::{Command, NewPromotion, Offered, PromotionDecision, PromotionStep, PromotionVerdict},
-    limits, normalise,
     record::{PromotionState, Side},
 };
 use kith_log::tables::tokens;
-use kith_projections::answer::{Detail, Promotion, Renderer, Written};
+use kith_projections::answer::{Promotion, Renderer, Written};
 
-use super::Sharing;
+use super::{Sharing, offer::render_offer};
 use crate::{
     Answer, Caller, Error, Idempotency, Listing, Paged, Result, Space,
     store::{Commit, Write, is_shared, not_granted},
     writes::mirror_promotion,
 };
 
-fn command(step: PromotionStep) -> Command {
-    Command::Promotion(Box::new(step))
-}
-
-/// Whatever an origin is, its copy is a fact in words: nobody in one space is anybody in another.
-/// `level` is the sensitivity that the reader's side knows of.
-fn offered(renderer: &Renderer, id: Id, level: Sensitivity) -> Option<Offered> {
-    let renderer = Renderer { view: View { ceiling: level, ..renderer.view }, ..*renderer };
-    let own = renderer
-        .promotion(id)
-        .filter(|own| !own.origin_corrected && own.state == PromotionState::Pending)?;
-    let origin = renderer.assertion(own.assertion_id?)?;
-    // A merge since then would put someone else's name in it.
-    own.stored
-        .about
-        .iter()
-        .all(|id| own.stored.about.contains(&renderer.view.survivor(*id)))
-        .then_some(())?;
-    let names = |label: &str| {
-        format!(" {} ", normalise::searchable(&origin.statement))
-            .contains(&format!(" {} ", normalise::searchable(label)))
-    };
-    let told = origin.statement.replace("he owner", "he proposer");
-    let (category, statement) = match &origin.detail {
-        Detail::Fact { subject, category, .. }
-            if subject.id.is_some() && !names(&subject.label) =>
-        {
-            (Some(*category), format!("{}: {}", subject.label, origin.statement))
-        }
-        Detail::Fact { category, .. } => (Some(*category), origin.statement),
-        Detail::Commitment { state, due: Some(due), .. } => {
-            (None, format!("{told} ({state}, due {due})"))
-        }
-        Detail::Commitment { state, .. } => (None, format!("{told} ({state})")),
-        Detail::Relationship { .. } => (None, told),
-    };
-    Some(Offered {
-        statement: statement.chars().take(limits::STATEMENT_CHARS).collect(),
-        category,
-        valid_from: origin.valid_from,
-        valid_to: origin.valid_to,
-        timezone: origin.timezone,
-        evidence_at: origin.evidence_at,
-        confidence: origin.confidence,
-        by_agent: origin.made_by == kith_domain::ActorKind::Agent,
-        matter: own.matter,
-    })
-}
-
 impl Sharing {
+    /// Proposes that a claim of the caller's space be copied to another space that they can reach.
     pub async fn propose_promotion(
         &self,
         caller: &Caller,
         idempotency: Option<Idempotency>,
-        asked: NewPromotion,
+        request: NewPromotion,
     ) -> Result<Answer<Promotion>> {
         caller.require(Scope::PeopleWrite)?;
         caller.require(Scope::PeopleRead)?;
-        let target = self.granted(caller, &asked.target).await?.ok_or(not_granted("target"))?;
+        let target = self.find_reachable_space(caller, &request.target).await?;
+        let target = target.ok_or(not_granted("target"))?;
         if target == caller.space {
             return Err(Refusal::invalid("target", "must be another space").into());
-        } else if asked.matter.is_some() && !is_shared(Some(&asked.target)) {
-            return Err(Refusal::invalid(
-                "matter",
-                "can be given only for an organization's space",
-            )
-            .into());
+        }
+        if request.matter.is_some() && !is_shared(Some(&request.target)) {
+            let problem = "can be given only for an organization's space";
+            return Err(Refusal::invalid("matter", problem).into());
         }
         let _turn = self.erasures.take_turn().await?;
         let commit = self.store.lock(&[caller.space, target]).await?;
-        self.settle(
-            commit,
-            caller,
-            idempotency,
-            PromotionStep::Propose { asked, target, proposer: caller.principal },
-        )
-        .await
+        let step = PromotionStep::Propose { asked: request, target, proposer: caller.principal };
+        self.commit_in_both_spaces(commit, caller, idempotency, step).await
     }
 
-    /// The operator reaches every space of the tenant, and a token those that it was granted.
-    async fn granted(&self, caller: &Caller, name: &str) -> Result<Option<Id>> {
-        if caller.actor.id != kith_domain::Actor::OPERATOR.id {
-            let spaces = tokens::reachable(&self.store.database, caller.actor.id).await?;
-            return Ok(spaces
-                .into_iter()
-                .find(|one| one.name.as_deref() == Some(name))
-                .map(|one| one.space));
-        }
-        let own = self
-            .store
-            .spaces()
-            .await?
-            .into_iter()
-            .find(|(id, _)| *id == caller.space)
-            .and_then(|(_, space)| space);
-        let Some((own, name)) = own.zip(name.parse().ok()) else { return Ok(None) };
-        self.store.find_space(&Space { name, ..own }).await
-    }
-
+    /// Approves, rejects or withdraws a promotion. Only someone who governs the space may approve or reject.
     pub async fn decide_promotion(
         &self,
         caller: &Caller,
         idempotency: Option<Idempotency>,
         id: Id,
-        asked: PromotionDecision,
+        request: PromotionDecision,
     ) -> Result<Answer<Promotion>> {
         caller.require(Scope::PeopleWrite)?;
-        if asked.decision != PromotionVerdict::Withdraw {
+        if request.decision != PromotionVerdict::Withdraw {
             caller.require_governor("decision")?;
         }
-        let own = self
-            .store
-            .reader_now(caller)
-            .await?
-            .resolve(|renderer| shown(renderer, caller, id))
-            .await?;
-        let (peer, level) =
-            own.map(|own| (own.stored.peer, own.sensitivity)).ok_or(Refusal::not_found("id"))?;
+        let render = |renderer: &Renderer| visible_promotion(renderer, caller, id);
+        let promotion = self.store.reader_now(caller).await?.resolve(render).await?;
+        let promotion = promotion.ok_or(Refusal::not_found("id"))?;
+        let other_space = promotion.stored.peer;
         let _turn = self.erasures.take_turn().await?;
-        let commit = self.store.lock(&[caller.space, peer]).await?;
-        // Read under the lock, so that an erasure or correction of the origin comes wholly before or after.
-        let origin = self
-            .store
-            .system_reader(peer)
-            .await?
-            .resolve(|renderer| offered(renderer, id, level))
-            .await?;
-        self.settle(commit, caller, idempotency, PromotionStep::Decide(id, asked, origin)).await
+        let commit = self.store.lock(&[caller.space, other_space]).await?;
+        // The origin is read under the lock, so it cannot be erased or corrected before the copy is made.
+        let offer = self.read_offer(other_space, id, promotion.sensitivity).await?;
+        let step = PromotionStep::Decide(id, request, offer);
+        self.commit_in_both_spaces(commit, caller, idempotency, step).await
     }
 
-    async fn settle(
+    /// Lists the promotions out of and into the caller's space that they may see, newest first.
+    pub async fn promotions(
+        &self,
+        caller: &Caller,
+        listing: &Listing,
+        state: Option<PromotionState>,
+    ) -> Result<Answer<Paged<Promotion>>> {
+        let render = |renderer: &Renderer, id| {
+            let promotion = visible_promotion(renderer, caller, id)?;
+            state.is_none_or(|state| promotion.state == state).then_some(promotion)
+        };
+        let key = Kind::Promotion.key();
+        let mut page =
+            self.store.list_by_key(caller, Scope::PeopleRead, listing, key, render).await?;
+        for promotion in &mut page.body.items {
+            self.add_space_and_offer(caller, promotion).await?;
+        }
+        Ok(page)
+    }
+
+    /// Finds a space by name. A token reaches the spaces that it was granted, and the operator reaches
+    /// every space of the same tenant.
+    async fn find_reachable_space(&self, caller: &Caller, name: &str) -> Result<Option<Id>> {
+        if caller.actor.id != Actor::OPERATOR.id {
+            let grants = tokens::reachable(&self.store.database, caller.actor.id).await?;
+            let grant = grants.into_iter().find(|grant| grant.name.as_deref() == Some(name));
+            return Ok(grant.map(|grant| grant.space));
+        }
+        let spaces = self.store.spaces().await?;
+        let Some((_, Some(current))) = spaces.into_iter().find(|(id, _)| *id == caller.space)
+        else {
+            return Ok(None);
+        };
+        let Ok(name) = name.parse() else { return Ok(None) };
+        self.store.find_space(&Space { tenant: current.tenant, name }).await
+    }
+
+    /// Runs a step in the caller's space, mirrors it in the other, and commits. Both must be locked.
+    async fn commit_in_both_spaces(
         &self,
         mut commit: Commit,
         caller: &Caller,
@@ -154,68 +112,56 @@ impl Sharing {
         step: PromotionStep,
     ) -> Result<Answer<Promotion>> {
         let retry = self.store.retry_hashes(caller, idempotency);
-        let result =
-            commit.run(&Write { caller: caller.clone(), command: command(step), retry }).await?;
-        if let Some(Written::Promotion(own)) = result.written() {
-            mirror_promotion(&mut commit, caller.space, own).await?;
+        let command = Command::Promotion(Box::new(step));
+        let result = commit.run(&Write { caller: caller.clone(), command, retry }).await?;
+        if let Some(Written::Promotion(promotion)) = result.written() {
+            mirror_promotion(&mut commit, caller.space, promotion).await?;
         }
         commit.finish().await?;
         self.store.signals.announce_write();
-        let Answer { position, body: Written::Promotion(mut own) } =
-            self.store.reply(caller, result, retry).await?
-        else {
-            return Err(Error::Crashed);
-        };
-        self.complete(caller, &mut own).await?;
-        Ok(Answer { position, body: *own })
+        let Answer { position, body } = self.store.reply(caller, result, retry).await?;
+        let Written::Promotion(mut promotion) = body else { return Err(Error::Crashed) };
+        self.add_space_and_offer(caller, &mut promotion).await?;
+        Ok(Answer { position, body: *promotion })
     }
 
-    /// Adds what only the directory of spaces and the origin know.
-    async fn complete(&self, caller: &Caller, own: &mut Promotion) -> Result<()> {
-        own.space = self.store.space_name(own.stored.peer).await?;
-        if own.state == PromotionState::Pending {
-            let home = if own.direction == Side::Outgoing { caller.space } else { own.stored.peer };
-            let origin = self
-                .store
-                .system_reader(home)
-                .await?
-                .resolve(|renderer| offered(renderer, own.id, own.sensitivity))
-                .await?;
-            (own.statement, own.matter) =
-                origin.map_or((None, None), |origin| (Some(origin.statement), origin.matter));
+    /// Adds to an answer the other space's name and, while the promotion is pending, what it offers.
+    async fn add_space_and_offer(&self, caller: &Caller, promotion: &mut Promotion) -> Result<()> {
+        promotion.space = self.store.space_name(promotion.stored.peer).await?;
+        if promotion.state == PromotionState::Pending {
+            let origin_space = match promotion.direction {
+                Side::Outgoing => caller.space,
+                Side::Incoming => promotion.stored.peer,
+            };
+            let offer = self.read_offer(origin_space, promotion.id, promotion.sensitivity).await?;
+            promotion.statement = offer.as_ref().map(|offer| offer.statement.clone());
+            promotion.matter = offer.and_then(|offer| offer.matter);
         }
         Ok(())
     }
 
-    /// Those out of this space and, for whoever governs it, those into it. Newest first.
-    pub async fn promotions(
+    async fn read_offer(
         &self,
-        caller: &Caller,
-        listing: &Listing,
-        state: Option<PromotionState>,
-    ) -> Result<Answer<Paged<Promotion>>> {
-        let wanted = |renderer: &Renderer, id| {
-            shown(renderer, caller, id).filter(|own| state.is_none_or(|state| own.state == state))
-        };
-        let mut page = self
-            .store
-            .list_by_key(caller, Scope::PeopleRead, listing, Kind::Promotion.key(), wanted)
-            .await?;
-        for own in &mut page.body.items {
-            self.complete(caller, own).await?;
-        }
-        Ok(page)
+        origin_space: Id,
+        promotion: Id,
+        ceiling: Sensitivity,
+    ) -> Result<Option<Offered>> {
+        let mut reader = self.store.system_reader(origin_space).await?;
+        Ok(reader.resolve(|renderer| render_offer(renderer, promotion, ceiling)).await?)
     }
 }
 
-/// One member's promotions are not another's business, for they name their other spaces.
-fn shown(renderer: &Renderer, caller: &Caller, id: Id) -> Option<Promotion> {
-    renderer.promotion(id).filter(|own| {
-        let is_theirs = own.stored.proposer == caller.principal;
+/// Renders a promotion if the caller may see it. Whoever governs the space sees them all.
+///
+/// A promotion names its proposer's other space, so the members of an organization do not see each
+/// other's. In the space that it goes to, its proposer sees it only once it is approved.
+fn visible_promotion(renderer: &Renderer, caller: &Caller, id: Id) -> Option<Promotion> {
+    renderer.promotion(id).filter(|promotion| {
+        let is_proposer = promotion.stored.proposer == caller.principal;
         caller.viewer.seat == Seat::Operator
-            || match own.direction {
-                Side::Outgoing => is_theirs || caller.viewer.member.is_none(),
-                Side::Incoming => is_theirs && own.state == PromotionState::Approved,
+            || match promotion.direction {
+                Side::Outgoing => is_proposer || caller.viewer.member.is_none(),
+                Side::Incoming => is_proposer && promotion.state == PromotionState::Approved,
             }
     })
 }

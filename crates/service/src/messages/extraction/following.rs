@@ -1,4 +1,4 @@
-//! The background job in which a language model reads each space's new messages.
+//! The following job, in which a language model reads each space's new messages in the background.
 
 use std::{
     collections::HashMap,
@@ -9,8 +9,8 @@ use kith_domain::{Id, Position};
 use kith_log::tables::extractions::{self, FollowedSpace};
 
 use super::{
-    progress::ExtractionState,
-    run::{OVER_BUDGET, Run},
+    progress::{Extraction, ExtractionState, Extractor},
+    run::Run,
 };
 use crate::{
     Result,
@@ -34,8 +34,11 @@ struct Heads {
 
 /// How a page of new messages ended.
 enum PageEnd {
+    /// More messages may be waiting.
     More,
+    /// There is nothing left to read.
     CaughtUp,
+    /// The budget is spent, or the model is failing.
     Paused,
 }
 
@@ -61,6 +64,7 @@ impl jobs::Job for ExtractionJob {
     }
 
     async fn step(&self, space: Id) -> Result<Step> {
+        // What is written during the step lies beyond this head, and so makes the space due again.
         let head_before = self.heads().entry(space).or_default().latest;
         match self.messages.read_new_page(space).await? {
             PageEnd::More => return Ok(Step::More),
@@ -78,32 +82,36 @@ impl Messages {
         jobs::run_forever(job, self.store.signals.alarm()).await;
     }
 
-    /// Has the model read a few of a space's new messages. A paused job goes on by itself once its time
-    /// to retry has come or, if it ran out of money, on the next day or with a larger budget.
+    /// Creates a space's following job, if a model is set and the job does not exist yet. The job reads
+    /// only the messages that are stored after it was created.
+    pub(crate) async fn ensure_following_job(&self, space: Id) -> Result<()> {
+        if self.model.is_some() && self.following_job(space).await?.is_none() {
+            let job = Extraction::new(Extractor::Model, self.id_of_now().await?, Id::MAX);
+            job.save(&self.store, space, None).await?;
+        }
+        Ok(())
+    }
+
+    async fn following_job(&self, space: Id) -> Result<Option<Extraction>> {
+        Ok(self.extractions(space).await?.into_iter().find(|job| job.follows))
+    }
+
+    /// Has the model read a few of a space's new messages, unless the job is paused and must stay so.
     async fn read_new_page(&self, space: Id) -> Result<PageEnd> {
-        let following = self.extractions(space).await?.into_iter().find(|job| job.follows);
-        let Some((job, BudgetedModel { model, budget })) = following.zip(self.model.as_deref())
-        else {
+        let job = self.following_job(space).await?;
+        let Some((job, BudgetedModel { model, budget })) = job.zip(self.model.as_deref()) else {
             return Ok(PageEnd::CaughtUp);
         };
         let now = self.store.now().await?;
-        let today = Some(now.day());
-        let mut run = Run::of(self, space, job);
-        let job = &mut run.job;
-        let may_go_on = match job.problem.as_deref() {
-            Some(OVER_BUDGET) => job.day != today || job.budget_micros < *budget,
-            _ => job.retry_at <= Some(now),
-        };
-        if may_go_on {
-            job.resume();
+        let mut run = Run::new(self, space, job);
+        if run.job.may_resume(now, *budget) {
+            run.job.resume();
         }
-        if job.state == ExtractionState::Paused {
+        if run.job.state == ExtractionState::Paused {
             return Ok(PageEnd::Paused);
         }
-        job.spent_micros = if job.day == today { job.spent_micros } else { 0 };
-        job.budget_micros = *budget;
-        job.day = today;
-        let has_more = run.step(Some(model)).await?;
+        run.job.set_daily_budget(now, *budget);
+        let has_more = run.read_page(Some(model)).await?;
         if let Some(problem) = &run.job.problem {
             tracing::warn!(%space, problem, "the model's job is paused; see `kith reextract --status`");
             return Ok(PageEnd::Paused);
