@@ -53,6 +53,19 @@ async fn a_released_database_gives_the_same_answers_and_passes_its_checkpoint() 
 }
 
 #[tokio::test]
+async fn an_extraction_job_that_the_release_stored_can_be_replaced() {
+    let app = upgraded().await;
+    let reextract = || app.run(&format!("reextract --space {SPACE} --json")).json();
+    let first = reextract();
+    let as_released = "UPDATE kith.extraction
+        SET progress = (progress::jsonb - 'retry_at' - 'skipped' - 'skipped_sources')::text";
+    assert_eq!(app.tamper(as_released).await, 1);
+    let second = reextract();
+    assert_eq!(second["state"], "completed");
+    assert_eq!(second["read"], first["read"]);
+}
+
+#[tokio::test]
 async fn importing_again_skips_what_the_release_stored_and_keeps_out_what_it_erased() {
     let app = upgraded().await;
     let before = app.owner.list("/sources", "text").await;

@@ -157,9 +157,11 @@ impl Extraction {
         space: Id,
         before: Option<&Extraction>,
     ) -> Result<bool> {
-        let expected = before.map(Extraction::to_json).transpose()?;
-        let json = self.to_json()?;
         let database = &store.database;
+        // A row that an earlier version wrote lacks the newer fields, so it is parsed to be compared.
+        let is_before = |row: &String| serde_json::from_str(row).ok().as_ref() == before;
+        let expected = extractions::of_space(database, space).await?.into_iter().find(is_before);
+        let json = self.to_json()?;
         Ok(extractions::replace(database, space, self.follows, expected.as_deref(), &json).await?)
     }
 
