@@ -24,7 +24,7 @@ pub use crate::{
     erasure::commands::*,
     formation::findings::*,
     identity::commands::*,
-    imports::commands::*,
+    imports::{card::*, commands::*},
     interactions::commands::*,
     notes::commands::*,
     people::commands::*,

@@ -22,7 +22,7 @@ use crate::{
     formation::{findings::Formation, ingest},
     identity::{automatic, relink, requests},
     imports::{
-        commands::{ImportOutcome, ImportStep},
+        commands::{ImportOutcome, ImportStep, ImportedItem, ItemKind},
         stages,
     },
     interactions, limits,
@@ -201,7 +201,12 @@ fn import_step(draft: &mut Draft, step: &ImportStep) -> Result<Outcome> {
             stages::advance(draft, *id, *stage, report).map(Outcome::Record)
         }
         ImportStep::Slice { id, arrivals } => {
-            stages::store_batch(draft, *id, arrivals).map(Outcome::Arrived)
+            let as_item = |message| ImportedItem { kind: ItemKind::Message, message };
+            let items: Vec<_> = arrivals.iter().cloned().map(as_item).collect();
+            stages::store_batch(draft, *id, &items).map(Outcome::Arrived)
+        }
+        ImportStep::Items { id, items } => {
+            stages::store_batch(draft, *id, items).map(Outcome::Arrived)
         }
     }
 }

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use kith_domain::{
     Instant,
-    command::{Addressee, ImportedMessage},
+    command::{Addressee, ImportedItem, ImportedMessage, ItemKind},
     limits,
     record::{Passage, PassageKind, Role},
 };
@@ -26,6 +26,12 @@ struct HeaderLines {
 }
 
 impl Message {
+    /// Turns the message into the item that the domain stores. `is_list` says whether an address is a
+    /// mailing list's.
+    pub fn into_item(self, is_list: impl Fn(&str) -> bool) -> ImportedItem {
+        ImportedItem { kind: self.kind.clone(), message: self.into_arrival(is_list) }
+    }
+
     /// Writes the message out as the text that is stored: `From`, `To`, `Cc`, `Bcc` and `Subject`
     /// lines, a blank line, and the body. `is_list` says whether an address is a mailing list's.
     pub fn into_arrival(self, is_list: impl Fn(&str) -> bool) -> ImportedMessage {
@@ -68,19 +74,22 @@ impl Message {
     fn header_lines(&self, is_list: impl Fn(&str) -> bool) -> HeaderLines {
         let mut text = String::new();
         let mut parties = Vec::new();
+        let is_meeting = self.kind == ItemKind::Meeting;
         let headers = [
-            ("From", self.from.as_slice(), Role::Sender),
-            ("To", &self.to, Role::Recipient),
+            (if is_meeting { "Organizer" } else { "From" }, self.from.as_slice(), Role::Sender),
+            (if is_meeting { "Attendees" } else { "To" }, &self.to, Role::Recipient),
             ("Cc", &self.cc, Role::Recipient),
             ("Bcc", &self.bcc, Role::Recipient),
         ];
+        let is_small_meeting = is_meeting && self.to.len() <= limits::MEETING_JOINERS;
         for (header, listed, role) in headers {
             let listed = &listed[..listed.len().min(limits::PARTICIPANTS - parties.len())];
             for (index, Party { address, name }) in listed.iter().enumerate() {
                 text.extend(if index == 0 { [header, ": "] } else { [", ", ""] });
                 text.extend(name.iter().flat_map(|name| [name.as_str(), " "]));
                 text.push('<');
-                let may_join = matches!(header, "To" | "Cc") && !is_list(address);
+                let may_join =
+                    (matches!(header, "To" | "Cc") || is_small_meeting) && !is_list(address);
                 let span = text.len()..text.len() + address.len();
                 parties.push(Addressee { role, span, name: name.clone(), may_join });
                 text.extend([

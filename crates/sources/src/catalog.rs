@@ -11,13 +11,14 @@ use std::{
     path::PathBuf,
 };
 
-use kith_domain::{Instant, limits, record::Failure};
+use kith_domain::{Instant, command::ItemKind, limits, record::Failure};
 
 use crate::{
     error::{Damage, Error},
     files::Walker,
     imap::{Connection, Mailbox, MessageLocation},
     message::{Message, Skip},
+    options::ReadOptions,
     single_line::single_line,
     survey::Survey,
 };
@@ -36,6 +37,8 @@ pub struct Entry {
     pub at: Option<Instant>,
     /// Set if the message should not be imported. Such a message cannot be fetched.
     pub skip: Option<Skip>,
+    /// Whether it is a card from an address book. A range of dates does not apply to those.
+    pub is_contact: bool,
     /// A short hash that identifies the message, by which a resumed import checks that its input is
     /// unchanged. For a file it is taken from the digest, so all copies of a message share it. For
     /// IMAP it is taken from the folder and the UID.
@@ -63,6 +66,8 @@ pub struct Catalog {
     pub failed: usize,
     /// The first [`limits::PAGE_MAX`] failures, each with its file, offset and reason.
     pub failures: Vec<Failure>,
+    /// What the first file that lacked an option asked for.
+    needed_option: Option<&'static str>,
     now: Instant,
     /// The temporary file, which holds each message that is not skipped as JSON.
     spool: BufWriter<File>,
@@ -73,15 +78,21 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// Reads all the inputs once. A message that is dated after `now` is taken to be wrongly dated.
-    ///
-    /// Damaged messages and files are only counted, unless nothing else was found.
+    /// Does what [`Catalog::read_with`] does, knowing nothing of the owner.
     pub async fn read(inputs: Vec<Input>, now: Instant) -> Result<Catalog, Error> {
+        Catalog::read_with(inputs, &ReadOptions { now, ..ReadOptions::default() }).await
+    }
+
+    /// Reads all the inputs once. Damaged messages and files are only counted, unless nothing else
+    /// was found.
+    pub async fn read_with(inputs: Vec<Input>, options: &ReadOptions) -> Result<Catalog, Error> {
+        let now = options.now;
         let mut catalog = Catalog {
             entries: Vec::new(),
             survey: Survey::default(),
             failed: 0,
             failures: Vec::new(),
+            needed_option: None,
             now,
             spool: BufWriter::new(tempfile::tempfile()?),
             spooled_bytes: 0,
@@ -92,11 +103,12 @@ impl Catalog {
             match input {
                 Input::Path(path, name) => {
                     path.metadata().map_err(|cause| Error::Missing(index + 1, cause.kind()))?;
+                    let options = options.clone();
                     let walking = tokio::task::spawn_blocking(move || {
                         let sink = &mut |file: &str, offset, message| {
                             catalog.add(file, offset, message, None)
                         };
-                        Walker { now, sink }.read_path(&path, &name, 0);
+                        Walker { options: &options, sink }.read_path(&path, &name, 0);
                         catalog
                     });
                     catalog = walking.await.map_err(io::Error::other)?;
@@ -118,6 +130,9 @@ impl Catalog {
             }
         }
         catalog.spool_error.take().map_or_else(|| catalog.spool.flush(), Err)?;
+        if let Some(advice) = catalog.needed_option.take().filter(|_| catalog.entries.is_empty()) {
+            return Err(Error::NeedsOption(advice));
+        }
         if let Some(failure) = catalog.failures.first().filter(|_| catalog.entries.is_empty()) {
             return Err(Error::NothingReadable(failure.reason.clone()));
         }
@@ -145,6 +160,9 @@ impl Catalog {
             Ok(message) => message,
             Err(damage) => {
                 self.failed += 1;
+                if let Damage::NeedsOption(advice) = damage {
+                    self.needed_option.get_or_insert(advice);
+                }
                 return self.record_failure(file, offset, &damage);
             }
         };
@@ -169,6 +187,7 @@ impl Catalog {
         self.entries.push(Entry {
             at: message.at,
             skip: message.skip,
+            is_contact: matches!(message.kind, ItemKind::Contact(_)),
             mark,
             spool_offset,
             spool_length,

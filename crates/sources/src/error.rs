@@ -1,9 +1,9 @@
 //! What can go wrong in an import: with one message or file, or with the whole of it.
 
 /// The sentence that tells a user which inputs can be imported.
-pub const ACCEPTED: &str = "Kith reads mbox, Maildir, .eml and extensionless mail files, SMS \
-    Backup & Restore XML, ChatGPT and Claude exports and JSON Lines transcripts, alone or in a \
-    folder, zip, tar or gzip file, and imaps:// URLs";
+pub const ACCEPTED: &str = "Kith reads mbox, Maildir, .eml, .emlx and extensionless mail files, \
+    contacts as vCard or CSV, ICS calendars, SMS Backup & Restore XML, WhatsApp, ChatGPT and Claude \
+    exports and JSON Lines transcripts, alone or in a folder, zip, tar or gzip file, and imaps:// URLs";
 
 /// Why one message or file cannot be read. The import reports it and goes on with the rest. Its
 /// text never repeats any of the input, which may be personal.
@@ -25,6 +25,9 @@ pub enum Damage {
     NestedArchive,
     #[error("the server no longer has it")]
     Vanished,
+    /// The file can be read once the user gives an option. The text says what is unclear, and which.
+    #[error("{0}")]
+    NeedsOption(&'static str),
     #[error("it is damaged: {0}")]
     Malformed(&'static str),
     #[error("it is over the limit on {0}")]
@@ -47,6 +50,9 @@ pub enum Error {
     /// No input held a message. The text is the reason for the first failure.
     #[error("nothing can be imported, because {0}. {ACCEPTED}")]
     NothingReadable(String),
+    /// No input held a message, but one could be read with another option. The text says which.
+    #[error("nothing can be imported, because {0}")]
+    NeedsOption(&'static str),
     /// A file or folder cannot be opened. The number counts the inputs from 1.
     #[error("input {0} cannot be opened: {1}")]
     Missing(usize, std::io::ErrorKind),

@@ -8,15 +8,17 @@ use std::{
     path::Path,
 };
 
-use kith_domain::{Instant, limits};
+use kith_domain::limits;
 
 use crate::{
-    chat,
+    calendar, chat, contacts,
     error::Damage,
     folders, mail, mbox,
     message::Message,
+    options::ReadOptions,
     sms,
     streams::{LimitedReader, Lines, MessageBytes},
+    whatsapp,
 };
 
 /// An archive may unpack to this many bytes plus [`limits::EXPANSION`] times its own size. The
@@ -27,8 +29,7 @@ const SNIFFED_BYTES: usize = 16 * 1024;
 
 /// Reads every message under a path. Damage never stops the walk: it is reported to the sink.
 pub struct Walker<'a> {
-    /// A message that is dated later than this is taken to be wrongly dated.
-    pub now: Instant,
+    pub options: &'a ReadOptions,
     pub sink: FileSink<'a>,
 }
 
@@ -192,16 +193,24 @@ impl Walker<'_> {
         let skipped = whole.len() - start.len();
         let start = start[..start.len().min(SNIFFED_BYTES)].to_vec();
         lines.skip(skipped);
-        let now = self.now;
+        let options = self.options;
+        let now = options.now;
+        let file_name = name.rsplit('/').next().unwrap_or(name);
         let sink = &mut self.sink;
         let mut sink_in_file = |offset, message| sink(name, skipped as u64 + offset, message);
         let outcome = match &start[..] {
             [] => return Err(Damage::Empty),
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Err(Damage::Utf16),
-            [b'<', ..] => sms::read(lines, now, &mut sink_in_file),
-            [b'[' | b'{', ..] => {
-                chat::read(lines, name.rsplit('/').next().unwrap_or(name), now, &mut sink_in_file)
+            _ if contacts::is_vcard(&start) => {
+                contacts::read_vcards(lines, name, options, &mut sink_in_file)
             }
+            _ if calendar::is_calendar(&start) => {
+                calendar::read(lines, name, options, &mut sink_in_file)
+            }
+            _ if whatsapp::is_export(&start) => {
+                whatsapp::read(lines, name, options, &mut sink_in_file)
+            }
+            [b'<', ..] => sms::read(lines, now, &mut sink_in_file),
+            [b'[' | b'{', ..] => chat::read(lines, file_name, now, &mut sink_in_file),
             _ if start.starts_with(b"From ") => return self.read_mbox(lines, name),
             _ if mail::is_mail(&start) => {
                 let mut message = mail::parse(&MessageBytes::read(lines)?, now)?;
@@ -209,6 +218,10 @@ impl Walker<'_> {
                 sink_in_file(0, Ok(message));
                 Ok(())
             }
+            _ if contacts::is_sheet(&start) => {
+                contacts::read_sheet(lines, name, options, &mut sink_in_file)
+            }
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Err(Damage::Utf16),
             _ => return Err(Damage::UnknownFormat),
         };
         outcome.unwrap_or_else(|stop| sink_in_file(stop.offset, Err(stop.damage)));
@@ -218,7 +231,7 @@ impl Walker<'_> {
     /// Reads the mails of an mbox, or of an `.eml` file that starts with a `From ` line.
     fn read_mbox(&mut self, lines: Lines<&mut dyn Read>, name: &str) -> Result<(), Damage> {
         mbox::split(lines, |offset, bytes| {
-            let mut message = mail::parse(bytes, self.now);
+            let mut message = mail::parse(bytes, self.options.now);
             // The file's name counts only for a mail without Gmail labels. Google Takeout puts all
             // mail in one file, whose name mentions spam.
             if let Ok(message) = &mut message

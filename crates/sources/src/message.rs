@@ -1,7 +1,9 @@
 //! A message in the one form that every reader returns, whatever its format was.
 
 use kith_domain::{
-    Instant, limits,
+    Instant,
+    command::ItemKind,
+    limits,
     record::{Author, Channel},
 };
 use serde::{Deserialize, Serialize};
@@ -33,9 +35,11 @@ pub struct Party {
     pub name: Option<String>,
 }
 
-/// One mail, text message or turn of a chat.
+/// One mail, text message, turn of a chat, meeting or contact card.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Message {
+    /// What it is. For a meeting, `from` is the organizer and `to` are the attendees.
+    pub kind: ItemKind,
     /// The hash that all copies of this message share. The `digest` module lists what goes into it.
     pub digest: String,
     pub channel: Option<Channel>,
@@ -70,6 +74,10 @@ pub struct Message {
     pub conversation: Option<String>,
     /// The name that a transcript gives to a speaker who is neither the owner nor the assistant.
     pub speaker: Option<String>,
+    /// The address that its file gives as the owner's, as a calendar does by its name.
+    pub declared_owner: Option<String>,
+    /// Whole sentences that tell the user what was left out of it. They repeat nothing of the input.
+    pub warnings: Vec<String>,
 }
 
 impl Message {

@@ -1,10 +1,10 @@
 //! Statistics that are gathered while the inputs are first read. An import uses them to work out
 //! which addresses are the owner's and which are mailing lists.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
-use kith_domain::{Instant, identity::Name, record::Channel};
+use kith_domain::{Instant, command::ItemKind, identity::Name, record::Channel};
 
 use crate::{addresses::looks_like_a_list, message::Message};
 
@@ -32,6 +32,14 @@ pub struct Survey {
     /// How many of the messages are mail.
     pub mails: usize,
     pub channels: BTreeSet<Channel>,
+    /// How many are meetings, turns of chats between people, and contact cards.
+    pub meetings: usize,
+    pub chat_turns: usize,
+    pub contacts: usize,
+    /// Each warning that a reader gave, with the number of messages that it was given for.
+    pub warnings: BTreeMap<String, usize>,
+    /// The first address that a file gave as the owner's.
+    pub declared_owner: Option<String>,
     /// The addresses that a `List-Post` header names, in lower case.
     lists: HashSet<String>,
     /// The counts for each address, in lower case.
@@ -53,8 +61,19 @@ impl Survey {
     /// Counts one message.
     pub(crate) fn add(&mut self, message: &Message) {
         self.lists.extend(message.list.as_ref().map(|list| list.to_lowercase()));
+        for warning in &message.warnings {
+            *self.warnings.entry(warning.clone()).or_default() += 1;
+        }
+        self.declared_owner = self.declared_owner.take().or_else(|| message.declared_owner.clone());
         if message.skip.is_some() {
             return;
+        }
+        match message.kind {
+            ItemKind::Message => {}
+            ItemKind::Meeting => self.meetings += 1,
+            ItemKind::ChatTurn(_) => self.chat_turns += 1,
+            // The time of a card is when it was edited, which says nothing of what the input covers.
+            ItemKind::Contact(_) => return self.contacts += 1,
         }
         if let Some(at) = message.at {
             self.span =

@@ -1,17 +1,21 @@
 //! Kith's tests, on real PostgreSQL through a real server process.
 
 mod access;
+mod address_books;
 mod agenda;
 mod audit;
 mod bad_input;
 mod boundaries;
 mod browser;
+mod calendars;
 mod canary;
 mod caution;
 mod ceilings;
+mod chat_exports;
 mod cli;
 mod clients;
 mod clocks;
+mod contact_files;
 mod context;
 mod crashes;
 mod diary;
@@ -28,6 +32,7 @@ mod identity;
 mod imap;
 mod importing;
 mod log;
+mod mail_people;
 mod mcp;
 mod model;
 mod notes;

@@ -45,6 +45,8 @@ limits! {
     IDENTIFIERS = 100;
     /// Participants in an interaction
     PARTICIPANTS = 500;
+    /// Attendees of an imported meeting, above which it adds nobody to the directory
+    MEETING_JOINERS = 20;
     /// State changes of one commitment
     TRANSITIONS = 100;
     /// Characters in the text of a message

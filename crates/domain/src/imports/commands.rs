@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::card::Contact;
 use crate::{
     Id, Instant, Sensitivity,
     formation::findings::Findings,
@@ -18,8 +19,10 @@ pub enum ImportStep {
     Open(Import, Option<Sensitivity>),
     /// Starts, resumes, cancels or ends an import.
     Move { id: Id, stage: Stage, report: Option<Report> },
-    /// Stores a batch of the import's messages.
+    /// Stores a batch of the import's messages. It is `Items` for a batch that has nothing else.
     Slice { id: Id, arrivals: Vec<ImportedMessage> },
+    /// Stores a batch of the import's messages, meetings and contact cards.
+    Items { id: Id, items: Vec<ImportedItem> },
 }
 
 /// How an import stood when it stopped.
@@ -28,6 +31,38 @@ pub struct Report {
     pub tally: Tally,
     pub failures: Vec<Failure>,
     pub problem: Option<String>,
+}
+
+/// One thing that an import has read. Whatever its kind, it is stored as a source with a delivery,
+/// which is what lets it be searched, cited, skipped on a second import, undone and erased.
+#[derive(Clone, Debug)]
+pub struct ImportedItem {
+    pub kind: ItemKind,
+    pub message: ImportedMessage,
+}
+
+/// What an imported item is, with the details that only that kind has.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum ItemKind {
+    /// A mail, a text message, or a turn of a chat with an assistant.
+    #[default]
+    Message,
+    /// A past meeting from a calendar. Its parties are its organizer and attendees.
+    Meeting,
+    /// A turn of a chat between people, who are known by name or number and not by address.
+    ChatTurn(ChatTurn),
+    /// A card from an address book. Its text is written from these fields.
+    Contact(Box<Contact>),
+}
+
+/// Who takes part in a turn of a chat between people.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ChatTurn {
+    /// The name or number of the speaker or, for the owner's turn in a chat with one person, of
+    /// that person. It is `None` for the owner's turn in a group.
+    pub correspondent: Option<String>,
+    /// Whether the correspondent joins the directory if they are not in it.
+    pub may_join: bool,
 }
 
 /// One copy of a message that an import has read.

@@ -1,75 +1,43 @@
-//! Storing imported messages. Each message is stored once, with a delivery for every copy of it, a
-//! mention for each correspondent, and an interaction.
+//! Storing a batch of imported items. Each is stored once, with a delivery for every copy of it. A
+//! message or a meeting also gets a mention for each correspondent, and an interaction.
 
 use itertools::Itertools;
 
-use super::commands::{Addressee, ImportOutcome, ImportedMessage};
+use super::{
+    commands::{ImportOutcome, ImportedItem, ItemKind},
+    contacts,
+    correspondents::{Addressed, Correspondent},
+    delivery, history,
+};
 use crate::{
-    Id, Kind, Lookup, Refusal, Result, Sensitivity, When,
+    Id, Kind, Lookup, Result,
     draft::{Draft, Editable, editable},
     formation::ingest,
     identity::mentions,
-    normalise,
     record::{
-        Attribution, Author, Channel, Delivery, Direction, Evidence, Fingerprint, Form, Identifier,
-        Import, Interaction, InteractionKind, Label, Mention, Message, OriginKind, Participant,
-        Party, Provenance, Reason, Resolution, Role, Source, Status, Summary, Withholding,
+        Attribution, Author, Channel, Direction, Evidence, Identifier, Import, Interaction,
+        Mention, Message, Participant, Provenance, Role, Source, Withholding,
     },
-    sources::{forgotten, messages},
-    text::validate,
+    sources::forgotten,
 };
 
-/// A sender or recipient of an imported message, other than the owner.
-struct Correspondent<'a> {
-    party: &'a Addressee,
-    label: Label,
-}
-
-/// An imported message whose addresses have been read.
-struct Addressed<'a> {
-    message: &'a ImportedMessage,
-    fingerprint: Fingerprint,
-    author: Author,
-    others: Vec<Correspondent<'a>>,
-}
-
-impl<'a> Addressed<'a> {
-    /// Reads the addresses of a message. The owner wrote it if the sender's address is one of
-    /// theirs.
-    fn new(draft: &Draft, message: &'a ImportedMessage) -> Self {
-        let owner = draft.state.owner();
-        let country = draft.state.country();
-        let labelled = message.parties.iter().filter_map(|party| {
-            let label = normalise::contact(message.text.get(party.span.clone())?, country)?;
-            Some(Correspondent { party, label })
-        });
-        let (own, others): (Vec<_>, Vec<_>) = labelled
-            .unique_by(|one| (one.party.role, one.label.normalised.clone()))
-            .partition(|one| owner.is_some_and(|owner| owner.has_address(&one.label, message.at)));
-        let is_own = own.iter().any(|one| one.party.role == Role::Sender);
-        let author = message.author.unwrap_or(if is_own { Author::Owner } else { Author::Other });
-        Addressed {
-            message,
-            fingerprint: draft.context.secret.imported(&message.digest),
-            author,
-            others,
-        }
-    }
-}
-
-/// Stores a batch of messages, and returns what became of each. If the state lacks what they need,
-/// it returns nothing at once, and the caller loads that and decides again.
+/// Stores a batch of items, and returns what became of each. If the state lacks what they need, it
+/// returns nothing at once, and the caller loads that and decides again.
 pub fn receive_all(
     draft: &mut Draft,
     import: &Editable<Import>,
-    messages: &[ImportedMessage],
+    items: &[ImportedItem],
 ) -> Result<Vec<ImportOutcome>> {
-    let all = messages.iter().map(|message| Addressed::new(draft, message)).collect_vec();
+    let all = items.iter().map(|item| Addressed::new(draft, item)).collect_vec();
     look_ahead(draft, import.body.origin, &all);
     if draft.state.is_lacking() {
         return Ok(Vec::new());
     }
-    all.iter().map(|addressed| receive(draft, import, addressed)).collect()
+    let outcomes = all.iter().map(|addressed| match addressed.kind {
+        ItemKind::Contact(contact) => contacts::receive(draft, import, addressed.message, contact),
+        _ => receive(draft, import, addressed),
+    });
+    outcomes.collect()
 }
 
 /// Makes the lookups that nearly every batch needs, and ignores their answers. A partial state then
@@ -84,12 +52,8 @@ fn look_ahead(draft: &Draft, account: Option<Id>, all: &[Addressed]) {
             state.root(stored.id());
         }
     }
-    let labels = all.iter().flat_map(|addressed| {
-        addressed
-            .others
-            .iter()
-            .map(|other| (&other.label, other.party.may_join && addressed.author == Author::Owner))
-    });
+    let others = all.iter().flat_map(|addressed| &addressed.others);
+    let labels = others.map(|other| (&other.label, other.admits));
     for (label, admits) in labels.unique_by(|(label, admits)| (&label.normalised, *admits)) {
         let was_lacking = !state.knows(Lookup::Key(label.key(Kind::Identifier)));
         state.suppresses(&draft.context.secret.address(label));
@@ -107,184 +71,73 @@ fn look_ahead(draft: &Draft, account: Option<Id>, all: &[Addressed]) {
     }
 }
 
-/// Stores one copy of a message, unless it is suppressed.
+/// Stores one copy of a message or a meeting, unless it is suppressed.
 fn receive(
     draft: &mut Draft,
     import: &Editable<Import>,
     addressed: &Addressed,
 ) -> Result<ImportOutcome> {
-    let message = addressed.message;
+    let Addressed { message, fingerprint, author, .. } = addressed;
     let sensitivity = import.sensitivity;
-    let stored = draft
-        .state
-        .keyed::<Source>(Message::imported_key(&addressed.fingerprint.hash))
-        .pop()
-        .map(Editable::from);
-    let is_forgotten = |label: &Label| draft.state.suppresses(&draft.context.secret.address(label));
+    let stored = delivery::find_stored(draft, fingerprint);
     let (forgotten, others): (Vec<_>, Vec<_>) =
-        addressed.others.iter().partition(|other| is_forgotten(&other.label));
+        addressed.others.iter().partition(|other| other.is_forgotten(draft));
     // A message from a forgotten person, or to nobody else, is not stored.
-    let is_theirs =
-        forgotten.iter().any(|other| other.party.role == Role::Sender || others.is_empty());
-    if draft.state.suppresses(&addressed.fingerprint) || (stored.is_none() && is_theirs) {
+    let is_theirs = forgotten.iter().any(|other| other.role == Role::Sender || others.is_empty());
+    if draft.state.suppresses(fingerprint) || (stored.is_none() && is_theirs) {
         return Ok(ImportOutcome::Suppressed);
     }
-    let origin = match &message.conversation {
-        Some(name) => messages::named_origin(draft, OriginKind::Conversation, name, sensitivity)?,
-        None => import.body.origin.ok_or(Refusal::required("account"))?,
-    };
-    let source = stored.as_ref().map_or_else(|| draft.mint(), |stored| stored.id);
-    let ImportedMessage { folders, message_id, thread, .. } = message;
-    let copy = Delivery {
-        source,
-        origin,
-        import: import.id,
-        folders: folders.clone(),
-        message_id: message_id.clone(),
-        thread: thread.clone(),
-    };
-    let Some(stored) = stored else {
-        add_message(draft, addressed, copy, sensitivity);
-        let mentions = add_mentions(draft, addressed, &others, source, origin, sensitivity);
-        let names_forgotten = !forgotten.is_empty();
-        if !mentions.is_empty() {
-            // The summary of a message that also went to someone forgotten may well name them.
-            let summary =
-                Some(&message.summary).filter(|text| !text.is_empty() && !names_forgotten);
-            add_interaction(draft, addressed, source, sensitivity, &mentions, summary);
+    let copy = delivery::new_delivery(draft, import, message, stored.as_ref())?;
+    if let Some(stored) = stored {
+        delivery::add_further_copy(draft, &stored, copy, sensitivity);
+        if lacks_only_the_text(&stored.body, addressed) && forgotten.is_empty() {
+            add_text(draft, stored, addressed);
+            return Ok(ImportOutcome::Imported);
         }
-        // With a forgotten recipient left out, "you" could be taken for the wrong person, so no
-        // claims are formed.
-        if names_forgotten {
-            forgotten::withhold(draft, Withholding::new(source, [Withholding::WHOLE_MESSAGE]));
-        } else {
-            ingest::form_records(draft, source, &message.findings);
-        }
-        return Ok(ImportOutcome::Imported);
-    };
-    // Each import has a delivery of its own, so that the message stays until every import that
-    // brought it is undone.
-    let is_same = |known: &Delivery| {
-        known.import == import.id
-            && (known.origin, &known.folders, &known.message_id) == (origin, folders, message_id)
-    };
-    if !draft.state.parts::<Delivery>(source).iter().any(|known| is_same(known)) {
-        draft.add(sensitivity.max(stored.sensitivity), copy);
+        attribute_to_owner(draft, stored, addressed);
+        return Ok(ImportOutcome::Duplicate);
     }
-    attribute_to_owner(draft, stored, addressed);
-    Ok(ImportOutcome::Duplicate)
-}
-
-/// Appends a new message, with the delivery of its first copy.
-fn add_message(draft: &mut Draft, addressed: &Addressed, copy: Delivery, sensitivity: Sensitivity) {
-    let message = addressed.message;
-    let form = Form {
-        imported: true,
-        channel: message.channel,
-        timezone: message.timezone.clone(),
-        speaker: message.speaker.clone(),
-        passages: message.passages.clone(),
-        truncated: message.truncated,
-        proposed: false,
-    };
-    let key = addressed.fingerprint.hash.clone();
-    let provenance =
-        Provenance::Message(Message { origin: copy.origin, key, author: addressed.author, form });
-    draft.create(
-        copy.source,
-        sensitivity,
-        Source { text: message.text.clone(), at: message.at, provenance },
-    );
-    draft.add(sensitivity, copy);
-}
-
-/// Appends a mention for each of some correspondents, and returns their ids.
-fn add_mentions(
-    draft: &mut Draft,
-    addressed: &Addressed,
-    others: &[&Correspondent],
-    source: Id,
-    origin: Id,
-    sensitivity: Sensitivity,
-) -> Vec<Id> {
-    let by_owner = addressed.author == Author::Owner;
-    let mentions = others.iter().map(|Correspondent { party, label }| {
-        let mention = Mention {
-            source,
-            message: addressed.fingerprint.hash.clone(),
-            start: party.span.start,
-            end: party.span.end,
-            label: label.clone(),
-            name: party.name.as_ref().and_then(|name| validate::name("name", name).ok()),
-            role: party.role,
-            at: addressed.message.at,
-            context: origin,
-            by_owner,
-            admits: by_owner && party.may_join,
-            resolution: Resolution::none(Reason::Unknown),
-            described: None,
-        };
-        mentions::add(draft, sensitivity, mention)
-    });
-    mentions.collect()
-}
-
-/// Appends the interaction that a message is, with a participant for each of its `mentions`.
-fn add_interaction(
-    draft: &mut Draft,
-    addressed: &Addressed,
-    source: Id,
-    sensitivity: Sensitivity,
-    mentions: &[Id],
-    summary: Option<&String>,
-) {
-    let channel = addressed.message.channel;
-    let occurred = addressed.message.at.known();
-    let status = Status::Active;
-    let kind = if channel == Some(Channel::Email) {
-        InteractionKind::Email
+    let source = copy.source;
+    let origin = copy.origin;
+    delivery::add_first_copy(draft, message, fingerprint, *author, copy, sensitivity);
+    let add_mention = |other| addressed.add_mention(draft, other, source, origin, sensitivity);
+    let mentions = others.into_iter().map(add_mention).collect_vec();
+    let names_forgotten = !forgotten.is_empty();
+    if !mentions.is_empty() {
+        // The summary of a message that also went to someone forgotten may well name them.
+        let summary = Some(&message.summary).filter(|text| !text.is_empty() && !names_forgotten);
+        history::add_interaction(draft, addressed, source, sensitivity, &mentions, summary);
+    }
+    // With a forgotten recipient left out, "you" could be taken for the wrong person, so no claims
+    // are formed.
+    if names_forgotten {
+        forgotten::withhold(draft, Withholding::new(source, [Withholding::WHOLE_MESSAGE]));
     } else {
-        InteractionKind::Message
-    };
-    let body = Interaction {
-        kind,
-        channel,
-        attribution: Attribution::Observed,
-        direction: Some(if addressed.author == Author::Owner {
-            Direction::Outgoing
-        } else {
-            Direction::Incoming
-        }),
-        occurred: occurred.map(When::sent),
-        timezone: addressed.message.timezone.clone(),
-        status,
-        supported_since: 1,
-        report: None,
-    };
-    let interaction = draft.add(sensitivity, body);
-    let mut about = vec![source];
-    for id in mentions.iter().copied() {
-        let Some(mention) = draft.state.get::<Mention>(id) else { continue };
-        let party = Party::Mention { mention: id, person: mention.resolution.person };
-        let role = mention.role;
-        about.extend(party.person());
-        draft.add(
-            sensitivity,
-            Participant { interaction, party, role, listed: true, status, occurred, kind, channel },
-        );
+        ingest::form_records(draft, source, &message.findings);
     }
-    if let Some(text) = summary.cloned() {
-        draft.add(
-            sensitivity,
-            Summary {
-                interaction,
-                text,
-                about: about.into_iter().unique().collect(),
-                source: None,
-            },
-        );
+    Ok(ImportOutcome::Imported)
+}
+
+/// Whether a text message was stored without its words, and this copy has them. The stored headers
+/// must be the same, because the mentions hold offsets into them.
+fn lacks_only_the_text(stored: &Source, addressed: &Addressed) -> bool {
+    let message = addressed.message;
+    message.channel == Some(Channel::Sms)
+        && stored.message().is_some_and(|stored| stored.form.passages.is_empty())
+        && !message.passages.is_empty()
+        && message.text.starts_with(&stored.text)
+}
+
+/// Gives a stored text message its words, and forms records from them.
+fn add_text(draft: &mut Draft, mut stored: Editable<Source>, addressed: &Addressed) {
+    let message = addressed.message;
+    stored.body.text.clone_from(&message.text);
+    if let Provenance::Message(details) = &mut stored.body.provenance {
+        details.form.passages.clone_from(&message.passages);
+        details.form.truncated = message.truncated;
     }
-    draft.add(sensitivity, Evidence::bare(interaction, source));
+    let source = draft.revise(stored);
+    ingest::form_records(draft, source, &message.findings);
 }
 
 /// Corrects a stored mail whose sender has since turned out to be the owner. Its interaction
@@ -316,8 +169,7 @@ fn attribute_to_owner(draft: &mut Draft, mut stored: Editable<Source>, addressed
             draft.revise(interaction);
         }
     }
-    for Correspondent { label, .. } in addressed.others.iter().filter(|other| other.party.may_join)
-    {
+    for Correspondent { label, .. } in addressed.others.iter().filter(|other| other.admits) {
         let mut mentions = editable(draft.state.referrers::<Mention>(source)).into_iter();
         if let Some(mut mention) = mentions.find(|mention| mention.body.label.same_as(label)) {
             mention.body.by_owner = true;

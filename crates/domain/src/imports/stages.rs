@@ -2,7 +2,7 @@
 //! that is still on its way can be stored.
 
 use super::{
-    commands::{ImportOutcome, ImportedMessage, Report},
+    commands::{ImportOutcome, ImportedItem, Report},
     own_addresses, receive,
 };
 use crate::{
@@ -21,18 +21,18 @@ pub fn open(draft: &mut Draft, import: &Import, sensitivity: Option<Sensitivity>
     append(draft, new)
 }
 
-/// Stores a batch of a running import's messages, and returns what became of each.
+/// Stores a batch of a running import's items, and returns what became of each.
 pub fn store_batch(
     draft: &mut Draft,
     id: Id,
-    messages: &[ImportedMessage],
+    items: &[ImportedItem],
 ) -> Result<Vec<ImportOutcome>> {
     let import = draft.find::<Import>("id", id)?;
     if import.body.stage != Stage::Queued {
         return Err(not_running());
     }
     forgotten::check_no_cleanup(draft)?;
-    receive::receive_all(draft, &import, messages)
+    receive::receive_all(draft, &import, items)
 }
 
 fn not_running() -> Refusal {

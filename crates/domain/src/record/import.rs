@@ -3,11 +3,14 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Channel, Kind, Links};
+use super::{Channel, Kind, Links, is_default};
 use crate::{Id, Instant, Key};
 
 vocabulary! {
     pub enum Stage { Preview, Queued, Completed, Cancelled, Failed }
+
+    /// Whether `03/04/2025` is the 3rd of April or the 4th of March.
+    pub enum DateOrder { DayFirst, MonthFirst }
 }
 
 /// Where an import reads messages from.
@@ -41,6 +44,12 @@ pub struct Order {
     /// Keyed hashes of the addresses, domains and folders that are left out.
     pub excluded: Vec<String>,
     pub max_records: Option<usize>,
+    /// Whether the words of text messages are kept.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub with_text: bool,
+    /// How to read the dates of a chat export that does not show it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub date_order: Option<DateOrder>,
 }
 
 /// Once an import is complete, `read` is the sum of the next five.

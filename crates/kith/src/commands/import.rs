@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use kith_domain::{
     Id, Sensitivity,
     command::ErasureTarget,
-    record::{Input, Tally, TargetKind},
+    record::{DateOrder, Input, Tally, TargetKind},
 };
 use kith_projections::answer::{Import, ImportState};
 use kith_service::{Caller, ImportOptions, Moment};
@@ -29,8 +29,8 @@ pub struct Arguments {
     /// Files, folders, archives or imaps://USER@HOST[/FOLDER]; the format is detected
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<String>,
-    /// An address or number of yours; repeatable [default: the senders of the sent mail]
-    #[arg(long, value_name = "ADDRESS", value_delimiter = ',')]
+    /// An address or number of yours, or your name in a WhatsApp chat; repeatable [default: the senders of the sent mail]
+    #[arg(long, value_name = "ADDRESS|NAME", value_delimiter = ',')]
     me: Vec<String>,
     /// What to call the account [default: your first address]
     #[arg(long, value_name = "NAME")]
@@ -56,9 +56,38 @@ pub struct Arguments {
     /// How private the messages are, and all that is drawn from them [default: sensitive]
     #[arg(long)]
     sensitivity: Option<Sensitivity>,
+    /// Keep the words of text messages, and not only who wrote to whom
+    #[arg(long)]
+    with_text: bool,
+    /// Whether the day or the month comes first in a WhatsApp export whose dates do not show it
+    #[arg(long, value_name = "day-first|month-first", value_parser = parse_date_order)]
+    date_order: Option<DateOrder>,
     /// Only count what would be imported
     #[arg(long, visible_alias = "dry-run")]
     preview: bool,
+}
+
+fn parse_date_order(text: &str) -> Result<DateOrder, &'static str> {
+    text.replace('-', "_").parse().map_err(|_| "must be day-first or month-first")
+}
+
+impl Arguments {
+    fn options(&self) -> ImportOptions {
+        ImportOptions {
+            me: self.me.clone(),
+            account: self.account.clone(),
+            since: self.since.clone(),
+            until: self.until.clone(),
+            all: self.all,
+            exclude: self.exclude.clone(),
+            with: self.with.clone(),
+            max_records: self.max_records,
+            sensitivity: self.sensitivity,
+            preview: self.preview,
+            with_text: self.with_text,
+            date_order: self.date_order,
+        }
+    }
 }
 
 #[derive(Subcommand)]
@@ -151,10 +180,11 @@ async fn read_catalog(
     space: Id,
     inputs: &[Input],
     logins: &[Mailbox],
+    options: &ImportOptions,
 ) -> kith_service::Result<Catalog> {
     let spinner = ProgressBar::new_spinner().with_message("reading");
     spinner.enable_steady_tick(Duration::from_millis(100));
-    let catalog = session.kith.imports.read_inputs(space, inputs, logins).await;
+    let catalog = session.kith.imports.read_inputs_with(space, inputs, logins, options).await;
     spinner.finish_and_clear();
     catalog
 }
@@ -179,21 +209,12 @@ async fn start(session: &Session<'_>, args: &Arguments) -> Result<Import> {
             ));
         }
     }
-    let catalog = read_catalog(session, Id::NIL, &inputs, &logins).await?;
+    let mut options = args.options();
+    // The space is created only once the inputs have turned out to be readable.
+    let existing = kith.access.find_space(&space).await?.unwrap_or(Id::NIL);
+    let catalog = read_catalog(session, existing, &inputs, &logins, &options).await?;
     kith.access.ensure_space(&space).await?;
     let caller = session.writer().await?;
-    let mut options = ImportOptions {
-        me: args.me.clone(),
-        account: args.account.clone(),
-        since: args.since.clone(),
-        until: args.until.clone(),
-        all: args.all,
-        exclude: args.exclude.clone(),
-        with: args.with.clone(),
-        max_records: args.max_records,
-        sensitivity: args.sensitivity,
-        preview: args.preview,
-    };
     let owner = kith.people.owner(&caller, &Moment::now(caller.ceiling)).await?.body;
     import_prompts::ask_own_addresses(
         &mut options,
@@ -212,7 +233,9 @@ async fn start(session: &Session<'_>, args: &Arguments) -> Result<Import> {
 /// Goes on with a stored import, reading its inputs again. Passwords are not stored, so a mailbox
 /// may ask for one.
 async fn resume(session: &Session<'_>, caller: &Caller, id: Id) -> Result<Import> {
-    let inputs = session.kith.imports.stored_import(caller, id).await?.order.inputs;
+    let order = session.kith.imports.stored_import(caller, id).await?.order;
+    let options = ImportOptions::for_reading(&order);
+    let inputs = order.inputs;
     let logins = inputs.iter().filter_map(|input| {
         if let Input::Imap(url) = input { Some(import_prompts::login(url)) } else { None }
     });
@@ -222,7 +245,7 @@ async fn resume(session: &Session<'_>, caller: &Caller, id: Id) -> Result<Import
         session,
         caller.space,
         id,
-        read_catalog(session, caller.space, &inputs, &logins).await,
+        read_catalog(session, caller.space, &inputs, &logins, &options).await,
     )
     .await
 }

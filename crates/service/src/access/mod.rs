@@ -39,6 +39,11 @@ impl Access {
         Ok(Caller { viewer: Viewer { member, ..caller.viewer }, ..caller })
     }
 
+    /// The id of a space, if it exists.
+    pub async fn find_space(&self, space: &Space) -> Result<Option<Id>> {
+        self.store.find_space(space).await
+    }
+
     /// A space's name, or `None` once the space is erased.
     pub async fn space_name(&self, space: Id) -> Result<Option<String>> {
         self.store.space_name(space).await

@@ -2,24 +2,53 @@
 
 use std::path::Path;
 
-use kith_domain::{Id, record::Input};
-use kith_sources::{Catalog, Mailbox};
+use kith_domain::{
+    Id,
+    record::{Input, Owner},
+};
+use kith_sources::{Catalog, Mailbox, ReadOptions};
 
-use super::Imports;
+use super::{Imports, request::ImportOptions};
 use crate::Result;
 
 impl Imports {
-    /// Reads the inputs of an import. An IMAP input uses the one of `logins` that has its URL, because
-    /// an import's record holds no password.
+    /// Does what [`Imports::read_inputs_with`] does with the default options.
     pub async fn read_inputs(
         &self,
         space: Id,
         inputs: &[Input],
         logins: &[Mailbox],
     ) -> Result<Catalog> {
+        self.read_inputs_with(space, inputs, logins, &ImportOptions::default()).await
+    }
+
+    /// Reads the inputs of an import. `space` is [`Id::NIL`] if the space does not exist yet. An IMAP
+    /// input uses the one of `logins` that has its URL, because an import's record holds no password.
+    pub async fn read_inputs_with(
+        &self,
+        space: Id,
+        inputs: &[Input],
+        logins: &[Mailbox],
+        options: &ImportOptions,
+    ) -> Result<Catalog> {
         let located = inputs.iter().map(|input| self.locate(space, input, logins));
         let located = located.collect::<Result<_>>()?;
-        Ok(Catalog::read(located, self.store.now().await?).await?)
+        let owner = if space == Id::NIL {
+            Owner::default()
+        } else {
+            self.store.owner_record(space).await?
+        };
+        let stored_addresses = owner.addresses.into_iter().map(|address| address.label.value);
+        let stored_names = owner.names.into_iter().map(|name| name.value);
+        let options = ReadOptions {
+            now: self.store.now().await?,
+            own_addresses: options.own_addresses().into_iter().chain(stored_addresses).collect(),
+            own_names: options.own_names().into_iter().chain(stored_names).collect(),
+            timezone: owner.timezone,
+            date_order: options.date_order,
+            with_text: options.with_text,
+        };
+        Ok(Catalog::read_with(located, &options).await?)
     }
 
     /// Says where an input can be read. This starts an upload's lifetime again.

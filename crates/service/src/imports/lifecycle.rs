@@ -38,12 +38,16 @@ impl Imports {
         let name = new.file_name.clone().unwrap_or("upload".into());
         let inputs = vec![Input::Upload { id: upload, name }];
         let options = new.into_options();
-        let catalog = match self.read_inputs(space, &inputs, &[]).await {
+        let catalog = match self.read_inputs_with(space, &inputs, &[], &options).await {
             Err(Error::Input(kith_sources::Error::Missing(..))) => {
                 return Err(Refusal::not_found("upload_id").into());
             }
             Err(Error::Input(error @ kith_sources::Error::NothingReadable(_))) => {
                 self.store.uploads.delete(space, upload);
+                return Err(Refusal::invalid("upload_id", format!("is refused: {error}")).into());
+            }
+            Err(Error::Input(error @ kith_sources::Error::NeedsOption(_))) => {
+                self.store.uploads.expire_soon(space, upload);
                 return Err(Refusal::invalid("upload_id", format!("is refused: {error}")).into());
             }
             other => other?,

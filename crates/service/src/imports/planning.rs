@@ -29,27 +29,33 @@ impl Imports {
         let owner = self.store.owner_record(caller.space).await?;
         let survey = &catalog.survey;
         let hasher = FilterHasher { keys: &self.store.keys, country: owner.country.as_deref() };
-        check_lists(options, owner.country.as_deref())?;
+        check_lists(options, survey, owner.country.as_deref())?;
         let range = DateRange::of(options, survey.span.is_some(), self.store.now().await?)?;
         let mut only = Vec::new();
         for filter in &options.with {
             let addresses = self.addresses_for(caller, filter).await?;
             only.extend(addresses.iter().map(|address| hasher.hash(address)));
         }
-        let me = if options.me.is_empty() { survey.senders() } else { options.me.clone() };
+        let me = addresses_to_add(options, survey);
         let own_addresses = own_addresses(&me, &owner);
         let default_account = default_account(survey, &own_addresses, &inputs);
         let names = me.iter().flat_map(|address| survey.names_of(address));
         let order = Order {
             inputs,
             account: options.account.clone().or(default_account),
-            names: names.map(|name| display_form(&name)).unique().collect(),
+            names: names
+                .map(|name| display_form(&name))
+                .chain(options.own_names())
+                .unique()
+                .collect(),
             me,
             since: range.since,
             until: range.until,
             only,
             excluded: options.exclude.iter().map(|filter| hasher.hash(filter)).collect(),
             max_records: options.max_records,
+            with_text: options.with_text,
+            date_order: options.date_order,
         };
         let tally = select(catalog, &order, hasher)?.tally;
         Ok(Import {
@@ -67,15 +73,30 @@ impl Imports {
     }
 }
 
-/// Refuses a list that is too long, and an item of `me` that is neither an address nor a number.
-fn check_lists(options: &ImportOptions, country: Option<&str>) -> Result<(), Refusal> {
+/// Refuses a list that is too long, and an item of `me` that is not a valid address or number. A name is
+/// accepted only if the input has a chat between people, since elsewhere it would do nothing.
+fn check_lists(
+    options: &ImportOptions,
+    survey: &Survey,
+    country: Option<&str>,
+) -> Result<(), Refusal> {
     check_item_count("me", options.me.len(), limits::IDENTIFIERS)?;
     check_item_count("exclude", options.exclude.len(), limits::IDENTIFIERS)?;
     check_item_count("with", options.with.len(), limits::IDENTIFIERS)?;
-    if options.me.iter().any(|address| normalise::contact(address, country).is_none()) {
+    let is_invalid = |address: &String| normalise::contact(address, country).is_none();
+    let has_useless_name = survey.chat_turns == 0 && !options.own_names().is_empty();
+    if has_useless_name || options.own_addresses().iter().any(is_invalid) {
         return Err(Refusal::invalid("me", "must be mail addresses or phone numbers"));
     }
     Ok(())
+}
+
+/// The addresses that the import gives the owner: those of the options, or else the senders of the sent
+/// mail, or else the one that a calendar is named after.
+fn addresses_to_add(options: &ImportOptions, survey: &Survey) -> Vec<String> {
+    let declared = Vec::from_iter(survey.declared_owner.clone());
+    let choices = [options.own_addresses(), survey.senders(), declared];
+    choices.into_iter().find(|addresses| !addresses.is_empty()).unwrap_or_default()
 }
 
 /// The owner's addresses for this import, followed by those that were stored before.
@@ -85,10 +106,15 @@ fn own_addresses(me: &[String], owner: &Owner) -> Vec<String> {
 }
 
 /// The account that messages are filed under if the caller names none. For mail it is the owner's first
-/// address, or else the IMAP user, or else "mail". For text messages it is "sms", and chats have none.
+/// address, or else the IMAP user, or else "mail". Otherwise it is "sms", "calendar" or "contacts". Chats have none.
 fn default_account(survey: &Survey, own_addresses: &[String], inputs: &[Input]) -> Option<String> {
     if survey.mails == 0 {
-        return survey.channels.contains(&Channel::Sms).then(|| "sms".into());
+        let kinds = [
+            ("sms", survey.channels.contains(&Channel::Sms)),
+            ("calendar", survey.meetings > 0),
+            ("contacts", survey.contacts > 0),
+        ];
+        return kinds.into_iter().find(|(_, is_present)| *is_present).map(|(name, _)| name.into());
     }
     let imap_user = inputs.iter().find_map(|input| match input {
         Input::Imap(url) => Some(Mailbox::parse(url).ok()?.user()),
@@ -110,10 +136,19 @@ fn warnings(
             "None of the mail is from an address of yours, so nobody joins. Give yours as `me`.",
         );
     }
+    if survey.meetings > 0 && own_addresses.is_empty() {
+        warnings.push(
+            "Kith cannot tell which attendee of the meetings is you, so nobody joins. Give your address as `me`.",
+        );
+    }
     if !order.excluded.is_empty() && tally.excluded == 0 {
         warnings.push("What you asked to exclude matches no message.");
     }
-    warnings.into_iter().map(str::to_owned).collect()
+    let of_readers = survey.warnings.iter().map(|(warning, count)| match count {
+        1 => warning.clone(),
+        _ => format!("{warning} This happened {count} times."),
+    });
+    warnings.into_iter().map(str::to_owned).chain(of_readers).collect()
 }
 
 #[cfg(test)]

@@ -1,6 +1,10 @@
 //! What a caller can ask of an import, and who may ask.
 
-use kith_domain::{ActorKind, Id, Refusal, Scope, Sensitivity, command::Phase};
+use kith_domain::{
+    ActorKind, Id, Refusal, Scope, Sensitivity,
+    command::Phase,
+    record::{DateOrder, Order},
+};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -9,7 +13,8 @@ use crate::{Caller, Result};
 /// Which messages to take from the input. By default, those of the last 90 days are taken.
 #[derive(Clone, Debug, Default)]
 pub struct ImportOptions {
-    /// The owner's own addresses and numbers. By default, the senders of the mail that is filed as sent.
+    /// The owner's own addresses and numbers, and their name in a chat export. By default, the senders of
+    /// the mail that is filed as sent.
     pub me: Vec<String>,
     /// The account to file the messages under. For mail, it is by default the owner's first address.
     pub account: Option<String>,
@@ -29,6 +34,37 @@ pub struct ImportOptions {
     pub sensitivity: Option<Sensitivity>,
     /// Only counts the messages. The import starts when it is resumed.
     pub preview: bool,
+    /// Keeps the words of text messages, which are otherwise dropped.
+    pub with_text: bool,
+    /// How to read the dates of a chat export that does not show it.
+    pub date_order: Option<DateOrder>,
+}
+
+impl ImportOptions {
+    /// The options with which the inputs of a stored import are read again.
+    pub fn for_reading(order: &Order) -> ImportOptions {
+        ImportOptions {
+            me: order.me.iter().chain(&order.names).cloned().collect(),
+            with_text: order.with_text,
+            date_order: order.date_order,
+            ..ImportOptions::default()
+        }
+    }
+
+    /// The items of `me` that are addresses or numbers.
+    pub(super) fn own_addresses(&self) -> Vec<String> {
+        self.me.iter().filter(|item| is_address(item)).cloned().collect()
+    }
+
+    /// The other items of `me`, which are names.
+    pub(super) fn own_names(&self) -> Vec<String> {
+        self.me.iter().filter(|item| !is_address(item)).map(|name| name.trim().into()).collect()
+    }
+}
+
+/// Whether a text is meant as an address or a number, even if it is not a valid one.
+fn is_address(text: &str) -> bool {
+    text.contains('@') || !text.contains(char::is_alphabetic)
 }
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -39,7 +75,8 @@ pub struct NewImport {
     pub file_name: Option<String>,
     /// `preview` only counts, and `resume` then starts it. By default it starts at once.
     pub phase: Option<Phase>,
-    /// The owner's addresses; by default those of the mail that is filed as sent.
+    /// The owner's addresses, and their name in a WhatsApp export; by default the addresses of the mail
+    /// that is filed as sent.
     #[serde(default)]
     pub me: Vec<String>,
     pub account: Option<String>,
@@ -58,6 +95,11 @@ pub struct NewImport {
     /// Takes only the oldest so many.
     pub max_records: Option<usize>,
     pub sensitivity: Option<Sensitivity>,
+    /// Keeps the words of text messages, which are otherwise dropped.
+    #[serde(default)]
+    pub with_text: bool,
+    /// How to read the dates of a WhatsApp export, if none of them shows it.
+    pub date_order: Option<DateOrder>,
 }
 
 impl NewImport {
@@ -73,6 +115,8 @@ impl NewImport {
             max_records: self.max_records,
             sensitivity: self.sensitivity,
             preview: self.phase == Some(Phase::Preview),
+            with_text: self.with_text,
+            date_order: self.date_order,
         }
     }
 }

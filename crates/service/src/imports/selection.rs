@@ -32,7 +32,7 @@ pub fn select(catalog: &Catalog, order: &Order, hasher: FilterHasher) -> Result<
             tally.bulk += 1;
             tally.drafts += usize::from(skip == Skip::Draft);
             tally.spam += usize::from(skip == Skip::Spam);
-        } else if !range.contains(entry.at) {
+        } else if !entry.is_contact && !range.contains(entry.at) {
             tally.out_of_range += 1;
         } else if has_filters && is_excluded(order, &hasher.hashes_of(&catalog.headers(entry)?)) {
             tally.excluded += 1;

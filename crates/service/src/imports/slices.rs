@@ -4,7 +4,7 @@
 
 use kith_domain::{
     Id, Refusal,
-    command::{Command, ImportStep, ImportedMessage},
+    command::{Command, ImportStep, ImportedItem, ItemKind},
     record::{Author, Owner, Tally},
 };
 use kith_log::tables::imports::ImportKey;
@@ -29,33 +29,37 @@ const MAX_KEPT_RECORDS: usize = 20_000;
 pub struct Slice<'a> {
     entries: &'a [Entry],
     /// The messages of those entries, without the ones that could not be fetched.
-    messages: Vec<ImportedMessage>,
+    items: Vec<ImportedItem>,
 }
 
 impl<'a> Slice<'a> {
     /// Fetches the messages of some entries, and runs the built-in extractor on them. The slice may end
     /// before the last of the entries.
     pub async fn fetch(catalog: &mut Catalog, entries: &'a [Entry], owner: &Owner) -> Result<Self> {
-        let mut messages = Vec::new();
+        let mut items = Vec::new();
         let mut size = 0;
         let mut parties = 0;
         for fetched in catalog.messages(entries).await? {
             size += 1;
-            if let Some(message) = fetched {
-                let message = message.into_arrival(|address| catalog.survey.is_list(address));
-                messages.push(with_findings(message, owner));
-            }
-            parties += messages.last().map_or(0, |last| last.parties.len());
+            let Some(message) = fetched else { continue };
+            let mut item = message.into_item(|address| catalog.survey.is_list(address));
+            add_findings(&mut item, owner);
+            parties += item.message.parties.len();
+            items.push(item);
             if parties > SLICE_PARTIES {
                 break;
             }
         }
-        Ok(Slice { entries: &entries[..size], messages })
+        Ok(Slice { entries: &entries[..size], items })
     }
 }
 
-/// Adds to a message what the built-in extractor finds in it.
-fn with_findings(imported: ImportedMessage, owner: &Owner) -> ImportedMessage {
+/// Adds to a message what the built-in extractor finds in it. The text of a meeting or a card is nobody's
+/// statement, so it is not read.
+fn add_findings(ImportedItem { kind, message: imported }: &mut ImportedItem, owner: &Owner) {
+    if matches!(kind, ItemKind::Meeting | ItemKind::Contact(_)) {
+        return;
+    }
     let message = kith_formation::Message {
         text: &imported.text,
         // Mail comes with no author, and the extractor reads it in the same way whoever wrote it.
@@ -65,7 +69,7 @@ fn with_findings(imported: ImportedMessage, owner: &Owner) -> ImportedMessage {
         timezone: imported.timezone.as_deref().or(owner.timezone.as_deref()),
         passages: &imported.passages,
     };
-    ImportedMessage { findings: message.extract(), ..imported }
+    imported.findings = message.extract();
 }
 
 /// Commits the slices of one run, for as long as that run holds the import.
@@ -116,7 +120,7 @@ impl<'a> SliceWriter<'a> {
     pub async fn commit(&mut self, slice: Slice<'_>) -> Result<bool> {
         let Imports { store, erasures } = self.imports;
         let space = self.key.space;
-        let step = ImportStep::Slice { id: self.key.import, arrivals: slice.messages };
+        let step = ImportStep::Items { id: self.key.import, items: slice.items };
         let write = Write::by_system(space, Command::Import(Box::new(step)));
         let (mut commit, written) = loop {
             let mut commit = store.lock(&[space]).await?;

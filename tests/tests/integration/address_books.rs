@@ -1,0 +1,1 @@
+//! Tests how cards from an address book become people and claims.

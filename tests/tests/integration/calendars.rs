@@ -1,0 +1,1 @@
+//! Tests importing calendars.

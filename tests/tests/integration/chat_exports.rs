@@ -1,0 +1,1 @@
+//! Tests importing WhatsApp exports and the text of SMS backups.

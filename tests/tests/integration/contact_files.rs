@@ -1,0 +1,1 @@
+//! Tests importing and exporting contacts as vCard and CSV.
