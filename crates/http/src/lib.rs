@@ -24,6 +24,7 @@ use axum::{
     response::Response,
     routing::get,
 };
+pub use error::ApiError;
 use kith_service::Kith;
 pub use openapi::openapi;
 

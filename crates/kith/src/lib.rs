@@ -10,6 +10,7 @@ mod commands;
 mod demo;
 mod dispatch;
 mod embedding;
+mod failure;
 mod model_options;
 mod output;
 mod progress;
@@ -33,10 +34,10 @@ pub fn main() -> ExitCode {
         .finish()
         .with(only_kith)
         .init();
+    let is_json = cli.options.json;
     let runtime = tokio::runtime::Runtime::new().map_err(anyhow::Error::from);
     let Err(error) = runtime.and_then(|runtime| runtime.block_on(dispatch::run(cli))) else {
         return ExitCode::SUCCESS;
     };
-    eprintln!("kith: {}", output::escape_for_terminal(&format!("{error:#}")));
-    ExitCode::from(if error.is::<args::UsageError>() { 2 } else { 1 })
+    failure::report(error, is_json)
 }

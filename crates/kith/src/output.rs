@@ -5,6 +5,7 @@ use std::{
     collections::BTreeMap,
     io::{ErrorKind, Write},
     ops::Range,
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 use anyhow::Result;
@@ -219,6 +220,14 @@ fn period(from: &Option<String>, to: &Option<String>) -> Option<String> {
     }
 }
 
+/// Whether [`print`] has been called in this process.
+static HAS_PRINTED: AtomicBool = AtomicBool::new(false);
+
+/// Whether the command has printed a result.
+pub fn has_printed() -> bool {
+    HAS_PRINTED.load(Ordering::Relaxed)
+}
+
 /// Writes `value` to standard output: as JSON if `json` is set, and otherwise as the lines that
 /// `describe` adds. A closed pipe, as after `| head`, is not an error.
 pub fn print<T: Serialize>(
@@ -226,6 +235,7 @@ pub fn print<T: Serialize>(
     value: &T,
     describe: impl FnOnce(&mut Lines, &T),
 ) -> Result<()> {
+    HAS_PRINTED.store(true, Ordering::Relaxed);
     let mut lines = Lines::default();
     if json {
         lines.0 = escape_json(&serde_json::to_string_pretty(value)?) + "\n";

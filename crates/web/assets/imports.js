@@ -1,7 +1,20 @@
 // The imports view: uploads a file, previews its import, shows the progress, and cancels or resumes it.
 import { NOW, read, upload, write } from "./api.js";
 import { actionButton, form } from "./dialogs.js";
-import { button, field, fill, h, heading, mutedText, row, section, select, tag, userText } from "./dom.js";
+import {
+  button,
+  checkbox,
+  field,
+  fill,
+  h,
+  heading,
+  mutedText,
+  row,
+  section,
+  select,
+  tag,
+  userText,
+} from "./dom.js";
 import { previewErasure } from "./forget.js";
 import { notice, pagedList } from "./loading.js";
 import { href, refresh } from "./route.js";
@@ -25,6 +38,20 @@ const STATES = {
 const isActive = (job) => ["queued", "running", "yielding", "interrupted"].includes(job.state);
 
 /**
+ * Says who joined through an import, how many possible duplicates wait, and what to ask first.
+ * @param {import("./api.js").Shapes["ImportSummary"]} summary
+ */
+function summaryLines({ joined, people, possible_duplicates: duplicates, first_question: question }) {
+  const names = people.map((person) => person.display_name).join(", ");
+  const more = joined > people.length ? ` and ${(joined - people.length).toLocaleString()} more` : "";
+  return [
+    h("p", {}, joined > 0 ? userText(`Joined: ${names}${more}.`) : "Nobody new joined."),
+    duplicates > 0 && h("p", {}, `Possible duplicates to review: ${duplicates.toLocaleString()}.`),
+    question && mutedText(userText(`Ask your assistant: ${question}`)),
+  ];
+}
+
+/**
  * The contents of an import's card: its counts, its problems, and the buttons that its state allows.
  * @param {Import} job
  */
@@ -43,10 +70,12 @@ function details(job) {
   ];
   const [label, tone] = STATES[job.state];
   return [
-    h("p", { class: "claim" }, userText(job.account ?? "Import"), tag(label, tone)),
+    h("p", { class: "claim" }, userText(job.inputs.join(", ") || "Import"), tag(label, tone)),
     mutedText(
       userText(
         joinWithDots(
+          date(job.recorded_at),
+          job.account,
           job.earliest && `${date(job.earliest)} to ${date(job.latest)}`,
           job.me.length > 0 && `You are ${job.me.join(", ")}`,
         ),
@@ -64,6 +93,7 @@ function details(job) {
       joinWithDots(...counts.map(([count, word]) => count > 0 && `${count.toLocaleString()} ${word}`)) ||
         "Nothing has been read yet.",
     ),
+    job.summary && summaryLines(job.summary),
     [job.problem, ...job.warnings].map((text) => text && notice(text)),
     job.failures.length > 0 &&
       h(
@@ -113,7 +143,7 @@ function importCard(first) {
 export function importsPage() {
   const status = h("div", { role: "status" });
   /** @type {import("./dialogs.js").FormOptions["submit"]} */
-  const submit = async ({ me, range }, all) => {
+  const submit = async ({ me, name, range, order }, all) => {
     const file = /** @type {File} */ (all.get("file"));
     try {
       const { id } = await upload(file, (share) =>
@@ -127,7 +157,9 @@ export function importsPage() {
         upload_id: id,
         file_name: file.name,
         phase: "preview",
-        me: me.split(/[\s,]+/).filter(Boolean),
+        me: [...me.split(/[\s,]+/), name.trim()].filter(Boolean),
+        with_text: all.has("with_text"),
+        date_order: order || undefined,
         since,
         all: !since,
       });
@@ -144,7 +176,7 @@ export function importsPage() {
       form(
         { action: "Upload and preview", submit },
         mutedText(
-          "A mailbox (mbox, Google Takeout, or a zip or tar of mail), an SMS backup, or a ChatGPT or Claude export. Nothing is remembered until you start it.",
+          "Contacts (vCard or CSV), a calendar (ICS), a mailbox (mbox, Google Takeout, or a zip or tar of mail), an SMS backup, or a WhatsApp, ChatGPT or Claude export. Nothing is remembered until you start it.",
         ),
         field("File", h("input", { type: "file", name: "file", required: true })),
         row(
@@ -156,6 +188,23 @@ export function importsPage() {
             "Take",
             select({ name: "range" }, { "": "Everything", 365: "The last year", 90: "The last 90 days" }, ""),
           ),
+        ),
+        h(
+          "details",
+          {},
+          h("summary", {}, "Options for WhatsApp and SMS"),
+          row(
+            field("Your name in the WhatsApp chat", h("input", { name: "name" })),
+            field(
+              "Its dates begin with",
+              select(
+                { name: "order" },
+                { "": "Whatever they show", day_first: "The day", month_first: "The month" },
+                "",
+              ),
+            ),
+          ),
+          checkbox("Keep the words of text messages", { name: "with_text" }),
         ),
         status,
       ),

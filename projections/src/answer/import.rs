@@ -2,13 +2,13 @@
 
 use kith_domain::{
     Id, Instant, Sensitivity,
-    record::{self, Channel, Failure, Stage, Tally},
+    record::{self, Channel, Failure, Input, Stage, Tally},
     vocabulary,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Renderer;
+use super::{Renderer, person::Person};
 
 vocabulary! {
     /// `yielding` goes on slowly beside interactive work. `interrupted` waits for `kith import resume`.
@@ -25,6 +25,8 @@ pub struct Import {
     pub tally: Tally,
     /// Selected messages that it has yet to reach.
     pub remaining: usize,
+    /// The name of each file or folder that it reads, or the URL of a mailbox.
+    pub inputs: Vec<String>,
     pub account: Option<String>,
     /// The addresses that it takes for the owner's.
     pub me: Vec<String>,
@@ -40,6 +42,31 @@ pub struct Import {
     pub warnings: Vec<String>,
     pub sensitivity: Sensitivity,
     pub recorded_at: String,
+    /// What it brought. Only a completed import that is read by its id has this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<ImportSummary>,
+}
+
+/// Who joined the directory through an import, and what to do next.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct ImportSummary {
+    /// How many people joined.
+    pub joined: usize,
+    /// The first five of them.
+    pub people: Vec<Person>,
+    /// How many pairs of people in the whole space may be the same person, and wait for the owner's review.
+    pub possible_duplicates: usize,
+    /// A question to try in a brief. There is none if nobody joined.
+    pub first_question: Option<String>,
+}
+
+/// What an input is called in a list. A path is cut down to its last part.
+fn name_of(input: &Input) -> String {
+    match input {
+        Input::Path(path) => path.rsplit('/').next().unwrap_or(path).to_owned(),
+        Input::Imap(url) => url.clone(),
+        Input::Upload { name, .. } => name.clone(),
+    }
 }
 
 /// The stretch of time that one import has read.
@@ -73,6 +100,8 @@ impl Renderer<'_> {
             },
             remaining: tally.remaining(),
             tally,
+            inputs: order.inputs.iter().map(name_of).collect(),
+            summary: None,
             account: order.account.clone(),
             me: order.me.clone(),
             since: format_time(order.since),

@@ -21,6 +21,7 @@ mod erasure;
 mod graph;
 mod history;
 mod identity;
+mod import_summary;
 mod listing;
 mod newest;
 mod people;

@@ -30,6 +30,7 @@ mod forming;
 mod gate;
 mod identity;
 mod imap;
+mod import_summary;
 mod importing;
 mod log;
 mod mail_people;

@@ -52,16 +52,17 @@ impl Kith {
         let leases = Leases::new(store.database.clone(), process);
         let erasure = Erasures::new(store.clone(), receipts);
         let writes = Writes::new(store.clone(), erasure.clone());
+        let people = People::new(store.clone(), writes.clone());
         Kith {
             access: Access::new(store.clone()),
             audit: Audit::new(store.clone(), erasure.clone()),
-            imports: Imports::new(store.clone(), erasure.clone()),
+            imports: Imports::new(store.clone(), erasure.clone(), people.clone()),
             messages: Messages::new(store.clone(), writes.clone(), erasure.clone()),
-            people: People::new(store.clone(), writes.clone()),
             recall: Recall::new(store.clone(), leases.clone()),
             sharing: Sharing::new(store.clone(), writes.clone(), erasure.clone()),
             demand: Arc::new(Demand::new(store.database.clone(), process)),
             erasure,
+            people,
             writes,
             leases,
             store,

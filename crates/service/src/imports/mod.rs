@@ -25,7 +25,7 @@ use std::sync::Arc;
 pub use request::{ImportOptions, NewImport};
 pub use uploads::Upload;
 
-use crate::{erasure::Erasures, store::Store};
+use crate::{erasure::Erasures, people::People, store::Store};
 
 /// Imports mail, chats and messages from files, uploads and IMAP.
 #[derive(Clone)]
@@ -33,10 +33,12 @@ pub struct Imports {
     store: Arc<Store>,
     /// An import that meets an unfinished erasure finishes it first.
     erasures: Erasures,
+    /// An import ends with a search for duplicate people.
+    people: People,
 }
 
 impl Imports {
-    pub(crate) fn new(store: Arc<Store>, erasures: Erasures) -> Imports {
-        Imports { store, erasures }
+    pub(crate) fn new(store: Arc<Store>, erasures: Erasures, people: People) -> Imports {
+        Imports { store, erasures, people }
     }
 }

@@ -4,13 +4,17 @@ use kith_domain::{Id, Kind, Refusal, Scope, record};
 use kith_projections::answer::{Import, ImportState, Renderer};
 
 use super::{Imports, progress::ProgressRow};
-use crate::{Answer, Caller, Listing, Moment, Paged, Result};
+use crate::{Answer, Caller, Listing, Moment, Paged, Result, store::answer_or_not_found};
 
 impl Imports {
-    /// Reads one import, with its state and counts.
+    /// Reads one import, with its state and counts and, once it is complete, its summary.
     pub async fn import(&self, caller: &Caller, moment: &Moment, id: Id) -> Result<Answer<Import>> {
         caller.require(Scope::SourcesRead)?;
-        let mut answer = self.store.render(caller, moment, |renderer| renderer.import(id)).await?;
+        let mut reader = self.store.people_reader(caller, moment).await?;
+        let import = reader.resolve(|renderer| renderer.import(id)).await?;
+        let mut answer = answer_or_not_found(&reader, import)?;
+        answer.body.summary = reader.import_summary(id).await?;
+        drop(reader);
         self.add_progress(caller.space, moment, std::slice::from_mut(&mut answer.body)).await?;
         Ok(answer)
     }

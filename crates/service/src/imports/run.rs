@@ -71,13 +71,18 @@ impl Imports {
             Err(error) => Some(error.to_string()),
         };
         let stage = if problem.is_some() { Stage::Failed } else { Stage::Completed };
+        // The summary counts the possible duplicates, so they are looked for before it can be read.
+        if stage == Stage::Completed
+            && let Err(error) = self.people.dedupe(space).await
+        {
+            tracing::warn!(%space, %error, "the duplicate pass after an import failed");
+        }
         let report = Some(Report { tally: import.tally, failures, problem });
-        let answer =
-            self.commit_step(&caller, None, ImportStep::Move { id, stage, report }).await?;
+        self.commit_step(&caller, None, ImportStep::Move { id, stage, report }).await?;
         if stage == Stage::Completed {
             self.store.uploads.delete_inputs(space, &import.order);
         }
-        Ok(answer.body)
+        Ok(self.import(&caller, &Moment::now(caller.ceiling), id).await?.body)
     }
 
     /// Takes the import over, and commits the selected messages that are left, a slice at a time.

@@ -118,7 +118,7 @@ impl<'a> SliceWriter<'a> {
 
     /// Commits a slice. Returns `false`, and commits nothing, if this run no longer holds the import.
     pub async fn commit(&mut self, slice: Slice<'_>) -> Result<bool> {
-        let Imports { store, erasures } = self.imports;
+        let Imports { store, erasures, .. } = self.imports;
         let space = self.key.space;
         let step = ImportStep::Items { id: self.key.import, items: slice.items };
         let write = Write::by_system(space, Command::Import(Box::new(step)));
