@@ -90,8 +90,9 @@ impl Database {
         begin(&self.owner, format!("BEGIN ISOLATION LEVEL READ COMMITTED; {GATE}")).await
     }
 
-    /// A transaction as the owner role for a rebuild, which locks `kith.projection` itself. With `snapshot`,
-    /// all of its statements see the database as it was at the first one.
+    /// A transaction as the owner role that takes no lock on `kith.projection`. It is for rebuilds, which
+    /// take that lock themselves, and for the first start. With `snapshot`, all of its statements see the
+    /// database as it was at the first one.
     pub async fn maintain(&self, snapshot: bool) -> Result<Tx> {
         let level = if snapshot { "REPEATABLE READ" } else { "READ COMMITTED" };
         begin(&self.owner, format!("BEGIN ISOLATION LEVEL {level}")).await

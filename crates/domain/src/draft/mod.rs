@@ -235,7 +235,8 @@ impl<'a> Draft<'a> {
     }
 
     /// Stores the text of a direct write as a source that is `about` some records, and returns the
-    /// source's id.
+    /// source's id. A step calls this for the words that need evidence, such as a name or a
+    /// statement. A record that depends on such a source stays when the messages about it are erased.
     pub fn direct_source(&mut self, about: Vec<Id>, text: &str, sensitivity: Sensitivity) -> Id {
         let provenance = Provenance::Direct { about };
         self.add(sensitivity, Source { text: text.to_owned(), at: self.now(), provenance })

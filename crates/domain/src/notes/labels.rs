@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Gives a person a further name or address. It adds nothing if they have it, if it was
-/// retracted from them, or if it is just their first name.
+/// retracted from them, or if it is just their first name. It returns `None` if it added nothing.
 pub fn add(draft: &mut Draft, message: &NoteMessage, party: Party, label: Label) -> Option<()> {
     let view = draft.view();
     let person = view.survivor(party.person()?);
@@ -30,12 +30,14 @@ pub fn add(draft: &mut Draft, message: &NoteMessage, party: Party, label: Label)
     let alias =
         enrolment::identifier_seen_in(draft, person, label.clone(), &mention, Verification::Stated);
     draft.add(message.sensitivity, alias);
+    // Earlier mentions of this label may now resolve to the person.
     mentions::revisit(draft, &label);
     Some(())
 }
 
 /// Shows someone who was shown as "Maya" or "my dentist" by a fuller name, unless the owner
-/// added, pinned or confirmed them.
+/// added, pinned or confirmed them, or the note is more sensitive than they are. It returns `None`
+/// if their record is not loaded.
 fn show_fuller_name(draft: &mut Draft, message: &NoteMessage, id: Id, label: &Label) -> Option<()> {
     let mut entry = Editable::from(draft.state.get::<Person>(id)?);
     let Person { standing, admission, pinned, .. } = entry.body;

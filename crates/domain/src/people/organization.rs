@@ -28,11 +28,13 @@ pub fn update(draft: &mut Draft, id: Ref, change: &OrganizationChange) -> Result
         draft.require_owner("id")?;
     }
     organization.sensitivity = draft.reclassify(organization.sensitivity, change.sensitivity)?;
-    let status = change.status.unwrap_or(organization.body.status);
     if let Some(name) = &change.name {
-        organization.body = with_name(draft, organization.id, name, organization.sensitivity)?;
+        let renamed = with_name(draft, organization.id, name, organization.sensitivity)?;
+        organization.body.name = renamed.name;
+        organization.body.terms = renamed.terms;
+        organization.body.source = renamed.source;
     }
-    organization.body.status = status;
+    organization.body.status = change.status.unwrap_or(organization.body.status);
     Ok(draft.revise(organization))
 }
 

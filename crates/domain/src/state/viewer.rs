@@ -26,7 +26,8 @@ pub enum Seat {
     /// An agent that is answering one user in one channel sees that user's facts for this channel
     /// and community.
     Turn { user: Key, channel: Key },
-    /// The operator sees all of them.
+    /// A human who governs the space sees all of them. This is also the seat that may decide
+    /// promotions into the space, and erase the space.
     Operator,
 }
 

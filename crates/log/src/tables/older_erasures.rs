@@ -12,6 +12,8 @@ pub struct UpgradedSpace {
     pub upgraded_at: Position,
 }
 
+/// Lists the rows of all spaces. Row security would show only one space's, so this calls a function that
+/// runs as the tables' owner.
 pub async fn pending(database: &Database) -> Result<Vec<UpgradedSpace>> {
     let query = sqlx::query_as("SELECT space, position FROM kith.spaces_with_older_erasures()");
     let rows: Vec<(Uuid, i64)> = query.fetch_all(database.directory()).await?;

@@ -22,6 +22,7 @@ impl Erasures {
         choices: Choices,
     ) -> Result<WriteResult> {
         if caller.actor.kind != ActorKind::Owner {
+            // A refusal must name a field, and `phase` is the only one that every request has.
             return Err(Refusal::owner_required("phase").into());
         }
         if let Some(target) = &request.target
@@ -29,11 +30,13 @@ impl Erasures {
         {
             self.check_may_erase_space(caller, target).await?;
         }
+        // Only a few erasures are worked out at once, because each holds two connections.
         let _turn = self.take_turn().await?;
         if request.phase != Phase::Apply {
             return self.preview(caller, retry, &request, choices).await;
         }
         if choices != Choices::default() {
+            // A refusal's message begins with its field, so this one reads "`also` and the other…".
             let problem = "and the other choices go with a new preview";
             return Err(Refusal::invalid("also", problem).into());
         }

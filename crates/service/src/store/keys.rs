@@ -33,7 +33,7 @@ impl KeyFile {
 pub struct Keys {
     /// Signs checkpoints and erasure receipts.
     pub signing: SigningKey,
-    /// Keys the hashes of suppressions, cursors and idempotency keys.
+    /// The key of every [`Keys::hash`].
     hashing: [u8; 32],
 }
 

@@ -35,7 +35,9 @@ use crate::{Error, Result};
 pub struct Store {
     pub database: Database,
     pub keys: Keys,
+    /// Where uploaded files wait for their import.
     pub uploads: UploadFolder,
+    /// Wakes this process's background tasks after a write.
     pub signals: Signals,
     queue: queue::Queue,
 }

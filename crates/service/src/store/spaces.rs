@@ -13,7 +13,7 @@ pub struct Space {
     pub name: SpaceName,
 }
 
-/// Whether a space belongs to an organization, and so has several members.
+/// Whether a space is an `org:tenant:` space, which several members share.
 pub fn is_shared(space_name: Option<&str>) -> bool {
     space_name.is_some_and(|name| name.starts_with("org:"))
 }

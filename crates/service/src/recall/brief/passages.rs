@@ -107,6 +107,9 @@ fn with_costs(message: &QuotedMessage, candidate: &Candidate) -> QuotablePassage
 ///
 /// This is for a task that only names people. The cited sentences are left to the claims, which say
 /// the same and are kept up to date.
+///
+/// Every sentence counts as theirs in a mail, in someone else's message, and in a passage that has
+/// none of their names, because such a passage was found by its writer or recipient.
 fn uncited_sentences(renderer: &Renderer, candidate: &Candidate, query: &Query) -> Vec<Candidate> {
     let citations = renderer.citations_of(candidate.source);
     let mentions = renderer.view.state.referrers::<Mention>(candidate.source);
@@ -125,7 +128,8 @@ fn uncited_sentences(renderer: &Renderer, candidate: &Candidate, query: &Query) 
     let sentences = if is_all_relevant {
         text::sentences(passage)
     } else {
-        sentences_about(passage, &name_spans, &[])
+        let further_name_patterns = [];
+        sentences_about(passage, &name_spans, &further_name_patterns)
     };
     let in_message =
         sentences.into_iter().map(|sentence| start + sentence.start..start + sentence.end);
