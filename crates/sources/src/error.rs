@@ -15,6 +15,8 @@ pub enum Damage {
     Empty,
     #[error("it is UTF-16; save it as UTF-8")]
     Utf16,
+    #[error("it is not UTF-8; save it as UTF-8")]
+    NotUtf8,
     #[error("it has no mail headers")]
     NoHeaders,
     #[error("it names no sender")]

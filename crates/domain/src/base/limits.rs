@@ -51,6 +51,10 @@ limits! {
     TRANSITIONS = 100;
     /// Characters in the text of a message
     SOURCE_CHARS = 100_000;
+    /// Speakers in one WhatsApp chat
+    CHAT_SPEAKERS = 2_000;
+    /// Other speakers in a WhatsApp group, above which it adds nobody to the directory
+    CHAT_JOINERS = 20;
     /// Mentions in a message
     MENTIONS = 500;
     /// Proposals taken from one message or segment, and the mentions that go with them

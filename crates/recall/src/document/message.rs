@@ -33,8 +33,10 @@ pub fn passage_texts(source: &Source, withheld: &[Span]) -> Vec<PassageText> {
     let Some(message) = source.message() else { return Vec::new() };
     match message.form.channel {
         Some(Channel::Email) => mail_passages(&source.text, &message.form.passages, withheld),
-        // The stored text of an SMS is only who wrote to whom.
+        // An SMS that was imported without its words holds only who wrote to whom.
         Some(Channel::Sms) if message.form.passages.is_empty() => Vec::new(),
+        // With its words, it is stored as a mail is: header lines, and then the body.
+        Some(Channel::Sms) => mail_passages(&source.text, &message.form.passages, withheld),
         _ => passages_in(&source.text, 0..source.text.len(), Part::Own, withheld),
     }
 }

@@ -6,13 +6,21 @@ use kith_domain::{
 };
 use serde_json::Value;
 
-use super::fields::{body_text, text_field, time, timezone};
+use super::{
+    branches::{abandoned_turns, current_branch},
+    fields::{Times, body_text, text_field, timezone},
+};
 use crate::{
     digest::Digest,
     error::Damage,
     message::{Message, Skip},
     single_line::single_line,
 };
+
+/// Whether a value is a conversation as ChatGPT or Claude exports it.
+pub fn is_exported(value: &Value) -> bool {
+    value["mapping"].is_object() || value["chat_messages"].is_array()
+}
 
 /// The messages of a value that is a whole conversation or a single message. Any other value gives
 /// `None`.
@@ -35,13 +43,8 @@ pub fn messages(
         value.get("role")?;
         let name = text_field(value, &["conversation", "conversation_id"])
             .unwrap_or_else(|| single_line(file, limits::NAME_CHARS));
-        return Some(vec![turn(
-            value,
-            &name,
-            time(value, now).is_none().then_some(number),
-            None,
-            now,
-        )]);
+        let times = Times::of(value, now);
+        return Some(vec![turn(value, &name, times.hashed.is_none().then_some(number), times)]);
     };
     // A conversation without an id is named by a hash of its first two turns. Its title is not
     // used, because a title is not unique, can be changed, and may name someone.
@@ -52,43 +55,22 @@ pub fn messages(
         },
     );
     let name = format!("{kind}:{id}");
-    let mut at = time(value, now);
-    let messages = turns.into_iter().enumerate().map(|(index, value)| {
-        at = time(value, now).or(at);
-        turn(value, &name, Some(index), at, now)
+    let abandoned = abandoned_turns(value);
+    let mut times = Times::of(value, now);
+    // Abandoned turns are counted too, because a turn's index and inherited time go into its digest.
+    let messages = turns.into_iter().enumerate().filter_map(|(index, value)| {
+        times = Times::of(value, now).or(times);
+        (!abandoned.contains(&index)).then(|| turn(value, &name, Some(index), times))
     });
     Some(messages.collect())
 }
 
-/// The turns of the branch that ChatGPT last showed, oldest first. A ChatGPT conversation is a
-/// tree, whose other branches hold turns that were edited or regenerated.
-fn current_branch(conversation: &Value) -> Vec<&Value> {
-    let nodes = &conversation["mapping"];
-    let all = || nodes.as_object().into_iter().flat_map(|nodes| nodes.values());
-    let creation_order =
-        |node: &&Value| node["message"]["create_time"].as_f64().unwrap_or(0.0).to_bits();
-    let last = conversation["current_node"]
-        .as_str()
-        .and_then(|id| nodes.get(id))
-        .or_else(|| all().max_by_key(creation_order));
-    let ancestors = std::iter::successors(last, |node| nodes.get(node["parent"].as_str()?));
-    // The limit ends the walk if the parents form a circle.
-    let mut turns: Vec<&Value> = ancestors
-        .take(all().count())
-        .map(|node| &node["message"])
-        .filter(|turn| turn.is_object())
-        .collect();
-    turns.reverse();
-    turns
-}
-
-/// Reads one turn of a conversation. The defaults are used if it has no key or no time of its own.
+/// Reads one turn of a conversation. `default_key` is used if it has no key of its own.
 fn turn(
     value: &Value,
     conversation: &str,
     default_key: Option<usize>,
-    default_time: Option<Instant>,
-    now: Instant,
+    times: Times,
 ) -> Result<Message, Damage> {
     let role = text_field(value, &["role", "sender"]).or(text_field(&value["author"], &["role"]));
     let author = match role.ok_or(Damage::NoSender)?.to_lowercase().as_str() {
@@ -104,7 +86,7 @@ fn turn(
     };
     let mut message = Message {
         channel: Some(Channel::Chat),
-        at: time(value, now).or(default_time),
+        at: times.sent,
         timezone: timezone(value),
         author,
         speaker: text_field(value, &["author", "name"]).filter(|_| author == Some(Author::Other)),
@@ -117,7 +99,7 @@ fn turn(
     message.skip = (author.is_none() || message.body.is_empty()).then_some(Skip::Bulk);
     let mut digest = Digest::default();
     let key = hashed::text(message.message_id.as_deref());
-    let identity = [key, hashed::author(author), hashed::time(message.at)].concat();
+    let identity = [key, hashed::author(author), hashed::time(times.hashed)].concat();
     digest.add(conversation).add(identity).add(&message.body);
     Ok(Message { digest: digest.finish(), ..message })
 }
@@ -137,5 +119,41 @@ mod tests {
         let messages = messages(&conversation, "file", 1, Instant(0)).unwrap();
         let bodies: Vec<_> = messages.into_iter().map(|message| message.unwrap().body).collect();
         assert_eq!(bodies, ["Hi", "Typo"]);
+    }
+
+    fn read(value: &Value) -> Vec<Message> {
+        let messages = messages(value, "file", 3, "2026-01-01".parse().unwrap()).unwrap();
+        messages.into_iter().map(Result::unwrap).collect()
+    }
+
+    #[test]
+    fn only_the_kept_branch_of_a_claude_chat_is_read_and_its_digests_stay() {
+        for (parents, leaf, expected) in [
+            (["root", "a", "root", "c"], None, "cd"),
+            (["root", "a", "root", "c"], Some("b"), "ab"),
+            (["root", "a", "a", "c"], None, "acd"),
+            (["root", "a", "lost", "c"], None, "abcd"),
+            (["b", "a", "b", "c"], None, "abcd"),
+        ] {
+            let turn = |id| json!({"uuid": id, "sender": "human", "text": id});
+            let turns = ["a", "b", "c", "d"].map(turn);
+            let mut chat = json!({"uuid": "7", "chat_messages": turns});
+            let unbranched = read(&chat);
+            chat["current_leaf_message_uuid"] = json!(leaf);
+            for (index, parent) in parents.iter().enumerate() {
+                chat["chat_messages"][index]["parent_message_uuid"] = json!(parent);
+            }
+            let kept = read(&chat);
+            assert_eq!(kept.iter().map(|one| &one.body[..]).collect::<String>(), expected);
+            assert!(kept.iter().all(|one| unbranched.iter().any(|old| old.digest == one.digest)));
+        }
+    }
+
+    #[test]
+    fn a_time_that_the_first_release_could_not_read_stays_out_of_the_digest() {
+        let message = &read(&json!({"role": "user", "timestamp": "1704186000", "text": "Hi"}))[0];
+        assert_eq!(message.at, "2024-01-02T09:00:00Z".parse().ok());
+        let released = blake3::hash(b"file\0Some(\"3\")Some(Owner)None\0Hi\0");
+        assert_eq!(message.digest, released.to_string());
     }
 }

@@ -1,49 +1,42 @@
 //! Reading ChatGPT and Claude exports, and JSON Lines transcripts. An export can be larger than
 //! memory, so this module takes one JSON value at a time from the file.
 
+mod branches;
 mod conversation;
 mod fields;
+mod values;
 
-use std::{
-    cell::Cell,
-    io::{BufRead, BufReader, Read},
-};
+use std::io::Read;
 
-use kith_domain::{Instant, limits};
-use serde_json::Value;
+use kith_domain::Instant;
 
 use crate::{
     error::{Damage, DamageAt},
     message::MessageSink,
-    streams::LimitedReader,
+    streams::Lines,
 };
 
-/// The most bytes that one JSON value may take.
-const MAX_VALUE_BYTES: u64 = limits::ITEM_BYTES as u64;
-/// What an error calls that limit.
-const LIMIT_NAME: &str = "the size of a conversation";
+/// Whether a file is JSON Lines is told from this many bytes at its start.
+const SNIFFED_BYTES: usize = 8 * 1024;
 
 /// Gives `sink` the messages of a JSON list of conversations, or of a run of objects such as JSON
-/// Lines. In JSON Lines a broken line is reported and the rest is read. Other JSON cannot be read
-/// past a fault.
+/// Lines. A value that is broken or too large is reported, and the rest is read. `found_export` is
+/// called for each conversation from ChatGPT or Claude.
 pub fn read(
     stream: impl Read,
     file: &str,
     now: Instant,
+    found_export: &mut dyn FnMut(),
     sink: MessageSink,
 ) -> Result<(), DamageAt> {
-    let bytes_left = Cell::new(0);
-    let limited = LimitedReader { reader: stream, bytes_left: &bytes_left, limit_name: LIMIT_NAME };
-    let mut reader = BufReader::new(limited);
-    let mut total_allowed = 0;
+    let mut lines = Lines::new(stream);
     let mut values_read = 0;
     let mut is_json_lines = None;
     loop {
-        // The allowance is topped up for each value. All that was ever allowed, less what is left
-        // and what waits in the buffer, is the offset in the file.
-        total_allowed += MAX_VALUE_BYTES - bytes_left.replace(MAX_VALUE_BYTES);
-        let ahead = reader.fill_buf().map_err(|error| Damage::from(error).at(total_allowed))?;
-        let offset = total_allowed - bytes_left.get() - ahead.len() as u64;
+        let offset = lines.offset;
+        let unreadable = |error| Damage::from(error).at(offset);
+        let ahead = lines.peek(SNIFFED_BYTES).map_err(unreadable)?;
+        let ahead = &ahead[..ahead.len().min(SNIFFED_BYTES)];
         if ahead.is_empty() {
             return if values_read > 0 { Ok(()) } else { Err(Damage::Empty.at(0)) };
         }
@@ -51,27 +44,27 @@ pub fn read(
         let gap = ahead.iter().take_while(is_between_values).count();
         if gap > 0 {
             is_json_lines = is_json_lines.or(ahead[..gap].contains(&b'[').then_some(false));
-            reader.consume(gap);
+            lines.skip(gap);
             continue;
         }
         let by_line = *is_json_lines.get_or_insert_with(|| looks_like_json_lines(ahead));
-        let value: serde_json::Result<Value> = if by_line {
-            let mut line = Vec::new();
-            reader.read_until(b'\n', &mut line).map_err(|error| Damage::from(error).at(offset))?;
-            serde_json::from_str(&String::from_utf8_lossy(&line))
-        } else {
-            serde::Deserialize::deserialize(&mut serde_json::Deserializer::from_reader(&mut reader))
-        };
         values_read += 1;
-        match value.map(|value| conversation::messages(&value, file, values_read, now)) {
-            Ok(Some(messages)) => messages.into_iter().for_each(|message| sink(offset, message)),
-            Ok(None) if values_read == 1 => return Err(Damage::UnknownFormat.at(offset)),
-            Ok(None) => {
+        let value = match values::next(&mut lines, by_line).map_err(unreadable)? {
+            Ok(value) => value,
+            Err(damage) => {
+                sink(offset, Err(damage));
+                continue;
+            }
+        };
+        if conversation::is_exported(&value) {
+            found_export();
+        }
+        match conversation::messages(&value, file, values_read, now) {
+            Some(messages) => messages.into_iter().for_each(|message| sink(offset, message)),
+            None if values_read == 1 => return Err(Damage::UnknownFormat.at(offset)),
+            None => {
                 sink(offset, Err(Damage::Malformed("it is neither a conversation nor a message")))
             }
-            Err(_) if by_line => sink(offset, Err(Damage::Malformed("the line is not JSON"))),
-            Err(_) if bytes_left.get() == 0 => return Err(Damage::OverLimit(LIMIT_NAME).at(offset)),
-            Err(_) => return Err(Damage::Malformed("the JSON is not well formed").at(offset)),
         }
     }
 }
@@ -88,7 +81,42 @@ fn looks_like_json_lines(start: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use kith_domain::limits;
+
     use super::*;
+
+    /// The body of each message, or the reason why it failed.
+    fn outcomes(stream: impl Read) -> Vec<String> {
+        let mut outcomes = Vec::new();
+        let mut sink = |_, message: Result<crate::Message, Damage>| {
+            outcomes.push(message.map_or_else(|damage| damage.to_string(), |message| message.body))
+        };
+        assert!(read(stream, "file", Instant(0), &mut || {}, &mut sink).is_ok());
+        outcomes
+    }
+
+    #[test]
+    fn an_over_long_value_costs_only_itself() {
+        for (open, comma) in [("", ""), ("[", ",")] {
+            let start = format!(r#"{open}{{"role": "user", "text": ""#);
+            let end = format!("\"}}{comma}\n{{\"role\": \"user\", \"text\": \"Next\"}}");
+            let long = std::io::repeat(b'a').take(limits::ITEM_BYTES as u64);
+            assert_eq!(
+                outcomes(start.as_bytes().chain(long).chain(end.as_bytes())),
+                ["it is over the limit on the size of a conversation", "Next"]
+            );
+        }
+    }
+
+    #[test]
+    fn half_of_an_emoji_or_a_broken_value_costs_no_other_message() {
+        let list = r#"[{"role": "user", "text": "a \ud83d"}, {"role": user},
+            {"role": "user", "text": "\udc1d\ud83d\ud83d\udc1d \\ud83d } \" ]"}]"#;
+        assert_eq!(
+            outcomes(list.as_bytes()),
+            ["a �", "it is damaged: the JSON is not well formed", r#"��🐝 \ud83d } " ]"#]
+        );
+    }
 
     #[test]
     fn json_lines_are_told_from_one_object_on_several_lines() {
