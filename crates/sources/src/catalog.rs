@@ -326,7 +326,7 @@ mod tests {
             (b"<calls><call number=\"1\"/></calls>", "call log"),
             (b"<!DOCTYPE smses [<!ENTITY a \"b\">]><smses/>", "DOCTYPE"),
             (deep.as_bytes(), "nesting"),
-            (&zipped("inner.zip", &zipped("a.eml", b"From: a@example.org")), "inside an archive"),
+            (&zipped("a.zip", &zipped("b.zip", &zipped("c.eml", b"To: a"))), "inside an archive"),
             (b"PK\x03\x04 cut short", "zip"),
             (b"[{\"mapping\": {", "JSON"),
         ] {

@@ -10,6 +10,7 @@
 //! | Mail | The date (without one, the Message-ID or the time of arrival), the sender's address, the To and Cc addresses, the subject, the body as text, and each attachment's name and content |
 //! | SMS | The word `sms`, the timestamp, the mailbox number, the addresses, and the body or the MMS id |
 //! | Chat | The conversation's name, the message's key, author and time, and the body |
+//! | WhatsApp | See `whatsapp/identity.rs` |
 //!
 //! A mail's subject and body are hashed after their character set is decoded and their HTML is
 //! turned into text, so those two steps are part of the format too. So is the stored text that
