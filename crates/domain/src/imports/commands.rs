@@ -63,6 +63,8 @@ pub struct ChatTurn {
     pub correspondent: Option<String>,
     /// Whether the correspondent joins the directory if they are not in it.
     pub may_join: bool,
+    /// Whether the chat is a group, in which "you" could be any member.
+    pub is_group: bool,
 }
 
 /// One copy of a message that an import has read.

@@ -1,6 +1,8 @@
 //! Storing a batch of imported items. Each is stored once, with a delivery for every copy of it. A
 //! message or a meeting also gets a mention for each correspondent, and an interaction.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 
 use super::{
@@ -12,7 +14,7 @@ use super::{
 use crate::{
     Id, Kind, Lookup, Result,
     draft::{Draft, Editable, editable},
-    formation::ingest,
+    formation::{findings::Who, ingest},
     identity::mentions,
     record::{
         Attribution, Author, Channel, Direction, Evidence, Identifier, Import, Interaction,
@@ -113,9 +115,20 @@ fn receive(
     if names_forgotten {
         forgotten::withhold(draft, Withholding::new(source, [Withholding::WHOLE_MESSAGE]));
     } else {
-        ingest::form_records(draft, source, &message.findings);
+        form_records(draft, source, addressed);
     }
     Ok(ImportOutcome::Imported)
+}
+
+/// Forms records from a new message. In a group chat "you" could be any member, so the findings
+/// that are about "you" are left out.
+fn form_records(draft: &mut Draft, source: Id, addressed: &Addressed) {
+    let mut findings = Cow::Borrowed(&addressed.message.findings);
+    if matches!(addressed.kind, ItemKind::ChatTurn(turn) if turn.is_group) {
+        let found = &mut findings.to_mut().found;
+        found.retain(|finding| !finding.found.parties().contains(&Who::Addressee));
+    }
+    ingest::form_records(draft, source, &findings);
 }
 
 /// Whether a text message was stored without its words, and this copy has them. The stored headers
