@@ -38,7 +38,7 @@ impl<'a> QuotedMessage<'a> {
 
     /// The name or address that the message gives for its writer, if it gives one.
     pub fn speaker(&self) -> Option<&'a str> {
-        match self.is_mail() {
+        match self.is_mail() || self.message.form.channel == Some(Channel::Sms) {
             true => mail_sender(&self.source.body.text),
             false => self.message.form.speaker.as_deref(),
         }

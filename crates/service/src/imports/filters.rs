@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use kith_domain::{Id, Refusal, normalise, record::Verification};
+use kith_domain::{Id, Refusal, command::ItemKind, normalise, record::Verification};
 use kith_sources::Message;
 
 use super::Imports;
@@ -33,7 +33,11 @@ impl FilterHasher<'_> {
     pub fn hashes_of(&self, message: &Message) -> HashSet<String> {
         let addresses = message.parties().flat_map(|party| address_and_domains(&party.address));
         let folders = message.folders.iter().flat_map(|folder| parts_and_whole(folder));
-        let texts = addresses.chain(folders).filter(|text| !text.is_empty());
+        let in_chat = match &message.kind {
+            ItemKind::ChatTurn(turn) => turn.correspondent.as_deref(),
+            _ => None,
+        };
+        let texts = addresses.chain(in_chat).chain(folders).filter(|text| !text.is_empty());
         texts.map(|text| self.hash(text)).collect()
     }
 }
