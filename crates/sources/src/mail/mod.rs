@@ -3,7 +3,7 @@
 mod charset;
 mod dates;
 mod headers;
-mod html;
+pub(crate) mod html;
 
 use std::{borrow::Cow, sync::LazyLock};
 
