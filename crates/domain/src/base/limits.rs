@@ -47,6 +47,14 @@ limits! {
     PARTICIPANTS = 500;
     /// Attendees of an imported meeting, above which it adds nobody to the directory
     MEETING_JOINERS = 20;
+    /// Occurrences that are read of one repeating meeting, oldest first
+    SERIES_OCCURRENCES = 5_000;
+    /// Bytes in one calendar event with all its changed occurrences, without attachments
+    CALENDAR_EVENT_BYTES = 16 * 1024 * 1024;
+    /// Bytes that the repetitions in one calendar file may add up to, at 1 KiB or more each
+    CALENDAR_REPEATED_BYTES = 1024 * 1024 * 1024;
+    /// Bytes of distinct time zone definitions that are kept from one calendar file
+    CALENDAR_ZONE_BYTES = 256 * 1024;
     /// State changes of one commitment
     TRANSITIONS = 100;
     /// Characters in the text of a message
