@@ -123,3 +123,16 @@ async fn a_forgotten_attendee_does_not_come_back_and_the_others_keep_the_meeting
     }
     app.assert_verified().await;
 }
+
+#[tokio::test]
+async fn naming_the_owners_address_later_lets_the_attendees_join() {
+    let app = app().await;
+    app.file("vi.ics", calendar("Home", &[rowing(2), weaving()]));
+    let unnamed = app.import("vi.ics", "--all");
+    assert!(unnamed["warnings"][0].as_str().unwrap().contains("which attendee"));
+    assert!(names(&app).await.is_empty());
+    assert_eq!(counts(&app.import("vi.ics", ALL)), [3, 0, 3, 0, 0, 0]);
+    assert_eq!(names(&app).await, ["Bo Lund", "Ines Achterberg"]);
+    assert_eq!(history(&app, "Bo Lund").await.len(), 3);
+    app.assert_verified().await;
+}

@@ -94,7 +94,10 @@ fn receive(
             add_text(draft, stored, addressed);
             return Ok(ImportOutcome::Imported);
         }
-        attribute_to_owner(draft, stored, addressed);
+        match addressed.kind {
+            ItemKind::Meeting => admit_attendees(draft, stored.id, addressed),
+            _ => attribute_to_owner(draft, stored, addressed),
+        }
         return Ok(ImportOutcome::Duplicate);
     }
     let source = copy.source;
@@ -138,6 +141,21 @@ fn add_text(draft: &mut Draft, mut stored: Editable<Source>, addressed: &Address
     }
     let source = draft.revise(stored);
     ingest::form_records(draft, source, &message.findings);
+}
+
+/// Lets the people of a stored meeting join the directory, if one of its attendees has since turned
+/// out to be the owner.
+fn admit_attendees(draft: &mut Draft, source: Id, addressed: &Addressed) {
+    for mut mention in editable(draft.state.referrers::<Mention>(source)) {
+        let label = mention.body.label.clone();
+        let admits =
+            addressed.others.iter().any(|other| other.admits && other.label.same_as(&label));
+        if admits && !mention.body.admits && mention.body.resolution.person.is_none() {
+            mention.body.admits = true;
+            draft.revise(mention);
+            mentions::revisit(draft, &label);
+        }
+    }
 }
 
 /// Corrects a stored mail whose sender has since turned out to be the owner. Its interaction
