@@ -136,3 +136,17 @@ async fn naming_the_owners_address_later_lets_the_attendees_join() {
     assert_eq!(history(&app, "Bo Lund").await.len(), 3);
     app.assert_verified().await;
 }
+
+#[tokio::test]
+async fn a_colleagues_calendar_does_not_make_them_the_owner() {
+    let app = app().await;
+    app.file("vi.ics", calendar("vi@example.org", &[rowing(1)]));
+    app.import("vi.ics", "--all");
+    let without_owner = event("Dyeing", &[BO, INES], "DTSTART:20240501T120000Z");
+    app.file("bo.ics", calendar("bo@example.net", &[weaving(), without_owner]));
+    let shared = app.import("bo.ics", "--all");
+    assert_eq!(counts(&shared), [2, 1, 0, 1, 0, 0]);
+    assert!(shared["warnings"][0].as_str().unwrap().contains("not known as yours"));
+    assert_eq!(names(&app).await, ["Bo Lund", "Ines Achterberg"]);
+    assert_eq!(history(&app, "Bo Lund").await.len(), 2);
+}

@@ -36,7 +36,7 @@ impl Imports {
             let addresses = self.addresses_for(caller, filter).await?;
             only.extend(addresses.iter().map(|address| hasher.hash(address)));
         }
-        let me = addresses_to_add(options, survey);
+        let me = addresses_to_add(options, survey, &owner);
         let own_addresses = own_addresses(&me, &owner);
         let default_account = default_account(survey, &own_addresses, &inputs);
         let names = me.iter().flat_map(|address| survey.names_of(address));
@@ -92,9 +92,11 @@ fn check_lists(
 }
 
 /// The addresses that the import gives the owner: those of the options, or else the senders of the sent
-/// mail, or else the one that a calendar is named after.
-fn addresses_to_add(options: &ImportOptions, survey: &Survey) -> Vec<String> {
-    let declared = Vec::from_iter(survey.declared_owner.clone());
+/// mail, or else the one that a calendar is named after. That last is taken only if the owner has no
+/// address yet, because a calendar that a colleague shared is named after the colleague.
+fn addresses_to_add(options: &ImportOptions, survey: &Survey, owner: &Owner) -> Vec<String> {
+    let declared =
+        Vec::from_iter(survey.declared_owner.clone().filter(|_| owner.addresses.is_empty()));
     let choices = [options.own_addresses(), survey.senders(), declared];
     choices.into_iter().find(|addresses| !addresses.is_empty()).unwrap_or_default()
 }

@@ -8,7 +8,10 @@ use calcard::icalendar::{
 use itertools::Itertools;
 use kith_domain::normalise;
 
-use super::{event::Event, properties::parameter};
+use super::{
+    event::{Event, address_key},
+    properties::parameter,
+};
 use crate::{addresses::display_name, message::Party};
 
 /// The domains, with their subdomains, at which Google and iCloud give addresses to shared calendars,
@@ -41,11 +44,6 @@ pub fn personal_address(text: &str) -> Option<String> {
     (is_valid && !is_calendar).then(|| address.to_owned())
 }
 
-/// An address in the form in which it is compared with others.
-pub fn address_key(address: &str) -> String {
-    normalise::contact(address, None).map_or_else(|| address.to_owned(), |label| label.normalised)
-}
-
 /// Whether an event has any organizer or attendee of its own.
 pub fn lists_anyone(event: &Event) -> bool {
     event.component.has_property(&ICalendarProperty::Attendee)
@@ -68,7 +66,7 @@ impl Attendance {
     pub fn of(event: &Event, own_addresses: &[String]) -> Option<Attendance> {
         let listed = all_listed(event);
         let mut own_keys = own_addresses.iter().map(|address| address_key(address)).collect_vec();
-        if !listed.iter().any(|one| own_keys.contains(&one.key)) {
+        if own_keys.is_empty() {
             own_keys.extend(event.calendar.owner.as_deref().map(address_key));
         }
         let is_own = |one: &Listed| own_keys.contains(&one.key);
@@ -77,7 +75,10 @@ impl Attendance {
             listed.iter().filter(|one| one.is_absent).map(|one| &one.key).collect();
         let present = listed.iter().filter(|one| !absent.contains(&one.key)).collect_vec();
         let is_owner_present = present.iter().any(|one| is_own(one));
-        let stayed_away = !is_owner_present && listed.iter().any(is_own);
+        // The owner's own calendar may leave them unlisted, as when they were invited through a group.
+        let could_be_unlisted =
+            !listed.iter().any(is_own) && !event.calendar.is_someone_elses(own_addresses);
+        let stayed_away = !is_owner_present && !could_be_unlisted;
         if stayed_away || present.iter().all(|one| is_own(one)) {
             return None;
         }

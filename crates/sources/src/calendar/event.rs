@@ -3,6 +3,7 @@
 use calcard::icalendar::{
     ICalendarComponent, ICalendarParameterName, ICalendarProperty, ICalendarStatus,
 };
+use kith_domain::normalise;
 
 use super::{
     properties::{extension, text},
@@ -51,6 +52,19 @@ pub struct Calendar {
     pub is_cancellation: bool,
     /// Whether it is a reply to an invitation, which does not describe the meeting in full.
     pub is_reply: bool,
+}
+
+impl Calendar {
+    /// Whether the owner has addresses, and the calendar belongs to none of them.
+    pub fn is_someone_elses(&self, own_addresses: &[String]) -> bool {
+        let Some(declared) = self.owner.as_deref().map(address_key) else { return false };
+        !own_addresses.is_empty() && own_addresses.iter().all(|own| address_key(own) != declared)
+    }
+}
+
+/// An address in the form in which it is compared with others.
+pub fn address_key(address: &str) -> String {
+    normalise::contact(address, None).map_or_else(|| address.to_owned(), |label| label.normalised)
 }
 
 pub struct Event<'a> {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use kith_domain::{Instant, command::ItemKind, limits};
 
 use super::{
-    attendance::{Attendance, address_key, lacks_an_address, lists_anyone},
+    attendance::{Attendance, lacks_an_address, lists_anyone},
     description,
     event::Event,
     identity,
@@ -31,8 +31,8 @@ const UNUSABLE_RULE: &str =
 const TOO_MANY_ATTENDEES: &str =
     "A meeting has more attendees than the limit allows, so the last of them were left out.";
 const NO_ADDRESS: &str = "An event has an attendee with no mail address, who was left out.";
-const OTHER_OWNER: &str = "A calendar belongs to an address that was not known as yours. \
-    If it is someone else's calendar, undo this import.";
+const OTHER_OWNER: &str = "A calendar belongs to an address that is not known as yours, so only the \
+    meetings that list you were read. If the address is yours, give it as `me`.";
 
 pub struct MeetingWriter<'a> {
     options: &'a ReadOptions,
@@ -135,10 +135,8 @@ impl<'a> MeetingWriter<'a> {
 
     /// A warning, once in a file, if the owner has addresses and the calendar names none of them.
     fn owner_warning(&mut self, event: &Event) -> Option<String> {
-        let declared = address_key(event.calendar.owner.as_deref()?);
-        let known = &self.options.own_addresses;
-        let is_known = known.iter().any(|address| address_key(address) == declared);
-        if self.has_warned_of_owner || known.is_empty() || is_known {
+        if self.has_warned_of_owner || !event.calendar.is_someone_elses(&self.options.own_addresses)
+        {
             return None;
         }
         self.has_warned_of_owner = true;
