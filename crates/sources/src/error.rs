@@ -11,6 +11,11 @@ pub const ACCEPTED: &str = "Kith reads mbox, Maildir, .eml, .emlx and extensionl
 pub enum Damage {
     #[error("it is not in a format that Kith reads")]
     UnknownFormat,
+    /// The text says which headers were looked for.
+    #[error(
+        "it is not in a format that Kith reads, since its headers are not those of contacts. {0}"
+    )]
+    UnknownHeaders(&'static str),
     #[error("it is empty")]
     Empty,
     #[error("it is UTF-16; save it as UTF-8")]

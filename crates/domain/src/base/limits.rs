@@ -53,6 +53,8 @@ limits! {
     SOURCE_CHARS = 100_000;
     /// Mentions in a message
     MENTIONS = 500;
+    /// Bytes in one vCard without its photos, or in one row of a CSV file of contacts
+    CARD_BYTES = 1024 * 1024;
     /// Proposals taken from one message or segment, and the mentions that go with them
     PROPOSALS = 64;
     /// Bytes of a message that a model is sent at once

@@ -1,33 +1,20 @@
 //! Reading and writing address books, as vCard or CSV.
+//!
+//! `vcard` and `sheet` each turn a record into a `RawCard`, which has the values as the file wrote
+//! them. `raw_card` tidies those into a `Contact`, and `address_book` hands that on as a message.
 
-use std::io::Read;
+mod address_book;
+mod birthday;
+mod card_digest;
+mod name;
+mod raw_card;
+mod sheet;
+#[cfg(test)]
+mod testing;
+mod text;
+mod vcard;
+mod write;
 
-use crate::{error::DamageAt, message::MessageSink, options::ReadOptions, streams::Lines};
-
-/// Whether a file that starts with these bytes is in this format.
-pub(crate) fn is_vcard(_start: &[u8]) -> bool {
-    false
-}
-
-/// Whether a file that starts with these bytes is in this format.
-pub(crate) fn is_sheet(_start: &[u8]) -> bool {
-    false
-}
-
-pub(crate) fn read_vcards(
-    _lines: Lines<&mut dyn Read>,
-    _file_name: &str,
-    _options: &ReadOptions,
-    _sink: MessageSink,
-) -> Result<(), DamageAt> {
-    todo!()
-}
-
-pub(crate) fn read_sheet(
-    _lines: Lines<&mut dyn Read>,
-    _file_name: &str,
-    _options: &ReadOptions,
-    _sink: MessageSink,
-) -> Result<(), DamageAt> {
-    todo!()
-}
+pub(crate) use sheet::{is_sheet, read_sheet};
+pub(crate) use vcard::{is_vcard, read_vcards};
+pub use write::{write_sheet, write_vcards};
