@@ -19,7 +19,7 @@ pub struct Client {
     pub is_patient: bool,
 }
 
-/// A response, with its body parsed as JSON.
+/// A response, with its body parsed as JSON. The body of a text file is one string.
 #[derive(Debug)]
 pub struct Reply {
     pub status: u16,
@@ -34,7 +34,10 @@ impl Reply {
         let response = request.send().await?;
         let position = response.headers().get("kith-position");
         let position = position.map(|position| position.to_str().unwrap().parse().unwrap());
-        Ok(Reply { status: response.status().as_u16(), position, body: response.json().await? })
+        let status = response.status().as_u16();
+        let is_file = response.headers().contains_key("content-disposition");
+        let body = if is_file { response.text().await?.into() } else { response.json().await? };
+        Ok(Reply { status, position, body })
     }
 
     /// Whether the status is 200 or 201.

@@ -1,13 +1,16 @@
-//! The routes that list, add and change people, show what was learned about one, and describe the
-//! owner.
+//! The routes that list, add, change and export people, show what was learned about one, and
+//! describe the owner.
 
-use axum::http::StatusCode;
+use axum::{
+    http::{StatusCode, header},
+    response::IntoResponse,
+};
 use kith_domain::command::{Command, NewPerson, OwnerChange, PersonChange};
 use kith_projections::{
     answer::{IdentifiedPerson, Owner, Person, PersonState},
     query::{Change, DirectoryFilter, Profile, Sort},
 };
-use kith_service::{Paged, TieFilter};
+use kith_service::{Answer, ExportFormat, Paged, TieFilter};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
@@ -21,6 +24,7 @@ use crate::{
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_people, create_person))
+        .routes(routes!(export_people))
         .routes(routes!(get_person, update_person))
         .routes(routes!(list_changes))
         .routes(routes!(get_owner, update_owner))
@@ -73,6 +77,29 @@ async fn list_people(List(read, listing): List<DirectoryParams>) -> Reply {
 #[utoipa::path(post, path = "/v1/people", request_body = NewPerson, responses((status = 201, body = IdentifiedPerson)))]
 async fn create_person(write: Write<NewPerson>) -> Reply {
     write.submit(StatusCode::CREATED, Command::CreatePerson).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct ExportParams {
+    /// `vcard` by default.
+    #[param(inline)]
+    format: Option<ExportFormat>,
+}
+
+/// Export the directory as a file.
+#[utoipa::path(get, path = "/v1/people/export", params(ExportParams), responses((status = 200, content((String = "text/vcard"), (String = "text/csv")))))]
+async fn export_people(read: Read<ExportParams>) -> Reply {
+    let format = read.params.format.unwrap_or_default();
+    let Answer { position, body } =
+        read.kith.people.export_directory(&read.caller, &read.moment, format).await?;
+    let (media_type, disposition) = match format {
+        ExportFormat::Vcard => ("text/vcard; charset=utf-8", "attachment; filename=people.vcf"),
+        ExportFormat::Csv => ("text/csv; charset=utf-8", "attachment; filename=people.csv"),
+    };
+    let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, disposition)];
+    Ok(([("kith-position", position.0)], headers, body.text).into_response())
 }
 
 /// Read a profile.

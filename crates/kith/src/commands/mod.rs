@@ -11,6 +11,7 @@ pub mod maintenance;
 pub mod mcp;
 pub mod notes;
 pub mod people;
+mod people_export;
 pub mod policy;
 pub mod promotions;
 pub mod reextract;

@@ -4,7 +4,7 @@
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use kith_domain::{
-    Id, Sensitivity,
+    Id,
     command::ErasureTarget,
     record::{Choices, TargetKind},
 };
@@ -12,12 +12,12 @@ use kith_projections::{
     answer::PersonState,
     query::{DirectoryFilter, HistoryFilter, Sort},
 };
-use kith_service::{Moment, TieFilter};
+use kith_service::TieFilter;
 
-use super::{context, erasure, identity, notes};
+use super::{context, erasure, identity, notes, people_export};
 use crate::{
     args::{ApplyFlag, ClockArgs, PageArgs},
-    output::{self, Lines},
+    output::Lines,
     session::Session,
 };
 
@@ -56,8 +56,8 @@ pub enum Command {
         #[command(flatten)]
         apply_flag: ApplyFlag,
     },
-    /// Print everything held about a person, as JSON
-    Export { person: String },
+    /// Export the directory as vCard or CSV, or everything held about a person as JSON
+    Export(people_export::ExportArgs),
     /// List the chains of ties that lead from you to a person or an organization
     Introductions {
         #[arg(required_unless_present = "to_flag")]
@@ -137,12 +137,7 @@ pub async fn run(session: &Session<'_>, command: &Command) -> Result<()> {
             };
             erasure::erase(session, target, *with_sources, choices, apply_flag).await
         }
-        Command::Export { person } => {
-            let id = session.person_at(person, &Moment::now(Sensitivity::Restricted)).await?;
-            let export =
-                session.kith.erasure.export_person(session.reader().await?.space, id).await?;
-            output::print(true, &export, |_, _| ())
-        }
+        Command::Export(args) => people_export::run(session, args).await,
         Command::Introductions { to, to_flag, page } => {
             notes::introductions(
                 session,

@@ -157,7 +157,7 @@ mod tests {
         Contact {
             uid: Some(format!("urn:uuid:{number}")),
             name: Some(phrase(random, " ")),
-            other_names: vec![phrase(random, "-"), phrase(random, "_")],
+            other_names: vec![phrase(random, " - "), phrase(random, " _")],
             emails: (0..number % 3).map(|index| format!("+o'{index}@post.example")).collect(),
             phones: (0..number % 4).map(|index| format!("+44 7700 90010{index}")).collect(),
             organization: random.random_bool(0.5).then(|| phrase(random, " & ")),

@@ -81,6 +81,7 @@ pub fn all(records: &Records) -> Vec<Route> {
 fn people_reads(records: &Records) -> Vec<Route> {
     vec![
         get("GET /people", &[], READ, SeesNothing),
+        get("GET /people/export", &[], READ, SeesNothing),
         get("GET /people/{id}", &[&records.person], READ, Missing),
         get("GET /people/{id}/relationships", &[&records.person], READ, Missing),
         get("GET /people/{id}/facts", &[&records.person], READ, Missing),
