@@ -7,7 +7,9 @@ use std::fmt;
 
 use crate::{
     Id, Instant, Record, Refusal, State, normalise,
-    record::{Assertion, Claim, Fingerprint, Label, Mention, Readmission, Source, Suppression},
+    record::{
+        Assertion, CardKeys, Claim, Fingerprint, Label, Mention, Readmission, Source, Suppression,
+    },
 };
 
 /// The secret key of all fingerprints.
@@ -60,7 +62,23 @@ impl Secret {
 
     /// The fingerprint of a mention, which is its place in its message.
     pub fn mention(&self, mention: &Mention) -> Fingerprint {
-        self.fingerprint(&["mention", &mention.message, &mention.start.to_string()])
+        self.place_in_message(&mention.message, mention.start)
+    }
+
+    /// The fingerprint of the mention that starts at an offset in the message with a keyed hash.
+    pub fn place_in_message(&self, message: &str, start: usize) -> Fingerprint {
+        self.fingerprint(&["mention", message, &start.to_string()])
+    }
+
+    /// Returns a keyed hash of one `field` of a card from an address book.
+    pub fn card(&self, field: &str, value: &str) -> String {
+        self.fingerprint(&["card", field, value]).hash
+    }
+
+    /// The fingerprints of one line on any card that has the same id or the same name.
+    pub fn card_line(&self, card: &CardKeys, line: &str) -> Vec<Fingerprint> {
+        let hashes = card.uid.iter().chain(&card.name);
+        hashes.map(|hash| self.fingerprint(&["card line", hash, line])).collect()
     }
 
     /// The fingerprint of a claim as it was drawn from a `quote` of a message that was sent `at` a

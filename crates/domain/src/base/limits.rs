@@ -43,6 +43,10 @@ limits! {
     STATEMENT_CHARS = 4_000;
     /// Identifiers in one write; also the owner's names, and the owner's addresses
     IDENTIFIERS = 100;
+    /// Addresses and numbers kept from one contact card; also its other names, and its related names
+    CARD_VALUES = 100;
+    /// Records that one erasure unlinks from people whom only erased cards gave; further such people stay
+    DETACHED_RECORDS = 30_000;
     /// Participants in an interaction
     PARTICIPANTS = 500;
     /// Attendees of an imported meeting, above which it adds nobody to the directory

@@ -5,12 +5,14 @@
 //! dependencies of those records with a [`Plan`], and uses `naming` and [`word_keys`] to find text
 //! that names a person without being linked to them. `steps` appends the preview, the start, each
 //! batch of cleanup and the receipt. The fingerprints that it suppresses are made by a [`Secret`].
+//! `repair` takes back what an erased card from an address book did to records that stay.
 
 pub(crate) mod commands;
 mod naming;
 mod pattern;
 mod plan;
 pub(crate) mod readmission;
+mod repair;
 mod roots;
 mod rule;
 pub(crate) mod steps;

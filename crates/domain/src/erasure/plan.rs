@@ -17,7 +17,7 @@ use crate::{
     Entry, Id, Kind, Position, Record, Revision, Sensitivity,
     identity::display_form,
     record::{
-        Admission, Assertion, Cause, Evidence, Identifier, Mention, OperationState, Person,
+        Admission, Assertion, Cause, Evidence, Identifier, Mention, OperationState, Person, Repair,
         Standing, Support, Surroundings, Verification,
     },
 };
@@ -53,6 +53,10 @@ pub struct Plan {
     lost_support: HashMap<Id, Kind>,
     /// The latest revision of each record that the erasure touches and leaves.
     spared: BTreeMap<Id, Node>,
+    /// The people who are yet to be judged by [`Plan::judge_adopter`].
+    pub(super) adopters: Vec<Id>,
+    /// Each record that stays although it depends on an erased person, with that person.
+    pub(super) detached: HashSet<(Id, Id)>,
     /// Whether an import is being undone. Whatever the owner decided about its people then stays.
     pub undoing: bool,
     /// Whether people stay even if all the messages that they are known from are erased.
@@ -108,7 +112,8 @@ impl Plan {
 
     /// Dooms a revision that depends on a reached record. If it is the latest, its record is
     /// reached too.
-    pub fn follow(&mut self, (node, target): Edge) {
+    pub fn follow(&mut self, (mut node, target): Edge) {
+        node.is_latest &= !self.detached.contains(&(node.record, target));
         self.doom(node);
         if node.is_latest {
             self.reach(node.record);
@@ -210,7 +215,17 @@ impl Plan {
             if lost.is_empty() || kept.iter().any(is_whole) {
                 needed.extend(kept.iter().map(|link| link.id()));
             } else if one.revision.position == assertion.position {
-                return self.reach(assertion.record);
+                // A claim that a card replaced holds again if only that card is lost.
+                let is_ending = |link: &&Entry<Evidence>| link.support == Support::Part;
+                let is_replaced = one.is_from_card() && one.replaced_by.is_some();
+                let is_supported = kept.iter().any(|link| link.support == Support::Whole);
+                let ending = lost.iter().find(|link| is_ending(link) && link.names.is_none());
+                if !is_replaced || !is_supported || ending.is_none() {
+                    return self.reach(assertion.record);
+                }
+                needed.extend(kept.iter().map(|link| link.id()));
+                self.doom(Node { is_latest: false, ..assertion });
+                self.surroundings.repairs.push(Repair::Reopen { claim: assertion.record });
             } else {
                 self.doom(Node { position: one.revision.position, is_latest: false, ..assertion });
             }
@@ -222,8 +237,8 @@ impl Plan {
         self.spare(assertion);
     }
 
-    /// Judges a person who lost mentions. `around` holds the latest revisions of the person, and of
-    /// some of the records that still depend on them.
+    /// Judges a person who lost mentions. `around` holds every revision of the person, and the latest
+    /// of some of the records that still depend on them.
     ///
     /// A provisional person who came from messages, and of whom nothing else speaks, is erased
     /// unless `keeps_companions` is set. Any other person stays, and loses only the identifiers
@@ -232,7 +247,8 @@ impl Plan {
         let kept = around.iter().filter(|one| !self.has_reached(one.id)).collect_vec();
         let mentions = kept.iter().filter_map(|one| Entry::<Mention>::of(one)).collect_vec();
         let identifiers = kept.iter().filter_map(|one| Entry::<Identifier>::of(one)).collect_vec();
-        let is_admitted = kept.iter().filter_map(|one| Entry::<Person>::of(one)).any(|one| {
+        let latest = kept.iter().filter(|one| one.position == person.position);
+        let is_admitted = latest.filter_map(|one| Entry::<Person>::of(one)).any(|one| {
             let from_messages =
                 matches!(one.admission, Admission::Correspondence | Admission::OwnerStated);
             from_messages && one.standing != Standing::Active && !one.pinned
@@ -255,7 +271,8 @@ impl Plan {
             self.surroundings.companions.push(person.record);
             return self.spare(person);
         }
-        // When an import is undone, the person keeps their addresses, so that the same mail finds
+        self.judge_card_values(person, around);
+        // When an import is undone, the person keeps the addresses from mail, so that the same mail finds
         // them if it is imported again.
         if self.undoing {
             return self.spare(person);

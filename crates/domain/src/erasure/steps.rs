@@ -2,7 +2,7 @@
 
 use super::{
     commands::{ErasureRequest, ErasureStep, ErasureTarget, Planned},
-    naming,
+    naming, repair,
 };
 use crate::{
     ActorKind, Entry, Id, Kind, Refusal, Result, Sensitivity,
@@ -101,6 +101,7 @@ fn begin(draft: &mut Draft, mut erasure: Editable<Erasure>) -> Id {
     if roots.choices.as_ref().is_some_and(|choices| choices.blank_labels) {
         blank_labels(draft, &roots.records, &erasure.body.surroundings.labelled);
     }
+    erasure.body.surroundings.repairs.iter().for_each(|one| _ = repair::apply(draft, *one));
     let claim = roots.records.first().and_then(|id| draft.state.get::<Assertion>(*id));
     erasure.body.removed = claim.and_then(|claim| {
         let made_by = if claim.making.by_agent { ActorKind::Agent } else { ActorKind::Owner };
@@ -158,6 +159,8 @@ fn first_fingerprints(draft: &Draft, roots: &Roots) -> Vec<Fingerprint> {
                 .filter(|source| matches!(source.provenance, Provenance::Message(_)));
             fingerprints
                 .extend(message.map(|message| secret.claim(&claim, message.at, &link.quote)));
+            let card = message.and_then(|source| source.body.message()?.form.card.as_ref());
+            fingerprints.extend(card.iter().flat_map(|card| secret.card_line(card, &link.quote)));
             let fingerprint = message.and_then(|message| secret.source(&message));
             fingerprints.extend(
                 fingerprint

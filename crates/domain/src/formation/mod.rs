@@ -24,3 +24,5 @@ mod parties;
 mod progress;
 mod remarks;
 mod stored;
+
+pub(crate) use parties::organization as organization_named;

@@ -181,7 +181,7 @@ impl<'a> PartyResolver<'a> {
 
 /// Returns the id of the organization of a name, and adds it if it is new. One that was retracted
 /// rejects the finding.
-fn organization(draft: &mut Draft, name: &str, sensitivity: Sensitivity) -> Verdict<Id> {
+pub fn organization(draft: &mut Draft, name: &str, sensitivity: Sensitivity) -> Verdict<Id> {
     let name = validate::name("name", name).map_err(|_| Objection::Malformed)?;
     let known = draft.view().only(draft.state.keyed::<Organization>(name.key(Kind::Organization)));
     match known.iter().max_by_key(|known| (known.status == Status::Active, known.id())) {

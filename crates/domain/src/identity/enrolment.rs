@@ -137,6 +137,12 @@ pub fn name_label(text: &str) -> Option<Label> {
     normalise::label(IdentifierKind::Name, text, None, None).ok()
 }
 
+/// Returns what a person is shown by if a label is all that is known of them: a name or a number as
+/// it is, or the part of an address before the "@".
+pub fn shown_name(label: &Label) -> Option<Label> {
+    name_label(label.value.trim_start_matches('@').split('@').next()?)
+}
+
 /// Returns the display name that came with a mention's address, if it is fit to be shown as a
 /// person's name.
 pub fn usable_name(draft: &Draft, mention: &Mention) -> Option<Label> {
@@ -173,7 +179,7 @@ pub fn identifier_seen_in(
 pub fn admit(draft: &mut Draft, sensitivity: Sensitivity, mention: &Mention) -> Id {
     let label = &mention.label;
     let name = usable_name(draft, mention);
-    let stand_in = || name_label(label.value.trim_start_matches('@').split('@').next()?);
+    let stand_in = || shown_name(label);
     let is_contact = label.kind.is_contact();
     let shown = if is_contact { name.clone().or_else(stand_in) } else { None };
     let admission = if is_contact { Admission::Correspondence } else { Admission::OwnerStated };

@@ -55,6 +55,7 @@ pub fn add_first_copy(
         passages: message.passages.clone(),
         truncated: message.truncated,
         proposed: false,
+        card: None,
     };
     let key = fingerprint.hash.clone();
     let provenance = Provenance::Message(Message { origin: copy.origin, key, author, form });

@@ -33,8 +33,11 @@ pub fn receive_all(
     if draft.state.is_lacking() {
         return Ok(Vec::new());
     }
+    let cards = contacts::CardBatch::new(draft, import.id, items);
     let outcomes = all.iter().map(|addressed| match addressed.kind {
-        ItemKind::Contact(contact) => contacts::receive(draft, import, addressed.message, contact),
+        ItemKind::Contact(contact) => {
+            contacts::receive(draft, import, &cards, addressed.message, contact)
+        }
         _ => receive(draft, import, addressed),
     });
     outcomes.collect()

@@ -42,7 +42,9 @@ pub fn check(
 pub fn assign(draft: &mut Draft, sensitivity: Sensitivity, new: Identifier) {
     let old = existing_identifier(draft, &new);
     let adds_nothing = |old: &Editable<Identifier>| {
-        old.body.verification >= new.verification && old.sensitivity >= sensitivity
+        // What only a card gave goes with the card, unless the owner gives it too.
+        let is_adopted = old.body.is_from_card() && draft.by_owner();
+        old.body.verification >= new.verification && old.sensitivity >= sensitivity && !is_adopted
     };
     if old.as_ref().is_some_and(adds_nothing) {
         return;

@@ -159,6 +159,14 @@ impl Making {
 }
 
 impl Assertion {
+    /// The `extractor` of the claims that are drawn from the cards of an address book.
+    pub const CARD_EXTRACTOR: &str = "address-book/1";
+
+    /// Whether a card from an address book first gave the claim.
+    pub fn is_from_card(&self) -> bool {
+        self.making.extractor.as_deref() == Some(Assertion::CARD_EXTRACTOR)
+    }
+
     /// Whether the assertion was true at a time. A retracted one never was.
     pub fn holds(&self, at: Instant) -> Holds {
         match self.status {

@@ -57,6 +57,32 @@ pub struct Surroundings {
     pub affected: Vec<Id>,
     /// Those of the affected people who are known from no other message.
     pub companions: Vec<Id>,
+    /// The changes that erased cards made to records which stay. Any kind of erasure may have some.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub repairs: Vec<Repair>,
+}
+
+/// A revision that an erasure appends, to take back what a card from an address book changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Repair {
+    /// The person is shown by one of their remaining identifiers.
+    Rename { person: Id, identifier: Id },
+    /// The claim that the card replaced holds again.
+    Reopen { claim: Id },
+    /// The record no longer refers to the person, who is erased.
+    Detach { record: Id, person: Id },
+}
+
+impl Repair {
+    /// Returns the id of the record that gets the revision.
+    pub fn record(self) -> Id {
+        match self {
+            Repair::Rename { person, .. } => person,
+            Repair::Reopen { claim } => claim,
+            Repair::Detach { record, .. } => record,
+        }
+    }
 }
 
 impl Roots {

@@ -78,6 +78,11 @@ pub struct Mention {
 }
 
 impl Mention {
+    /// Whether this mention, which must be in a card from an address book, is of the card's person.
+    pub fn is_subject_of_card(&self) -> bool {
+        self.role == Role::Participant
+    }
+
     /// The key of the mentions in which a person is spoken of, or is the speaker in a conversation.
     /// Mail headers are left out.
     pub fn spoken_key(person: Id) -> Key {

@@ -110,6 +110,16 @@ pub struct Identifier {
     pub context: Option<Id>,
 }
 
+impl Identifier {
+    /// Whether only a card from an address book gave it. A card is the one source besides a direct
+    /// write whose identifiers count as confirmed by the owner.
+    pub fn is_from_card(&self) -> bool {
+        self.verification == Verification::OwnerConfirmed
+            && self.source.is_none()
+            && self.seen_in.is_some()
+    }
+}
+
 impl Links for Identifier {
     fn depends_on(&self) -> Vec<Id> {
         [self.person].into_iter().chain(self.source).collect()

@@ -110,6 +110,33 @@ pub struct Form {
     /// it.
     #[serde(skip_serializing_if = "is_default")]
     pub proposed: bool,
+    /// How its other versions are found, if the message is a card from an address book.
+    #[serde(skip_serializing_if = "is_default")]
+    pub card: Option<CardKeys>,
+}
+
+/// What stays the same when a card from an address book is edited, as keyed hashes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CardKeys {
+    /// The hash of the id that the address book gives the card.
+    #[serde(skip_serializing_if = "is_default")]
+    pub uid: Option<String>,
+    /// The hash of the name on the card.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+}
+
+impl CardKeys {
+    /// The key of all cards.
+    pub fn list_key() -> Key {
+        Key::of(&["cards"])
+    }
+
+    /// Returns the key of the cards with this id, and that of the cards with this name.
+    pub fn lookup_keys(&self) -> impl Iterator<Item = Key> {
+        self.uid.iter().chain(&self.name).map(|hash| Key::of(&["card", hash]))
+    }
 }
 
 impl Message {
@@ -147,7 +174,12 @@ impl Links for Source {
         match &self.provenance {
             Provenance::Direct { .. } => Vec::new(),
             Provenance::Message(message) => match message.form.imported {
-                true => vec![message.key()],
+                true => {
+                    let cards = message.form.card.iter();
+                    let as_card =
+                        cards.flat_map(|card| card.lookup_keys().chain([CardKeys::list_key()]));
+                    [message.key()].into_iter().chain(as_card).collect()
+                }
                 false => vec![message.key(), Source::words_key(self.at, &self.text)],
             },
         }

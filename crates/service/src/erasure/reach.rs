@@ -114,7 +114,10 @@ async fn count_whole_space(reader: &mut Reader) -> Result<BTreeMap<String, usize
 /// Shortens the lists of what else forgetting a person touches, so that the erasure's record stays
 /// small. If the owner chose to blank labels, that list is kept whole.
 fn stored_surroundings(plan: &Plan, roots: &Roots) -> Surroundings {
-    let Some(choices) = &roots.choices else { return Surroundings::default() };
+    let Some(choices) = &roots.choices else {
+        let repairs = plan.surroundings.repairs.clone();
+        return Surroundings { repairs, ..Surroundings::default() };
+    };
     let mut stored = plan.surroundings.clone();
     stored.has_more_offered = stored.offered.len() > limits::OFFERED;
     stored.offered.truncate(limits::OFFERED);

@@ -45,6 +45,12 @@ impl<'a> Slice<'a> {
             let mut item = message.into_item(|address| catalog.survey.is_list(address));
             add_findings(&mut item, owner);
             parties += item.message.parties.len();
+            if let ItemKind::Contact(card) = &mut item.kind {
+                // A note that gives a password or a PIN is not stored at all.
+                card.note.take_if(|note| kith_formation::holds_a_secret(note));
+                parties += card.other_names.len() + card.emails.len();
+                parties += card.phones.len() + card.related.len();
+            }
             items.push(item);
             if parties > SLICE_PARTIES {
                 break;

@@ -24,7 +24,7 @@ const UNLIMITED: usize = i32::MAX as usize;
 /// also show which of the identifiers are still supported.
 const PERSON_DEPENDENTS: [KindLimit; 6] = [
     KindLimit { kind: Kind::Identifier, limit: UNLIMITED },
-    KindLimit { kind: Kind::Mention, limit: 2_000 },
+    KindLimit { kind: Kind::Mention, limit: Plan::MENTIONS_READ },
     KindLimit { kind: Kind::Assertion, limit: 1 },
     KindLimit { kind: Kind::Participant, limit: 1 },
     KindLimit { kind: Kind::Redirect, limit: UNLIMITED },
@@ -36,7 +36,9 @@ fn needs_content(rule: Rule, plan: &Plan, node: &Node) -> bool {
     match rule {
         Rule::Evidenced => matches!(node.kind, Kind::Assertion | Kind::Evidence),
         Rule::Claimed => node.kind == Kind::Organization && node.is_latest,
-        Rule::Admitted => node.is_latest && !plan.has_reached(node.record),
+        Rule::Admitted => {
+            (node.is_latest || node.kind == Kind::Person) && !plan.has_reached(node.record)
+        }
         _ => false,
     }
 }
@@ -75,7 +77,7 @@ impl Reader {
                 _ => plan.judge_origin(node, &nodes),
             }
         }
-        Ok(())
+        self.judge_adopters(plan).await
     }
 
     /// The dependents of some records that `rule` needs. For a person, an organization, a

@@ -14,6 +14,7 @@
 //!
 //! A *pattern* is a name, an address or a number, in the form in which it is looked for in text.
 
+mod cards;
 mod judging;
 mod messages;
 mod names;

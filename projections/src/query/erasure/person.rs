@@ -49,6 +49,7 @@ impl Reader {
         let people = &roots.records;
         let dependents = self.dependents(people).await?;
         let mut messages = self.messages_linked(&dependents).await?;
+        self.withdraw_cards(plan, people, &messages).await?;
         let needle_of =
             if is_from_first_release(roots) { NamePattern::of } else { NamePattern::unmistakable };
         let sure_names = self.unshared_patterns(people, needle_of).await?;

@@ -56,6 +56,7 @@ impl Reader {
                 self.judge(&mut plan, rule, batch).await?;
             }
         }
+        plan.settle_repairs();
         if let Some(choices) = &roots.choices {
             self.settle_offers(&mut plan, choices).await?;
         }
