@@ -78,11 +78,30 @@ impl NameParts {
             [&self.full, &self.prefix, &self.given, &self.middle, &self.family, &self.suffix];
         let [full, prefix, given, middle, family, suffix] =
             parts.map(|part| single_line(part, limits::NAME_CHARS));
-        let tidy = NameParts { full, prefix, given, middle, family, suffix };
+        let mut tidy = NameParts { full, prefix, given, middle, family, suffix };
+        tidy.divide_at_comma();
         let is_reversed = tidy.has_both() && tidy.full.starts_with(&format!("{},", tidy.family));
-        let is_reversed = is_reversed && !tidy.full.starts_with(&tidy.given);
+        let is_reversed = is_reversed && !tidy.full.starts_with(&format!("{} ", tidy.given));
         let name = if is_name(&tidy.full) && !is_reversed { tidy.trimmed() } else { tidy.joined() };
         Some(single_line(&name, limits::NAME_CHARS)).filter(|name| is_name(name))
+    }
+
+    /// Takes the parts from a whole name such as "Falk, Ines", if the card gives none.
+    fn divide_at_comma(&mut self) {
+        let Some((family, given)) = self.full.split_once(", ") else { return };
+        let is_given_name = |word: &str| {
+            let capitals = word.chars().filter(|c| c.is_uppercase()).count();
+            let is_capitalised = word.starts_with(char::is_uppercase) && !word.contains(',');
+            is_capitalised && (capitals == 1 || word.contains('-')) && !is_generation(word)
+        };
+        // "Tom Hale, Norvik" is a name and a remark, so only a particle may precede the family name.
+        let is_one_name =
+            family.rsplit(' ').skip(1).all(|word| word.starts_with(char::is_lowercase));
+        let has_no_parts = self.given.is_empty() && self.family.is_empty();
+        if has_no_parts && is_one_name && given.split(' ').all(is_given_name) {
+            self.given = given.to_owned();
+            self.family = family.to_owned();
+        }
     }
 
     /// Whether the card gives both a given name and a family name.
@@ -143,6 +162,10 @@ mod tests {
             ("Dr. Ines Falk, PhD|Dr.|Ines||Falk|PhD", Some("Ines Falk")),
             ("Prof Dr Ines Falk|||||", Some("Ines Falk")),
             ("Falk, Ines||Ines||Falk|", Some("Ines Falk")),
+            ("van Dijk, Anna M.|||||", Some("Anna M. van Dijk")),
+            ("Annan, Ann|||||", Some("Ann Annan")),
+            ("Tom Hale, Norvik|||||", Some("Tom Hale, Norvik")),
+            ("Hale, PhD|||||", Some("Hale, PhD")),
             ("Tom Hale Jr.||Tom||Hale|Jr.", Some("Tom Hale Jr.")),
             ("|Mr|Tom|Lee|Hale|III, MD", Some("Tom Lee Hale III")),
             ("||Tom||Hale, MBA|", Some("Tom Hale")),

@@ -23,6 +23,9 @@ pub enum Column {
     /// A column that is only called "Title", which may hold "Dr" or a job title.
     Title,
     Birthday,
+    /// The year and the month of a birthday that is divided among columns, as Thunderbird writes it.
+    BirthYear,
+    BirthMonth,
     Note,
     Groups,
     Uid,
@@ -96,6 +99,8 @@ const HEADERS: &[(Column, &str)] = &[
          Date de naissance, Anniversaire, Cumpleaños, Fecha de nacimiento, Compleanno, \
          Data di nascita, Data de nascimento, Verjaardag, Geboortedatum, День рождения, 誕生日, 生日",
     ),
+    (Column::BirthYear, "Birth Year"),
+    (Column::BirthMonth, "Birth Month"),
     (Column::Note, "Notes, Note, Comments, Comment, Remarks, Notizen, Notas, Notities, Заметки"),
     (Column::Groups, "Labels, Group Membership, Categories, Groups, Tags, Kategorien"),
     (Column::Uid, "UID, URL, Profile URL"),
@@ -114,7 +119,7 @@ const HEADERS: &[(Column, &str)] = &[
 /// Words that may stand beside the header of an address or number without changing whose it is.
 /// "Work Email" is the contact's own, but "Assistant's Phone" is not.
 const QUALIFIERS: &str = "home work business office personal private primary secondary other \
-    alternate alternative mobile cell car contact main preferred number no nr address";
+    alternate alternative mobile cell car contact main preferred number numbers no nr address";
 
 /// The words of a header in lower case, without digits and punctuation.
 fn words_of(header: &str) -> Vec<String> {

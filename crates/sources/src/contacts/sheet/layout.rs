@@ -80,7 +80,33 @@ impl Layout {
             }
             label = if *column == Some(Column::Label) { cell } else { "" };
         }
+        if let Some(month) = self.cell(cells, Column::BirthMonth)
+            && card.birthday.parse::<u8>().is_ok()
+        {
+            let year = self.cell(cells, Column::BirthYear).unwrap_or("-");
+            card.birthday = format!("{year}-{month}-{}", card.birthday);
+        }
         Ok(card)
+    }
+
+    /// The first cell of a row that is in such a column and is not empty.
+    fn cell<'a>(&self, cells: &'a [String], column: Column) -> Option<&'a str> {
+        let mut pairs = self.columns.iter().zip(cells);
+        let found = pairs.find(|(kind, cell)| **kind == Some(column) && !cell.is_empty());
+        found.map(|(_, cell)| cell.as_str())
+    }
+
+    /// Whether the rows after the header can be contacts. A line of a letter may happen to read
+    /// "name, phone", but the lines after it are not divided, or have no address or number.
+    pub fn suits<'a>(&self, rows: impl Iterator<Item = &'a Vec<String>>) -> bool {
+        let is_contact = |cells: &&Vec<String>| {
+            let address = self.cell(cells, Column::Email).or(self.cell(cells, Column::Phone));
+            let is_address = |text: &str| text.contains(|c: char| c == '@' || c.is_numeric());
+            cells.len() >= self.columns.len().max(3)
+                || cells.len() > 1 && address.is_none_or(is_address)
+        };
+        let mut rows = rows.filter(|cells| !cells.is_empty()).peekable();
+        rows.peek().is_none() || rows.any(|cells| is_contact(&cells))
     }
 
     fn add(&self, card: &mut RawCard, column: Column, cell: &str, label: &str) {
@@ -128,7 +154,11 @@ impl Layout {
                 cell.split([';', ','])
                     .map(|name| RelatedName { name: name.into(), relation: relation.into() }),
             ),
-            Column::Uid | Column::Label | Column::Unrelated => {}
+            Column::BirthYear
+            | Column::BirthMonth
+            | Column::Uid
+            | Column::Label
+            | Column::Unrelated => {}
         }
     }
 }

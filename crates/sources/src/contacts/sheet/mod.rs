@@ -53,8 +53,12 @@ fn leading_rows(text: &[u8], delimiter: u8) -> Vec<(Vec<String>, usize)> {
 
 fn find_table(text: &[u8]) -> Option<Table> {
     let tables = DELIMITERS.into_iter().filter_map(|delimiter| {
-        let mut rows = leading_rows(text, delimiter).into_iter();
-        rows.find_map(|(cells, body)| Some(Table { delimiter, layout: Layout::of(&cells)?, body }))
+        let rows = leading_rows(text, delimiter);
+        rows.iter().enumerate().find_map(|(index, (cells, body))| {
+            let below = rows[index + 1..].iter().map(|(cells, _)| cells);
+            let layout = Layout::of(cells).filter(|layout| layout.suits(below))?;
+            Some(Table { delimiter, layout, body: *body })
+        })
     });
     tables.min_by_key(|table| table.body)
 }
@@ -76,11 +80,18 @@ fn is_any_table(text: &[u8]) -> bool {
     })
 }
 
+/// Photos and films have a zero byte among their first, which spares looking for rows in them.
+fn is_binary(text: &[u8]) -> bool {
+    text.iter().take(32).any(|byte| *byte == 0)
+}
+
 /// Whether a file that starts with these bytes is a table. One that is no address book is refused
 /// when it is read, with the headers that were looked for.
 pub(crate) fn is_sheet(start: &[u8]) -> bool {
     let mut lines = text::decoded(start);
-    lines.peek(LEADING_BYTES).is_ok_and(|text| find_table(text).is_some() || is_any_table(text))
+    lines
+        .peek(LEADING_BYTES)
+        .is_ok_and(|text| !is_binary(text) && (find_table(text).is_some() || is_any_table(text)))
 }
 
 /// Counts the empty headers with which a tab-separated file began. A reader is given its file after

@@ -82,6 +82,15 @@ fn another_table_is_refused_with_the_headers_and_a_text_is_no_table() {
     }
     let letter = read("Please send me your name, phone\nand the rest of it.\nThanks\n");
     assert_eq!(letter.failures, ["it is not in a format that Kith reads"]);
+    let form = read("Please send these:\nname, phone\nThanks, Bo\nSee you\n");
+    assert!(form.messages.is_empty());
+}
+
+#[test]
+fn a_birthday_in_three_columns_is_put_together() {
+    let outcome = read("Name,Birth Year,Birth Month,Birth Day\nBo,1980,3,4\nVi,,3,4\n");
+    let birthdays = outcome.contacts.into_iter().filter_map(|one| one.birthday).collect_vec();
+    assert_eq!(birthdays, ["1980-03-04", "--03-04"]);
 }
 
 #[test]
