@@ -78,6 +78,16 @@ async fn an_export_has_what_an_address_book_has_fields_for_and_no_formula() {
 }
 
 #[tokio::test]
+async fn a_cards_note_is_exported_and_other_facts_are_not() {
+    let app = app().await;
+    app.file("crew.csv", "Name;Email;Notes\nBo Falk;bo@post.example;Owns a red boat\n");
+    app.import("crew.csv", "");
+    app.owner.fact(&app.owner.person_called("Bo Falk").await, "Has asthma").await;
+    let text = exported(&app.owner, "format=vcard").await;
+    assert!(text.contains("NOTE:Owns a red boat") && !text.contains("asthma"), "{text}");
+}
+
+#[tokio::test]
 async fn an_export_obeys_the_ceiling_and_both_clocks() {
     let app = app().await;
     fill_directory(&app.owner).await;

@@ -25,6 +25,11 @@ pub struct Contact {
     pub note: Option<String>,
 }
 
+impl Contact {
+    /// The topic of the fact that a card's note is stored as.
+    pub const NOTE_TOPIC: &str = "card note";
+}
+
 /// Someone whom a card names as related to its person.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RelatedName {

@@ -54,7 +54,7 @@ fn current_identifiers<'a>(renderer: &'a Renderer, members: &[Id]) -> Vec<Entry<
 
 /// The claims about a person that hold at the time asked about and are neither tentative nor
 /// disputed. Those with most authority come first, and among them the latest.
-fn settled_claims<'a>(renderer: &'a Renderer, members: &[Id]) -> Vec<&'a Claim> {
+fn settled_claims<'a>(renderer: &'a Renderer, members: &[Id]) -> Vec<&'a Assertion> {
     let entries = members.iter().flat_map(|member| renderer.view.state.referrers(*member));
     let mut claims: Vec<Entry<Assertion>> = renderer.view.only(entries.collect());
     claims.retain(|claim| {
@@ -63,7 +63,7 @@ fn settled_claims<'a>(renderer: &'a Renderer, members: &[Id]) -> Vec<&'a Claim> 
             && renderer.view.disputed_by(claim).is_empty()
     });
     claims.sort_by_key(|claim| Reverse((claim.authority, claim.evidence_at, claim.id())));
-    claims.into_iter().map(|claim| &claim.body.claim).collect()
+    claims.into_iter().map(|claim| claim.body).collect()
 }
 
 /// An address book's word for what the other party of a relationship is to a person. `is_subject`
@@ -81,13 +81,26 @@ fn relation(predicate: Predicate, is_subject: bool) -> Option<&'static str> {
 }
 
 /// Adds what a claim says to the card of the person who is made up of `members`. A card has room for
-/// one birthday and one job, and keeps the first that it is given.
-fn add_claim(renderer: &Renderer, members: &[Id], card: &mut Contact, claim: &Claim) -> Option<()> {
+/// one birthday, one job and one note, and keeps the first that it is given.
+fn add_claim(
+    renderer: &Renderer,
+    members: &[Id],
+    card: &mut Contact,
+    assertion: &Assertion,
+) -> Option<()> {
+    let claim = &assertion.claim;
     let is_them = |party: &Party| party.person().is_some_and(|id| members.contains(&id));
     match claim {
         Claim::Fact { subject, birthday: Some(date), .. } if is_them(subject) => {
             claim.birthday_in_year()?;
             card.birthday.get_or_insert_with(|| date.clone());
+        }
+        // Only a note that came from an address book goes back to one. Other facts stay in Kith.
+        Claim::Fact { subject, .. }
+            if is_them(subject)
+                && assertion.making.topic.as_deref() == Some(Contact::NOTE_TOPIC) =>
+        {
+            card.note.get_or_insert(assertion.statement.clone()?);
         }
         Claim::Relationship {
             subject,

@@ -20,7 +20,7 @@ pub enum Slot<'a> {
 /// The topic of a job title that comes with no employer.
 pub const TITLE_TOPIC: &str = "job title";
 /// The topic of the note on a card.
-pub const NOTE_TOPIC: &str = "card note";
+pub const NOTE_TOPIC: &str = crate::imports::card::Contact::NOTE_TOPIC;
 
 /// Returns the place that a claim fills on the card of `person`. Most ties fill none, because a new
 /// friend or child does not replace another.
