@@ -22,6 +22,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("sessions", include_str!("../sql/0008_sessions.sql")),
     ("search", include_str!("../sql/0009_search.sql")),
     ("staged withholdings", include_str!("../sql/0010_staged_withholdings.sql")),
+    ("mailbox marks", include_str!("../sql/0011_mailbox_marks.sql")),
 ];
 
 /// The version of the newest migration.

@@ -96,7 +96,7 @@ async fn run_in_session(
         Command::Serve(serve) => serve::run(session, serve, cluster).await,
         Command::Token(command) => token::run(session, command).await,
         Command::People(command) => people::run(session, command).await,
-        Command::Import(args) => import::run(session, args).await,
+        Command::Import(args) => import::run(session, args, cluster).await,
         Command::Reextract(args) => reextract::run(session, args).await,
         Command::Context(args) => context::run(session, args).await,
         Command::Search(args) => search::run(session, args).await,

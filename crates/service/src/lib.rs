@@ -37,7 +37,7 @@ pub use compat::{NewContext, Recalled};
 pub use erasure::{Doomed, Erasures, PersonExport, ReceiptBundle, Restored};
 pub use error::{Error, Result};
 pub use handle::{Kith, Settings, SpaceStatus, Status};
-pub use imports::{ImportOptions, Imports, NewImport, Upload};
+pub use imports::{Follower, ImportOptions, Imports, NewImport, Round, RoundResult, Upload};
 pub use kith_log::tables::feed::FeedPosition;
 pub use messages::{Extraction, ExtractionState, Extractor, Messages, NewMessage, Reextract};
 pub use people::{

@@ -16,7 +16,7 @@ use kith_domain::{Instant, command::ItemKind, limits, record::Failure};
 use crate::{
     error::{Damage, Error},
     files::Walker,
-    imap::{Connection, Mailbox, MessageLocation},
+    imap::{Connection, Mailbox, Marks, MessageLocation},
     message::{Message, Skip},
     options::ReadOptions,
     single_line::single_line,
@@ -84,7 +84,7 @@ impl Catalog {
     }
 
     /// Reads all the inputs once. Damaged messages and files are only counted, unless nothing else
-    /// was found.
+    /// was found. In a mailbox that is being followed they are always only counted.
     pub async fn read_with(inputs: Vec<Input>, options: &ReadOptions) -> Result<Catalog, Error> {
         let now = options.now;
         let mut catalog = Catalog {
@@ -99,6 +99,9 @@ impl Catalog {
             spool_error: None,
             connections: Vec::new(),
         };
+        let is_following = inputs
+            .iter()
+            .any(|input| matches!(input, Input::Imap(mailbox) if mailbox.marks.is_some()));
         for (index, input) in inputs.into_iter().enumerate() {
             match input {
                 Input::Path(path, name) => {
@@ -113,31 +116,33 @@ impl Catalog {
                     });
                     catalog = walking.await.map_err(io::Error::other)?;
                 }
-                Input::Imap(mailbox) => {
-                    let mut connection = Connection::open(&mailbox).await?;
-                    let server = catalog.connections.len();
-                    let add = |folder: &str, location: MessageLocation, message| {
-                        catalog.add(
-                            folder,
-                            location.uid.into(),
-                            message,
-                            Some(OnServer { server, location }),
-                        )
-                    };
-                    connection.fetch_headers(now, add).await?;
-                    catalog.connections.push(connection);
-                }
+                Input::Imap(mailbox) => catalog.add_mailbox(&mailbox).await?,
             }
         }
         catalog.spool_error.take().map_or_else(|| catalog.spool.flush(), Err)?;
         if let Some(advice) = catalog.needed_option.take().filter(|_| catalog.entries.is_empty()) {
             return Err(Error::NeedsOption(advice));
         }
-        if let Some(failure) = catalog.failures.first().filter(|_| catalog.entries.is_empty()) {
+        if let Some(failure) =
+            catalog.failures.first().filter(|_| catalog.entries.is_empty() && !is_following)
+        {
             return Err(Error::NothingReadable(failure.reason.clone()));
         }
         catalog.entries.sort_by_key(|entry| entry.at.unwrap_or(Instant::MAX));
         Ok(catalog)
+    }
+
+    /// Adds the headers of a mailbox's mail, and keeps its connection for fetching the bodies.
+    async fn add_mailbox(&mut self, mailbox: &Mailbox) -> Result<(), Error> {
+        let mut connection = Connection::open(mailbox).await?;
+        let server = self.connections.len();
+        let now = self.now;
+        let add = |folder: &str, location: MessageLocation, message| {
+            self.add(folder, location.uid.into(), message, Some(OnServer { server, location }))
+        };
+        connection.fetch_headers(now, add).await?;
+        self.connections.push(connection);
+        Ok(())
     }
 
     /// Adds a failure to the list, unless the list is full.
@@ -199,6 +204,24 @@ impl Catalog {
     /// be counted. That is so unless one of the inputs is an IMAP mailbox.
     pub fn knows_copies(&self) -> bool {
         self.connections.is_empty()
+    }
+
+    /// For each mailbox among the inputs, the marks from which a later reading goes on.
+    pub fn marks(&self) -> impl Iterator<Item = Marks> {
+        self.connections.iter().map(Connection::marks)
+    }
+
+    /// Takes over from an earlier catalog of the same inputs which messages did not arrive. An import
+    /// that is resumed does not ask for those again, so the marks must.
+    pub fn inherit_unfetched(&mut self, earlier: &Catalog) {
+        for (connection, earlier) in self.connections.iter_mut().zip(&earlier.connections) {
+            connection.inherit_unfetched(earlier);
+        }
+    }
+
+    /// How many of the messages that [`Catalog::messages`] asked a server for did not arrive.
+    pub fn unfetched(&self) -> usize {
+        self.connections.iter().map(Connection::unfetched_bodies).sum()
     }
 
     /// The message of an entry that is not skipped, without using the network. A message from a

@@ -25,6 +25,10 @@ pub enum Damage {
     NestedArchive,
     #[error("the server no longer has it")]
     Vanished,
+    #[error("the server refused to send it; the next import asks for it again")]
+    Refused,
+    #[error("the server refused to open this folder; the next import asks for it again")]
+    FolderRefused,
     /// The file can be read once the user gives an option. The text says what is unclear, and which.
     #[error("{0}")]
     NeedsOption(&'static str),

@@ -36,7 +36,7 @@ pub use catalog::{Catalog, Entry, Input};
 #[expect(deprecated, reason = "released names stay reachable")]
 pub use compat::Place;
 pub use error::{ACCEPTED, Damage, Error};
-pub use imap::{Mailbox, prepare_tls};
+pub use imap::{Mailbox, Marks, prepare_tls};
 pub use message::{Message, Party, Skip};
 pub use options::ReadOptions;
 pub use passages::passages;

@@ -75,6 +75,16 @@ limits! {
     CANDIDATES = 20;
     /// Earlier mentions of one label that a write resolves anew, oldest first
     REVISITED_MENTIONS = 5_000;
+    /// Seconds to wait for an IMAP server's reply, or for the command that prints its token
+    IMAP_WAIT_SECONDS = 60;
+    /// Bytes that the command for an IMAP token may print
+    IMAP_TOKEN_BYTES = 16 * 1024;
+    /// Further requests for the rest of a batch of mail that an IMAP server has refused
+    IMAP_FETCH_RETRIES = 32;
+    /// Seconds between tries, at most, when a followed mailbox or the database cannot be reached
+    FOLLOW_RETRY_SECONDS = 300;
+    /// Refused logins in a row after which a mailbox is no longer followed
+    FOLLOW_REFUSED_LOGINS = 5;
     /// Records selected in one identity operation
     SELECTED = 1_000;
     /// Entries merged into one person

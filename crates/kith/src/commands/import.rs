@@ -5,19 +5,24 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, Subcommand};
-use indicatif::{ProgressBar, ProgressStyle};
 use kith_domain::{
     Id, Sensitivity,
     command::ErasureTarget,
-    record::{DateOrder, Input, Tally, TargetKind},
+    record::{DateOrder, Input, TargetKind},
 };
 use kith_projections::answer::{Import, ImportState};
 use kith_service::{Caller, ImportOptions, Moment};
 use kith_sources::{Catalog, Mailbox};
 
-use super::{erasure, import_prompts, import_report, worker};
+use super::{
+    erasure, import_follow,
+    import_progress::{self, ImportBar},
+    import_prompts::{self, LoginArgs},
+    import_report, worker,
+};
 use crate::{
     args::{ApplyFlag, PageArgs, UsageError},
+    cluster::Cluster,
     session::Session,
 };
 
@@ -65,6 +70,14 @@ pub struct Arguments {
     /// Only count what would be imported
     #[arg(long, visible_alias = "dry-run")]
     preview: bool,
+    /// Keep running, and import the mailbox's new mail as it arrives
+    #[arg(long, conflicts_with_all = ["preview", "until", "max_records"])]
+    follow: bool,
+    /// How often --follow looks for new mail
+    #[arg(long, requires = "follow", default_value_t = 60, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    every: u64,
+    #[command(flatten)]
+    login: LoginArgs,
 }
 
 fn parse_date_order(text: &str) -> Result<DateOrder, &'static str> {
@@ -97,7 +110,11 @@ enum Command {
     /// Show an import and its progress
     Status { id: Id },
     /// Start a previewed import, or go on with one that stopped
-    Resume { id: Id },
+    Resume {
+        id: Id,
+        #[command(flatten)]
+        login: LoginArgs,
+    },
     /// Stop an import, keeping what it has brought
     Cancel { id: Id },
     /// Take an import back. Your corrections stay, and it can be imported again
@@ -112,11 +129,12 @@ enum Command {
 }
 
 /// Runs `kith import`. After an import that completes, it also makes the vectors of the new
-/// passages.
-pub async fn run(session: &Session<'_>, args: &Arguments) -> Result<()> {
+/// passages. `cluster` is the private database, if that is in use.
+pub async fn run(session: &Session<'_>, args: &Arguments, cluster: Option<&Cluster>) -> Result<()> {
     let kith = &session.kith;
     let now = Moment::now(Sensitivity::Restricted);
     let import = match &args.command {
+        None if args.follow => return follow(session, args, cluster).await,
         None => start(session, args).await?,
         Some(Command::List(page)) => {
             return session.print_page(
@@ -127,7 +145,9 @@ pub async fn run(session: &Session<'_>, args: &Arguments) -> Result<()> {
         Some(Command::Status { id }) => {
             kith.imports.import(&session.reader().await?, &now, *id).await?.body
         }
-        Some(Command::Resume { id }) => resume(session, &session.writer().await?, *id).await?,
+        Some(Command::Resume { id, login }) => {
+            resume(session, &session.writer().await?, *id, login).await?
+        }
         Some(Command::Cancel { id }) => {
             kith.imports.cancel_import(&session.writer().await?, None, *id).await?.body
         }
@@ -152,6 +172,17 @@ pub async fn run(session: &Session<'_>, args: &Arguments) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Imports one mailbox, and then its new mail until the process is stopped.
+async fn follow(session: &Session<'_>, args: &Arguments, cluster: Option<&Cluster>) -> Result<()> {
+    let url = match &args.paths[..] {
+        [url] if url.contains("://") => url,
+        _ => bail!(UsageError("--follow takes one imaps:// URL and no other PATH")),
+    };
+    let mailbox = import_prompts::login(url, &args.login)?;
+    let follower = session.kith.imports.follow(mailbox, args.options());
+    import_follow::run(session, follower, Duration::from_secs(args.every), cluster).await
 }
 
 /// Erases what an import brought, or with `preview` only shows that. An import that could still
@@ -182,11 +213,8 @@ async fn read_catalog(
     logins: &[Mailbox],
     options: &ImportOptions,
 ) -> kith_service::Result<Catalog> {
-    let spinner = ProgressBar::new_spinner().with_message("reading");
-    spinner.enable_steady_tick(Duration::from_millis(100));
-    let catalog = session.kith.imports.read_inputs_with(space, inputs, logins, options).await;
-    spinner.finish_and_clear();
-    catalog
+    let reading = session.kith.imports.read_inputs_with(space, inputs, logins, options);
+    import_progress::while_reading(reading).await
 }
 
 /// Starts a new import: reads the inputs, asks what the flags left open, and runs it to its end
@@ -198,7 +226,7 @@ async fn start(session: &Session<'_>, args: &Arguments) -> Result<Import> {
     let mut logins = Vec::new();
     for (number, path) in args.paths.iter().enumerate() {
         if path.contains("://") {
-            let login = import_prompts::login(path)?;
+            let login = import_prompts::login(path, &args.login)?;
             inputs.push(Input::Imap(login.url().to_owned()));
             logins.push(login);
         } else {
@@ -215,13 +243,7 @@ async fn start(session: &Session<'_>, args: &Arguments) -> Result<Import> {
     let catalog = read_catalog(session, existing, &inputs, &logins, &options).await?;
     kith.access.ensure_space(&space).await?;
     let caller = session.writer().await?;
-    let owner = kith.people.owner(&caller, &Moment::now(caller.ceiling)).await?.body;
-    import_prompts::ask_own_addresses(
-        &mut options,
-        &catalog.survey,
-        &Vec::from_iter(owner.addresses.into_iter().map(|own| own.value)),
-    )?;
-    import_prompts::ask_date_range(&mut options, &catalog.survey)?;
+    import_prompts::complete_options(session, &caller, &mut options, &catalog.survey).await?;
     let import = kith.imports.open_import(&caller, inputs, &catalog, &options).await?;
     if args.preview {
         Ok(import)
@@ -232,12 +254,17 @@ async fn start(session: &Session<'_>, args: &Arguments) -> Result<Import> {
 
 /// Goes on with a stored import, reading its inputs again. Passwords are not stored, so a mailbox
 /// may ask for one.
-async fn resume(session: &Session<'_>, caller: &Caller, id: Id) -> Result<Import> {
+async fn resume(
+    session: &Session<'_>,
+    caller: &Caller,
+    id: Id,
+    login: &LoginArgs,
+) -> Result<Import> {
     let order = session.kith.imports.stored_import(caller, id).await?.order;
     let options = ImportOptions::for_reading(&order);
     let inputs = order.inputs;
     let logins = inputs.iter().filter_map(|input| {
-        if let Input::Imap(url) = input { Some(import_prompts::login(url)) } else { None }
+        if let Input::Imap(url) = input { Some(import_prompts::login(url, login)) } else { None }
     });
     let logins = logins.collect::<Result<Vec<_>>>()?;
     session.kith.imports.resume_import(caller, None, id, true).await?;
@@ -257,15 +284,9 @@ async fn run_with_progress(
     id: Id,
     catalog: kith_service::Result<Catalog>,
 ) -> Result<Import> {
-    let style =
-        ProgressStyle::with_template("importing {wide_bar} {pos}/{len} messages, {eta} left")?;
-    let bar = ProgressBar::new(0).with_style(style);
-    let report = |tally: &Tally| {
-        bar.set_length(tally.selected as u64);
-        bar.set_position(tally.selected.saturating_sub(tally.remaining()) as u64);
-    };
-    let ended = session.kith.imports.run_import(space, id, catalog, &report).await;
-    bar.finish_and_clear();
+    let bar = ImportBar::new()?;
+    let ended =
+        session.kith.imports.run_import(space, id, catalog, &|tally| bar.report(tally)).await;
     ended.with_context(|| {
         format!("import {id} was interrupted; `kith import resume` goes on with it")
     })

@@ -1,16 +1,21 @@
 //! The questions that `kith import` asks at a terminal. Without a terminal it asks nothing, and the
 //! defaults apply.
 
-use std::io::{self, IsTerminal};
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+};
 
 use anyhow::{Result, bail};
+use clap::Args;
 use kith_domain::{When, dates::Zone, limits, normalise};
-use kith_service::ImportOptions;
+use kith_service::{Caller, ImportOptions, Moment};
 use kith_sources::{Mailbox, Survey};
 
-use crate::output::escape_for_terminal;
+use crate::{output::escape_for_terminal, session::Session};
 
-fn can_ask() -> bool {
+/// Whether there is a user at a terminal to answer.
+pub fn can_ask() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
@@ -24,12 +29,25 @@ fn ask(question: &str) -> Result<String> {
     Ok(answer.trim().to_owned())
 }
 
-/// Parses an IMAP URL. The password comes from the URL, or else from `KITH_IMAP_PASSWORD`, or else
-/// from a prompt.
-pub fn login(url: &str) -> Result<Mailbox> {
+// The flags for reaching a mailbox. None of them is stored, so `kith import resume` takes them too.
+#[derive(Args)]
+pub struct LoginArgs {
+    /// Log in to IMAP by OAuth, with the access token that this shell command prints; it is run for each connection
+    #[arg(long, env = "KITH_IMAP_TOKEN_COMMAND", hide_env_values = true, value_name = "COMMAND")]
+    token_command: Option<String>,
+    /// Trust the IMAP server's self-signed certificate, or its private authority, in this PEM file
+    #[arg(long, env = "KITH_IMAP_CERTIFICATE", value_name = "FILE")]
+    certificate: Option<PathBuf>,
+}
+
+/// Parses an IMAP URL. Unless there is a token command, the password comes from the URL, or else
+/// from `KITH_IMAP_PASSWORD`, or else from a prompt.
+pub fn login(url: &str, args: &LoginArgs) -> Result<Mailbox> {
     let mut mailbox = Mailbox::parse(url)?;
+    mailbox.certificate = args.certificate.clone();
+    mailbox.token_command = args.token_command.clone().filter(|command| !command.is_empty());
     mailbox.password = mailbox.password.or(std::env::var("KITH_IMAP_PASSWORD").ok());
-    if mailbox.password.is_none() && can_ask() {
+    if mailbox.password.is_none() && mailbox.token_command.is_none() && can_ask() {
         mailbox.password = Some(rpassword::prompt_password(format!(
             "Password for {}: ",
             escape_for_terminal(mailbox.url())
@@ -38,16 +56,25 @@ pub fn login(url: &str) -> Result<Mailbox> {
     Ok(mailbox)
 }
 
+/// Asks for the owner's addresses and the range of dates, as far as the flags left them open.
+pub async fn complete_options(
+    session: &Session<'_>,
+    caller: &Caller,
+    options: &mut ImportOptions,
+    survey: &Survey,
+) -> Result<()> {
+    let owner = session.kith.people.owner(caller, &Moment::now(caller.ceiling)).await?.body;
+    let known = Vec::from_iter(owner.addresses.into_iter().map(|own| own.value));
+    ask_own_addresses(options, survey, &known)?;
+    ask_date_range(options, survey)
+}
+
 /// Asks which addresses are the owner's, and puts them in `options.me`. `known` are the addresses
 /// that the owner already has.
 ///
 /// Nothing is asked if `--me` was given, if the input has no mail, or if the owner has addresses
 /// and they include every sender of the sent mail.
-pub fn ask_own_addresses(
-    options: &mut ImportOptions,
-    survey: &Survey,
-    known: &[String],
-) -> Result<()> {
+fn ask_own_addresses(options: &mut ImportOptions, survey: &Survey, known: &[String]) -> Result<()> {
     let senders = survey.senders();
     let is_known = |address: &String| known.iter().any(|own| own.eq_ignore_ascii_case(address));
     if !options.me.is_empty()
@@ -95,7 +122,7 @@ pub fn ask_own_addresses(
 }
 
 /// Asks from which date to import, unless a flag has already said so.
-pub fn ask_date_range(options: &mut ImportOptions, survey: &Survey) -> Result<()> {
+fn ask_date_range(options: &mut ImportOptions, survey: &Survey) -> Result<()> {
     let has_no_range = !options.all && options.since.is_none() && options.until.is_none();
     let Some((first, last)) = survey.span.filter(|_| has_no_range && can_ask()) else {
         return Ok(());

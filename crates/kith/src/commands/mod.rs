@@ -5,6 +5,8 @@ pub mod context;
 pub mod erasure;
 mod identity;
 pub mod import;
+mod import_follow;
+mod import_progress;
 mod import_prompts;
 mod import_report;
 pub mod maintenance;

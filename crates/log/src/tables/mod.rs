@@ -8,6 +8,7 @@ pub mod feed;
 pub mod imports;
 pub mod installation;
 pub mod leases;
+pub mod mailbox_marks;
 pub mod older_erasures;
 pub mod sessions;
 pub mod spaces;

@@ -67,6 +67,16 @@ impl Imports {
         options: &ImportOptions,
     ) -> Result<Import> {
         let import = self.plan_import(caller, inputs, catalog, options).await?;
+        self.open_planned(caller, import, options).await
+    }
+
+    /// Does what [`Imports::open_import`] does, for an import that has been planned.
+    pub(super) async fn open_planned(
+        &self,
+        caller: &Caller,
+        import: record::Import,
+        options: &ImportOptions,
+    ) -> Result<Import> {
         let sensitivity = options.sensitivity.unwrap_or(Sensitivity::Sensitive);
         let find =
             |renderer: &Renderer| Some(find_unfinished(renderer, &import.order, sensitivity));

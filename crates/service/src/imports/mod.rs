@@ -5,9 +5,12 @@
 //! 3. `lifecycle` appends the import's record, and later each change of its stage.
 //! 4. `run` commits the messages in `slices`, each together with its `progress`. The background `job`
 //!    runs imports of uploads, and the command line runs those of paths and mailboxes.
+//!
+//! A `follower` repeats these steps for the mail that a mailbox has got since its `stored_marks`.
 
 mod date_range;
 mod filters;
+mod follower;
 mod inputs;
 mod job;
 mod lifecycle;
@@ -18,10 +21,12 @@ mod request;
 mod run;
 mod selection;
 mod slices;
+mod stored_marks;
 mod uploads;
 
 use std::sync::Arc;
 
+pub use follower::{Follower, Round, RoundResult};
 pub use request::{ImportOptions, NewImport};
 pub use uploads::Upload;
 

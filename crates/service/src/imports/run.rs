@@ -28,13 +28,20 @@ const YIELDING_REST_FACTOR: u32 = 60;
 const LONGEST_REST: Duration = Duration::from_secs(5);
 
 /// Is called with the import's counts after each slice.
-type ReportProgress<'a> = &'a (dyn Fn(&Tally) + Sync);
+pub type ReportProgress<'a> = &'a (dyn Fn(&Tally) + Sync);
 
 /// How a run ended, if it did not fail.
 enum RunEnd {
     Finished,
     /// The import was stopped or removed, or another run took it over.
     NoLongerHeld,
+}
+
+/// An import as a run has left it.
+pub struct Ended {
+    pub import: Import,
+    /// The error for which the import was marked as failed.
+    pub cause: Option<Error>,
 }
 
 impl Imports {
@@ -49,27 +56,44 @@ impl Imports {
         catalog: Result<Catalog>,
         report: ReportProgress<'_>,
     ) -> Result<Import> {
+        let ended = match catalog {
+            Ok(mut catalog) => self.run_catalog(space, id, Ok(&mut catalog), report).await?,
+            Err(error) => self.run_catalog(space, id, Err(error), report).await?,
+        };
+        Ok(ended.import)
+    }
+
+    /// Does what [`Imports::run_import`] does, and leaves the catalog to the caller.
+    pub(super) async fn run_catalog(
+        &self,
+        space: Id,
+        id: Id,
+        catalog: Result<&mut Catalog>,
+        report: ReportProgress<'_>,
+    ) -> Result<Ended> {
         let caller = Caller::system(space);
         let import = self.stored_import(&caller, id).await?;
         let mut failures = import.failures.clone();
         let end = match catalog {
             Err(error) => Err(error),
-            Ok(mut catalog) => {
+            Ok(catalog) => {
                 let key = ImportKey { space, import: id };
-                let end = self.run_slices(key, &import, &mut catalog, report).await;
-                failures = catalog.failures;
+                let end = self.run_slices(key, &import, catalog, report).await;
+                failures.clone_from(&catalog.failures);
                 end
             }
         };
-        let problem = match end {
+        let cause = match end {
             Ok(RunEnd::Finished) => None,
             Ok(RunEnd::NoLongerHeld)
             | Err(Error::Refused(Refusal::Conflict { code: "not_running", .. })) => {
-                return Ok(self.import(&caller, &Moment::now(caller.ceiling), id).await?.body);
+                let import = self.import(&caller, &Moment::now(caller.ceiling), id).await?.body;
+                return Ok(Ended { import, cause: None });
             }
             Err(error) if error.is_transient() => return Err(error),
-            Err(error) => Some(error.to_string()),
+            Err(error) => Some(error),
         };
+        let problem = cause.as_ref().map(Error::to_string);
         let stage = if problem.is_some() { Stage::Failed } else { Stage::Completed };
         let report = Some(Report { tally: import.tally, failures, problem });
         let answer =
@@ -77,7 +101,7 @@ impl Imports {
         if stage == Stage::Completed {
             self.store.uploads.delete_inputs(space, &import.order);
         }
-        Ok(answer.body)
+        Ok(Ended { import: answer.body, cause })
     }
 
     /// Takes the import over, and commits the selected messages that are left, a slice at a time.

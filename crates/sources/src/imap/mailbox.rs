@@ -1,8 +1,11 @@
 //! The address of an IMAP account, as the user gives it in an `imaps://` URL.
 
+use std::path::PathBuf;
+
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use super::marks::Marks;
 use crate::error::Error;
 
 const DEFAULT_PORT: u16 = 993;
@@ -13,8 +16,15 @@ const DEFAULT_PORT: u16 = 993;
 pub struct Mailbox {
     /// The URL without its password, query and fragment.
     url: Url,
-    /// The password that the URL held. If it held none, the caller must set one before the import.
+    /// The password that the URL held. If it held none, the caller must set this or `token_command`
+    /// before the import.
     pub password: Option<String>,
+    /// A line of shell that prints an OAuth access token. If it is set, the password is not used.
+    pub token_command: Option<String>,
+    /// A PEM file with the server's own certificate, or with that of its private authority.
+    pub certificate: Option<PathBuf>,
+    /// How far the mailbox has been read, if it is being followed. Only later mail is then read.
+    pub marks: Option<Marks>,
 }
 
 fn percent_decoded(text: &str) -> String {
@@ -34,7 +44,7 @@ impl Mailbox {
         _ = url.set_password(None);
         url.set_query(None);
         url.set_fragment(None);
-        Ok(Mailbox { url, password })
+        Ok(Mailbox { url, password, token_command: None, certificate: None, marks: None })
     }
 
     /// The URL without the password, which is safe to store and to show.
