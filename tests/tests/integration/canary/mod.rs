@@ -206,6 +206,7 @@ async fn every_table_and_kind_of_event_has_an_erasure_rule() {
         "kith.lease",
         "kith.idempotency",
         "kith.installation",
+        "kith.mailbox_marks",
         "kith.migration",
         "kith.older_erasures",
         "kith.plan",
