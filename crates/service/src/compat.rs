@@ -5,8 +5,8 @@ use std::{path::Path, time::Duration};
 
 use futures_util::Stream;
 use kith_domain::{
-    Id, Position,
-    command::{AssertionFields, NewDossier, NewPromotion, NewRoomFact, PromotionDecision},
+    Id, Position, Sensitivity,
+    command::{AssertionFields, NewDossier, NewPromotion, NewRoomFact, Phase, PromotionDecision},
     policy::Policy,
     record::{self, Input, MentionOutcome, OriginKind, PromotionState, Tally},
 };
@@ -49,7 +49,99 @@ pub struct Recalled {
     pub truncated: bool,
 }
 
+#[doc(hidden)]
+#[deprecated(note = "use `ImportRequest`")]
+#[derive(Clone, Debug, Default)]
+pub struct ImportOptions {
+    pub me: Vec<String>,
+    pub account: Option<String>,
+    pub since: Option<String>,
+    pub until: Option<String>,
+    pub all: bool,
+    pub exclude: Vec<String>,
+    pub with: Vec<String>,
+    pub max_records: Option<usize>,
+    pub sensitivity: Option<Sensitivity>,
+    pub preview: bool,
+}
+
+#[doc(hidden)]
+#[deprecated(note = "use `NewUploadImport`")]
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewImport {
+    pub upload_id: Id,
+    pub file_name: Option<String>,
+    pub phase: Option<Phase>,
+    #[serde(default)]
+    pub me: Vec<String>,
+    pub account: Option<String>,
+    pub since: Option<String>,
+    pub until: Option<String>,
+    #[serde(default)]
+    pub all: bool,
+    #[serde(default)]
+    pub exclude: Vec<String>,
+    #[serde(default, alias = "person_ids")]
+    pub with: Vec<String>,
+    pub max_records: Option<usize>,
+    pub sensitivity: Option<Sensitivity>,
+}
+
 impl Kith {
+    #[doc(hidden)]
+    #[deprecated(note = "use `imports.import_upload`")]
+    pub async fn import_upload(
+        &self,
+        caller: &Caller,
+        idempotency: Idempotency,
+        new: NewImport,
+    ) -> Result<Answer<Import>> {
+        let new = NewUploadImport {
+            upload_id: new.upload_id,
+            file_name: new.file_name,
+            phase: new.phase,
+            me: new.me,
+            account: new.account,
+            since: new.since,
+            until: new.until,
+            all: new.all,
+            exclude: new.exclude,
+            with: new.with,
+            max_records: new.max_records,
+            sensitivity: new.sensitivity,
+            with_text: false,
+            date_order: None,
+        };
+        self.imports.import_upload(caller, idempotency, new).await
+    }
+
+    #[doc(hidden)]
+    #[deprecated(note = "use `imports.open_import`")]
+    pub async fn open_import(
+        &self,
+        caller: &Caller,
+        inputs: Vec<Input>,
+        catalog: &Catalog,
+        options: &ImportOptions,
+    ) -> Result<Import> {
+        let options = options.clone();
+        let request = ImportRequest {
+            me: options.me,
+            account: options.account,
+            since: options.since,
+            until: options.until,
+            all: options.all,
+            exclude: options.exclude,
+            with: options.with,
+            max_records: options.max_records,
+            sensitivity: options.sensitivity,
+            preview: options.preview,
+            ..ImportRequest::default()
+        };
+        self.imports.open_import(caller, inputs, catalog, &request).await
+    }
+
     #[doc(hidden)]
     #[deprecated(note = "use `recall.brief`")]
     pub async fn context(
@@ -197,9 +289,6 @@ moved_to! {
 moved_to! {
     imports:
     import_forever();
-    import_upload(caller: &Caller, idempotency: Idempotency, new: NewImport) -> Result<Answer<Import>>;
-    open_import(caller: &Caller, inputs: Vec<Input>, catalog: &Catalog, options: &ImportOptions)
-        -> Result<Import>;
     resume_import(caller: &Caller, idempotency: Option<Idempotency>, id: Id, here: bool)
         -> Result<Answer<Import>>;
     cancel_import(caller: &Caller, idempotency: Option<Idempotency>, id: Id) -> Result<Answer<Import>>;

@@ -33,11 +33,11 @@ pub use access::{Access, Admission, Grant, NewToken, Reachable, SESSION_PREFIX, 
 pub use answer::{Answer, Candidate, Paged};
 pub use audit::{Audit, EventEnvelope, Named, PolicyPlan, Resettled, SpaceVerdict};
 #[allow(deprecated)]
-pub use compat::{NewContext, Recalled};
+pub use compat::{ImportOptions, NewContext, NewImport, Recalled};
 pub use erasure::{Doomed, Erasures, PersonExport, ReceiptBundle, Restored};
 pub use error::{Error, Result};
 pub use handle::{Kith, Settings, SpaceStatus, Status};
-pub use imports::{Follower, ImportOptions, Imports, NewImport, Round, RoundResult, Upload};
+pub use imports::{Follower, ImportRequest, Imports, NewUploadImport, Round, RoundResult, Upload};
 pub use kith_log::tables::feed::FeedPosition;
 pub use messages::{Extraction, ExtractionState, Extractor, Messages, NewMessage, Reextract};
 pub use people::{

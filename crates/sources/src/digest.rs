@@ -9,6 +9,7 @@
 //! |---|---|
 //! | Mail | The date (without one, the Message-ID or the time of arrival), the sender's address, the To and Cc addresses, the subject, the body as text, and each attachment's name and content |
 //! | SMS | The word `sms`, the timestamp, the mailbox number, the addresses, and the body or the MMS id |
+//! | Meeting | The word `meeting`, the UID, and the planned start. `calendar/identity.rs` has the details |
 //! | Chat | The conversation's name, the message's key, author and time, and the body |
 //! | WhatsApp | See `whatsapp/identity.rs` |
 //!

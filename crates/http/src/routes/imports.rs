@@ -6,7 +6,7 @@ use axum::{
     http::{HeaderMap, StatusCode},
 };
 use kith_projections::answer::Import;
-use kith_service::{Kith, NewImport, Paged, Upload};
+use kith_service::{Kith, NewUploadImport, Paged, Upload};
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -36,8 +36,8 @@ async fn upload(State(kith): State<Kith>, headers: HeaderMap, body: Body) -> Rep
 }
 
 /// Preview or start the import of an upload. Only the owner can.
-#[utoipa::path(post, path = "/v1/people/imports", request_body = NewImport, responses((status = 201, body = Import)))]
-async fn create_import(write: Write<NewImport>) -> Reply {
+#[utoipa::path(post, path = "/v1/people/imports", request_body = NewUploadImport, responses((status = 201, body = Import)))]
+async fn create_import(write: Write<NewUploadImport>) -> Reply {
     with_status(
         StatusCode::CREATED,
         write.kith.imports.import_upload(&write.caller, write.idempotency, write.body).await,

@@ -11,7 +11,7 @@ use kith_domain::{
     record::{DateOrder, Input, TargetKind},
 };
 use kith_projections::answer::{Import, ImportState};
-use kith_service::{Caller, ImportOptions, Moment};
+use kith_service::{Caller, ImportRequest, Moment};
 use kith_sources::{Catalog, Mailbox};
 
 use super::{
@@ -64,7 +64,7 @@ pub struct Arguments {
     /// Keep the words of text messages, and not only who wrote to whom
     #[arg(long)]
     with_text: bool,
-    /// Whether the day or the month comes first in a WhatsApp export whose dates do not show it
+    /// Whether the day or the month comes first, in a WhatsApp export or an address book whose dates do not show it
     #[arg(long, value_name = "day-first|month-first", value_parser = parse_date_order)]
     date_order: Option<DateOrder>,
     /// Only count what would be imported
@@ -85,8 +85,8 @@ fn parse_date_order(text: &str) -> Result<DateOrder, &'static str> {
 }
 
 impl Arguments {
-    fn options(&self) -> ImportOptions {
-        ImportOptions {
+    fn options(&self) -> ImportRequest {
+        ImportRequest {
             me: self.me.clone(),
             account: self.account.clone(),
             since: self.since.clone(),
@@ -211,7 +211,7 @@ async fn read_catalog(
     space: Id,
     inputs: &[Input],
     logins: &[Mailbox],
-    options: &ImportOptions,
+    options: &ImportRequest,
 ) -> kith_service::Result<Catalog> {
     let reading = session.kith.imports.read_inputs_with(space, inputs, logins, options);
     import_progress::while_reading(reading).await
@@ -261,7 +261,7 @@ async fn resume(
     login: &LoginArgs,
 ) -> Result<Import> {
     let order = session.kith.imports.stored_import(caller, id).await?.order;
-    let options = ImportOptions::for_reading(&order);
+    let options = ImportRequest::for_reading(&order);
     let inputs = order.inputs;
     let logins = inputs.iter().filter_map(|input| {
         if let Input::Imap(url) = input { Some(import_prompts::login(url, login)) } else { None }

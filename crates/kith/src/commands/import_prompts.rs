@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Result, bail};
 use clap::Args;
 use kith_domain::{When, dates::Zone, limits, normalise};
-use kith_service::{Caller, ImportOptions, Moment};
+use kith_service::{Caller, ImportRequest, Moment};
 use kith_sources::{Mailbox, Survey};
 
 use crate::{output::escape_for_terminal, session::Session};
@@ -60,7 +60,7 @@ pub fn login(url: &str, args: &LoginArgs) -> Result<Mailbox> {
 pub async fn complete_options(
     session: &Session<'_>,
     caller: &Caller,
-    options: &mut ImportOptions,
+    options: &mut ImportRequest,
     survey: &Survey,
 ) -> Result<()> {
     let owner = session.kith.people.owner(caller, &Moment::now(caller.ceiling)).await?.body;
@@ -74,7 +74,7 @@ pub async fn complete_options(
 ///
 /// Nothing is asked if `--me` was given, if the input has no mail, or if the owner has addresses
 /// and they include every sender of the sent mail.
-fn ask_own_addresses(options: &mut ImportOptions, survey: &Survey, known: &[String]) -> Result<()> {
+fn ask_own_addresses(options: &mut ImportRequest, survey: &Survey, known: &[String]) -> Result<()> {
     let senders = survey.senders();
     let is_known = |address: &String| known.iter().any(|own| own.eq_ignore_ascii_case(address));
     if !options.me.is_empty()
@@ -122,7 +122,7 @@ fn ask_own_addresses(options: &mut ImportOptions, survey: &Survey, known: &[Stri
 }
 
 /// Asks from which date to import, unless a flag has already said so.
-fn ask_date_range(options: &mut ImportOptions, survey: &Survey) -> Result<()> {
+fn ask_date_range(options: &mut ImportRequest, survey: &Survey) -> Result<()> {
     let has_no_range = !options.all && options.since.is_none() && options.until.is_none();
     let Some((first, last)) = survey.span.filter(|_| has_no_range && can_ask()) else {
         return Ok(());

@@ -2,7 +2,7 @@
 
 use kith_domain::{Instant, Refusal, When, dates::Zone, limits};
 
-use super::request::ImportOptions;
+use super::request::ImportRequest;
 
 /// The times from `since` up to, but not including, `until`. A bound that is `None` is open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,7 +17,7 @@ impl DateRange {
     /// If they give neither a range nor `all`, it starts at midnight 90 days ago. But if no message of
     /// the input has a date, that would take nothing, and so the range is open.
     pub fn of(
-        options: &ImportOptions,
+        options: &ImportRequest,
         input_has_dates: bool,
         now: Instant,
     ) -> Result<DateRange, Refusal> {
@@ -63,9 +63,9 @@ mod tests {
         DateRange { since: time(since), until: time(until) }
     }
 
-    fn options(since: &str, until: &str, all: bool) -> ImportOptions {
+    fn options(since: &str, until: &str, all: bool) -> ImportRequest {
         let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
-        ImportOptions { since: given(since), until: given(until), all, ..Default::default() }
+        ImportRequest { since: given(since), until: given(until), all, ..Default::default() }
     }
 
     #[test]

@@ -11,7 +11,7 @@ use kith_sources::{Catalog, Mailbox, Survey};
 
 use super::{
     Imports,
-    request::{ImportOptions, check_may_import},
+    request::{ImportRequest, check_may_import},
     run::{Ended, ReportProgress},
     stored_marks::{Bookmark, StoredMarks},
 };
@@ -22,7 +22,7 @@ pub struct Follower {
     imports: Imports,
     mailbox: Mailbox,
     /// The options of the next import. They may be completed once the first round has been read.
-    pub options: ImportOptions,
+    pub options: ImportRequest,
     /// Identifies the mailbox together with the options that were first given.
     hash: Hash,
     /// The order of the latest import, from which later ones take what the options left open.
@@ -63,7 +63,7 @@ pub struct RoundResult {
 
 impl Imports {
     /// Prepares to follow a mailbox. `options` must not have `until`, `max_records` or `preview`.
-    pub fn follow(&self, mailbox: Mailbox, options: ImportOptions) -> Follower {
+    pub fn follow(&self, mailbox: Mailbox, options: ImportRequest) -> Follower {
         Follower {
             imports: self.clone(),
             hash: hash_of(&self.store.keys, &mailbox, &options),
@@ -78,8 +78,8 @@ impl Imports {
 }
 
 /// Other options may take mail that these leave out, so each set of options has marks of its own.
-fn hash_of(keys: &Keys, mailbox: &Mailbox, options: &ImportOptions) -> Hash {
-    let ImportOptions { me, account, since, all, exclude, with, sensitivity, .. } = options;
+fn hash_of(keys: &Keys, mailbox: &Mailbox, options: &ImportRequest) -> Hash {
+    let ImportRequest { me, account, since, all, exclude, with, sensitivity, .. } = options;
     let all_parts =
         serde_json::json!([mailbox.url(), me, account, since, all, exclude, with, sensitivity]);
     keys.hash("followed mailbox", &[all_parts.to_string().as_bytes()])

@@ -8,7 +8,7 @@ use kith_domain::{
 };
 use kith_sources::{Catalog, Mailbox, ReadOptions};
 
-use super::{Imports, request::ImportOptions};
+use super::{Imports, request::ImportRequest};
 use crate::Result;
 
 impl Imports {
@@ -19,7 +19,7 @@ impl Imports {
         inputs: &[Input],
         logins: &[Mailbox],
     ) -> Result<Catalog> {
-        self.read_inputs_with(space, inputs, logins, &ImportOptions::default()).await
+        self.read_inputs_with(space, inputs, logins, &ImportRequest::default()).await
     }
 
     /// Reads the inputs of an import. `space` is [`Id::NIL`] if the space does not exist yet. An IMAP
@@ -29,7 +29,7 @@ impl Imports {
         space: Id,
         inputs: &[Input],
         logins: &[Mailbox],
-        options: &ImportOptions,
+        options: &ImportRequest,
     ) -> Result<Catalog> {
         let located = inputs.iter().map(|input| self.locate(space, input, logins));
         let located = located.collect::<Result<_>>()?;

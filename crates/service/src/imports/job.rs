@@ -9,7 +9,7 @@ use itertools::Itertools;
 use kith_domain::Id;
 use kith_log::tables::imports;
 
-use super::{Imports, request::ImportOptions};
+use super::{Imports, request::ImportRequest};
 use crate::{
     Caller, Result,
     jobs::{self, Step},
@@ -48,7 +48,7 @@ impl jobs::Job for ImportJob {
         let waiting = imports::for_workers(&self.imports.store.database).await?;
         if let Some(key) = waiting.into_iter().find(|key| key.space == space) {
             let import = self.imports.stored_import(&Caller::system(space), key.import).await?;
-            let options = ImportOptions::for_reading(&import.order);
+            let options = ImportRequest::for_reading(&import.order);
             let catalog =
                 self.imports.read_inputs_with(space, &import.order.inputs, &[], &options).await;
             self.imports.run_import(space, key.import, catalog, &|_| ()).await?;

@@ -11,7 +11,7 @@ use kith_sources::Catalog;
 use super::{
     Imports,
     progress::ProgressRow,
-    request::{ImportOptions, NewImport, check_may_import},
+    request::{ImportRequest, NewUploadImport, check_may_import},
 };
 use crate::{
     Answer, Caller, Error, Idempotency, Moment, Result,
@@ -25,7 +25,7 @@ impl Imports {
         &self,
         caller: &Caller,
         idempotency: Idempotency,
-        new: NewImport,
+        new: NewUploadImport,
     ) -> Result<Answer<Import>> {
         check_may_import(caller)?;
         let retry = self.store.retry_hashes(caller, Some(idempotency));
@@ -64,7 +64,7 @@ impl Imports {
         caller: &Caller,
         inputs: Vec<Input>,
         catalog: &Catalog,
-        options: &ImportOptions,
+        options: &ImportRequest,
     ) -> Result<Import> {
         let import = self.plan_import(caller, inputs, catalog, options).await?;
         self.open_planned(caller, import, options).await
@@ -75,7 +75,7 @@ impl Imports {
         &self,
         caller: &Caller,
         import: record::Import,
-        options: &ImportOptions,
+        options: &ImportRequest,
     ) -> Result<Import> {
         let sensitivity = options.sensitivity.unwrap_or(Sensitivity::Sensitive);
         let find =

@@ -27,7 +27,7 @@ mod uploads;
 use std::sync::Arc;
 
 pub use follower::{Follower, Round, RoundResult};
-pub use request::{ImportOptions, NewImport};
+pub use request::{ImportRequest, NewUploadImport};
 pub use uploads::Upload;
 
 use crate::{erasure::Erasures, people::People, store::Store};

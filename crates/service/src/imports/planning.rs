@@ -12,7 +12,7 @@ use kith_domain::{
 use kith_sources::{Catalog, Mailbox, Survey};
 
 use super::{
-    Imports, date_range::DateRange, filters::FilterHasher, request::ImportOptions,
+    Imports, date_range::DateRange, filters::FilterHasher, request::ImportRequest,
     selection::select,
 };
 use crate::{Caller, Result, validation::check_item_count};
@@ -24,7 +24,7 @@ impl Imports {
         caller: &Caller,
         inputs: Vec<Input>,
         catalog: &Catalog,
-        options: &ImportOptions,
+        options: &ImportRequest,
     ) -> Result<Import> {
         let owner = self.store.owner_record(caller.space).await?;
         let survey = &catalog.survey;
@@ -76,7 +76,7 @@ impl Imports {
 /// Refuses a list that is too long, and an item of `me` that is not a valid address or number. A name is
 /// accepted only if the input has a chat between people, since elsewhere it would do nothing.
 fn check_lists(
-    options: &ImportOptions,
+    options: &ImportRequest,
     survey: &Survey,
     country: Option<&str>,
 ) -> Result<(), Refusal> {
@@ -94,7 +94,7 @@ fn check_lists(
 /// The addresses that the import gives the owner: those of the options, or else the senders of the sent
 /// mail, or else the one that a calendar is named after. That last is taken only if the owner has no
 /// address yet, because a calendar that a colleague shared is named after the colleague.
-fn addresses_to_add(options: &ImportOptions, survey: &Survey, owner: &Owner) -> Vec<String> {
+fn addresses_to_add(options: &ImportRequest, survey: &Survey, owner: &Owner) -> Vec<String> {
     let declared =
         Vec::from_iter(survey.declared_owner.clone().filter(|_| owner.addresses.is_empty()));
     let choices = [options.own_addresses(), survey.senders(), declared];

@@ -12,7 +12,7 @@ use crate::{Caller, Result};
 
 /// Which messages to take from the input. By default, those of the last 90 days are taken.
 #[derive(Clone, Debug, Default)]
-pub struct ImportOptions {
+pub struct ImportRequest {
     /// The owner's own addresses and numbers, and their name in a chat export. By default, the senders of
     /// the mail that is filed as sent.
     pub me: Vec<String>,
@@ -40,14 +40,14 @@ pub struct ImportOptions {
     pub date_order: Option<DateOrder>,
 }
 
-impl ImportOptions {
+impl ImportRequest {
     /// The options with which the inputs of a stored import are read again.
-    pub fn for_reading(order: &Order) -> ImportOptions {
-        ImportOptions {
+    pub fn for_reading(order: &Order) -> ImportRequest {
+        ImportRequest {
             me: order.me.iter().chain(&order.names).cloned().collect(),
             with_text: order.with_text,
             date_order: order.date_order,
-            ..ImportOptions::default()
+            ..ImportRequest::default()
         }
     }
 
@@ -69,7 +69,8 @@ fn is_address(text: &str) -> bool {
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub struct NewImport {
+#[schema(as = NewImport)]
+pub struct NewUploadImport {
     pub upload_id: Id,
     /// The file's name. An mbox is filed under it, as `Sent.mbox` or `Drafts`.
     pub file_name: Option<String>,
@@ -98,13 +99,13 @@ pub struct NewImport {
     /// Keeps the words of text messages, which are otherwise dropped.
     #[serde(default)]
     pub with_text: bool,
-    /// How to read the dates of a WhatsApp export, if none of them shows it.
+    /// How to read the dates of a WhatsApp export or an address book, if none of them shows it.
     pub date_order: Option<DateOrder>,
 }
 
-impl NewImport {
-    pub(super) fn into_options(self) -> ImportOptions {
-        ImportOptions {
+impl NewUploadImport {
+    pub(super) fn into_options(self) -> ImportRequest {
+        ImportRequest {
             me: self.me,
             account: self.account,
             since: self.since,
