@@ -24,6 +24,8 @@ mod base;
 
 mod assertions;
 #[cfg(test)]
+mod card_suite;
+#[cfg(test)]
 mod collision_suite;
 pub mod command;
 mod compat;

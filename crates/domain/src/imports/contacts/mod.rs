@@ -3,7 +3,7 @@
 //! `text` checks a card's values and writes them out as the text of a source. `subject` decides whom
 //! the card is for, `person` gives them its names and addresses, and `claims` gives them its job,
 //! birthday, note and ties. `relations` says what a word such as "mother" means, and `slots` which
-//! stored claims a new one repeats or replaces.
+//! stored claims a new one repeats or replaces. The tests are in `card_suite`.
 
 mod batch;
 mod claims;
@@ -12,8 +12,6 @@ mod relations;
 mod slots;
 mod stored;
 mod subject;
-#[cfg(test)]
-mod tests;
 mod text;
 
 pub use batch::CardBatch;
