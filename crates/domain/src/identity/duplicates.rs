@@ -10,7 +10,10 @@ use std::{
 
 use itertools::Itertools;
 
-use super::names::{Likeness, Name};
+use super::{
+    names::{Likeness, Name},
+    second_names::real_names,
+};
 use crate::{
     Entry, Id, Key, Kind, Sensitivity, View,
     record::{
@@ -43,11 +46,12 @@ impl<'a> View<'a> {
         self.only(identifiers.filter(|identifier| identifier.status == Status::Active).collect())
     }
 
-    /// Whether any name of one person conflicts with the names of the other.
+    /// Whether any name of one person conflicts with the names of the other. A second name such as
+    /// "Mum" is passed over if that person's real name is known.
     fn names_conflict(&self, one: Id, other: Id) -> bool {
-        let names = self.names_of(other);
         let policy = self.state.policy();
-        self.names_of(one)
+        let names = self.names_of(other);
+        real_names(&self.names_of(one), policy)
             .iter()
             .any(|name| name.likeness_to_any(&names, policy) == Likeness::Conflicting)
     }

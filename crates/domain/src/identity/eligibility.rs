@@ -2,8 +2,12 @@
 //! the owner's own name.
 
 use super::{
+    given_names::is_given_name,
+    mailbox::Mailbox,
     names::{Likeness, Name},
     reference::Reference,
+    services::{is_service_address, is_service_name},
+    surnames::{is_also_surname, is_surname_in},
 };
 use crate::{
     State, normalise,
@@ -47,7 +51,11 @@ pub fn why_not_a_person(state: &State, reference: &Reference) -> Option<Reason> 
     let policy = state.policy();
     let label = reference.label;
     let name = if label.kind.is_contact() { reference.name } else { Some(label) };
-    if label.kind == IdentifierKind::Email && is_role_mailbox(label, name, policy) {
+    let mailbox = Mailbox::of(label);
+    let is_role = |mailbox: &Mailbox| {
+        policy.role_mailboxes.contains(&label.normalised) || is_role_mailbox(mailbox, name, policy)
+    };
+    if mailbox.as_ref().is_some_and(is_role) {
         return Some(Reason::RoleMailbox);
     }
     let name = name?;
@@ -55,7 +63,7 @@ pub fn why_not_a_person(state: &State, reference: &Reference) -> Option<Reason> 
         Some(Reason::Pronoun)
     } else if is_owners_name(state, name) {
         Some(Reason::TheOwner)
-    } else if is_group(name, policy) {
+    } else if is_group(name, mailbox.as_ref(), policy) {
         Some(Reason::Group)
     } else {
         let nameless =
@@ -64,40 +72,45 @@ pub fn why_not_a_person(state: &State, reference: &Reference) -> Option<Reason> 
     }
 }
 
-/// Whether a name has a word that marks a group or a company, such as "team" or "Ltd".
-fn is_group(name: &Label, policy: &Policy) -> bool {
+/// Whether a name has a word that marks a group or a company, such as "team" or "Ltd", other than
+/// as a surname. `mailbox` is the address that came with the name.
+fn is_group(name: &Label, mailbox: Option<&Mailbox>, policy: &Policy) -> bool {
     let words = name.normalised.split([' ', ',', '-', '(', ')', '[', ']']);
     let unspaced = |word: &&String| word.chars().all(normalise::is_unspaced);
-    let is_marker = |word: &str| policy.group_words.contains(&word.replace('.', ""));
-    match name.kind {
-        // In "my team lead" only the last word says what is meant.
-        IdentifierKind::Role => words.rev().take(1).any(is_marker),
-        _ => {
-            words.into_iter().any(is_marker)
-                || policy.group_words.iter().filter(unspaced).any(|word| name.value.contains(word))
-        }
+    let is_marker = |word: &&str| policy.group_words.contains(&word.replace('.', ""));
+    // In "my team lead" only the last word says what is meant.
+    if name.kind == IdentifierKind::Role {
+        return words.rev().take(1).any(|word| is_marker(&word));
     }
+    let parsed = Name::parse(&name.value);
+    words.filter(is_marker).any(|marker| !is_surname_in(marker, &parsed, mailbox, policy))
+        || policy.group_words.iter().filter(unspaced).any(|word| name.value.contains(word))
+        || is_service_name(&parsed)
 }
 
 /// Whether an address belongs to a function or a mailing list. `name` is the display name that came
 /// with it.
-fn is_role_mailbox(address: &Label, name: Option<&Label>, policy: &Policy) -> bool {
-    let Some((local, domain)) = address.normalised.split_once('@') else { return false };
-    let local = local.split('+').next().unwrap_or(local);
-    let parts: Vec<&str> = local.split(['.', '-', '_']).collect();
+fn is_role_mailbox(mailbox: &Mailbox, name: Option<&Label>, policy: &Policy) -> bool {
+    let parts: Vec<&str> = mailbox.local.split(['.', '-', '_']).collect();
     let is_role =
         |word: &str| policy.role_mailboxes.contains(word.trim_end_matches(char::is_numeric));
-    let words = name.map(|name| Name::parse(&name.value).words).unwrap_or_default();
+    let name = name.map(|name| Name::parse(&name.value));
+    let words = name.as_ref().map_or(&[][..], |name| &name.words);
     // `sales-emea@` is a role mailbox, but `teresa.sales@` is not if the name beside it is Teresa
-    // Sales.
-    let spells_name =
-        words.len() > 1 && parts.iter().all(|part| words.iter().any(|w| w.starts_with(part)));
-    policy.role_mailboxes.contains(&address.normalised)
-        || is_role(&parts.concat())
+    // Sales, or if there is none.
+    let spells_name = match (words, &parts[..]) {
+        ([], [given, family]) => is_given_name(given, policy) && is_also_surname(family),
+        ([first, _, ..], _) if !is_role(first) => {
+            parts.iter().all(|part| words.iter().any(|word| word.starts_with(part)))
+        }
+        _ => false,
+    };
+    is_role(&parts.concat())
         || (!spells_name && parts.iter().any(|part| is_role(part)))
         || ["lists.", "list.", "groups.", "googlegroups."]
             .iter()
-            .any(|host| domain.starts_with(host))
+            .any(|host| mailbox.domain.starts_with(host))
+        || is_service_address(mailbox, name.as_ref())
 }
 
 #[cfg(test)]
@@ -124,6 +137,36 @@ mod tests {
         check("sales-emea@example.org", None, Some(Reason::RoleMailbox));
         check("ana@lists.example.org", None, Some(Reason::RoleMailbox));
         check("teresa.sales@example.org", Some("Teresa Sales"), None);
+    }
+
+    #[test]
+    fn services_are_known_in_other_languages_and_by_their_form() {
+        for address in [
+            "klantenservice@example.org",
+            "nao-responda@example.org",
+            "shop_nicht.antworten@example.org",
+            "segreteria.nord@example.org",
+            "boats-leave@example.org",
+            "x1@unsubscribe.example.org",
+            "7f3a9c01d4e85b62a0c7e1@example.org",
+        ] {
+            check(address, None, Some(Reason::RoleMailbox));
+        }
+        check("sales.emea@example.org", Some("Sales Emea"), Some(Reason::RoleMailbox));
+        check("n7@example.org", Some("Norvik Service Client"), Some(Reason::Group));
+        check("n7@example.org", Some("Atención al Cliente"), Some(Reason::Group));
+    }
+
+    #[test]
+    fn a_person_is_not_taken_for_a_service_or_a_group() {
+        check("tjark@example.org", Some("Tjark Bank"), None);
+        check("tjark@example.org", Some("Tjark Bank (Support Team)"), Some(Reason::Group));
+        check("ingrid.list@example.org", None, None);
+        check("ana.buero@example.org", Some("Ana Ruiz"), None);
+        check("bok@example.org", Some("Ana Bok"), None);
+        check("annemarievandenberg1984@example.org", None, None);
+        check("7f3a9c01d4e85b62a0c7e1@example.org", Some("Ana Ruiz"), None);
+        check("ana@users.noreply.example.org", Some("Ana Ruiz"), None);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Comparing personal names. How alike two names are can prevent a link or suggest a merge, but is
 //! never enough to make either.
 
+use super::given_names::Sex;
 use crate::{normalise, record::Policy};
 
 /// Generational suffixes, each with its other spellings.
@@ -105,6 +106,11 @@ impl Name {
         self.is_personal && (self.words.len() > 1 || self.words.iter().any(unspaced))
     }
 
+    /// Returns what a title such as "Mrs" says about the bearer of the name.
+    pub(super) fn sex_by_title(&self) -> Option<Sex> {
+        self.title.map(|group| if TITLES[group].contains(&"mr") { Sex::Male } else { Sex::Female })
+    }
+
     /// Returns a number that is roughly the same for names in the same script. Names in different
     /// scripts may be one person's, so they never conflict.
     fn script(&self) -> Option<u32> {
@@ -187,7 +193,7 @@ fn abbreviates(short: &[String], long: &[String], policy: &Policy) -> bool {
 
 /// Whether one word is the same as the other, its initial or its nickname. A prefix is not enough:
 /// Daniel is not Daniela.
-fn stands_for(word: &str, full: &str, policy: &Policy) -> bool {
+pub(super) fn stands_for(word: &str, full: &str, policy: &Policy) -> bool {
     let one_way = |short: &str, long: &str| {
         (short.chars().count() == 1 && long.starts_with(short))
             || policy.nicknames.get(long).is_some_and(|nicknames| nicknames.contains(short))

@@ -12,12 +12,13 @@ use super::{
     eligibility::{is_owners_name, is_pronoun},
     names::{Likeness, Name},
     reference::Reference,
+    second_names::Holder,
 };
 use crate::{
     Entry, Id, Instant, Kind, View, limits,
     record::{
-        Identifier, IdentifierKind, Label, Mention, MentionOutcome, Organization, Person, Reason,
-        Resolution, Standing, Status, Verification,
+        Admission, Identifier, IdentifierKind, Label, Mention, MentionOutcome, Organization,
+        Person, Reason, Resolution, Standing, Status, Verification,
     },
 };
 
@@ -119,6 +120,16 @@ impl View<'_> {
             .collect()
     }
 
+    /// Describes a person as the only holder of an address. Only a provisional correspondent learns
+    /// the display names under which they are seen.
+    fn holder<'a>(&self, person: Id, address: &'a Label) -> Holder<'a> {
+        let learns_names = self.get::<Person>(self.survivor(person)).is_some_and(|person| {
+            person.admission == Admission::Correspondence
+                && person.standing == Standing::Provisional
+        });
+        Holder { address, names: self.names_of(person), learns_names }
+    }
+
     /// Keeps one id for each person among some, counting merged people as one.
     fn distinct(&self, people: impl Iterator<Item = Id>) -> Vec<Id> {
         people.unique_by(|person| self.survivor(*person)).collect()
@@ -194,7 +205,7 @@ pub fn resolve(view: View, reference: &Reference) -> Resolution {
         return Resolution::open(MentionOutcome::Ambiguous, Reason::SeveralFit, rivals);
     }
     let name = reference.name.filter(|_| !is_name_settled || fitting.len() > 1);
-    let mut chosen = choose(view, fitting, name, reason);
+    let mut chosen = choose(view, label, fitting, name, reason);
     // If several merged people hold the label, prefer the survivor, so that the mention stays with
     // them if the merge is undone.
     let survivor = chosen.person.map(|person| view.survivor(person));
@@ -250,10 +261,19 @@ fn is_the_owner(view: View, reference: &Reference) -> bool {
 
 /// Picks among the holders of a label by the display `name` that came with it. A name can rule
 /// holders out. It singles one out only if it agrees with that one and conflicts with all the
-/// others.
-fn choose(view: View, holders: Vec<Id>, name: Option<&Label>, reason: Reason) -> Resolution {
+/// others. A second name such as "Mum" does not rule out the only holder.
+fn choose(
+    view: View,
+    label: &Label,
+    holders: Vec<Id>,
+    name: Option<&Label>,
+    reason: Reason,
+) -> Resolution {
     let name = name.map(|name| Name::parse(&name.value));
     let likeness = |holder: Id| match &name {
+        Some(name) if holders.len() == 1 => {
+            view.holder(holder, label).likeness(name, view.state.policy())
+        }
         Some(name) => name.likeness_to_any(&view.names_of(holder), view.state.policy()),
         None => Likeness::Unrelated,
     };
