@@ -6,7 +6,7 @@ use kith_domain::{
     Instant,
     command::{Addressee, ImportedItem, ImportedMessage, ItemKind},
     limits,
-    record::{Passage, PassageKind, Role},
+    record::{Author, Channel, Passage, PassageKind, Role},
 };
 
 use crate::{
@@ -34,7 +34,11 @@ impl Message {
 
     /// Writes the message out as the text that is stored: `From`, `To`, `Cc`, `Bcc` and `Subject`
     /// lines, a blank line, and the body. `is_list` says whether an address is a mailing list's.
-    pub fn into_arrival(self, is_list: impl Fn(&str) -> bool) -> ImportedMessage {
+    pub fn into_arrival(mut self, is_list: impl Fn(&str) -> bool) -> ImportedMessage {
+        // What stands in for the owner's address would otherwise be taken for a correspondent's.
+        if self.author == Some(Author::Owner) && self.unaddressed_sender.is_some() {
+            self.from = None;
+        }
         let HeaderLines { mut text, parties } = self.header_lines(is_list);
         if !text.is_empty() && !self.body.is_empty() {
             text.push('\n');
@@ -88,8 +92,9 @@ impl Message {
                 text.extend(if index == 0 { [header, ": "] } else { [", ", ""] });
                 text.extend(name.iter().flat_map(|name| [name.as_str(), " "]));
                 text.push('<');
-                let may_join =
-                    (matches!(header, "To" | "Cc") || is_small_meeting) && !is_list(address);
+                let may_join = (matches!(header, "To" | "Cc") || is_small_meeting)
+                    && !is_list(address)
+                    && !self.is_list_command();
                 let span = text.len()..text.len() + address.len();
                 parties.push(Addressee { role, span, name: name.clone(), may_join });
                 text.extend([
@@ -102,6 +107,14 @@ impl Message {
             text.extend(["Subject: ", &self.subject, "\n"]);
         }
         HeaderLines { text, parties }
+    }
+
+    /// Whether it is a mail such as a mail program sends to end a subscription. Its recipient is a
+    /// program, whatever the address looks like.
+    fn is_list_command(&self) -> bool {
+        let is_command = |text: &str| text.trim().eq_ignore_ascii_case("unsubscribe");
+        self.channel == Some(Channel::Email)
+            && (is_command(&self.subject) || is_command(&self.body))
     }
 
     /// The subject and the start of the author's own words, as in "Boat — It is sold." A summary

@@ -37,7 +37,7 @@ pub use catalog::{Catalog, Entry, Input};
 pub use compat::Place;
 pub use error::{ACCEPTED, Damage, Error};
 pub use imap::{Mailbox, prepare_tls};
-pub use message::{Message, Party, Skip};
+pub use message::{GmailRoute, Message, Party, Skip};
 pub use options::ReadOptions;
 pub use passages::passages;
 pub use survey::Survey;

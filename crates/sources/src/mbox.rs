@@ -9,7 +9,7 @@ use std::io::{self, Read};
 use kith_domain::limits;
 
 use crate::{
-    mail::starts_with_header,
+    mail::{WEEKDAYS, starts_with_header},
     streams::{Lines, MessageBytes},
 };
 
@@ -31,9 +31,7 @@ fn classify(line: &[u8]) -> Separator {
     let rest = String::from_utf8_lossy(rest);
     let words: Vec<&str> = rest.split_whitespace().collect();
     let is_number = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit());
-    let is_weekday = |word: &&str| {
-        ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"].contains(&word.trim_end_matches(','))
-    };
+    let is_weekday = |word: &&str| WEEKDAYS.contains(&word.trim_end_matches(','));
     // The sender comes first, and may be written as `ana at example.org`.
     let sender_words = if words.get(1) == Some(&"at") { 3 } else { 1 };
     let date_start = words.iter().take(sender_words + 1).position(is_weekday);
@@ -83,6 +81,7 @@ fn content_length(line: &[u8]) -> Option<u64> {
 struct CurrentMail {
     /// The offset of its separator line.
     offset: u64,
+    separator: Vec<u8>,
     content: MessageBytes,
     is_past_headers: bool,
     last_line_was_blank: bool,
@@ -123,22 +122,22 @@ impl CurrentMail {
     }
 }
 
-/// Calls `on_mail` with the offset of each separator line and the bytes of the mail that follows
-/// it. The first line of `lines` must be a separator.
+/// Calls `on_mail` with the offset of each separator line, and the bytes of that line and of the
+/// mail that follows it. The first line of `lines` must be a separator.
 pub fn split(mut lines: Lines<impl Read>, mut on_mail: impl FnMut(u64, &[u8])) -> io::Result<()> {
     let mut mail = CurrentMail { offset: lines.offset, ..CurrentMail::default() };
     let mut line = Vec::new();
-    lines.read_line(&mut line)?;
+    lines.read_line(&mut mail.separator)?;
     while lines.read_line(&mut line)? {
         if mail.is_ended_by(&line, &mut lines)? {
-            on_mail(mail.offset, &mail.content.bytes);
+            on_mail(mail.offset, &[mail.separator, mail.content.bytes].concat());
             let offset = lines.offset - line.len() as u64;
-            mail = CurrentMail { offset, ..CurrentMail::default() };
+            mail = CurrentMail { offset, separator: line.clone(), ..CurrentMail::default() };
         } else {
             mail.push(&line, lines.offset);
         }
     }
-    on_mail(mail.offset, &mail.content.bytes);
+    on_mail(mail.offset, &[mail.separator, mail.content.bytes].concat());
     Ok(())
 }
 
@@ -178,7 +177,8 @@ mod tests {
         ] {
             let mut mails = Vec::new();
             let collect = |offset, bytes: &[u8]| {
-                mails.push(format!("{offset} {}", String::from_utf8_lossy(bytes)))
+                let mail = bytes.strip_prefix(b"From -\n").unwrap();
+                mails.push(format!("{offset} {}", String::from_utf8_lossy(mail)))
             };
             split(Lines::new(file.as_bytes()), collect).unwrap();
             assert_eq!(mails, expected);

@@ -27,12 +27,21 @@ pub enum Skip {
 }
 
 /// A sender or a recipient, as the message writes them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Party {
     /// A mail address or a phone number.
     pub address: String,
     /// The display name that came with the address, such as "Ana Ruiz".
     pub name: Option<String>,
+}
+
+/// How a mail with Gmail labels came into the account.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum GmailRoute {
+    /// Its headers show that one server handed it to another.
+    Delivered,
+    /// It is addressed and dated, but shows no delivery. Sent mail and drafts are like this.
+    Written,
 }
 
 /// One mail, text message, turn of a chat, meeting or contact card.
@@ -48,13 +57,18 @@ pub struct Message {
     /// The writer's offset from UTC as `+HH:MM`, or the zone that a chat transcript names.
     pub timezone: Option<String>,
     /// Whether the owner, their assistant or someone else wrote it. SMS and chat formats say so.
-    /// For mail it is `None`, because that depends on which addresses are the owner's.
+    /// For mail it is `None`, because that depends on which addresses are the owner's, unless the
+    /// owner sent it with no address.
     pub author: Option<Author>,
     /// Set if the message should not be imported.
     pub skip: Option<Skip>,
     /// Whether it was in a folder, or had a label, for sent mail.
     pub filed_as_sent: bool,
+    /// How it came into the account, if it has Gmail labels and its headers tell.
+    pub gmail_route: Option<GmailRoute>,
     pub from: Option<Party>,
+    /// The sender of a mail whose From has no mail address. `address` is what it has instead.
+    pub unaddressed_sender: Option<Party>,
     pub to: Vec<Party>,
     pub cc: Vec<Party>,
     pub bcc: Vec<Party>,

@@ -28,9 +28,9 @@ static FUNCTIONS: WordList = WordList::new(
     iletişim kapcsolat infos informacion informacje informatie information informations \
     informazioni anfrage anfragen auskunft bestellung bestellungen bewerbung buchhaltung buchung \
     büro buero empfang kanzlei praxis rechnung rechnungen redaktion reservierung rezeption \
-    sekretariat termine vertrieb verkauf versand verwaltung zentrale benachrichtigung datenschutz \
-    accueil assistance bonjour commande commandes comptabilité facturation facture factures \
-    recrutement secrétariat ventes mairie administración ayuda clientes facturación facturas \
+    sekretariat vertrieb verkauf versand verwaltung zentrale benachrichtigung datenschutz \
+    accueil assistance commande commandes comptabilité facturation facture factures \
+    recrutement secrétariat ventes administración ayuda clientes facturación facturas \
     notificaciones oficina pedidos recepción reservas secretaria soporte ventas financeiro \
     suporte vendas amministrazione assistenza fatture ordini prenotazioni segreteria supporto \
     ufficio vendite administratie bestellingen facturen factuur receptie secretariaat verkoop \
@@ -43,7 +43,7 @@ static FUNCTIONS: WordList = WordList::new(
 /// beside the address does not have them. Some are also names.
 static WHOLE_MAILBOXES: WordList = WordList::new(
     "hallo hola hej hei ciao hilfe aide sav sac bok baja bilgi geral comercial commercial presse \
-    prensa stampa order customer remove unsub leave robot",
+    prensa stampa order customer remove unsub leave robot bonjour mairie termine",
 );
 
 /// How the addresses by which a mailing list is managed begin and end.

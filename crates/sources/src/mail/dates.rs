@@ -10,6 +10,9 @@ const EARLIEST_SECONDS: i64 = 347_155_200;
 const MAX_CLOCK_SKEW_SECONDS: i64 = 7 * 86_400;
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+pub const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+/// The date that Git puts in every separator, whenever the mail was written.
+const GIT_PLACEHOLDER: &str = "Mon Sep 17 00:00:00 2001";
 /// The names of zones that have only one common meaning, each followed by its offset in hours.
 const NAMED_ZONES: &str = "EST-05 EDT-04 CST-06 CDT-05 MST-07 MDT-06 PST-08 PDT-07 BST+01 CET+01 \
     CEST+02 EET+02 EEST+03 MSK+03 JST+09 KST+09 AEST+10 AEDT+11 NZST+12 NZDT+13";
@@ -24,12 +27,7 @@ pub struct Dates {
 
 impl Dates {
     pub fn of(mail: &mail_parser::Message, now: Instant) -> Dates {
-        let is_believable = |date: &DateTime| {
-            let day = format!("{:04}-{:02}-{:02}", date.year, date.month, date.day);
-            date.is_valid()
-                && day.parse::<Instant>().is_ok()
-                && (EARLIEST_SECONDS..=now.0 / 1_000_000 + 60).contains(&date.to_timestamp())
-        };
+        let is_believable = |date: &DateTime| is_believable(date, now);
         let received = mail
             .headers_raw()
             .filter(|(name, _)| name.eq_ignore_ascii_case("received"))
@@ -43,6 +41,24 @@ impl Dates {
         let sent = mail.header_raw("Date").and_then(parse_date);
         Dates { sent: sent.filter(is_believable).filter(fits_arrival), received }
     }
+}
+
+fn is_believable(date: &DateTime, now: Instant) -> bool {
+    let day = format!("{:04}-{:02}-{:02}", date.year, date.month, date.day);
+    date.is_valid()
+        && day.parse::<Instant>().is_ok()
+        && (EARLIEST_SECONDS..=now.0 / 1_000_000 + 60).contains(&date.to_timestamp())
+}
+
+/// The time in an mbox separator such as `From bo@x.org Mon Jan  1 09:00:00 2024`, which is when
+/// the mail was put in the mailbox.
+pub fn of_separator(separator: &[u8], now: Instant) -> Option<Instant> {
+    let separator = String::from_utf8_lossy(separator);
+    let words = separator.split_whitespace().collect_vec();
+    let weekday = words.iter().position(|word| WEEKDAYS.contains(&word.trim_end_matches(',')))?;
+    let text = words[weekday..].iter().take_while(|word| **word != "remote").join(" ");
+    let date = parse_date(&text).filter(|date| is_believable(date, now))?;
+    (text != GIT_PLACEHOLDER).then(|| Instant(date.to_timestamp() * 1_000_000))
 }
 
 /// Reads RFC 5322, RFC 3339, and the `Thu Nov  1 11:19:12 2001` of list archives. `mail_parser`
@@ -116,6 +132,23 @@ mod tests {
     fn time_of(headers: &str) -> Option<Instant> {
         let mail = format!("From: vi@example.org\n{headers}\nHello");
         crate::mail::parse(mail.as_bytes(), "2026-01-01".parse().unwrap()).unwrap().at
+    }
+
+    #[test]
+    fn the_separator_dates_a_mail_whose_headers_do_not() {
+        for (separator, header, expected) in [
+            ("17@xxx Tue Jan 02 03:04:05 -0200 2024", "A: 1", Some("2024-01-02T05:04:05Z")),
+            ("bo at x.org  Tue Jan  2 03:04:05 2024", "Date: soon", Some("2024-01-02T03:04:05Z")),
+            ("- Tue Jan  2 03:04:05 2024", "Date: 1 Jan 2020 10:00", Some("2020-01-01T10:00:00Z")),
+            ("bo Tue Jan  2 03:04 2024 remote from mars", "A: 1", Some("2024-01-02T03:04:00Z")),
+            ("MAILER-DAEMON Thu Jan  1 00:00:00 1970", "A: 1", None),
+            ("4f2a Mon Sep 17 00:00:00 2001", "A: 1", None),
+            ("-", "A: 1", None),
+        ] {
+            let mail = format!("From {separator}\r\nFrom: vi@x.org\r\n{header}\r\n\r\nHello");
+            let message = crate::mail::parse(mail.as_bytes(), "2026-01-01".parse().unwrap());
+            assert_eq!(message.unwrap().at, expected.map(|at| at.parse().unwrap()), "{separator}");
+        }
     }
 
     #[test]

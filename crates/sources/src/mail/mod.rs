@@ -2,12 +2,14 @@
 
 mod charset;
 mod dates;
+mod encoded_words;
 mod headers;
 mod html;
 
 use std::{borrow::Cow, sync::LazyLock};
 
 use dates::Dates;
+pub use dates::WEEKDAYS;
 use headers::header_length;
 pub use headers::{is_mail, starts_with_header};
 use itertools::Itertools;
@@ -20,7 +22,7 @@ use crate::{
     addresses,
     digest::Digest,
     error::Damage,
-    message::{Message, Skip},
+    message::{GmailRoute, Message, Skip},
     single_line::single_line,
 };
 
@@ -28,8 +30,10 @@ type ParsedMail<'a> = mail_parser::Message<'a>;
 
 static PARSER: LazyLock<MessageParser> = LazyLock::new(MessageParser::default);
 
-/// Parses one mail. A date that is later than `now` is taken for wrong.
+/// Parses one mail, which may begin with its mbox separator. A date that is later than `now` is
+/// taken for wrong.
 pub fn parse(bytes: &[u8], now: Instant) -> Result<Message, Damage> {
+    let (separator, bytes) = split_separator(bytes);
     let bytes = bytes.trim_ascii_start();
     if !starts_with_header(bytes) {
         return Err(Damage::NoHeaders);
@@ -38,15 +42,31 @@ pub fn parse(bytes: &[u8], now: Instant) -> Result<Message, Damage> {
     let mail = PARSER.parse(bytes.as_ref()).ok_or(Damage::NoHeaders)?;
     let mut message = read_headers(&mail)?;
     let body = body_text(&mail);
-    message.set_body(&body);
     let dates = Dates::of(&mail, now);
-    if let Some(date) = dates.sent.or(dates.received) {
-        message.at = Some(Instant(date.to_timestamp() * 1_000_000));
+    let date = dates.sent.or(dates.received);
+    let at = date.map(|date| Instant(date.to_timestamp() * 1_000_000));
+    message.at = at;
+    // The digest is a stored format, so it is taken before anything below mends the message.
+    let digest = digest(&mail, &message, dates.sent, &body);
+    let mended = encoded_words::mend_split_characters(&bytes[..header_length(&bytes)]);
+    if let Some(headers) = mended.as_ref().and_then(|mended| PARSER.parse_headers(mended)) {
+        message = read_headers(&headers)?;
+    }
+    message.digest = digest;
+    message.set_body(&body);
+    message.at = at.or_else(|| dates::of_separator(separator, now));
+    if let Some(date) = date {
         let sign = if date.tz_before_gmt { '-' } else { '+' };
         message.timezone = Some(format!("{sign}{:02}:{:02}", date.tz_hour, date.tz_minute));
     }
-    message.digest = digest(&mail, &message, dates.sent, &body);
     Ok(message)
+}
+
+/// Splits off the `From ` line with which a mail from an mbox begins. It is empty if there is none.
+fn split_separator(bytes: &[u8]) -> (&[u8], &[u8]) {
+    let has_separator = bytes.starts_with(b"From ") && !starts_with_header(bytes);
+    let line_end = memchr::memchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1);
+    bytes.split_at(if has_separator { line_end } else { 0 })
 }
 
 /// Repairs what the parser cannot cope with: text in an undeclared character set, lines that end
@@ -91,15 +111,40 @@ fn read_headers(mail: &ParsedMail) -> Result<Message, Damage> {
             .or_else(|| thread_root(mail))
             .map(|id| single_line(&id, limits::IDENTIFIER_CHARS)),
         skip: skip_reason(mail),
+        unaddressed_sender: senders.and_then(addresses::sender_without_address),
         ..Message::default()
     };
-    message.add_gmail_labels(&header("X-Gmail-Labels").unwrap_or_default());
+    if let Some(labels) = header("X-Gmail-Labels") {
+        message.gmail_route = gmail_route(mail);
+        message.add_gmail_labels(&labels);
+    }
     if senders.is_none() && message.skip.is_none() {
         return Err(Damage::NoSender);
     }
     let visible = visible_recipients(&message);
     message.bcc.retain(|party| !visible.contains(&party.address.to_lowercase()));
+    // One place among the participants is the sender's.
+    let recipients = message.to.len() + message.cc.len() + message.bcc.len();
+    if recipients >= limits::PARTICIPANTS && message.skip.is_none() {
+        message.warnings.push(format!(
+            "A mail has more recipients than Kith keeps, so only the first {} people on it were read.",
+            limits::PARTICIPANTS
+        ));
+    }
     Ok(message)
+}
+
+/// How a mail came into a Gmail account. Gmail gives mail that is written in it at most a
+/// `Received: by` header, and saves a chat with no Date header.
+fn gmail_route(mail: &ParsedMail) -> Option<GmailRoute> {
+    let is_delivered = mail.headers_raw().any(|(name, value)| {
+        name.eq_ignore_ascii_case("return-path")
+            || (name.eq_ignore_ascii_case("received") && value.trim_start().starts_with("from"))
+    });
+    if is_delivered {
+        return Some(GmailRoute::Delivered);
+    }
+    (mail.header_raw("Date").is_some() && mail.to().is_some()).then_some(GmailRoute::Written)
 }
 
 /// The To and Cc addresses, in lower case, sorted and without repeats.
@@ -215,6 +260,12 @@ mod tests {
     fn names_are_read_and_never_put_on_another_address() {
         for (headers, expected) in [
         (&b"To: =?koi8-r?B?4c7OwQ==?= <a@x.org>, J\xf8rn Dahl <j@x.org>"[..], &[Some("Анна"), Some("Jørn Dahl")][..]),
+        (b"To: Ruiz, Ana <a@x.org>, Bo Lund, M.D. <b@x.org>", &[Some("Ruiz, Ana"), Some("Bo Lund")]),
+        (b"To: Ruiz, Ana M., MBA <a@x.org>, Bo Lund, Jr. <b@x.org>", &[Some("Ruiz, Ana M."), Some("Bo Lund, Jr.")]),
+        (b"To: Ana Ruiz, Head of Sales <a@x.org>, Van Dyke, Bo <vandyke@x.org>", &[Some("Ana Ruiz"), Some("Van Dyke, Bo")]),
+        (b"To: Bo Ruiz, Ana Ruiz <ruiz@x.org>, Cy Dahl, Di <di@x.org>, root, Eva Oak <e@x.org>", &[Some("Ana Ruiz"), Some("Di"), Some("Eva Oak")]),
+        (b"To: Bo Lund, a@x.org", &[None]),
+        (b"To: =?utf-8?B?Wm/D?= =?UTF-8?B?qyBMdW5k?= <z@x.org>", &[Some("Zoë Lund")]),
         (b"To: ana at x.org (Ana Ruiz)", &[Some("Ana Ruiz")]),
         (b"To: \"'a@x.org'\" <a@x.org>, \"Ruiz, Ana (IT)\" <b@x.org>", &[None, Some("Ruiz, Ana")]),
         (b"To: a.ruiz@x.org, bo.lund@x.org\nX-To: Ruiz Jr., Ana </O=X/CN=A>, Lund, Bo </O=X/CN=B>", &[Some("Ruiz, Ana"), Some("Lund, Bo")]),
@@ -234,6 +285,15 @@ mod tests {
             ("Auto-Submitted: no", None),
         ] {
             assert_eq!(read(format!("From: a@x.org\n{headers}\n\nHi")).skip, expected, "{headers}");
+        }
+    }
+
+    #[test]
+    fn recipients_past_the_limit_give_a_warning() {
+        let list = |name: &str, count| (0..count).map(|n| format!("{name}{n}@x.org")).join(", ");
+        for (to, cc, warnings) in [(499, 0, 0), (500, 0, 1), (900, 0, 1), (250, 250, 1)] {
+            let mail = format!("From: a@x.org\nTo: {}\nCc: {}\n\nHi", list("t", to), list("c", cc));
+            assert_eq!(read(mail).warnings.len(), warnings, "{to} and {cc}");
         }
     }
 

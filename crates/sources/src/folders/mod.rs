@@ -1,81 +1,18 @@
 //! What the names of folders, Gmail labels and files say about a mail: that it was sent, or that it
 //! is a draft, spam or bulk mail.
 
+mod names;
+
 use kith_domain::limits;
 
+use self::names::Holds;
 use crate::{
-    message::{Message, Skip},
+    message::{GmailRoute, Message, Skip},
     single_line::single_line,
 };
 
 /// A message keeps at most this many folders and labels.
 const MAX_FOLDERS: usize = 32;
-
-/// What mail programs call the folder of sent mail. Like the lists below, it is in lower case, with
-/// spaces for `_` and `-`.
-const SENT: &[&str] = &[
-    "sent",
-    "sent items",
-    "sent mail",
-    "sent messages",
-    "gesendet",
-    "gesendete elemente",
-    "gesendete objekte",
-    "envoyés",
-    "éléments envoyés",
-    "messages envoyés",
-    "enviados",
-    "elementos enviados",
-    "itens enviados",
-    "posta inviata",
-    "inviati",
-    "verzonden",
-    "verzonden items",
-    "skickat",
-    "sendt",
-    "wysłane",
-    "отправленные",
-    "送信済み",
-    "已发送",
-];
-/// The names of folders whose mail was never sent.
-const DRAFTS: &[&str] = &[
-    "draft",
-    "drafts",
-    "outbox",
-    "unsent messages",
-    "templates",
-    "entwürfe",
-    "entwurf",
-    "brouillons",
-    "brouillon",
-    "borradores",
-    "rascunhos",
-    "bozze",
-    "concepten",
-    "utkast",
-    "черновики",
-    "下書き",
-    "草稿",
-];
-/// The names of folders for spam.
-const SPAM: &[&str] = &[
-    "spam",
-    "junk",
-    "junk mail",
-    "junk email",
-    "junk e mail",
-    "bulk mail",
-    "courrier indésirable",
-    "correo no deseado",
-    "posta indesiderata",
-    "ongewenste e mail",
-    "спам",
-    "迷惑メール",
-    "垃圾邮件",
-];
-/// The Gmail labels for advertising and for notices from social networks.
-const BULK_CATEGORIES: &[&str] = &["category promotions", "category social"];
 
 impl Message {
     /// Records a folder that the message is in. The last part of the folder's path says what kind
@@ -94,23 +31,29 @@ impl Message {
     /// own have no path: a user's label `Work/Drafts` does not make a draft.
     pub(crate) fn add_gmail_labels(&mut self, labels: &str) {
         for label in labels.split(',').map(|label| label.trim_matches([' ', '"'])) {
-            self.classify_by_name(label);
+            // Mail that a server delivered is no draft, though a user may file it under a word that
+            // means drafts in another language.
+            let is_users_label = self.gmail_route == Some(GmailRoute::Delivered)
+                && names::holds(label) == Some(Holds::Drafts)
+                && !label.to_lowercase().contains("draft");
+            if !is_users_label {
+                self.classify_by_name(label);
+            }
             self.remember_folder(label);
         }
-        let is_category =
-            self.folders.iter().any(|label| BULK_CATEGORIES.contains(&&*label.to_lowercase()));
+        let is_category = self.folders.iter().any(|label| names::is_bulk_category(label));
         self.skip = self.skip.or((is_category && !self.filed_as_sent).then_some(Skip::Bulk));
     }
 
     /// Marks the message as sent, as a draft or as spam, if that is what a folder of this name
     /// holds.
     fn classify_by_name(&mut self, name: &str) {
-        let name = name.to_lowercase().replace(['_', '-'], " ");
-        let is = |names: &[&str]| names.contains(&name.trim());
-        self.filed_as_sent |= is(SENT);
-        let skips = [(DRAFTS, Skip::Draft), (SPAM, Skip::Spam)];
-        self.skip =
-            skips.into_iter().find(|(names, _)| is(names)).map(|(_, skip)| skip).or(self.skip);
+        match names::holds(name) {
+            Some(Holds::Sent) => self.filed_as_sent = true,
+            Some(Holds::Drafts) => self.skip = Some(Skip::Draft),
+            Some(Holds::Spam) => self.skip = Some(Skip::Spam),
+            None => {}
+        }
     }
 
     /// Adds a folder to the message's list, unless it is there already or the list is full.
@@ -134,6 +77,11 @@ impl Message {
             self.skip = Some(Skip::Draft);
         }
     }
+}
+
+/// Whether a name is known as that of the folder or the label for sent mail.
+pub fn is_sent(name: &str) -> bool {
+    names::holds(name) == Some(Holds::Sent)
 }
 
 /// The folder that an mbox file stands for: `Mail/Sent.mbox.gz` gives `Mail/Sent`.
@@ -189,6 +137,17 @@ mod tests {
             ("Inbox,Category Promotions", false, Some(Skip::Bulk)),
             ("Sent,Category Promotions", true, None),
             ("Work/Drafts", false, None),
+            ("Arkistoitu,Lähetetyt", true, None),
+            (r#""\\Sent""#, true, None),
+            ("Wersje robocze", false, Some(Skip::Draft)),
+            ("스팸함", false, Some(Skip::Spam)),
+            ("Ouvert,Catégorie\u{a0}: Réseaux sociaux", false, Some(Skip::Bulk)),
+            (r#"Geöffnet,"Kategorie ""Werbung""""#, false, Some(Skip::Bulk)),
+            ("Категория: Промоакции", false, Some(Skip::Bulk)),
+            ("“推广”类别", false, Some(Skip::Bulk)),
+            ("Kategori: Personlig", false, None),
+            ("Category Association", false, None),
+            ("Promotions,Category Updates", false, None),
         ] {
             check(Message::add_gmail_labels, name, is_sent, skip);
         }

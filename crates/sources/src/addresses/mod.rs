@@ -1,15 +1,23 @@
 //! Reading addresses and display names out of the many forms in which mail programs and list
 //! archives write them.
 
+mod person_name;
+
 use itertools::Itertools;
 use kith_domain::{limits, normalise};
 use mail_parser::{Addr, Address};
 
+use self::person_name::{is_qualification, shows_in};
 use crate::{message::Party, single_line::single_line};
 
 /// How the part of a mailing list's address before the `@` often ends.
 const LIST_ENDINGS: &[&str] =
     &["-l", "-list", "-users", "-dev", "-devel", "-discuss", "-discussion", "-announce"];
+
+/// What can follow a name and a comma, apart from degrees and jobs.
+const NAME_SUFFIXES: &[&str] = &["jr", "sr", "ii", "iii", "iv", "inc", "ltd", "llc", "llp"];
+/// A name is put together again across at most this many unquoted commas.
+const MAX_NAME_FRAGMENTS: usize = 4;
 
 /// Whether an address in lower case has the form of a mailing list's, as `rust-users@x.org` has.
 pub fn looks_like_a_list(address: &str) -> bool {
@@ -65,6 +73,76 @@ fn party(parsed: &Addr) -> Option<Party> {
         .then(|| Party { address: address.to_owned(), name: display_name(name) })
 }
 
+/// The parties of one header. A comma that should have been quoted, as in `Ruiz, Ana <a@x.org>`,
+/// makes the parser give the start of the name as an entry with no address, and it is put back.
+fn listed_parties(header: &Address) -> Vec<Party> {
+    let mut parties = Vec::new();
+    let mut fragments = Vec::new();
+    for parsed in header.iter() {
+        let Some(mut party) = party(parsed) else {
+            match parsed.address() {
+                None => fragments.extend(parsed.name()),
+                Some(_) => fragments.clear(),
+            }
+            continue;
+        };
+        if let Some(end) = parsed.name().filter(|_| parsed.address().is_some()) {
+            let mut name = end.to_owned();
+            for start in fragments.iter().rev().take(MAX_NAME_FRAGMENTS) {
+                if !starts_name(start, &name, &party.address) {
+                    break;
+                }
+                name = format!("{start}, {name}");
+            }
+            party.name = display_name(&name);
+        }
+        fragments.clear();
+        parties.push(party);
+    }
+    parties
+}
+
+/// Whether `start` and `rest` are one name, and not someone without an address and then another
+/// person, as in `Bo Lund, Ana Ruiz <ana@x.org>`.
+fn starts_name(start: &str, rest: &str, address: &str) -> bool {
+    let shown = display_name(rest).unwrap_or_default();
+    let is_suffix = |part: &str| {
+        let word = normalise::searchable(part);
+        is_qualification(part) || NAME_SUFFIXES.contains(&word.as_str())
+    };
+    let parts = shown.split(',').map(str::trim).filter(|part| !is_suffix(part));
+    let words = parts.flat_map(str::split_whitespace);
+    let word_count = words.filter(|word| word.trim_end_matches('.').chars().count() > 1).count();
+    let is_one_word = !start.contains(' ');
+    let local = address.split('@').next().unwrap_or(address);
+    match word_count {
+        _ if shown.is_empty() => false,
+        0 => true,
+        1 => is_one_word || shows_in(start, address),
+        _ if shown.contains(',') => false,
+        _ if is_one_word => shows_in(start, address) && !shows_in(start, &shown),
+        _ => shows_in(start, local) && !shows_in(&shown, local),
+    }
+}
+
+/// The sender as a header writes them, if it gives no address that mail could be sent to. Exchange
+/// gives its own users as `/O=ACME/CN=ARUIZ`, or wraps that in an address that starts `IMCEAEX-`.
+pub fn sender_without_address(header: &Address) -> Option<Party> {
+    let is_internal = |party: &Party| {
+        let address = party.address.to_lowercase();
+        address.starts_with("/o=") || address.starts_with("imceaex-")
+    };
+    if header.iter().filter_map(party).any(|party| !is_internal(&party)) {
+        return None;
+    }
+    let written = header.iter().filter_map(Addr::address).join(" ").to_lowercase();
+    let name = display_name(&header.iter().filter_map(Addr::name).join(", "));
+    Some(Party {
+        address: single_line(&written, limits::IDENTIFIER_CHARS),
+        name: name.filter(|name| !name.contains('=')).map(|name| person_name::bare(&name, "")),
+    })
+}
+
 /// The parties that some address headers list, each address once.
 ///
 /// An export from Exchange or Notes has bare addresses in `To`, and the names in a separate `X-To`.
@@ -73,8 +151,8 @@ pub fn parties<'a>(
     headers: impl Iterator<Item = &'a Address<'a>>,
     name_header: Option<&str>,
 ) -> Vec<Party> {
-    let parties = headers.flat_map(Address::iter).filter_map(party);
-    let mut parties = parties
+    let mut parties = headers
+        .flat_map(listed_parties)
         .unique_by(|party| party.address.to_lowercase())
         .take(limits::PARTICIPANTS)
         .collect_vec();
@@ -94,6 +172,9 @@ pub fn parties<'a>(
             .filter(|entry| has_one_entry_each && (entries.len() == 1 || fits(entry)));
         let entry = at_same_index.or_else(|| entries.iter().filter(fits).exactly_one().ok());
         party.name = entry.and_then(|entry| entry.name.clone()).or(party.name.take());
+    }
+    for party in &mut parties {
+        party.name = party.name.take().map(|name| person_name::bare(&name, &party.address));
     }
     parties
 }
