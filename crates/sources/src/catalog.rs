@@ -11,7 +11,12 @@ use std::{
     path::PathBuf,
 };
 
-use kith_domain::{Instant, command::ItemKind, limits, record::Failure};
+use kith_domain::{
+    Instant,
+    command::ItemKind,
+    limits,
+    record::{Author, Failure},
+};
 
 use crate::{
     error::{Damage, Error},
@@ -136,8 +141,28 @@ impl Catalog {
         if let Some(failure) = catalog.failures.first().filter(|_| catalog.entries.is_empty()) {
             return Err(Error::NothingReadable(failure.reason.clone()));
         }
+        catalog.conclude_survey()?;
         catalog.entries.sort_by_key(|entry| entry.at.unwrap_or(Instant::MAX));
         Ok(catalog)
+    }
+
+    /// Ends the survey, and skips the drafts that only the input as a whole shows to be drafts.
+    fn conclude_survey(&mut self) -> Result<(), Error> {
+        let draft_labels = self.survey.conclude();
+        for index in 0..self.entries.len() {
+            if draft_labels.is_empty() || self.entries[index].skip.is_some() {
+                continue;
+            }
+            let message = self.headers(&self.entries[index])?;
+            if message.gmail_route.is_some()
+                && message.folders.iter().any(|label| draft_labels.contains(label))
+            {
+                self.entries[index].skip = Some(Skip::Draft);
+                let warning = "A mail of yours was left out as a draft, because it has a label that none of your sent mail has.";
+                *self.survey.warnings.entry(warning.into()).or_default() += 1;
+            }
+        }
+        Ok(())
     }
 
     /// Adds a failure to the list, unless the list is full.
@@ -206,7 +231,11 @@ impl Catalog {
     pub fn headers(&self, entry: &Entry) -> Result<Message, Error> {
         let mut bytes = vec![0; entry.spool_length as usize];
         self.spool.get_ref().read_exact_at(&mut bytes, entry.spool_offset)?;
-        Ok(serde_json::from_slice(&bytes).map_err(io::Error::other)?)
+        let mut message: Message = serde_json::from_slice(&bytes).map_err(io::Error::other)?;
+        if self.survey.is_unaddressed_owner(&message) {
+            message.author = Some(Author::Owner);
+        }
+        Ok(message)
     }
 
     /// The whole messages of some entries that are not skipped, in the same order. One that can no
@@ -223,10 +252,9 @@ impl Catalog {
             let (indices, locations): (Vec<usize>, Vec<MessageLocation>) = wanted.unzip();
             let fetched = self.connections[server].fetch_messages(&locations, self.now).await?;
             for ((index, location), message) in indices.into_iter().zip(locations).zip(fetched) {
-                let folders =
-                    messages[index].take().map(|headers| headers.folders).unwrap_or_default();
+                let Message { folders, author, .. } = messages[index].take().unwrap_or_default();
                 match message {
-                    Ok(message) => messages[index] = Some(Message { folders, ..message }),
+                    Ok(message) => messages[index] = Some(Message { folders, author, ..message }),
                     Err(damage) => {
                         self.record_failure(&folders.concat(), location.uid.into(), &damage)
                     }

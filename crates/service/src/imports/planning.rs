@@ -131,7 +131,8 @@ fn warnings(
     tally: &Tally,
 ) -> Vec<String> {
     let mut warnings = Vec::new();
-    if survey.mails > 0 && !own_addresses.iter().any(|address| survey.has_written(address)) {
+    let has_written = own_addresses.iter().any(|address| survey.has_written(address));
+    if survey.mails > 0 && !has_written && !survey.has_unaddressed_owner() {
         warnings.push(
             "None of the mail is from an address of yours, so nobody joins. Give yours as `me`.",
         );
