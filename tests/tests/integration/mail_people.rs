@@ -69,7 +69,8 @@ async fn sent_mail_from_a_directory_entry_is_the_owners() {
     let report = app.import("Sent.mbox", ALL);
     assert!(!report.to_string().contains("nobody joins"), "{report}");
     assert_eq!(texts(&history(&app, "Bo Lund").await, "direction"), ["outgoing", "outgoing"]);
-    assert_eq!(app.owner.all("/mentions").await.len(), 2);
+    let unresolved = app.owner.all("/mentions").await;
+    assert!(unresolved.is_empty(), "{unresolved:?}");
 }
 
 #[tokio::test]
