@@ -11,6 +11,7 @@
 //! | SMS | The word `sms`, the timestamp, the mailbox number, the addresses, and the body or the MMS id |
 //! | Meeting | The word `meeting`, the UID, and the planned start. `calendar/identity.rs` has the details |
 //! | Chat | The conversation's name, the message's key, author and time, and the body |
+//! | Contact card | See `contacts/card_digest.rs` |
 //! | WhatsApp | See `whatsapp/identity.rs` |
 //!
 //! A mail's subject and body are hashed after their character set is decoded and their HTML is
