@@ -15,8 +15,9 @@ use tempfile::TempDir;
 use crate::{app, format::project_path, program};
 
 /// Pages whose examples use only the command line. Each starts with an empty data directory.
-const COMMAND_LINE_PAGES: [&str; 9] = [
+const COMMAND_LINE_PAGES: [&str; 10] = [
     "using/agenda.md",
+    "using/contacts.md",
     "using/erasure.md",
     "using/import.md",
     "using/recall.md",

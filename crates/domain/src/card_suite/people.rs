@@ -99,6 +99,23 @@ fn a_card_names_its_correspondents_and_adopts_their_mail() {
 }
 
 #[test]
+fn a_card_called_mum_joins_her_only_on_an_address_that_is_plainly_hers() {
+    for (address, expected) in [
+        ("helga.lund@example.org", &["Helga Lund"][..]),
+        ("thelunds@example.org", &["Helga Lund", "Mum"]),
+    ] {
+        let mut space = TestSpace::new();
+        let mut letter = mail("vi@example.org", address);
+        letter.message.parties[1].name = Some("Helga Lund".into());
+        space.import_items(vec![letter]);
+
+        space.import_cards(&[card("Mum", address)]);
+
+        assert_eq!(space.directory(), expected, "{address}");
+    }
+}
+
+#[test]
 fn mail_to_a_households_address_is_not_given_to_the_first_of_its_cards() {
     let mut space = TestSpace::new();
     space.import_items(vec![mail("vi@example.org", "ruizes@example.org")]);

@@ -29,7 +29,7 @@ mod reference;
 pub(crate) mod relink;
 pub(crate) mod requests;
 mod resolver;
-mod second_names;
+pub(crate) mod second_names;
 mod services;
 mod split;
 mod surnames;

@@ -105,7 +105,8 @@ fn is_second_name(second: &Name, real: &Name, policy: &Policy) -> bool {
 /// Whether a name of one word is the initials of a full name, or a pet form of its given name. A
 /// name in its own right is neither: Stephanie is not Stephan.
 fn is_pet_form(second: &Name, real: &Name, policy: &Policy) -> bool {
-    let ([word], [given, ..]) = (&second.words[..], &real.words[..]) else { return false };
+    let [word] = &second.words[..] else { return false };
+    let Some(given) = real.words.first() else { return false };
     let initials: String = real.words.iter().filter_map(|word| word.chars().next()).collect();
     let ending = word.strip_prefix(given.as_str());
     !is_given_name(word, policy)

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Id, Kind, View,
     draft::Draft,
-    identity::{Likeness, Name, Reference, why_not_a_person},
+    identity::{Likeness, Name, Reference, second_names, why_not_a_person},
     limits, normalise,
     record::{
         Admission, Assertion, Identifier, IdentifierKind, Label, Organization, Party, Person,
@@ -127,8 +127,9 @@ pub fn holders_of(view: View, card: &CardText, address: &Label) -> Vec<Id> {
 }
 
 /// Compares a card's name with a person's. A full name that the card gives as another of theirs,
-/// such as a maiden name, counts too.
-fn likeness(view: View, card: &CardText, person: Id) -> Likeness {
+/// such as a maiden name, counts too. A second name such as "Mum" does not conflict with a real name
+/// if one of the `addresses` that they have in common spells that name.
+fn likeness(view: View, card: &CardText, person: Id, addresses: &[&Label]) -> Likeness {
     let identifiers = view.members(person).into_iter();
     let identifiers = identifiers.flat_map(|id| view.state.referrers::<Identifier>(id));
     let known = identifiers.filter(|one| one.label.kind == IdentifierKind::Name);
@@ -138,7 +139,13 @@ fn likeness(view: View, card: &CardText, person: Id) -> Likeness {
     if others.any(|name| name.is_full() && compare(&name) == Likeness::Same) {
         return Likeness::Same;
     }
-    card.name.as_ref().map_or(Likeness::Unrelated, |name| compare(&Name::parse(&name.label.value)))
+    let Some(name) = &card.name else { return Likeness::Unrelated };
+    let name = Name::parse(&name.label.value);
+    let on_each_address = addresses.iter().map(|address| {
+        let holder = second_names::Holder { address, names: known.clone(), learns_names: false };
+        holder.likeness(&name, view.state.policy())
+    });
+    on_each_address.max().unwrap_or_else(|| compare(&name))
 }
 
 /// Whether a person is known only from mail, and has had no card.
@@ -191,8 +198,8 @@ fn by_address(
     });
     let holders = held.into_group_map().into_iter().map(|(person, addresses)| Holder {
         person,
+        likeness: likeness(view, card, person, &addresses),
         addresses,
-        likeness: likeness(view, card, person),
     });
     let fitting = holders.filter(|holder| fits(view, batch, card, earlier, holder));
     let (correspondents, others): (Vec<_>, Vec<_>) =
