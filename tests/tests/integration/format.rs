@@ -88,6 +88,13 @@ fn a_bundle_of_the_first_version_still_verifies_and_reads_whole() {
     assert_eq!((verdict.events, verdict.erased_events, whole), (17, 3, 14));
 }
 
+#[test]
+fn the_events_of_an_address_books_import_still_read_whole() {
+    let events = project_file("data/cards-1.jsonl");
+    let kinds: Vec<_> = events.lines().map(stored_event).filter_map(read_whole).collect();
+    assert_eq!(kinds, [Kind::Import, Kind::Source, Kind::Source, Kind::Import, Kind::Erasure]);
+}
+
 /// Starts the current server on the database dump and the keys in a fixture's folder.
 pub async fn restore(fixture: &str) -> App {
     let mut app = crate::app().await;
