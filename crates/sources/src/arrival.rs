@@ -59,7 +59,7 @@ impl Message {
             timezone: self.timezone,
             channel: self.channel,
             author: self.author,
-            speaker: self.speaker,
+            speaker: self.speaker.or((self.kind == ItemKind::Meeting).then(|| "calendar".into())),
             text: text + &self.body,
             truncated: self.truncated,
             passages,

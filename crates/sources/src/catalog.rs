@@ -64,7 +64,8 @@ struct OnServer {
 
 /// The messages of some inputs, and what could not be read.
 pub struct Catalog {
-    /// One entry for each message, oldest first. Messages without a time come last.
+    /// One entry for each message, oldest first. Contact cards come before them, and messages without
+    /// a time come last.
     pub entries: Vec<Entry>,
     pub survey: Survey,
     /// How many messages and files could not be read by [`Catalog::read`].
@@ -134,7 +135,8 @@ impl Catalog {
             return Err(Error::NothingReadable(failure.reason.clone()));
         }
         catalog.conclude_survey()?;
-        catalog.entries.sort_by_key(|entry| entry.at.unwrap_or(Instant::MAX));
+        // Cards go first, so that the messages and meetings find the people whom they give.
+        catalog.entries.sort_by_key(|entry| (!entry.is_contact, entry.at.unwrap_or(Instant::MAX)));
         Ok(catalog)
     }
 

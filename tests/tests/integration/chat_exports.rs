@@ -102,14 +102,16 @@ async fn you_in_a_group_chat_is_not_taken_for_the_owner() {
 
 #[tokio::test]
 async fn a_forgotten_chat_partner_does_not_come_back_with_a_later_export() {
-    let app = app().await;
-    let chat = CHAT.replace("Bo:", "Bo Lund:");
-    app.file("chat.txt", &chat);
-    app.import("chat.txt", AS_VI);
-    app.owner.erase("person", &app.owner.person_called("Bo Lund").await, true).await;
-    app.file("chat.txt", chat + "16/03/2025, 08:00 - Bo Lund: The heddle broke\n");
-    assert_eq!(app.import("chat.txt", AS_VI)["imported"], 0);
-    assert!(names(&app).await.is_empty());
+    for name in ["Bo Lund", "Mum"] {
+        let app = app().await;
+        let chat = CHAT.replace("Bo:", &format!("{name}:"));
+        app.file("chat.txt", &chat);
+        app.import("chat.txt", AS_VI);
+        app.owner.erase("person", &app.owner.person_called(name).await, true).await;
+        app.file("chat.txt", format!("{chat}16/03/2025, 08:00 - {name}: The heddle broke\n"));
+        assert_eq!(app.import("chat.txt", AS_VI)["imported"], 0, "{name}");
+        assert!(names(&app).await.is_empty());
+    }
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{card, mail};
 use crate::{
     command::{Contact, ImportOutcome},
-    identity::{Reference, enrolment::name_label, resolve},
+    identity::{Reference, duplicates, enrolment::name_label, resolve},
     normalise,
     record::{Participant, Party, Person},
     test_space::TestSpace,
@@ -57,6 +57,9 @@ fn shared_addresses_and_shared_names_do_not_make_one_person() {
     check(&[&[ana("").with_id("1")], &[ana("").with_id("2")]], &twice);
     let at_the_switchboard = |mailbox| ana(&format!("{mailbox}@example.org {LANDLINE}"));
     check(&[&[at_the_switchboard("a"), at_the_switchboard("b")]], &twice);
+    let plumber = ana("+447700900123").working_at("Pipes", "Plumber");
+    check(&[&[plumber], &[ana("").working_at("Norvik", "Director")]], &twice);
+    check(&[&[ana("").born("--01-02")], &[ana("").born("--03-04")]], &twice);
     let one_id = [card("Ana Ruiz", "").with_id("1"), card("Bo Ruiz", "").with_id("1")];
     check(&[&one_id], &both);
 }
@@ -96,6 +99,32 @@ fn a_card_names_its_correspondents_and_adopts_their_mail() {
     let participants = space.state.all::<Participant>();
     let names: Vec<_> = participants.iter().map(|one| space.name_of(one.party)).collect();
     assert_eq!(names, ["Ana Ruiz", "Ana Ruiz", "Bo Lund", "Ana Ruiz"]);
+}
+
+#[test]
+fn a_changed_surname_on_one_mailbox_is_suggested_and_a_household_is_not() {
+    for (later_name, suggestions) in [("Ana Lind", 1), ("Bo Ruiz", 0)] {
+        let mut space = TestSpace::new();
+        space.import_cards(&[card("Ana Ruiz", "ar77@example.org")]);
+        space.import_cards(&[card(later_name, "ar77@example.org")]);
+
+        let proposals = duplicates::find(space.view(), &Default::default());
+
+        assert_eq!(proposals.iter().filter_map(|one| one.reason).count(), suggestions);
+    }
+}
+
+#[test]
+fn the_owners_card_leaves_the_directory_once_its_address_is_known_to_be_theirs() {
+    let mut space = TestSpace::new();
+    let own = card("Vera Lund", "vm@example.net +447700900999");
+    space.import_cards(&[own, card("Tom Lund", "vm@example.net")]);
+    assert_eq!(space.directory(), ["Tom Lund", "Vera Lund"]);
+
+    let change = json!({ "names": ["Vera Lund"], "addresses": [{ "value": "vm@example.net" }] });
+    space.write(json!({ "update_owner": change }));
+
+    assert_eq!(space.directory(), ["Tom Lund"]);
 }
 
 #[test]

@@ -2,7 +2,10 @@
 //! found, and dismissing people who turn out to be the owner. Each merge or dismissal is an
 //! operation that can be undone.
 
-use super::{duplicates::Proposal, mentions, operation::apply_without_preview, reassign};
+use super::{
+    duplicates::Proposal, eligibility::is_owners_name, enrolment::name_label, mentions,
+    operation::apply_without_preview, reassign,
+};
 use crate::{
     Id, Kind, View,
     draft::{Draft, editable},
@@ -52,11 +55,22 @@ pub fn dedupe(draft: &mut Draft, proposals: &[Proposal]) -> Vec<Id> {
     proposals.iter().filter_map(act).collect()
 }
 
+/// Whether a person, who has one of the owner's addresses from a card, also has the owner's name and has
+/// been neither confirmed nor pinned.
+fn is_owners_own_card(view: View, person: Id) -> bool {
+    view.get::<Person>(view.survivor(person)).is_some_and(|entry| {
+        entry.standing == Standing::Provisional
+            && !entry.pinned
+            && name_label(&entry.display_name).is_some_and(|name| is_owners_name(view.state, &name))
+    })
+}
+
 /// Corrects the directory after the owner's own addresses have changed.
 ///
 /// A provisional person who has no address but the owner's is dismissed. One who has others too
 /// loses the owner's. People whom the owner added, introduced in a message, pinned or confirmed
-/// stay as they are, though the address no longer resolves to them.
+/// stay as they are, though the address no longer resolves to them. An entry that the owner's own
+/// card made, before Kith knew who the owner is, is dismissed too.
 pub fn repair_admissions(draft: &mut Draft, owner: &Owner) {
     let is_own =
         |identifier: &Identifier| owner.has_address(&identifier.label, identifier.evidence_at);
@@ -64,6 +78,11 @@ pub fn repair_admissions(draft: &mut Draft, owner: &Owner) {
         for matching in editable(draft.state.keyed::<Identifier>(own.label.key(Kind::Identifier))) {
             let view = draft.view();
             let Identifier { person, source, .. } = matching.body.clone();
+            if matching.body.is_from_card() && is_owners_own_card(view, person) {
+                let dismissal = Action::NotAPerson { entries: vec![person] };
+                _ = apply_without_preview(draft, dismissal, true);
+                continue;
+            }
             let is_admitted = view.get::<Person>(view.survivor(person)).is_some_and(|entry| {
                 entry.standing == Standing::Provisional
                     && !entry.pinned

@@ -254,7 +254,8 @@ impl<'a> Blocks<'a> {
 }
 
 /// Whether two holders of one address may be the same person. They must have held it at the same
-/// time. If the owner gave it to either of them, their names must not conflict.
+/// time. If the owner gave it to either of them, their names must not conflict, unless they
+/// have one mailbox and one given name, as they do after a change of surname.
 fn may_share_address(view: View, one: &Member, other: &Member) -> bool {
     let (one_start, one_end) = one.identifier.period.outer();
     let (other_start, other_end) = other.identifier.period.outer();
@@ -263,7 +264,15 @@ fn may_share_address(view: View, one: &Member, other: &Member) -> bool {
     one_start < other_end
         && other_start < one_end
         && ((is_unconfirmed(one) && is_unconfirmed(other))
-            || !view.names_conflict(one.person, other.person))
+            || !view.names_conflict(one.person, other.person)
+            || (one.identifier.label.kind == IdentifierKind::Email
+                && share_a_given_name(view, one.person, other.person)))
+}
+
+fn share_a_given_name(view: View, one: Id, other: Id) -> bool {
+    let given_names =
+        |person| view.names_of(person).into_iter().filter_map(|name| name.words.into_iter().next());
+    given_names(one).any(|given| given_names(other).contains(&given))
 }
 
 /// Pairs each member of a block with the highest-ranked member above them with whom they `agree`,

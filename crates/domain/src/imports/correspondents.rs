@@ -8,7 +8,7 @@ use super::commands::{ChatTurn, ImportedItem, ImportedMessage, ItemKind};
 use crate::{
     Id, Sensitivity,
     draft::Draft,
-    identity::{Name, enrolment, mentions},
+    identity::{enrolment, mentions},
     normalise,
     record::{Author, Fingerprint, Label, Mention, Reason, Resolution, Role},
     text::validate,
@@ -37,14 +37,15 @@ pub struct Addressed<'a> {
 }
 
 impl Correspondent<'_> {
-    /// Whether they were forgotten. A first name alone is not enough, since many people share it.
+    /// Whether they were forgotten. A chat calls them by the name that the owner saved them under, so
+    /// even a name of one word, such as "Mum", is taken for the forgotten person's.
     pub fn is_forgotten(&self, draft: &Draft) -> bool {
         let secret = &draft.context.secret;
-        if self.label.kind.is_contact() {
-            return draft.state.suppresses(&secret.address(&self.label));
-        }
-        Name::parse(&self.label.value).is_full()
-            && draft.state.suppresses(&secret.stored_name(&self.label))
+        let fingerprint = match self.label.kind.is_contact() {
+            true => secret.address(&self.label),
+            false => secret.stored_name(&self.label),
+        };
+        draft.state.suppresses(&fingerprint)
     }
 }
 

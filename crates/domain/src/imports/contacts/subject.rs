@@ -216,12 +216,17 @@ fn line_under<'a>(text: &'a str, heading: &str) -> Option<&'a str> {
     text.lines().find(|line| line.starts_with(heading))
 }
 
-/// Whether something shows that a card is not an edit of an earlier one with its name: another id,
-/// other addresses, or both another job and another birthday.
+/// Whether something suggests that a card is not an edit of an earlier one with its name: another id
+/// or other addresses. So does another job or another birthday, unless the two cards agree on the
+/// other of these.
 fn is_told_apart(view: View, card: &CardText, old: &EarlierCard, person: Id) -> bool {
     let differ = |new: Option<&str>, old: Option<&str>| new.zip(old).is_some_and(|(a, b)| a != b);
     let differs_in =
         |heading| differ(line_under(&card.text, heading), line_under(&old.text, heading));
+    let agrees_in = |heading| {
+        let line = line_under(&card.text, heading);
+        line.is_some() && line == line_under(&old.text, heading)
+    };
     let identifiers = view.members(person).into_iter();
     let identifiers = identifiers.flat_map(|id| view.state.referrers::<Identifier>(id));
     let known = identifiers.filter(|one| one.label.kind.is_contact()).collect_vec();
@@ -230,7 +235,8 @@ fn is_told_apart(view: View, card: &CardText, old: &EarlierCard, person: Id) -> 
         && !card.addresses.iter().any(|new| known.iter().any(|old| old.label.same_as(&new.label)));
     differ(card.keys.uid.as_deref(), old.keys.uid.as_deref())
         || has_other_addresses
-        || (differs_in(JOB) && differs_in(BIRTHDAY))
+        || (differs_in(JOB) && !agrees_in(BIRTHDAY))
+        || (differs_in(BIRTHDAY) && !agrees_in(JOB))
 }
 
 /// Returns the one person whom an earlier card gave this name, if nothing tells the cards apart.
