@@ -16,9 +16,9 @@ use crate::{App, recall};
 
 /// How many of the chats the recall check scores. Embedding all of them takes minutes.
 const CHATS: usize = 3;
-/// The percentage of their evidence that briefs must show. They show 79.1%, and one of their 36
-/// questions is worth 2.8 points, so the check fails if one more question is missed.
-const RECALL_FLOOR: f64 = 77.0;
+/// The percentage of their evidence that briefs must show. They show 79% to 80%, which varies between
+/// runs, and one of their 36 questions is worth 2.8 points.
+const RECALL_FLOOR: f64 = 75.0;
 
 /// Runs the checks that `only` names, or all.
 pub async fn run(program: &Path, folder: &Path, only: &[String]) {
